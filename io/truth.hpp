@@ -1,0 +1,27 @@
+// Simulated truth in memory. Only scoring and tests read it; reconstruction cannot, as shared/ does not see io/.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace twintrack {
+
+/// A particle where it was made.
+struct Particle {
+  std::uint64_t id = 0;           ///< unique within its event, never 0
+  float vx = 0, vy = 0, vz = 0;   ///< [mm]
+  double px = 0, py = 0, pz = 0;  ///< [GeV]
+  float time = 0;                 ///< since the event's start [ns]
+  std::int32_t charge = 0;
+  std::int32_t pdg = 0;  ///< 0 if unknown
+  bool primary = false;
+};
+
+/// The truth of the same events as an Events.
+struct Truth {
+  std::vector<std::uint64_t> hit_particle;         ///< one particle ID per hit, 0 for noise
+  std::vector<std::uint64_t> particle_offsets{0};  ///< by event, as Events::offsets
+  std::vector<Particle> particles;
+};
+
+}  // namespace twintrack

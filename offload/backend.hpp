@@ -1,0 +1,22 @@
+// The OpenMP offload backend. Its library is loaded on first use, so other commands never start a GPU driver.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "shared/run/backend.hpp"
+
+namespace twintrack::offload {
+
+/// False in a build of the reference alone; the functions below then throw DeviceError.
+bool is_built();
+
+/// The visible GPUs that this build has an image for, then the host device.
+std::vector<DeviceInfo> list_devices();
+
+/// `choice` is "auto" (the first GPU, or else the host device), "gpu", "host" or a GPU's number. Throws DeviceError if
+/// there is no such device, and InputError for any other word.
+std::unique_ptr<Backend> open_backend(std::string_view choice);
+
+}  // namespace twintrack::offload

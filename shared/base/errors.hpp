@@ -1,0 +1,36 @@
+// The failures that a user can cause. Each kind has one exit status on the command line.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+namespace twintrack {
+
+/// Bad input or usage (exit 2). The message names the file, the place and the cause.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The requested device is absent or unusable (exit 3).
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Work that does not fit the memory budget or the device (exit 3).
+class OutOfMemory : public std::runtime_error {
+ public:
+  explicit OutOfMemory(std::size_t needed_bytes)
+      : std::runtime_error("out of memory: at least " + std::to_string(needed_bytes) + " bytes are needed"),
+        needed_bytes_(needed_bytes) {}
+
+  /// A lower bound: the work stopped at the first buffer that did not fit.
+  std::size_t needed_bytes() const { return needed_bytes_; }
+
+ private:
+  std::size_t needed_bytes_;
+};
+
+}  // namespace twintrack

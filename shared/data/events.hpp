@@ -1,0 +1,57 @@
+// Events in host memory: the input of every method. Truth is kept apart, in io/.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace twintrack {
+
+/// Most readout frames in one event. A time frame of 128 orbits has 2,304 in pp.
+inline constexpr std::uint32_t kMaxFrames = 1U << 20U;
+/// Most hits in one event, so that 32-bit indices reach every list made from them.
+inline constexpr std::uint64_t kMaxHitsPerEvent = 1U << 28U;
+
+/// What holds for a whole event: one triggered collision or one time frame.
+struct EventInfo {
+  std::int64_t id = 0;            ///< the user's event number
+  float field = 0;                ///< Bz [T]
+  float beam_x = 0;               ///< [mm]
+  float beam_y = 0;               ///< [mm]
+  std::uint32_t frame_count = 1;  ///< at least 1, and above every hit's frame
+};
+
+/// Consecutive events as flat columns. Every value is finite and in range, and within an event the hits are in
+/// strictly increasing order of hit_id, which makes a hit's index the last tie-break of every choice.
+struct Events {
+  std::vector<EventInfo> info;
+  std::vector<std::uint64_t> offsets{0};  ///< event e owns the hits offsets[e], ..., offsets[e + 1] - 1
+
+  std::vector<std::uint64_t> hit_id;
+  std::vector<float> x, y, z;        ///< global position [mm]
+  std::vector<std::uint16_t> layer;  ///< index into Detector::layers
+  std::vector<std::uint32_t> frame;  ///< readout frame on the hit's layer
+
+  std::size_t size() const { return info.size(); }
+  std::size_t hit_count() const { return offsets.back(); }
+};
+
+/// The events first, ..., last - 1 of a set: what one run of a pipeline covers.
+struct Batch {
+  const Events& events;
+  std::size_t first;
+  std::size_t last;
+
+  std::size_t size() const { return last - first; }
+  std::size_t hit_count() const { return events.offsets[last] - events.offsets[first]; }
+  std::span<const EventInfo> info() const { return std::span(events.info).subspan(first, size()); }
+
+  /// This batch's part of a hit column.
+  template <class T>
+  std::span<const T> slice(const std::vector<T>& column) const {
+    return std::span(column).subspan(events.offsets[first], hit_count());
+  }
+};
+
+}  // namespace twintrack

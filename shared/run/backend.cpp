@@ -1,0 +1,27 @@
+#include "shared/run/backend.hpp"
+
+#include <algorithm>
+
+namespace twintrack {
+
+void Statistics::add_time(const KernelTime& time) {
+  const auto known = std::find_if(kernels.begin(), kernels.end(), [&](const KernelTime& other) {
+    return other.stage == time.stage && other.kernel == time.kernel;
+  });
+  if (known == kernels.end()) {
+    kernels.push_back(time);
+    return;
+  }
+  known->seconds += time.seconds;
+  known->calls += time.calls;
+}
+
+void Statistics::merge(const Statistics& other) {
+  bytes_uploaded += other.bytes_uploaded;
+  bytes_downloaded += other.bytes_downloaded;
+  launches += other.launches;
+  allocations += other.allocations;
+  for (const KernelTime& time : other.kernels) add_time(time);
+}
+
+}  // namespace twintrack

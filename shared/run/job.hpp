@@ -1,0 +1,20 @@
+// Everything that decides a run's output, apart from the events.
+#pragma once
+
+#include <variant>
+
+#include "shared/detector/detector.hpp"
+#include "shared/its/settings.hpp"
+
+namespace twintrack {
+
+/// One alternative per method. Each has `kMethod` (its name), `visit(SettingsVisitor&)` and `check(const Detector&)`.
+using MethodSettings = std::variant<its::Settings>;
+
+struct Job {
+  Detector detector;
+  MethodSettings settings;
+  bool dump_stages = false;  ///< adds a table under "stages/" for each stage
+};
+
+}  // namespace twintrack

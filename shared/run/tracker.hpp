@@ -1,0 +1,55 @@
+// Cuts events into batches, keeps several in flight, and hands their results back in order.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "shared/run/backend.hpp"
+
+namespace twintrack {
+
+/// Choices that change speed and memory, never the output. 0 takes the default for the device.
+struct RunOptions {
+  std::size_t batch_events = 0;
+  std::size_t streams = 0;
+  std::size_t memory_limit = 0;  ///< for all streams together [bytes]
+};
+
+struct BatchOutput {
+  Batch batch;
+  const Results& results;  ///< valid during the call that receives it
+  /// Set if the batch is one event that does not fit even alone: the least bytes that it needs. Its tables are empty.
+  std::optional<std::size_t> missing_needs_bytes;
+};
+
+class Tracker {
+ public:
+  using Sink = std::function<void(const BatchOutput&)>;
+
+  /// Throws InputError if the settings do not suit the detector.
+  Tracker(Job job, std::unique_ptr<Backend> backend, const RunOptions& options = {});
+  ~Tracker();
+
+  /// Calls `sink` for consecutive batches that cover every event, one call at a time, from any thread. A set without
+  /// events gives one call with empty tables. Memory is kept for the next run.
+  void run(const Events& events, const Sink& sink);
+
+  const DeviceInfo& device() const;
+  std::size_t stream_count() const;
+  /// Hits that one call of `run` needs to keep every stream busy; a good size for reading a file in parts.
+  std::size_t preferred_hits_per_run() const;
+
+  /// While on, one stream runs at a time and every kernel is timed.
+  void set_profiling(bool on);
+  /// Returns the counters of all streams and restarts them.
+  Statistics take_statistics();
+
+ private:
+  class Scheduler;
+  std::unique_ptr<Scheduler> scheduler_;
+};
+
+}  // namespace twintrack
