@@ -1,0 +1,42 @@
+#include <array>
+#include <utility>
+
+#include "shared/base/errors.hpp"
+#include "validation/scoring/scorer.hpp"
+
+namespace twintrack::scoring {
+namespace {
+
+constexpr std::array kProfiles{Profile{"its", 1.0, 4, 7, 0.2, 0.9}, Profile{"tpc", 0.9, 10, 70, 0.1, 0.9},
+                               Profile{"mpd", 0.9, 10, 20, 0.1, 1.2}, Profile{"pixel", 0.75, 3, 4, 1.0, 9},
+                               Profile{"barrel", 0.75, 5, 7, 1.0, 9}};
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kProfileOfMethod{
+    {{"its", "its"}, {"tpc", "tpc"}, {"gbts", "pixel"}, {"triplets", "pixel"}}};
+
+}  // namespace
+
+std::vector<std::string> profile_names() {
+  std::vector<std::string> names;
+  names.reserve(kProfiles.size());
+  for (const Profile& profile : kProfiles) names.emplace_back(profile.name);
+  return names;
+}
+
+const Profile& find_profile(std::string_view name) {
+  std::string known;
+  for (const Profile& profile : kProfiles) {
+    if (profile.name == name) return profile;
+    known.append(known.empty() ? "" : ", ").append(profile.name);
+  }
+  throw InputError("unknown scoring profile '" + std::string(name) + "'; choose one of " + known);
+}
+
+const Profile& default_profile(std::string_view method) {
+  for (const auto& [known, profile] : kProfileOfMethod) {
+    if (known == method) return find_profile(profile);
+  }
+  throw InputError("the method '" + std::string(method) + "' has no default scoring profile");
+}
+
+}  // namespace twintrack::scoring

@@ -1,0 +1,28 @@
+// Simulated events with their truth, in memory.
+#pragma once
+
+#include <vector>
+
+#include "io/truth.hpp"
+#include "shared/data/events.hpp"
+
+namespace twintrack::simulation {
+
+struct Vector3 {
+  double x = 0, y = 0, z = 0;
+};
+
+/// Where a particle really crossed a sensor. All zero for a noise hit.
+struct Crossing {
+  Vector3 position;  ///< [mm]
+  Vector3 arriving;  ///< momentum before the sensor's material [GeV]
+  Vector3 leaving;   ///< momentum after it; zero if the particle ended there [GeV]
+};
+
+struct Sample {
+  Events events;
+  Truth truth;
+  std::vector<Crossing> crossings;  ///< one per hit if they were asked for, otherwise empty
+};
+
+}  // namespace twintrack::simulation

@@ -1,0 +1,73 @@
+// Simulates time frames in a silicon barrel detector. docs/simulation.md describes the model.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "shared/detector/detector.hpp"
+#include "validation/simulation/sample.hpp"
+
+namespace twintrack::simulation {
+
+/// Switches for the parts of the model.
+struct Effects {
+  bool scattering = true;
+  bool energy_loss = true;
+  bool secondaries = true;  ///< decays, photon conversions and nuclear interactions
+  bool smearing = true;
+  bool inefficiency = true;
+  bool noise = true;
+
+  /// Perfect helices and perfect sensors.
+  static constexpr Effects none() { return {false, false, false, false, false, false}; }
+};
+
+struct Settings {
+  std::string preset = "pbpb";  ///< one of preset_names()
+  std::uint64_t seed = 1;
+  std::optional<std::uint32_t> frames;   ///< readout frames in an event; by default the preset's
+  std::optional<double> dndeta;          ///< the same charged multiplicity per unit of eta for every collision
+  bool one_collision_per_frame = false;  ///< instead of Poisson arrivals
+  std::optional<float> field;            ///< Bz; by default the detector's [T]
+  float beam_x = 0;                      ///< [mm]
+  float beam_y = 0;                      ///< [mm]
+  Effects effects;
+  bool record_crossings = false;  ///< fills Sample::crossings
+};
+
+/// A primary particle from the gun.
+struct Shot {
+  Vector3 vertex;           ///< [mm]
+  Vector3 momentum;         ///< [GeV]
+  std::int32_t pdg = 211;   ///< a positive pion; -211 is a negative one
+  std::uint32_t frame = 0;  ///< readout frame
+};
+
+std::vector<std::string> preset_names();
+
+/// An event depends on the detector, the settings and its own number alone, and has the same bits on every machine.
+class Simulator {
+ public:
+  /// Throws InputError if a setting or the detector cannot be simulated.
+  Simulator(Detector detector, Settings settings);
+
+  /// The detector as simulated, with the preset's frame length and the chosen field: the one to store with the events.
+  const Detector& detector() const { return detector_; }
+  std::uint32_t frames_per_event() const { return frames_; }
+
+  /// Adds one time frame to `sample`, with `number` as its event ID.
+  void append_event(std::int64_t number, Sample& sample) const;
+
+  /// Adds an event of frames_per_event() frames in which `shots` replace the collisions. Shot i has particle ID i + 1.
+  void append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const;
+
+ private:
+  Detector detector_;
+  Settings settings_;
+  std::uint32_t frames_ = 1;
+};
+
+}  // namespace twintrack::simulation
