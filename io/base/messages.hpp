@@ -1,0 +1,33 @@
+// Building the messages that users read.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "shared/base/errors.hpp"
+
+namespace twintrack::io {
+
+/// Throws InputError with a formatted message.
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
+
+/// "did you mean 'min_pt'?" if one of `valid` is close to `word`, or else the list of them.
+std::string suggest(std::string_view word, const std::vector<std::string>& valid);
+
+/// A user's text in quotes, shortened and without control characters.
+std::string quote(std::string_view text);
+
+/// "1 hit", "2 hits".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace twintrack::io

@@ -1,0 +1,29 @@
+// Detector descriptions: TOML text with the geometry and each method's default settings. See docs/detectors.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shared/detector/detector.hpp"
+
+namespace twintrack::io {
+
+/// Largest coordinate or size that a description or an event may hold [mm].
+inline constexpr float kMaxLength = 1e5F;
+/// Largest |Bz| [T].
+inline constexpr float kMaxField = 20;
+
+struct Description {
+  std::string origin;  ///< names the text in messages
+  std::string text;    ///< as stored in an events file
+  Detector detector;
+};
+
+std::vector<std::string> builtin_detector_names();
+
+/// Takes a built-in name, or else the path of a TOML file. Throws InputError with file, line and cause.
+Description load_description(const std::string& name_or_path);
+
+Description parse_description(std::string text, std::string origin);
+
+}  // namespace twintrack::io

@@ -1,0 +1,48 @@
+// Reads TOML text into anything that lists its members to a SettingsVisitor, and refuses what nothing asked for.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "shared/settings/visitor.hpp"
+
+namespace twintrack::io {
+
+/// The whole text of a description or settings file.
+std::string read_toml_file(const std::string& path);
+
+/// A member that the text leaves out keeps its value. Every failure is an InputError with origin, line and cause.
+class TomlReader final : public SettingsVisitor {
+ public:
+  /// `origin` names the text in messages.
+  TomlReader(std::string_view text, std::string origin);
+  ~TomlReader() override;
+
+  void number(std::string_view name, float& value, float low, float high) override;
+  void integer(std::string_view name, std::uint32_t& value, std::uint32_t low, std::uint32_t high) override;
+  void integers(std::string_view name, std::vector<std::uint32_t>& values, std::uint32_t low,
+                std::uint32_t high) override;
+  void flag(std::string_view name, bool& value) override;
+  void group(std::string_view name, const std::function<void()>& body) override;
+  /// An array of tables replaces the list. Numbered keys, as in `passes.1.min_pt`, change single elements.
+  void sequence(std::string_view name, std::size_t size, const std::function<void(std::size_t)>& resize,
+                const std::function<void(std::size_t)>& body) override;
+  void text(std::string_view name, std::string& value);
+
+  /// The current table must have these members. They are checked when it closes, after any misspelt name.
+  void require(std::initializer_list<std::string_view> names);
+  /// Runs `check` when the current table closes, once its names are known to be right.
+  void on_close(std::function<void()> check);
+  /// Refuses a member of the current table: the message is its place, its dotted name and `cause`.
+  [[noreturn]] void reject(std::string_view name, std::string_view cause) const;
+  /// Closes the outermost table. Call it last.
+  void finish();
+
+ private:
+  struct Document;
+  std::unique_ptr<Document> document_;
+};
+
+}  // namespace twintrack::io

@@ -1,0 +1,1 @@
+twintrack_add_test(io twintrack_io)
