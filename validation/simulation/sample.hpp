@@ -5,12 +5,9 @@
 
 #include "io/truth.hpp"
 #include "shared/data/events.hpp"
+#include "validation/simulation/vector3.hpp"
 
 namespace twintrack::simulation {
-
-struct Vector3 {
-  double x = 0, y = 0, z = 0;
-};
 
 /// Where a particle really crossed a sensor. All zero for a noise hit.
 struct Crossing {

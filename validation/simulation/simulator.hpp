@@ -5,25 +5,14 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "shared/detector/detector.hpp"
+#include "validation/simulation/barrel.hpp"
+#include "validation/simulation/effects.hpp"
+#include "validation/simulation/generator.hpp"
 #include "validation/simulation/sample.hpp"
 
 namespace twintrack::simulation {
-
-/// Switches for the parts of the model.
-struct Effects {
-  bool scattering = true;
-  bool energy_loss = true;
-  bool secondaries = true;  ///< decays, photon conversions and nuclear interactions
-  bool smearing = true;
-  bool inefficiency = true;
-  bool noise = true;
-
-  /// Perfect helices and perfect sensors.
-  static constexpr Effects none() { return {false, false, false, false, false, false}; }
-};
 
 struct Settings {
   std::string preset = "pbpb";  ///< one of preset_names()
@@ -46,8 +35,6 @@ struct Shot {
   std::uint32_t frame = 0;  ///< readout frame
 };
 
-std::vector<std::string> preset_names();
-
 /// An event depends on the detector, the settings and its own number alone, and has the same bits on every machine.
 class Simulator {
  public:
@@ -65,9 +52,14 @@ class Simulator {
   void append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const;
 
  private:
-  Detector detector_;
+  EventInfo event_info(std::int64_t number) const;
+  Random event_random(std::int64_t number) const;
+
   Settings settings_;
-  std::uint32_t frames_ = 1;
+  Preset preset_;
+  Detector detector_;
+  Barrel barrel_;
+  std::uint32_t frames_;
 };
 
 }  // namespace twintrack::simulation

@@ -1,0 +1,130 @@
+#include "validation/scoring/matching.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <unordered_map>
+
+#include "shared/base/errors.hpp"
+
+namespace twintrack::scoring {
+namespace {
+
+[[noreturn]] void refuse_event(const Events& events, std::size_t event, const std::string& cause) {
+  throw InputError("cannot score event " + std::to_string(events.info[event].id) + ": " + cause);
+}
+
+template <class T>
+void sort_without_repeats(std::vector<T>& values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+/// Starts a fate for each particle, and returns the fate of each hit: kNone for noise.
+std::vector<Index> assign_hits(const Events& events, std::size_t event, const Truth& truth, std::vector<Fate>& fates) {
+  std::unordered_map<std::uint64_t, Index> fate_of_id;
+  fate_of_id.reserve(truth.particle_offsets[event + 1] - truth.particle_offsets[event]);
+  for (std::size_t i = truth.particle_offsets[event]; i < truth.particle_offsets[event + 1]; ++i) {
+    const Particle& particle = truth.particles[i];
+    if (!fate_of_id.try_emplace(particle.id, static_cast<Index>(fates.size())).second) {
+      refuse_event(events, event, "the truth lists particle " + std::to_string(particle.id) + " twice");
+    }
+    fates.push_back({.particle = &particle});
+  }
+
+  const std::size_t first = events.offsets[event];
+  std::vector<Index> fate_of_hit(events.offsets[event + 1] - first, kNone);
+  std::vector<std::uint64_t> visited_layers;
+  for (std::size_t hit = 0; hit < fate_of_hit.size(); ++hit) {
+    const std::uint64_t id = truth.hit_particle[first + hit];
+    if (id == 0) continue;
+    const auto [entry, unlisted] = fate_of_id.try_emplace(id, static_cast<Index>(fates.size()));
+    if (unlisted) fates.emplace_back();
+    fate_of_hit[hit] = entry->second;
+    Fate& fate = fates[entry->second];
+    ++fate.hits;
+    fate.first_frame = std::min(fate.first_frame, events.frame[first + hit]);
+    visited_layers.push_back(std::uint64_t{entry->second} << 16U | events.layer[first + hit]);
+  }
+  sort_without_repeats(visited_layers);
+  for (const std::uint64_t visit : visited_layers) ++fates[visit >> 16U].layers;
+  return fate_of_hit;
+}
+
+bool is_findable(const Fate& fate, const Profile& profile) {
+  if (fate.particle == nullptr || !fate.particle->primary || fate.layers < profile.min_layers) return false;
+  const double pt = transverse_momentum(*fate.particle);
+  return pt >= profile.min_pt && std::abs(std::asinh(fate.particle->pz / pt)) < profile.max_eta;
+}
+
+struct Majority {
+  Index fate = kNone;
+  std::uint32_t shared = 0;
+};
+
+/// The particle with the most of `hits`, where a repeated hit counts once. Overwrites `hits`.
+Majority find_majority(std::vector<Index>& hits, const std::vector<Index>& fate_of_hit) {
+  sort_without_repeats(hits);
+  for (Index& hit : hits) hit = fate_of_hit[hit];
+  Majority best;
+  for (const Index fate : hits) {
+    if (fate == kNone || fate == best.fate) continue;
+    const auto shared = static_cast<std::uint32_t>(std::count(hits.begin(), hits.end(), fate));
+    if (shared > best.shared) best = {fate, shared};
+  }
+  return best;
+}
+
+}  // namespace
+
+double transverse_momentum(const Particle& particle) { return std::hypot(particle.px, particle.py); }
+
+Range event_rows(const Table& table, const Batch& batch, std::size_t event) {
+  if (table.offsets.size() != batch.size() + 1) {
+    throw InputError("cannot score: the table '" + table.name + "' does not cover the same " +
+                     std::to_string(batch.size()) + " events as the hits");
+  }
+  return {table.offsets[event - batch.first], table.offsets[event - batch.first + 1]};
+}
+
+Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
+                     const Profile& profile) {
+  const Events& events = batch.events;
+  if (truth.hit_particle.size() != events.hit_count() || truth.particle_offsets.size() != events.offsets.size()) {
+    refuse_event(events, event, "the truth is missing, or belongs to other events");
+  }
+  Matching matching;
+  const std::vector<Index> fate_of_hit = assign_hits(events, event, truth, matching.fates);
+  for (Fate& fate : matching.fates) fate.findable = is_findable(fate, profile);
+
+  const Range tracks = event_rows(results["tracks"], batch, event);
+  const Range track_hits = event_rows(results["track_hits"], batch, event);
+  const Column& first_hit = results["tracks"]["first_hit"];
+  const Column& hit_count = results["tracks"]["hit_count"];
+  const Column& hit_index = results["track_hits"]["hit_index"];
+  std::vector<Index> hits;
+  for (std::size_t row = tracks.first; row < tracks.last; ++row) {
+    const auto length = hit_count.at<Index>(row);
+    const std::size_t start = std::size_t{track_hits.first} + first_hit.at<Index>(row);
+    if (start + length > track_hits.last) refuse_event(events, event, "a track runs past the end of 'track_hits'");
+    hits.resize(length);
+    for (std::size_t i = 0; i < length; ++i) {
+      hits[i] = hit_index.at<Index>(start + i);
+      if (hits[i] >= fate_of_hit.size()) refuse_event(events, event, "a track has a hit that the event lacks");
+    }
+    TrackMatch& track = matching.tracks.emplace_back(TrackMatch{row, length, kNone, 0, 0});
+    if (length == 0) continue;
+    track.first_hit = events.offsets[event] + hits.front();
+    track.last_hit = events.offsets[event] + hits.back();
+
+    constexpr double kRoundingAllowance = 1e-9;  // so that 9 hits of 10 meet a purity of 0.9
+    const auto [fate, shared] = find_majority(hits, fate_of_hit);
+    if (fate == kNone || length < profile.min_hits || shared < profile.purity * length - kRoundingAllowance) continue;
+    track.fate = fate;
+    ++matching.fates[fate].matches;
+    matching.fates[fate].best_shared = std::max(matching.fates[fate].best_shared, shared);
+  }
+  return matching;
+}
+
+}  // namespace twintrack::scoring

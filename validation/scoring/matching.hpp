@@ -1,0 +1,46 @@
+// Matches the tracks of one event to its particles.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "shared/base/types.hpp"
+#include "validation/scoring/scorer.hpp"
+
+namespace twintrack::scoring {
+
+/// What became of a particle.
+struct Fate {
+  const Particle* particle = nullptr;  ///< null if hits name it but the truth does not list it
+  std::uint32_t hits = 0;
+  std::uint32_t layers = 0;
+  std::uint32_t first_frame = kNone;
+  bool findable = false;
+  std::uint32_t matches = 0;      ///< tracks that match it
+  std::uint32_t best_shared = 0;  ///< most of its hits on one of them
+};
+
+struct TrackMatch {
+  std::size_t row;       ///< in the table "tracks"
+  std::uint32_t length;  ///< hits
+  Index fate;            ///< of the particle that it matches, or kNone
+  std::size_t first_hit;  ///< positions in the hit columns of Events, if it has hits
+  std::size_t last_hit;
+};
+
+struct Matching {
+  std::vector<Fate> fates;  ///< the listed particles first, in their order
+  std::vector<TrackMatch> tracks;
+};
+
+double transverse_momentum(const Particle& particle);
+
+/// The rows of one event of a batch. Throws InputError if the table covers other events.
+Range event_rows(const Table& table, const Batch& batch, std::size_t event);
+
+/// `event` counts from the start of `batch.events`. Throws InputError if the truth or the results do not fit the events.
+Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
+                     const Profile& profile);
+
+}  // namespace twintrack::scoring

@@ -1,0 +1,55 @@
+#include "validation/scoring/pulls.hpp"
+
+#include <cmath>
+
+#include "shared/base/errors.hpp"
+#include "validation/scoring/matching.hpp"
+
+namespace twintrack::scoring {
+namespace {
+
+/// The true parameters on the plane at `x` in the frame turned by `alpha`. That plane passes through the measured
+/// hit, micrometres from the crossing, so a step of first order reaches it.
+std::array<double, kParameterCount> true_parameters(const simulation::Crossing& crossing, int charge, double field,
+                                                    double alpha, double x) {
+  const simulation::Vector3 normal{std::cos(alpha), std::sin(alpha), 0};
+  const simulation::Vector3 across = left_of(normal);
+  const double pt = transverse(crossing.arriving);
+  const double gap = x - dot(crossing.position, normal);
+  const simulation::Vector3 position = crossing.position + (gap / dot(crossing.arriving, normal)) * crossing.arriving;
+  return {dot(position, across), position.z, (dot(crossing.arriving, across) - kCurvaturePerTesla * field * charge * gap) / pt,
+          crossing.arriving.z / pt, charge / pt};
+}
+
+}  // namespace
+
+Pulls compute_pulls(const simulation::Sample& sample, const Results& results, const Profile& profile) {
+  const Events& events = sample.events;
+  if (sample.crossings.size() != events.hit_count()) throw InputError("pulls need a simulation with record_crossings");
+  const Table& tracks = results["tracks"];
+  Pulls pulls;
+  for (std::size_t event = 0; event < events.size(); ++event) {
+    const Matching matching = match_event({events, 0, events.size()}, event, sample.truth, results, profile);
+    const double field = events.info[event].field;
+    for (const TrackMatch& track : matching.tracks) {
+      if (track.fate == kNone || !matching.fates[track.fate].findable) continue;
+      const Particle& particle = *matching.fates[track.fate].particle;
+      const auto add_end = [&](const Column& state, const Column& covariance, std::size_t hit, auto& moments) {
+        if (sample.truth.hit_particle[hit] != particle.id) return;
+        constexpr std::size_t kFirstParameter = 2;  // after alpha and x
+        const auto expected = true_parameters(sample.crossings[hit], particle.charge, field,
+                                              state.at<float>(track.row, 0), state.at<float>(track.row, 1));
+        for (unsigned i = 0; i < kParameterCount; ++i) {
+          if (i == kQOverPt && field == 0) continue;
+          const double variance = covariance.at<float>(track.row, Covariance::position(i, i));
+          moments[i].add((state.at<float>(track.row, kFirstParameter + i) - expected[i]) / std::sqrt(variance));
+        }
+      };
+      add_end(tracks["inner_state"], tracks["inner_covariance"], track.first_hit, pulls.inner);
+      add_end(tracks["outer_state"], tracks["outer_covariance"], track.last_hit, pulls.outer);
+    }
+  }
+  return pulls;
+}
+
+}  // namespace twintrack::scoring

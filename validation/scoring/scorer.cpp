@@ -1,0 +1,115 @@
+#include "validation/scoring/scorer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "validation/scoring/matching.hpp"
+
+namespace twintrack::scoring {
+namespace {
+
+constexpr double kHighPt = 1;                      // [GeV]
+constexpr double kLeastResidualPt = 0.5;           // [GeV]
+constexpr std::uint32_t kLeastVertexParticles = 3;  // findable ones, in a collision that ought to be found
+constexpr double kVertexWindow = 1;                // largest distance in z of a matching vertex [mm]
+
+void score_finding(const Matching& matching, Score& score) {
+  for (const TrackMatch& track : matching.tracks) {
+    score.hits_per_track.add(track.length);
+    if (track.fate == kNone) score.fake.add(true);
+  }
+  for (const Fate& fate : matching.fates) {
+    const bool found = fate.matches > 0;
+    if (found) score.fake.add(false);
+    if (!fate.findable) continue;
+    score.efficiency.add(found);
+    if (transverse_momentum(*fate.particle) >= kHighPt) score.efficiency_above_1gev.add(found);
+    if (!found) continue;
+    score.clone.add(fate.matches - 1);
+    score.completeness.add(static_cast<double>(fate.best_shared) / fate.hits);
+  }
+}
+
+void score_momenta(const Matching& matching, const Column& inner_state, Score& score) {
+  for (const TrackMatch& track : matching.tracks) {
+    if (track.fate == kNone || !matching.fates[track.fate].findable) continue;
+    const double q_over_pt = inner_state.at<float>(track.row, inner_state.width - 1);
+    if (q_over_pt == 0) continue;  // not measured
+    const Particle& particle = *matching.fates[track.fate].particle;
+    if (particle.charge != 0) score.right_charge.add((q_over_pt > 0) == (particle.charge > 0));
+    const double pt = transverse_momentum(particle);
+    if (pt > kLeastResidualPt) score.pt_residual.add(1 / (std::abs(q_over_pt) * pt) - 1);
+  }
+}
+
+struct TrueCollision {
+  float z = 0;
+  std::uint32_t frame = kNone;
+  std::uint32_t particles = 0;
+};
+
+/// Groups the findable particles by where and when they were made.
+std::vector<TrueCollision> findable_collisions(const Matching& matching) {
+  std::map<std::array<float, 4>, TrueCollision> by_origin;
+  for (const Fate& fate : matching.fates) {
+    if (!fate.findable) continue;
+    const Particle& particle = *fate.particle;
+    TrueCollision& collision = by_origin[{particle.time, particle.vz, particle.vx, particle.vy}];
+    collision = {particle.vz, std::min(collision.frame, fate.first_frame), collision.particles + 1};
+  }
+  std::vector<TrueCollision> collisions;
+  for (const auto& [origin, collision] : by_origin) {
+    if (collision.particles >= kLeastVertexParticles) collisions.push_back(collision);
+  }
+  return collisions;
+}
+
+/// Pairs collisions with vertices of their frame, the closest first, using each once.
+void score_vertices(const Matching& matching, const Table& vertices, Range rows, Score& score) {
+  const Column& z = vertices["z"];
+  const Column& frame = vertices["frame"];
+  std::multimap<Index, Index> rows_by_frame;
+  for (Index row = rows.first; row < rows.last; ++row) rows_by_frame.emplace(frame.at<Index>(row), row);
+
+  const std::vector<TrueCollision> collisions = findable_collisions(matching);
+  std::vector<std::tuple<double, std::size_t, Index>> pairs;
+  for (std::size_t i = 0; i < collisions.size(); ++i) {
+    for (auto [entry, end] = rows_by_frame.equal_range(collisions[i].frame); entry != end; ++entry) {
+      const double distance = std::abs(double{z.at<float>(entry->second)} - collisions[i].z);
+      if (distance <= kVertexWindow) pairs.emplace_back(distance, i, entry->second);
+    }
+  }
+  std::sort(pairs.begin(), pairs.end());
+
+  std::vector<bool> found(collisions.size());
+  std::vector<bool> used(rows.size());
+  for (const auto& [distance, collision, row] : pairs) {
+    if (found[collision] || used[row - rows.first]) continue;
+    found[collision] = used[row - rows.first] = true;
+    score.vertex_z_residual.add(double{z.at<float>(row)} - collisions[collision].z);
+  }
+  for (const bool is_found : found) score.vertex_efficiency.add(is_found);
+  score.vertices += rows.size();
+}
+
+}  // namespace
+
+Scorer::Scorer(const Profile& profile) : profile_(profile) { score_.profile = profile.name; }
+
+void Scorer::add(const Batch& batch, const Truth& truth, const Results& results) {
+  const bool has_vertices = std::any_of(results.tables.begin(), results.tables.end(),
+                                        [](const Table& table) { return table.name == "vertices"; });
+  score_.has_vertices = score_.has_vertices || has_vertices;
+  for (std::size_t event = batch.first; event < batch.last; ++event) {
+    const Matching matching = match_event(batch, event, truth, results, profile_);
+    score_finding(matching, score_);
+    score_momenta(matching, results["tracks"]["inner_state"], score_);
+    if (has_vertices) score_vertices(matching, results["vertices"], event_rows(results["vertices"], batch, event), score_);
+    ++score_.events;
+  }
+}
+
+}  // namespace twintrack::scoring

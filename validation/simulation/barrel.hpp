@@ -1,0 +1,69 @@
+// The surfaces of a silicon barrel detector: where a helix meets them, and what their sensors report.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "shared/detector/detector.hpp"
+#include "validation/simulation/helix.hpp"
+#include "validation/simulation/random.hpp"
+
+namespace twintrack::simulation {
+
+struct Stave {
+  Vector3 centre;
+  Vector3 normal;
+};
+
+/// The beam pipe or a layer: a cylinder, or flat staves between two radii.
+struct Shell {
+  Layer layer;
+  std::optional<std::uint16_t> layer_index;  ///< none for the beam pipe
+  std::vector<Stave> staves;
+  double inner_radius = 0;  ///< [mm]
+  double outer_radius = 0;
+
+  double area() const;  ///< [mm^2]
+};
+
+/// A point on a shell.
+struct SurfacePoint {
+  const Shell* shell = nullptr;
+  const Stave* stave = nullptr;  ///< null on a cylinder
+  Vector3 position;
+
+  /// Radiation lengths along a path in this direction.
+  double thickness(const Vector3& direction) const;
+  /// The position as measured: moved within the sensor by its resolution, but not over its edge.
+  Vector3 smeared(Random& random) const;
+};
+
+/// A point anywhere on the shell's sensors.
+SurfacePoint random_point(const Shell& shell, Random& random);
+
+class Barrel {
+ public:
+  /// Throws InputError if the description makes no sense.
+  explicit Barrel(const Detector& detector);
+
+  const std::vector<Shell>& shells() const { return shells_; }
+  /// No material lies within this radius [mm].
+  double clear_radius() const { return clear_radius_; }
+  /// A cylinder around all the material [mm].
+  double envelope_radius() const { return envelope_radius_; }
+
+  struct Step {
+    double reach;
+    std::optional<SurfacePoint> point;
+  };
+  /// To the first surface before the reach `limit`, or else to the limit.
+  Step step(const Helix& helix, double limit) const;
+
+ private:
+  std::vector<Shell> shells_;
+  double clear_radius_ = kNever;
+  double envelope_radius_ = 0;
+};
+
+}  // namespace twintrack::simulation

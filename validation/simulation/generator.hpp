@@ -1,0 +1,43 @@
+// Makes collisions and their primary particles, whatever the detector.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "validation/simulation/random.hpp"
+#include "validation/simulation/species.hpp"
+
+namespace twintrack::simulation {
+
+inline constexpr double kBunchSpacing = 25;  ///< [ns]
+/// Primaries are flat in pseudorapidity up to here.
+inline constexpr double kMaxGeneratedEta = 2.5;
+
+/// A collision system and its running conditions.
+struct Preset {
+  std::string_view name;
+  double collision_rate;          ///< [1/ns]
+  std::uint32_t frame_crossings;  ///< bunch crossings in a readout frame
+  std::uint32_t frames;           ///< default number of readout frames in an event
+  double mean_dndeta;
+  double (*draw_dndeta)(Random&);  ///< one collision's expected multiplicity per unit of eta
+
+  double frame_length() const { return frame_crossings * kBunchSpacing; }
+  double collisions_per_frame() const { return collision_rate * frame_length(); }
+};
+
+std::vector<std::string> preset_names();
+/// Throws InputError for an unknown name.
+const Preset& find_preset(std::string_view name);
+
+/// The times of one frame's collisions since the event's start, in order, each in the middle of a bunch crossing [ns].
+std::vector<double> collision_times(const Preset& preset, std::uint32_t frame, bool exactly_one, Random& random);
+
+/// The particles of one collision, all at a vertex in the luminous region around `beam`. The charged ones come first.
+std::vector<Flight> generate_collision(const Preset& preset, std::optional<double> fixed_dndeta, const Vector3& beam,
+                                       Random& random);
+
+}  // namespace twintrack::simulation

@@ -1,0 +1,67 @@
+#include "validation/simulation/helix.hpp"
+
+#include <algorithm>
+
+#include "validation/simulation/portable_math.hpp"
+
+namespace twintrack::simulation {
+namespace {
+
+constexpr double kTurnPerTesla = 0.299792458e-3;  // [1/mm] at q/pT = 1/GeV
+/// A surface nearer than this is the one that the particle starts on [mm].
+constexpr double kLeastReach = 1e-7;
+
+/// Solves a t^2 + 2 half_b t + c = 0 without cancellation.
+Helix::Reaches roots_ahead(double a, double half_b, double c) {
+  const double discriminant = half_b * half_b - a * c;
+  if (discriminant <= 0) return {kNever, kNever};
+  const double q = -(half_b + std::copysign(std::sqrt(discriminant), half_b));
+  Helix::Reaches roots{c / q, a == 0 ? kNever : q / a};
+  for (double& root : roots) {
+    if (root < kLeastReach) root = kNever;
+  }
+  return {std::min(roots[0], roots[1]), std::max(roots[0], roots[1])};
+}
+
+}  // namespace
+
+Helix::Helix(const Flight& flight, double field)
+    : start_(flight.position),
+      pt_(transverse(flight.momentum)),
+      pz_(flight.momentum.z),
+      forward_{flight.momentum.x / pt_, flight.momentum.y / pt_, 0},
+      left_{-forward_.y, forward_.x, 0},
+      curvature_(-kTurnPerTesla * field * flight.species.charge / pt_) {}
+
+double Helix::path(double reach) const {
+  const double tan_half_turn = curvature_ * reach / 2;
+  return tan_half_turn == 0 ? reach : reach * (portable::atan(tan_half_turn) / tan_half_turn);
+}
+
+Vector3 Helix::horizontal_position(double reach) const {
+  const double tan_half_turn = curvature_ * reach / 2;
+  return Vector3{start_.x, start_.y, 0} +
+         (reach / (1 + tan_half_turn * tan_half_turn)) * (forward_ + tan_half_turn * left_);
+}
+
+Vector3 Helix::position(double reach) const {
+  return horizontal_position(reach) + Vector3{0, 0, start_.z + path(reach) * pz_ / pt_};
+}
+
+Vector3 Helix::momentum(double reach) const {
+  const double tan_half_turn = curvature_ * reach / 2;
+  const double squared = tan_half_turn * tan_half_turn;
+  return (pt_ / (1 + squared)) * ((1 - squared) * forward_ + 2 * tan_half_turn * left_) + Vector3{0, 0, pz_};
+}
+
+Helix::Reaches Helix::to_cylinder(double radius) const {
+  const double excess = transverse_squared(start_) - radius * radius;
+  return roots_ahead(1 + curvature_ * (dot(start_, left_) + curvature_ * excess / 4), dot(start_, forward_), excess);
+}
+
+Helix::Reaches Helix::to_plane(const Vector3& point, const Vector3& normal) const {
+  const double height = dot(start_ - point, normal);
+  return roots_ahead(curvature_ * (dot(normal, left_) / 2 + curvature_ * height / 4), dot(normal, forward_) / 2, height);
+}
+
+}  // namespace twintrack::simulation

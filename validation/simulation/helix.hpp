@@ -1,0 +1,44 @@
+// Exact motion in a uniform field along z, written apart from the kernels' propagation so that it can test them.
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "validation/simulation/species.hpp"
+
+namespace twintrack::simulation {
+
+inline constexpr double kNever = std::numeric_limits<double>::infinity();
+
+/// A point on the helix is named by its reach t = 2 tan(k s / 2) / k, for the transverse path s and the curvature k.
+/// The reach is s on a straight line and grows with s for half a turn. Planes and cylinders give quadratics in it.
+class Helix {
+ public:
+  /// The flight needs a transverse momentum. `field` is Bz [T].
+  Helix(const Flight& flight, double field);
+
+  /// Turn per transverse path, positive anticlockwise [1/mm].
+  double curvature() const { return curvature_; }
+  /// The transverse path up to a reach [mm].
+  double path(double reach) const;
+  /// The position without z, which costs less.
+  Vector3 horizontal_position(double reach) const;
+  Vector3 position(double reach) const;
+  Vector3 momentum(double reach) const;
+
+  /// Reaches ahead of the start, in increasing order, with kNever for each that is missing.
+  using Reaches = std::array<double, 2>;
+  Reaches to_cylinder(double radius) const;
+  /// To the plane through `point` with a horizontal unit `normal`.
+  Reaches to_plane(const Vector3& point, const Vector3& normal) const;
+
+ private:
+  Vector3 start_;
+  double pt_;
+  double pz_;
+  Vector3 forward_;  ///< horizontal unit vectors at the start
+  Vector3 left_;
+  double curvature_;
+};
+
+}  // namespace twintrack::simulation

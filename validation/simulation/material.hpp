@@ -1,0 +1,23 @@
+// What a thin piece of silicon does to a charged particle. A thickness is along the path, in radiation lengths.
+#pragma once
+
+#include "validation/simulation/random.hpp"
+#include "validation/simulation/species.hpp"
+
+namespace twintrack::simulation {
+
+inline constexpr double kSiliconRadiationLength = 93.7;  ///< [mm]
+
+/// Highland's width of the scattering angle in one plane, for a unit charge.
+double scattering_width(double momentum, double mass, double thickness);
+
+/// The mean ionisation loss of a unit charge, by Bethe and Bloch with the density effect [GeV/mm].
+double stopping_power(double momentum, double mass);
+
+/// Turns the momentum by two Gaussian angles.
+void scatter(Flight& flight, double thickness, Random& random);
+
+/// Takes the mean loss off the momentum, which is zero afterwards if the particle stops.
+void lose_energy(Flight& flight, double thickness);
+
+}  // namespace twintrack::simulation

@@ -1,0 +1,107 @@
+#include "validation/simulation/simulator.hpp"
+
+#include <utility>
+
+#include "shared/base/errors.hpp"
+#include "validation/simulation/barrel_event.hpp"
+
+namespace twintrack::simulation {
+namespace {
+
+constexpr double kMaxDndeta = 1e5;
+constexpr double kMaxShotMomentum = 1e6;  // [GeV]
+
+/// A frame's random streams. They are apart so that switching an effect leaves the primaries as they are.
+enum RandomStream : std::uint64_t { kCollisionStream, kTransportStream, kReadoutStream };
+
+Flight flight_of_shot(const Shot& shot, std::size_t index, std::uint32_t frames, const Barrel& barrel) {
+  const auto refuse = [&](const std::string& cause) { throw InputError("shot " + std::to_string(index) + " " + cause); };
+  if (shot.frame >= frames) refuse("is in frame " + std::to_string(shot.frame) + " of " + std::to_string(frames));
+  if (!(transverse(shot.vertex) < barrel.envelope_radius() && std::abs(shot.vertex.z) < 1e6)) {
+    refuse("must start inside the detector");
+  }
+  if (!(norm(shot.momentum) > 0 && norm(shot.momentum) <= kMaxShotMomentum)) {
+    refuse("needs a momentum above 0 and up to 1e6 GeV");
+  }
+  return {find_species(shot.pdg), shot.vertex, shot.momentum};
+}
+
+}  // namespace
+
+Simulator::Simulator(Detector detector, Settings settings)
+    : settings_(std::move(settings)),
+      preset_(find_preset(settings_.preset)),
+      detector_(std::move(detector)),
+      barrel_(detector_),
+      frames_(settings_.frames.value_or(preset_.frames)) {
+  detector_.frame_length = static_cast<float>(preset_.frame_length());
+  detector_.field = settings_.field.value_or(detector_.field);
+  if (!std::isfinite(detector_.field)) throw InputError("the field must be finite");
+  if (frames_ == 0 || frames_ > kMaxFrames) {
+    throw InputError("an event needs between 1 and " + std::to_string(kMaxFrames) + " frames, not " +
+                     std::to_string(frames_));
+  }
+  if (settings_.dndeta && !(*settings_.dndeta >= 0 && *settings_.dndeta <= kMaxDndeta)) {
+    throw InputError("dN/deta must be between 0 and 100000, not " + std::to_string(*settings_.dndeta));
+  }
+  if (!(transverse({settings_.beam_x, settings_.beam_y, 0}) < barrel_.clear_radius())) {
+    throw InputError("the beam must lie inside the innermost material, at a radius below " +
+                     std::to_string(barrel_.clear_radius()) + " mm");
+  }
+}
+
+EventInfo Simulator::event_info(std::int64_t number) const {
+  return {number, detector_.field, settings_.beam_x, settings_.beam_y, frames_};
+}
+
+Random Simulator::event_random(std::int64_t number) const {
+  return Random(settings_.seed).fork(static_cast<std::uint64_t>(number));
+}
+
+void Simulator::append_event(std::int64_t number, Sample& sample) const {
+  // Refuses at once what would otherwise fail only after filling the memory.
+  const double collisions = frames_ * (settings_.one_collision_per_frame ? 1 : preset_.collisions_per_frame());
+  const double primaries = collisions * settings_.dndeta.value_or(preset_.mean_dndeta) * 2 * kMaxGeneratedEta;
+  if (primaries * static_cast<double>(detector_.layers.size()) > static_cast<double>(kMaxHitsPerEvent)) {
+    throw InputError(std::to_string(frames_) + " frames could exceed the " + std::to_string(kMaxHitsPerEvent) +
+                     " hits that an event holds; simulate more events of fewer frames");
+  }
+
+  BarrelEvent event(barrel_, settings_.effects, settings_.record_crossings, event_info(number), sample);
+  const Vector3 beam{settings_.beam_x, settings_.beam_y, 0};
+  for (std::uint32_t frame = 0; frame < frames_; ++frame) {
+    const Random streams = event_random(number).fork(frame);
+    Random collision = streams.fork(kCollisionStream);
+    Random transport = streams.fork(kTransportStream);
+    Random readout = streams.fork(kReadoutStream);
+    for (const double time : collision_times(preset_, frame, settings_.one_collision_per_frame, collision)) {
+      for (const Flight& primary : generate_collision(preset_, settings_.dndeta, beam, collision)) {
+        const std::uint64_t id = primary.species.charge == 0 ? 0 : event.declare(primary, time, true);
+        event.follow(primary, id, time, transport);
+      }
+    }
+    event.close_frame(frame, readout);
+  }
+  event.finish();
+}
+
+void Simulator::append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const {
+  std::vector<Flight> flights;
+  std::vector<std::vector<std::size_t>> shots_of_frame(frames_);
+  for (std::size_t i = 0; i < shots.size(); ++i) {
+    flights.push_back(flight_of_shot(shots[i], i, frames_, barrel_));
+    shots_of_frame[shots[i].frame].push_back(i);
+  }
+  const auto middle_of = [&](std::uint32_t frame) { return (frame + 0.5) * preset_.frame_length(); };
+
+  BarrelEvent event(barrel_, settings_.effects, settings_.record_crossings, event_info(number), sample);
+  for (std::size_t i = 0; i < shots.size(); ++i) event.declare(flights[i], middle_of(shots[i].frame), true);
+  for (std::uint32_t frame = 0; frame < frames_; ++frame) {
+    Random random = event_random(number).fork(frame);
+    for (const std::size_t i : shots_of_frame[frame]) event.follow(flights[i], i + 1, middle_of(frame), random);
+    event.close_frame(frame, random);
+  }
+  event.finish();
+}
+
+}  // namespace twintrack::simulation
