@@ -77,8 +77,9 @@ void stop_at_sensor(const Helix& helix, const Helix::Reaches& reaches, const She
 void stop_at_staves(const Helix& helix, const Shell& shell, Barrel::Step& step) {
   const double inner = shell.inner_radius - kShellMargin;
   const double outer = shell.outer_radius + kShellMargin;
-  const Helix::Reaches to_inner = helix.to_cylinder(inner);
   const Helix::Reaches to_outer = helix.to_cylinder(outer);
+  if (to_outer[0] >= step.reach && transverse_squared(helix.start()) > outer * outer) return;
+  const Helix::Reaches to_inner = helix.to_cylinder(inner);
   std::array<double, 6> borders{0, 0, 0, 0, 0, kNever};
   std::merge(to_inner.begin(), to_inner.end(), to_outer.begin(), to_outer.end(), borders.begin() + 1);
   for (std::size_t i = 0; borders[i] < step.reach; ++i) {
@@ -156,7 +157,7 @@ Barrel::Barrel(const Detector& detector) {
 
 Barrel::Step Barrel::step(const Helix& helix, double limit) const {
   Step step{limit, std::nullopt};
-  const double radius = transverse(helix.horizontal_position(0));
+  const double radius = transverse(helix.start());
   for (const Shell& shell : shells_) {
     if (shell.inner_radius - radius > step.reach) continue;
     if (shell.staves.empty()) {

@@ -17,6 +17,7 @@ class Helix {
   /// The flight needs a transverse momentum. `field` is Bz [T].
   Helix(const Flight& flight, double field);
 
+  const Vector3& start() const { return start_; }
   /// Turn per transverse path, positive anticlockwise [1/mm].
   double curvature() const { return curvature_; }
   /// The transverse path up to a reach [mm].

@@ -1,0 +1,1 @@
+twintrack_add_test(track twintrack_validation twintrack_oracle)

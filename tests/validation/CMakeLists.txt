@@ -1,0 +1,1 @@
+twintrack_add_test(validation twintrack_validation)

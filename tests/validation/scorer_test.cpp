@@ -1,0 +1,214 @@
+// The scorer on small events whose figures can be counted by eye.
+#include "validation/scoring/scorer.hpp"
+
+#include <bit>
+
+#include "shared/base/types.hpp"
+#include "tests/validation/helpers.hpp"
+#include "validation/scoring/pulls.hpp"
+
+namespace twintrack::test {
+
+using namespace scoring;
+using boost::test_tools::tolerance;
+
+/// Builds events, truth and results together.
+struct Scene {
+  simulation::Sample sample;
+  Results results{{{"tracks",
+                    {0},
+                    {{"first_hit", ValueType::kUint32, 1, {}},
+                     {"hit_count", ValueType::kUint32, 1, {}},
+                     {"inner_state", ValueType::kFloat32, 7, {}},
+                     {"inner_covariance", ValueType::kFloat32, 15, {}},
+                     {"outer_state", ValueType::kFloat32, 7, {}},
+                     {"outer_covariance", ValueType::kFloat32, 15, {}}}},
+                   {"track_hits", {0}, {{"hit_index", ValueType::kUint32, 1, {}}}},
+                   {"vertices", {0}, {{"z", ValueType::kFloat32, 1, {}}, {"frame", ValueType::kUint32, 1, {}}}}}};
+
+  Scene() { start_event(); }
+
+  void start_event() {
+    sample.events.info.emplace_back();
+    sample.events.offsets.push_back(sample.events.offsets.back());
+    sample.truth.particle_offsets.push_back(sample.truth.particles.size());
+    for (Table& table : results.tables) table.offsets.push_back(table.offsets.back());
+  }
+
+  /// Returns the hits' indices within the event.
+  std::vector<Index> add_hits(std::uint64_t particle, std::uint16_t layers, std::uint32_t frame = 0) {
+    Events& events = sample.events;
+    std::vector<Index> hits;
+    for (std::uint16_t layer = 0; layer < layers; ++layer) {
+      hits.push_back(events.offsets.back()++ - events.offsets[events.size() - 1]);
+      events.layer.push_back(layer);
+      events.frame.push_back(frame);
+      sample.truth.hit_particle.push_back(particle);
+    }
+    return hits;
+  }
+
+  std::vector<Index> add_particle(Particle particle, std::uint16_t layers = 7, std::uint32_t frame = 0) {
+    particle.id = 100 + sample.truth.particles.size();
+    sample.truth.particles.push_back(particle);
+    ++sample.truth.particle_offsets.back();
+    return add_hits(particle.id, layers, frame);
+  }
+
+  /// Both ends have the same state, at alpha = pi/2 and x = 20, with variances of 0.25.
+  void add_track(const std::vector<Index>& hits, float q_over_pt = 0) {
+    std::vector<Column>& columns = results.tables[0].columns;
+    Table& track_hits = results.tables[1];
+    columns[0].words.push_back(track_hits.rows() - track_hits.offsets[sample.events.size() - 1]);
+    columns[1].words.push_back(hits.size());
+    for (const int end : {2, 4}) {
+      for (const float value : {1.5707964F, 20.0F, 0.0F, 0.0F, 0.0F, 0.0F, q_over_pt}) {
+        columns[end].words.push_back(std::bit_cast<Index>(value));
+      }
+      columns[end + 1].words.resize(columns[end + 1].words.size() + 15, std::bit_cast<Index>(0.25F));
+    }
+    ++results.tables[0].offsets.back();
+    track_hits.columns[0].words.insert(track_hits.columns[0].words.end(), hits.begin(), hits.end());
+    track_hits.offsets.back() += hits.size();
+  }
+
+  void add_vertex(float z, Index frame) {
+    results.tables[2].columns[0].words.push_back(std::bit_cast<Index>(z));
+    results.tables[2].columns[1].words.push_back(frame);
+    ++results.tables[2].offsets.back();
+  }
+
+  Score score(const char* profile = "its") const {
+    Scorer scorer(find_profile(profile));
+    scorer.add(sample.events, sample.truth, results);
+    return scorer.score();
+  }
+};
+
+namespace {
+
+Particle primary(double pt, double pz = 0, float vz = 0) {
+  return {.vz = vz, .px = pt, .pz = pz, .charge = 1, .primary = true};
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(scorer, Scene)
+
+BOOST_AUTO_TEST_CASE(counts_found_lost_cloned_and_fake_tracks) {
+  add_track(add_particle(primary(2)), 0.4F);
+  add_particle(primary(1));  // lost
+  start_event();
+  const std::vector<Index> split = add_particle(primary(0.3), 10);
+  add_track({split.begin(), split.begin() + 6}, -3);
+  add_track({split.begin() + 6, split.end()}, 3);
+  std::vector<Index> impure = add_particle(primary(0.3));
+  impure.back() = add_hits(0, 1)[0];
+  add_track(impure);
+  add_track({split.begin(), split.begin() + 3});  // too short
+  add_track(add_hits(0, 5));                      // noise
+  add_track(add_hits(55, 5));                     // of a particle that the truth does not list
+
+  const Score result = score();
+  BOOST_TEST(result.events == 2U);
+  BOOST_TEST(result.hits_per_track.count() == 7U);
+  BOOST_TEST(result.efficiency.total == 4U);
+  BOOST_TEST(result.efficiency.passed == 2U);
+  BOOST_TEST(*result.efficiency_above_1gev.value() == 0.5);
+  BOOST_TEST(*result.fake.value() == 3.0 / 6);
+  BOOST_TEST(*result.clone.mean() == 0.5);
+  BOOST_TEST(*result.completeness.mean() == 0.8, tolerance(1e-12));
+  BOOST_TEST(*result.right_charge.value() == 2.0 / 3);
+  BOOST_TEST(*result.pt_residual.mean() == 0.25, tolerance(1e-6));
+}
+
+BOOST_AUTO_TEST_CASE(findable_particles_pass_every_cut) {
+  add_particle(primary(0.2));
+  add_particle(primary(1, -1.02));
+  add_particle(primary(0.19));
+  add_particle(primary(1, -1.03));
+  add_particle(primary(0, 1));
+  add_particle({.px = 1});
+  add_particle(primary(1), 6);
+  add_hits(sample.truth.particles.back().id, 1);  // a seventh hit, but no seventh layer
+  BOOST_TEST(score().efficiency.total == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(purity_is_inclusive_and_a_repeated_hit_counts_once) {
+  std::vector<Index> hits = add_particle(primary(1), 20);
+  hits[0] = hits[1] = hits[2];
+  add_track(hits);
+  hits[3] = hits[2];
+  add_track(hits);
+  const Score result = score("mpd");
+  BOOST_TEST(*result.fake.value() == 0.5);
+  BOOST_TEST(*result.completeness.mean() == 0.9);
+}
+
+BOOST_AUTO_TEST_CASE(batches_add_up) {
+  add_particle(primary(1));
+  Scorer total(default_profile("its"));
+  total.add(sample.events, sample.truth, results);
+  start_event();
+  add_track(add_particle(primary(1)));
+  Results second = results;
+  for (Table& table : second.tables) table.offsets.erase(table.offsets.begin());
+  total.add({sample.events, 1, 2}, sample.truth, second);
+  BOOST_TEST(*total.score().efficiency.value() == 0.5);
+  BOOST_TEST(to_json(total.score()) == to_json(score()));
+}
+
+BOOST_AUTO_TEST_CASE(a_vertex_matches_one_collision_of_its_frame) {
+  for (int i = 0; i < 3; ++i) {
+    add_particle(primary(1, 0, 10));
+    add_particle(primary(1, 0, 10.5F));
+    add_particle(primary(1, 0, -30), 7, 1);
+  }
+  add_particle(primary(1, 0, 80));
+  add_vertex(10.375F, 0);
+  add_vertex(-30, 0);
+  add_vertex(-31.5F, 1);
+  const Score result = score();
+  BOOST_TEST(result.vertices == 3U);
+  BOOST_TEST(*result.vertex_efficiency.value() == 1.0 / 3);
+  BOOST_TEST(*result.vertex_z_residual.mean() == -0.125);
+}
+
+BOOST_AUTO_TEST_CASE(a_figure_without_entries_is_null) {
+  results.tables.pop_back();
+  const std::string json = to_json(score());
+  BOOST_TEST(json.find("\"efficiency\": null") != std::string::npos);
+  BOOST_TEST(json.find("\"fake\": 0.0") != std::string::npos);
+  BOOST_TEST(json.find("vertex") == std::string::npos);
+  BOOST_TEST(to_text(score()).find("efficiency              -\n") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(pulls_compare_each_end_with_its_crossing) {
+  sample.events.info[0].field = 0.5F;
+  add_track(add_particle(primary(1)), 1.5F);
+  check_refused([&] { compute_pulls(sample, results, find_profile("its")); }, "record_crossings");
+  sample.crossings.resize(7, {{1, 20, -2}, {-1.2, 1.6, 1}, {}});
+  sample.crossings.back() = {{0, 19, 0}, {0, 1, 1}, {}};
+  const Pulls pulls = compute_pulls(sample, results, find_profile("its"));
+  const std::array expected{2.0, 4.0, -1.2, -1.0, 2.0};
+  for (unsigned i = 0; i < kParameterCount; ++i) BOOST_TEST(*pulls.inner[i].mean() == expected[i], tolerance(1e-5));
+  BOOST_TEST(*pulls.outer[kZ].mean() == -2.0, tolerance(1e-5));
+}
+
+BOOST_AUTO_TEST_CASE(input_that_does_not_fit_is_refused) {
+  check_refused([] { find_profile("strip"); }, "unknown scoring profile 'strip'");
+  check_refused([] { default_profile("hough"); }, "hough");
+  add_particle(primary(1));
+  add_track({0, 7});
+  check_refused([&] { score(); }, "a hit that the event lacks");
+  results.tables[0].columns[1].words[0] = 3;
+  check_refused([&] { score(); }, "past the end");
+  results.tables[0].offsets.push_back(1);
+  check_refused([&] { score(); }, "does not cover");
+  sample.truth = {};
+  check_refused([&] { score(); }, "truth is missing");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace twintrack::test
