@@ -101,7 +101,7 @@ Description parse_description(std::string text, std::string origin) {
   toml.require({"name", "field", "layers"});
   toml.text("name", detector.name);
   toml.number("field", detector.field, -kMaxField, kMaxField);
-  toml.number("frame_length", detector.frame_length, 0, 1e9F);
+  toml.number("frame_length", detector.frame_length, 0, kMaxFrameLength);
   toml.group("beam_pipe", [&] {
     toml.require({"radius", "x_over_x0"});
     toml.number("radius", detector.beam_pipe.radius, kMinRadius, kMaxLength);

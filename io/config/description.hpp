@@ -12,6 +12,10 @@ namespace twintrack::io {
 inline constexpr float kMaxLength = 1e5F;
 /// Largest |Bz| [T].
 inline constexpr float kMaxField = 20;
+/// Largest distance of the beam from the z axis, in x and in y [mm].
+inline constexpr float kMaxBeamOffset = 100;
+/// Longest readout frame [ns].
+inline constexpr float kMaxFrameLength = 1e9F;
 
 struct Description {
   std::string origin;  ///< names the text in messages

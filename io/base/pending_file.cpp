@@ -1,0 +1,124 @@
+#include "io/base/pending_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "io/base/messages.hpp"
+
+namespace twintrack::io {
+namespace {
+
+/// Lock-free, as a signal handler reads it.
+std::array<std::atomic<const char*>, 64> pending_paths{};
+
+void remove_pending_and_die(int signal_number) {
+  for (const auto& slot : pending_paths) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+  std::signal(signal_number, SIG_DFL);
+  std::raise(signal_number);
+}
+
+[[noreturn]] void refuse_write(const std::string& path) { refuse("{}: cannot write: {}", path, std::strerror(errno)); }
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? path : real.string();
+}
+
+/// Renaming a file over a pipe or a device would destroy it.
+bool is_pipe_or_device(const std::string& path) {
+  std::error_code error;
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, error);
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  std::error_code error;
+  return !b.empty() && (real_path(a) == real_path(b) || std::filesystem::equivalent(a, b, error));
+}
+
+}  // namespace
+
+PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(real_path(path_)) {
+  std::error_code error;
+  if (path_.empty()) refuse("the name of an output file is empty");
+  if (is_pipe_or_device(path_) || std::filesystem::is_directory(path_, error)) {
+    refuse("{}: cannot write: not a regular file", path_);
+  }
+  for (int attempt = 0;; ++attempt) {
+    temporary_path_ = fmt::format("{}.{}-{}.partial", target_, getpid(), attempt);
+    const int descriptor = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (descriptor >= 0) {
+      close(descriptor);
+      break;
+    }
+    if (errno != EEXIST) refuse_write(path_);
+  }
+  for (; slot_ < pending_paths.size(); ++slot_) {
+    const char* free = nullptr;
+    if (pending_paths[slot_].compare_exchange_strong(free, temporary_path_.c_str())) break;
+  }
+}
+
+PendingFile::~PendingFile() {
+  unlink(temporary_path_.c_str());
+  if (slot_ < pending_paths.size()) pending_paths[slot_] = nullptr;
+}
+
+void PendingFile::commit() {
+  // The data must reach the disk before the name does, or a power cut could leave a hollow file that looks whole.
+  const int descriptor = open(temporary_path_.c_str(), O_WRONLY);
+  if (descriptor < 0) refuse_write(path_);
+  const bool synced = fsync(descriptor) == 0 || errno == EINVAL;
+  if (close(descriptor) != 0 || !synced) refuse_write(path_);
+  if (std::rename(temporary_path_.c_str(), target_.c_str()) != 0) refuse_write(path_);
+}
+
+TextOutput::TextOutput(std::string path) : path_(std::move(path)) {
+  if (!is_pipe_or_device(path_)) pending_.emplace(path_);
+  stream_ = std::fopen((pending_ ? pending_->temporary_path() : path_).c_str(), "a");
+  if (stream_ == nullptr) refuse_write(path_);
+}
+
+TextOutput::~TextOutput() {
+  if (stream_ != nullptr) std::fclose(stream_);
+}
+
+void TextOutput::write(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) refuse_write(path_);
+}
+
+void TextOutput::commit() {
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) refuse_write(path_);
+  if (pending_) pending_->commit();
+}
+
+void remove_pending_files_on_signals() {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    // A signal that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(signal_number, remove_pending_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, as a full disk does
+}
+
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].empty() || is_pipe_or_device(outputs[i])) continue;
+    for (const std::string& input : inputs) {
+      if (is_same_file(outputs[i], input)) refuse("{}: this output is also an input; choose another name", outputs[i]);
+    }
+    for (std::size_t j = 0; j < i; ++j) {
+      if (is_same_file(outputs[i], outputs[j])) refuse("{}: named for two outputs", outputs[i]);
+    }
+  }
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,55 @@
+// Output files that appear whole or not at all.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace twintrack::io {
+
+/// An empty file beside `path`, under a temporary name. It is removed unless `commit` renames it to `path`.
+class PendingFile {
+ public:
+  explicit PendingFile(std::string path);
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  const std::string& path() const { return path_; }
+  const std::string& temporary_path() const { return temporary_path_; }
+  void commit();
+
+ private:
+  std::string path_;
+  std::string target_;  ///< `path_` with symbolic links followed
+  std::string temporary_path_;
+  std::size_t slot_ = 0;  ///< in the list that the signal handler reads
+};
+
+/// Text written through a PendingFile, or straight to a pipe or a device such as /dev/stdout.
+class TextOutput {
+ public:
+  explicit TextOutput(std::string path);
+  ~TextOutput();
+  TextOutput(const TextOutput&) = delete;
+  TextOutput& operator=(const TextOutput&) = delete;
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  std::string path_;
+  std::optional<PendingFile> pending_;
+  std::FILE* stream_ = nullptr;
+};
+
+/// Makes SIGINT, SIGTERM, SIGHUP and SIGPIPE remove every pending file before they end the process.
+void remove_pending_files_on_signals();
+
+/// Throws InputError if an output is the same file as an input or another output. Empty paths are skipped.
+void check_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
+
+}  // namespace twintrack::io

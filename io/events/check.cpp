@@ -1,0 +1,96 @@
+#include "io/events/check.hpp"
+
+#include <algorithm>
+
+#include "io/base/messages.hpp"
+#include "io/config/description.hpp"
+#include "io/events/columns.hpp"
+
+namespace twintrack::io {
+namespace {
+
+/// Sorts `ids`, and returns one that occurs twice, or null.
+template <class T>
+const T* find_repeated(std::vector<T>& ids) {
+  std::sort(ids.begin(), ids.end());
+  const auto repeated = std::adjacent_find(ids.begin(), ids.end());
+  return repeated == ids.end() ? nullptr : &*repeated;
+}
+
+void check_hits_of_event(const Events& events, std::size_t event, const Detector& detector, std::string_view origin) {
+  const EventInfo& info = events.info[event];
+  const std::uint64_t first = events.offsets[event];
+  const std::uint64_t last = events.offsets[event + 1];
+  const auto reject = [&](std::uint64_t hit, const std::string& cause) {
+    refuse("{}: event {}, hit_id {}: {}", origin, info.id, events.hit_id[hit], cause);
+  };
+  for_each_hit_column([&]<class T>(const char* name, std::vector<T> Events::* member, IfAbsent) {
+    if constexpr (std::is_floating_point_v<T>) {
+      const std::vector<T>& column = events.*member;
+      for (std::uint64_t i = first; i < last && !column.empty(); ++i) {
+        if (!std::isfinite(column[i])) reject(i, fmt::format("{} is {}, not a finite number", name, column[i]));
+      }
+    }
+  });
+  for (std::uint64_t i = first; i < last; ++i) {
+    if (i > first && events.hit_id[i] <= events.hit_id[i - 1]) {
+      reject(i, fmt::format("follows hit_id {}, but IDs must rise strictly within an event", events.hit_id[i - 1]));
+    }
+    if (events.frame[i] >= info.frame_count) {
+      reject(i, fmt::format("frame is {}, but the event has {}", events.frame[i], counted(info.frame_count, "frame")));
+    }
+    if (events.layer[i] >= detector.layers.size()) {
+      reject(i, fmt::format("layer is {}, but the detector has layers 0 to {}", events.layer[i],
+                            detector.layers.size() - 1));
+    }
+    const Layer& layer = detector.layers[events.layer[i]];
+    if (!lies_in(layer, events.x[i], events.y[i], events.z[i])) {
+      reject(i,
+             fmt::format("r = {:g} mm, z = {:g} mm lies outside layer {}, which spans r = {} to {} mm and |z| < {} mm",
+                         std::hypot(events.x[i], events.y[i]), events.z[i], events.layer[i], layer.min_radius,
+                         layer.max_radius, layer.half_length));
+    }
+  }
+}
+
+}  // namespace
+
+void check_event_info(std::span<const EventInfo> info, std::string_view origin) {
+  std::vector<std::int64_t> ids;
+  for (const EventInfo& event : info) {
+    const auto check = [&](const char* name, double value, double low, double high) {
+      if (value >= low && value <= high) return;
+      refuse("{}: event {}: {} is {}, outside its range of {} to {}", origin, event.id, name, value, low, high);
+    };
+    check("field", event.field, -kMaxField, kMaxField);
+    check("beam_x", event.beam_x, -kMaxBeamOffset, kMaxBeamOffset);
+    check("beam_y", event.beam_y, -kMaxBeamOffset, kMaxBeamOffset);
+    check("frame_count", event.frame_count, 1, kMaxFrames);
+    ids.push_back(event.id);
+  }
+  if (const auto* id = find_repeated(ids)) refuse("{}: two events have the ID {}", origin, *id);
+}
+
+void check_hits(const Events& events, const Detector& detector, std::string_view origin) {
+  for (std::size_t e = 0; e < events.size(); ++e) check_hits_of_event(events, e, detector, origin);
+}
+
+void check_particles(const Events& events, const Truth& truth, std::string_view origin) {
+  std::vector<std::uint64_t> ids;
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const std::int64_t event = events.info[e].id;
+    ids.clear();
+    for (std::uint64_t i = truth.particle_offsets[e]; i < truth.particle_offsets[e + 1]; ++i) {
+      const Particle& particle = truth.particles[i];
+      if (particle.id == 0) refuse("{}: event {}: a particle has the ID 0, which stands for noise", origin, event);
+      for_each_particle_column([&](const char* name, auto member, IfAbsent) {
+        if (std::isfinite(static_cast<double>(particle.*member))) return;
+        refuse("{}: event {}, particle_id {}: {} is not a finite number", origin, event, particle.id, name);
+      });
+      ids.push_back(particle.id);
+    }
+    if (const auto* id = find_repeated(ids)) refuse("{}: event {}: two particles have the ID {}", origin, event, *id);
+  }
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,28 @@
+// The promises of shared/data/events.hpp and io/truth.hpp, which kernels and scoring rely on.
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <string_view>
+
+#include "io/truth.hpp"
+#include "shared/data/events.hpp"
+#include "shared/detector/detector.hpp"
+
+namespace twintrack::io {
+
+/// Whether a position lies in a layer's volume, give or take rounding and smearing. False for a NaN.
+inline bool lies_in(const Layer& layer, double x, double y, double z) {
+  constexpr double kRounding = 1e-3;  // [mm]
+  const double radius = std::sqrt(x * x + y * y);
+  return radius >= layer.min_radius - kRounding && radius <= layer.max_radius + kRounding &&
+         std::abs(z) <= layer.half_length + 10.0 * layer.sigma_v;
+}
+
+/// Each throws InputError with `origin`, the event, the hit or particle, and the cause. The columns' sizes must
+/// already agree with the offsets.
+void check_event_info(std::span<const EventInfo> info, std::string_view origin);
+void check_hits(const Events& events, const Detector& detector, std::string_view origin);
+void check_particles(const Events& events, const Truth& truth, std::string_view origin);
+
+}  // namespace twintrack::io

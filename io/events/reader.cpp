@@ -1,0 +1,170 @@
+#include "io/events/reader.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "io/base/messages.hpp"
+#include "io/events/check.hpp"
+#include "io/hdf5/layout.hpp"
+
+namespace twintrack::io {
+namespace {
+
+/// Checks the names and shapes of one group's datasets.
+class GroupCheck {
+ public:
+  GroupCheck(const hdf5::InputFile& file, std::string group, std::uint64_t rows, std::vector<std::string> others)
+      : file_(file), group_(std::move(group)), rows_(rows), known_(std::move(others)) {}
+
+  void column(const char* name, IfAbsent if_absent) {
+    known_.emplace_back(name);
+    const std::string dataset = group_ + "/" + name;
+    if (if_absent == IfAbsent::kRefuse || file_.has(dataset)) {
+      file_.open(dataset).require_column(rows_, group_ + " by the offsets");
+    }
+  }
+  auto visitor() {
+    return [this](const char* name, auto /*member*/, IfAbsent if_absent) { column(name, if_absent); };
+  }
+  /// A misspelt optional column would otherwise be replaced by its default without a word.
+  void refuse_unknown() const {
+    for (const std::string& name : file_.members(group_)) {
+      if (std::find(known_.begin(), known_.end(), name) != known_.end()) continue;
+      refuse("{}: /{}/{} is not a known dataset; {}", file_.path(), group_, name, suggest(name, known_));
+    }
+  }
+
+ private:
+  const hdf5::InputFile& file_;
+  std::string group_;
+  std::uint64_t rows_;
+  std::vector<std::string> known_;
+};
+
+/// A visitor that fills one member of each row from the dataset of its name, if there is one.
+template <class Row>
+auto member_filler(const hdf5::InputFile& file, const char* group, std::uint64_t first, std::vector<Row>& rows) {
+  return [&file, group, first, &rows]<class T>(const char* name, T Row::* member, IfAbsent) {
+    const std::string dataset = fmt::format("{}/{}", group, name);
+    if (!file.has(dataset)) return;
+    std::vector<Stored<T>> values;
+    file.open(dataset).read(first, rows.size(), values);
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i].*member = static_cast<T>(values[i]);
+  };
+}
+
+Description read_description(const hdf5::InputFile& file) {
+  require_format(file, kEventsFormat);
+  const auto text = file.text(".", "detector");
+  if (!text) refuse("{}: the attribute 'detector' is missing; it holds the description's TOML text", file.path());
+  if (text->find('=') == std::string::npos) {
+    refuse("{}: the attribute 'detector' must hold the description's TOML text, not its name", file.path());
+  }
+  Description description = parse_description(*text, file.path() + ", attribute 'detector'");
+  if (const auto length = file.number(".", "frame_length")) {
+    if (!(*length >= 0 && *length <= kMaxFrameLength)) {
+      refuse("{}: the attribute 'frame_length' is {}, outside its range of 0 to {}", file.path(), *length,
+             kMaxFrameLength);
+    }
+    description.detector.frame_length = static_cast<float>(*length);
+  }
+  return description;
+}
+
+void count_frames(Events& events) {
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    std::uint32_t last = 0;
+    for (const std::uint32_t frame : Batch{events, e, e + 1}.slice(events.frame)) last = std::max(last, frame);
+    events.info[e].frame_count = std::min(last, kMaxFrames - 1) + 1;
+  }
+}
+
+}  // namespace
+
+EventsReader::EventsReader(const std::string& path)
+    : file_(path),
+      description_(read_description(file_)),
+      contents_{file_.has("hits/particle_id"), !file_.members("particles").empty()},
+      hit_offsets_(read_offsets(file_, "hits")) {
+  info_.resize(hit_offsets_.size() - 1);
+  particle_offsets_ = contents_.particles ? read_offsets(file_, "particles", info_.size())
+                                          : std::vector<std::uint64_t>(hit_offsets_.size());
+  check_layout();
+  for (std::size_t e = 0; e < info_.size(); ++e) {
+    info_[e].id = static_cast<std::int64_t>(e);
+    info_[e].field = description_.detector.field;
+  }
+  for_each_event_column(member_filler(file_, "events", 0, info_));
+  check_event_info(info_, path);
+  for (std::size_t e = 0; e < info_.size(); ++e) {
+    const std::uint64_t hits = hit_offsets_[e + 1] - hit_offsets_[e];
+    if (std::max(hits, particle_offsets_[e + 1] - particle_offsets_[e]) <= kMaxHitsPerEvent) continue;
+    refuse("{}: event {} has more than the limit of {} hits or particles", path, info_[e].id, kMaxHitsPerEvent);
+  }
+}
+
+void EventsReader::check_layout() const {
+  GroupCheck hits(file_, "hits", hit_count(), {"offsets"});
+  for_each_hit_column(hits.visitor());
+  hits.column("particle_id", IfAbsent::kDefault);
+  hits.refuse_unknown();
+  GroupCheck events(file_, "events", event_count(), {});
+  for_each_event_column(events.visitor());
+  events.refuse_unknown();
+  if (!contents_.particles) return;
+  GroupCheck particles(file_, "particles", particle_offsets_.back(), {"offsets"});
+  for_each_particle_column(particles.visitor());
+  particles.refuse_unknown();
+}
+
+void EventsReader::read(Events& events, Truth* truth, std::uint64_t max_hits) {
+  const std::size_t last = end_of_part(hit_offsets_, next_, max_hits);
+  events.info.assign(info_.data() + next_, info_.data() + last);
+  slice_offsets(hit_offsets_, next_, last, events.offsets);
+  for_each_hit_column([&](const char* name, auto member, IfAbsent if_absent) {
+    const std::string dataset = fmt::format("hits/{}", name);
+    if (file_.has(dataset)) {
+      file_.open(dataset).read(hit_offsets_[next_], events.hit_count(), events.*member);
+    } else {
+      (events.*member).assign(if_absent == IfAbsent::kLeaveEmpty ? 0 : events.hit_count(), 0);
+    }
+  });
+  if (!file_.has("events/frame_count")) count_frames(events);
+  check_hits(events, description_.detector, file_.path());
+  if (truth != nullptr) read_truth(events, *truth);
+  add_to_checksum(events);
+  next_ = last;
+}
+
+void EventsReader::read_truth(const Events& events, Truth& truth) const {
+  truth.hit_particle.assign(events.hit_count(), 0);
+  if (contents_.hit_particles) {
+    file_.open("hits/particle_id").read(hit_offsets_[next_], events.hit_count(), truth.hit_particle);
+  }
+  slice_offsets(particle_offsets_, next_, next_ + events.size(), truth.particle_offsets);
+  truth.particles.assign(truth.particle_offsets.back(), {});
+  for_each_particle_column(member_filler(file_, "particles", particle_offsets_[next_], truth.particles));
+  check_particles(events, truth, file_.path());
+}
+
+void EventsReader::add_to_checksum(const Events& events) {
+  const auto add = [this](const void* data, std::size_t bytes) {
+    checksum_ = XXH3_64bits_withSeed(data, bytes, checksum_);
+  };
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const EventInfo& info = events.info[e];
+    for_each_event_column([&](const char*, auto member, IfAbsent) { add(&(info.*member), sizeof(info.*member)); });
+    const Batch event{events, e, e + 1};
+    if (event.hit_count() == 0) continue;
+    for_each_hit_column([&](const char*, auto member, IfAbsent) {
+      if ((events.*member).empty()) return;
+      const auto values = event.slice(events.*member);
+      add(values.data(), values.size_bytes());
+    });
+  }
+}
+
+std::string EventsReader::checksum() const { return fmt::format("xxh3:{:016x}", checksum_); }
+
+}  // namespace twintrack::io

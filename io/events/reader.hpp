@@ -1,0 +1,50 @@
+// Reads an events file in parts, and refuses whatever breaks the promises of Events. docs/formats.md gives the layout.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "io/config/description.hpp"
+#include "io/events/columns.hpp"
+#include "io/hdf5/input.hpp"
+
+namespace twintrack::io {
+
+class EventsReader {
+ public:
+  /// Checks the format, the description, every shape and the offsets. Values are checked as they are read.
+  explicit EventsReader(const std::string& path);
+
+  const Description& description() const { return description_; }
+  TruthContents truth_contents() const { return contents_; }
+  std::size_t event_count() const { return info_.size(); }
+  std::uint64_t hit_count() const { return hit_offsets_.back(); }
+
+  /// The index of the next event to be read.
+  std::size_t position() const { return next_; }
+  bool at_end() const { return next_ == event_count(); }
+
+  /// Overwrites `events` with the next events: as many as have `max_hits` together, but at least one if any is left.
+  /// Also overwrites `truth` if given, with noise and no particles where the file has none.
+  void read(Events& events, Truth* truth = nullptr, std::uint64_t max_hits = std::numeric_limits<std::uint64_t>::max());
+
+  /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
+  std::string checksum() const;
+
+ private:
+  void check_layout() const;
+  void read_truth(const Events& events, Truth& truth) const;
+  void add_to_checksum(const Events& events);
+
+  hdf5::InputFile file_;
+  Description description_;
+  TruthContents contents_;
+  std::vector<EventInfo> info_;
+  std::vector<std::uint64_t> hit_offsets_;
+  std::vector<std::uint64_t> particle_offsets_;
+  std::size_t next_ = 0;
+  std::uint64_t checksum_ = 0;
+};
+
+}  // namespace twintrack::io

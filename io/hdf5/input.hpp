@@ -1,0 +1,89 @@
+// Reads HDF5 files. Every failure is an InputError that names the file, the dataset and the cause.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/hdf5/types.hpp"
+
+namespace twintrack::io::hdf5 {
+
+/// Numbers in one or two dimensions.
+class Dataset {
+ public:
+  /// `place` names it in messages.
+  Dataset(Handle handle, std::string place);
+
+  NumberType type() const { return type_; }
+  const std::vector<std::uint64_t>& shape() const { return shape_; }
+  std::uint64_t rows() const { return shape_[0]; }
+  std::uint64_t width() const { return shape_.size() == 2 ? shape_[1] : 1; }
+
+  /// Refuses any shape but one value for each of `rows` `items`.
+  void require_column(std::uint64_t rows, std::string_view items) const;
+  [[noreturn]] void reject(std::string_view cause) const;
+
+  /// The rows first, ..., first + count - 1, converted by the library without any check.
+  void read_raw(std::uint64_t first, std::uint64_t count, NumberType as, void* values) const;
+
+  /// As read_raw, but refuses a stored integer that T cannot hold, and fractions for an integer.
+  template <class T>
+  void read(std::uint64_t first, std::uint64_t count, std::vector<T>& values) const {
+    values.resize(count * width());
+    if constexpr (std::is_integral_v<T>) {
+      if (type_.kind == NumberType::kFloat && count > 0) reject("must hold integers, not " + type_.name());
+      if (type_ != NumberType::of<T>()) {
+        return type_.kind == NumberType::kSigned ? narrow<std::int64_t>(first, count, values)
+                                                 : narrow<std::uint64_t>(first, count, values);
+      }
+    }
+    read_raw(first, count, NumberType::of<T>(), values.data());
+  }
+
+ private:
+  template <class Wide, class T>
+  void narrow(std::uint64_t first, std::uint64_t count, std::vector<T>& values) const {
+    std::vector<Wide> wide(values.size());
+    read_raw(first, count, NumberType::of<Wide>(), wide.data());
+    for (std::size_t i = 0; i < wide.size(); ++i) {
+      if (!std::in_range<T>(wide[i])) reject_value(first + i / width(), std::to_string(wide[i]), NumberType::of<T>());
+      values[i] = static_cast<T>(wide[i]);
+    }
+  }
+  [[noreturn]] void reject_value(std::uint64_t row, const std::string& value, NumberType wanted) const;
+
+  Handle handle_;
+  std::string place_;
+  NumberType type_{};
+  std::vector<std::uint64_t> shape_;
+};
+
+/// Objects are named by their path without the leading slash; the root is ".".
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  /// Every dataset, sorted.
+  const std::vector<std::string>& datasets() const { return datasets_; }
+  /// The names, without the group's, of the datasets directly in a group.
+  std::vector<std::string> members(const std::string& group) const;
+  bool has(const std::string& dataset) const { return std::binary_search(datasets_.begin(), datasets_.end(), dataset); }
+  Dataset open(const std::string& dataset) const;
+
+  /// Attributes; empty if absent.
+  std::optional<std::string> text(const std::string& object, const std::string& name) const;
+  std::optional<double> number(const std::string& object, const std::string& name) const;
+
+ private:
+  Handle open_attribute(const std::string& object, const std::string& name) const;
+
+  std::string path_;
+  Handle file_;
+  std::vector<std::string> datasets_;
+};
+
+}  // namespace twintrack::io::hdf5

@@ -1,0 +1,58 @@
+// Writes HDF5 files whose bytes depend only on the calls made: they hold no timestamps.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/base/pending_file.hpp"
+#include "io/hdf5/types.hpp"
+
+namespace twintrack::io::hdf5 {
+
+/// Names are as in InputFile, and groups are made as needed. Without `commit`, no file remains.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+
+  /// Adds rows of `width` values to a dataset, which has two dimensions if the width is above 1.
+  void append(const std::string& dataset, NumberType type, std::size_t width, std::span<const std::byte> rows);
+  template <class T>
+  void append(const std::string& dataset, std::span<const T> values) {
+    append(dataset, NumberType::of<T>(), 1, std::as_bytes(values));
+  }
+  template <class T>
+  void append_one(const std::string& dataset, T value) {
+    append(dataset, std::span<const T>(&value, 1));
+  }
+
+  void set_text(const std::string& group, const std::string& name, const std::string& value);
+  template <class T>
+  void set_number(const std::string& group, const std::string& name, T value) {
+    set_attribute(group, name, native_type(NumberType::of<T>()), &value);
+  }
+
+  void commit();
+
+ private:
+  /// A dataset, written a whole chunk at a time. One that never fills a chunk is stored unchunked at its exact size.
+  struct Growing {
+    NumberType type;
+    std::size_t width;
+    std::vector<std::byte> waiting{};
+    std::uint64_t rows_written = 0;
+    Handle handle{};
+  };
+
+  void flush(const std::string& name, Growing& dataset, bool last);
+  void make_groups(const std::string& group);
+  void set_attribute(const std::string& group, const std::string& name, std::int64_t type, const void* value);
+  std::int64_t checked(std::int64_t status) const;
+
+  PendingFile pending_;
+  Handle file_;
+  std::map<std::string, Growing> datasets_;
+};
+
+}  // namespace twintrack::io::hdf5

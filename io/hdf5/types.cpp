@@ -1,0 +1,66 @@
+#include "io/hdf5/types.hpp"
+
+#include <hdf5.h>
+
+#include <array>
+
+namespace twintrack::io {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>, "HDF5 1.10 or later is needed");
+
+std::string NumberType::name() const {
+  return (kind == kFloat ? "float" : kind == kSigned ? "int" : "uint") + std::to_string(8 * bytes);
+}
+
+namespace hdf5 {
+
+Handle::~Handle() {
+  if (valid()) H5Idec_ref(id_);
+}
+
+Handle file_access() {
+  H5dont_atexit();  // its exit handler crashes on a file that a full disk kept from closing
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
+  H5Pset_file_locking(*access, false, true);  // cluster file systems often refuse locks, and renaming needs none
+#endif
+  return access;
+}
+
+std::int64_t native_type(NumberType type) {
+  if (type.kind == NumberType::kFloat) return type.bytes <= 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  const bool is_signed = type.kind == NumberType::kSigned;
+  if (type.bytes == 1) return is_signed ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
+  if (type.bytes == 2) return is_signed ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT16;
+  if (type.bytes == 4) return is_signed ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
+  return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
+}
+
+std::pair<Handle, Handle> select_rows(const Handle& dataset, std::uint64_t first, std::uint64_t count) {
+  Handle in_file(H5Dget_space(*dataset));
+  const std::array<hsize_t, 2> start{first, 0};
+  std::array<hsize_t, 2> shape{};
+  const int rank = H5Sget_simple_extent_dims(*in_file, shape.data(), nullptr);
+  shape[0] = count;
+  H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr);
+  return {Handle(H5Screate_simple(rank, shape.data(), nullptr)), std::move(in_file)};
+}
+
+std::string last_error() {
+  std::string cause = "unknown HDF5 error";
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  // A failed system call is described by a long list, of which only the system's message helps.
+  const std::string marker = "error message = '";
+  const std::size_t found = cause.find(marker);
+  if (found == std::string::npos) return cause;
+  cause.erase(0, found + marker.size());
+  return cause.substr(0, cause.find('\''));
+}
+
+}  // namespace hdf5
+}  // namespace twintrack::io

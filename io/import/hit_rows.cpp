@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cmath>
+
+#include "io/base/messages.hpp"
+#include "io/events/check.hpp"
+#include "io/import/draft.hpp"
+
+namespace twintrack::io {
+namespace {
+
+/// Finds a row's layer from `layer`, from `volume_id,layer_id`, or from its position.
+class LayerFinder {
+ public:
+  LayerFinder(CsvReader& csv, const Detector& detector)
+      : csv_(csv), layers_(detector.layers), index_(csv.find("layer")) {
+    const bool named = std::any_of(layers_.begin(), layers_.end(),
+                                   [](const Layer& layer) { return layer.volume_id != 0 || layer.layer_id != 0; });
+    if (index_ || !named || !csv.has("volume_id") || !csv.has("layer_id")) return;
+    volume_id_ = csv.find("volume_id");
+    layer_id_ = csv.find("layer_id");
+  }
+
+  /// kOutside unless the position lies in the row's layer [mm].
+  std::uint16_t find(float x, float y, float z) const {
+    if (index_) {
+      const auto index = csv_.integer<std::uint16_t>(*index_, 0, layers_.size() - 1);
+      return lies_in(layers_[index], x, y, z) ? index : kOutside;
+    }
+    const std::uint32_t volume_id = volume_id_ ? csv_.integer<std::uint32_t>(*volume_id_) : 0;
+    const std::uint32_t layer_id = layer_id_ ? csv_.integer<std::uint32_t>(*layer_id_) : 0;
+    for (std::size_t i = 0; i < layers_.size(); ++i) {
+      if (volume_id_ && (layers_[i].volume_id != volume_id || layers_[i].layer_id != layer_id)) continue;
+      if (lies_in(layers_[i], x, y, z)) return static_cast<std::uint16_t>(i);
+    }
+    return kOutside;
+  }
+
+ private:
+  CsvReader& csv_;
+  const std::vector<Layer>& layers_;
+  std::optional<std::size_t> index_, volume_id_, layer_id_;
+};
+
+/// Finds a row's readout frame from `frame`, or else from `time`.
+class FrameFinder {
+ public:
+  FrameFinder(CsvReader& csv, double frame_length) : csv_(csv), frame_length_(frame_length), frame_(csv.find("frame")) {
+    if (!frame_ && frame_length > 0) time_ = csv.find("time");
+  }
+
+  std::uint32_t find() const {
+    if (frame_) return csv_.integer<std::uint32_t>(*frame_, 0, kMaxFrames - 1);
+    if (!time_) return 0;
+    const double frame = std::floor(csv_.number(*time_) / frame_length_);
+    if (frame < 0 || frame >= kMaxFrames) {
+      csv_.reject_value(*time_, fmt::format("outside 0 to {:g} ns from the event's start", kMaxFrames * frame_length_));
+    }
+    return static_cast<std::uint32_t>(frame);
+  }
+
+ private:
+  CsvReader& csv_;
+  double frame_length_;
+  std::optional<std::size_t> frame_, time_;
+};
+
+/// Counts how a file's positions fit the detector, to notice a wrong unit.
+struct UnitEvidence {
+  std::uint64_t inside = 0;
+  std::uint64_t outside = 0;
+  std::uint64_t inside_in_other_unit = 0;  ///< among those outside
+
+  /// In the wrong unit, some hits fall into other layers by chance.
+  bool favours_other_unit() const {
+    return inside_in_other_unit > 2 * inside || (2 * outside > inside && 10 * inside_in_other_unit > 9 * outside);
+  }
+};
+
+}  // namespace
+
+void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, double mm_per_unit, Draft& draft,
+               ImportTally& tally) {
+  const auto event_column = csv.find("event");
+  const auto id_column = csv.find("hit_id");
+  const std::size_t x_column = csv.require("x");
+  const std::size_t y_column = csv.require("y");
+  const std::size_t z_column = csv.require("z");
+  const LayerFinder layers(csv, detector);
+  const FrameFinder frames(csv, detector.frame_length);
+  const auto length = [&](std::size_t column) { return static_cast<float>(csv.number(column, 1e30) * mm_per_unit); };
+  const float to_other_unit = mm_per_unit == 1 ? 10 : 0.1F;
+  draft.has_hit_ids = draft.has_hit_ids && id_column;
+
+  UnitEvidence evidence;
+  auto event = draft.events.end();
+  while (csv.next_row()) {
+    const std::int64_t event_id = event_column ? csv.integer<std::int64_t>(*event_column) : *draft.only_event;
+    if (event == draft.events.end() || event->first != event_id) event = draft.events.try_emplace(event_id).first;
+    Events& hits = event->second.hits;
+    if (hits.x.size() == kMaxHitsPerEvent) csv.reject_row(fmt::format("an event has over {} hits", kMaxHitsPerEvent));
+    event->second.places.push_back({file, csv.line_number()});
+    hits.hit_id.push_back(id_column ? csv.integer<std::uint64_t>(*id_column) : hits.hit_id.size());
+    const float x = hits.x.emplace_back(length(x_column));
+    const float y = hits.y.emplace_back(length(y_column));
+    const float z = hits.z.emplace_back(length(z_column));
+    hits.frame.push_back(frames.find());
+    if (hits.layer.emplace_back(layers.find(x, y, z)) != kOutside) {
+      ++evidence.inside;
+      continue;
+    }
+    ++evidence.outside;
+    evidence.inside_in_other_unit += layers.find(x * to_other_unit, y * to_other_unit, z * to_other_unit) != kOutside;
+    if (tally.hits_outside++ == 0) {
+      tally.first_outside =
+          fmt::format("{}:{}, at r = {:g} mm, z = {:g} mm", csv.path(), csv.line_number(), std::hypot(x, y), z);
+    }
+  }
+  if (evidence.favours_other_unit()) {
+    refuse("{}: {} of {} hits lie outside the layers of {}, but fit in another unit; try --unit {}", csv.path(),
+           evidence.inside_in_other_unit, evidence.inside + evidence.outside, detector.name,
+           mm_per_unit == 1 ? "cm" : "mm");
+  }
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,34 @@
+// Turns CSV files of hits and truth into an events file. docs/formats.md lists the columns.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/config/description.hpp"
+#include "io/csv/line_reader.hpp"
+
+namespace twintrack::io {
+
+struct ImportOptions {
+  std::vector<std::string> hits;  ///< paths
+  std::vector<std::string> truth{};
+  std::vector<std::string> particles{};
+  std::optional<float> field{};  ///< Bz; by default the detector's [T]
+  float beam_x = 0;              ///< [mm]
+  float beam_y = 0;              ///< [mm]
+  double mm_per_unit = 1;        ///< of the lengths in the files
+  ByteCounter count_bytes{};
+};
+
+struct ImportSummary {
+  std::uint64_t events = 0;
+  std::uint64_t hits = 0;
+  std::vector<std::string> notes;  ///< everything that was left out or assumed
+};
+
+/// Throws InputError with file, line and cause, and then leaves no output.
+ImportSummary import_csv(const Description& description, const ImportOptions& options, const std::string& output);
+
+}  // namespace twintrack::io

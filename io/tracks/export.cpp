@@ -1,0 +1,108 @@
+#include "io/tracks/export.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <list>
+#include <numbers>
+
+#include "io/base/messages.hpp"
+#include "io/base/pending_file.hpp"
+#include "shared/base/types.hpp"
+
+namespace twintrack::io {
+namespace {
+
+using CsvText = fmt::memory_buffer;
+
+template <class... Arguments>
+void add_text(CsvText& text, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  fmt::format_to(fmt::appender(text), format, std::forward<Arguments>(arguments)...);
+}
+
+void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
+  const Table& tracks = part.results["tracks"];
+  const Column& first_hit = tracks["first_hit"];
+  const Column& hit_count = tracks["hit_count"];
+  const auto hit_ids = std::span(part.hit_ids).subspan(part.results["track_hits"].offsets[event]);
+  for (std::size_t row = tracks.offsets[event]; row < tracks.offsets[event + 1]; ++row) {
+    for (const std::uint64_t id : hit_ids.subspan(first_hit.words[row], hit_count.words[row])) {
+      add_text(text, "{},{},{}\n", part.event_ids[event], row - tracks.offsets[event], id);
+    }
+  }
+}
+
+void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
+  const Table& tracks = part.results["tracks"];
+  const Column& states = tracks["inner_state"];
+  const auto rounded = [](double value) { return static_cast<float>(value); };
+  for (std::size_t row = tracks.offsets[event]; row < tracks.offsets[event + 1]; ++row) {
+    std::array<double, 7> state{};
+    for (std::size_t i = 0; i < state.size(); ++i) state[i] = states.at<float>(row, i);
+    const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] = state;
+    const double phi = std::remainder(alpha + std::asin(sin_phi), 2 * std::numbers::pi);
+    const auto vertex = tracks["vertex"].at<Index>(row);
+
+    add_text(text, "{},{},", part.event_ids[event], row - tracks.offsets[event]);
+    if (q_over_pt != 0) add_text(text, "{}", rounded(1 / std::abs(q_over_pt)));
+    add_text(text, ",{},{},{},{},{},", rounded(std::asinh(tan_lambda)), rounded(phi),
+             int{q_over_pt > 0} - int{q_over_pt < 0}, tracks["chi2"].at<float>(row),
+             tracks["ndf"].at<std::int32_t>(row));
+    add_text(text, "{},{},{},", rounded(x * std::cos(alpha) - y * std::sin(alpha)),
+             rounded(x * std::sin(alpha) + y * std::cos(alpha)), rounded(z));
+    if (vertex != kNone) add_text(text, "{}", vertex);
+    add_text(text, ",{},{}\n", tracks["frame"].at<Index>(row), tracks["hit_count"].at<Index>(row));
+  }
+}
+
+void add_vertices(const TracksPart& part, std::size_t event, CsvText& text) {
+  const Table& vertices = part.results["vertices"];
+  for (std::size_t row = vertices.offsets[event]; row < vertices.offsets[event + 1]; ++row) {
+    const auto sigma = [&](std::size_t diagonal) { return std::sqrt(vertices["covariance"].at<float>(row, diagonal)); };
+    add_text(text, "{},{},{},{},{},{},{},{},{},{}\n", part.event_ids[event], row - vertices.offsets[event],
+             vertices["x"].at<float>(row), vertices["y"].at<float>(row), vertices["z"].at<float>(row), sigma(0),
+             sigma(2), sigma(5), vertices["contributors"].at<Index>(row), vertices["frame"].at<Index>(row));
+  }
+}
+
+struct ExportedTable {
+  using AddEvent = void (*)(const TracksPart&, std::size_t, CsvText&);
+
+  ExportedTable(const std::string& path, std::string_view header, AddEvent add) : file(path), add_event(add) {
+    file.write(header);
+  }
+
+  TextOutput file;
+  AddEvent add_event;
+};
+
+}  // namespace
+
+void export_csv(const TracksReader& reader, const ExportPaths& paths,
+                const std::function<void(std::size_t)>& count_events) {
+  std::list<ExportedTable> tables;
+  if (!paths.hits.empty()) tables.emplace_back(paths.hits, "event,track_id,hit_id\n", add_hits);
+  if (!paths.tracks.empty()) {
+    tables.emplace_back(paths.tracks, "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count\n",
+                        add_tracks);
+  }
+  if (!paths.vertices.empty()) {
+    if (!reader.has_table("vertices")) refuse("--vertices: the method {} gave no vertices", quote(reader.method()));
+    tables.emplace_back(paths.vertices, "event,vertex_id,x,y,z,sigma_x,sigma_y,sigma_z,contributors,frame\n",
+                        add_vertices);
+  }
+  CsvText text;
+  for (std::size_t first = 0; first < reader.event_ids().size();) {
+    const TracksPart part = reader.read(first, reader.end_of_part(first));
+    for (ExportedTable& table : tables) {
+      text.clear();
+      for (std::size_t e = 0; e < part.event_ids.size(); ++e) table.add_event(part, e, text);
+      table.file.write({text.data(), text.size()});
+    }
+    first += part.event_ids.size();
+    if (count_events) count_events(part.event_ids.size());
+  }
+  for (ExportedTable& table : tables) table.file.commit();
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,22 @@
+// Writes a tracks file's contents as CSV. docs/formats.md lists the columns.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "io/tracks/reader.hpp"
+
+namespace twintrack::io {
+
+/// An empty path skips that table.
+struct ExportPaths {
+  std::string hits;
+  std::string tracks;
+  std::string vertices;
+};
+
+/// Tells `count_events`, if given, how many more events are done.
+void export_csv(const TracksReader& reader, const ExportPaths& paths,
+                const std::function<void(std::size_t)>& count_events = {});
+
+}  // namespace twintrack::io

@@ -1,0 +1,118 @@
+#include "io/tracks/reader.hpp"
+
+#include <limits>
+
+#include "io/base/messages.hpp"
+#include "io/hdf5/layout.hpp"
+#include "shared/its/vertex.hpp"
+#include "shared/track/track_row.hpp"
+
+namespace twintrack::io {
+namespace {
+
+ValueType value_type_of(const hdf5::Dataset& dataset) {
+  const NumberType type = dataset.type();
+  if (type.bytes != 4) dataset.reject("must hold 32-bit values, not " + type.name());
+  if (type.kind == NumberType::kFloat) return ValueType::kFloat32;
+  return type.kind == NumberType::kSigned ? ValueType::kInt32 : ValueType::kUint32;
+}
+
+void require_fields(const hdf5::InputFile& file, const std::string& table, std::span<const Field> fields) {
+  file.open(table + "/offsets");
+  for (const Field& field : fields) {
+    const hdf5::Dataset dataset = file.open(table + "/" + field.name);
+    if (value_type_of(dataset) != field.type || dataset.width() != field.width) {
+      dataset.reject("has the wrong type or number of values in a row");
+    }
+  }
+}
+
+std::vector<std::int64_t> read_event_ids(const hdf5::Dataset& dataset) {
+  if (dataset.rows() > kMaxEventsPerFile) dataset.reject(fmt::format("has more than {} rows", kMaxEventsPerFile));
+  dataset.require_column(dataset.rows(), "events");
+  std::vector<std::int64_t> ids;
+  dataset.read(0, dataset.rows(), ids);
+  return ids;
+}
+
+}  // namespace
+
+std::string describe_incompleteness(const hdf5::InputFile& tracks_file) {
+  constexpr std::size_t kMostNamed = 10;
+  const std::vector<std::int64_t> missing = read_event_ids(tracks_file.open("missing_events"));
+  if (missing.empty() && tracks_file.number(".", "complete") == 1.0) return {};
+  if (missing.empty()) return tracks_file.path() + " is incomplete: its attribute 'complete' is not 1";
+  std::vector<std::string> names;
+  for (const std::int64_t id : std::span(missing).first(std::min(missing.size(), kMostNamed))) {
+    names.push_back(std::to_string(id));
+  }
+  if (missing.size() > kMostNamed) names.emplace_back("...");
+  return fmt::format("{} is incomplete: it lacks {} ({})", tracks_file.path(), counted(missing.size(), "event"),
+                     join(names));
+}
+
+TracksReader::TracksReader(const std::string& path) : file_(path) {
+  require_format(file_, kTracksFormat);
+  method_ = file_.text(".", "method").value_or("");
+  event_ids_ = read_event_ids(file_.open("events/id"));
+  require_fields(file_, "tracks", TrackRow::kFields);
+  require_fields(file_, "track_hits", TrackHitRow::kFields);
+  if (!file_.members("vertices").empty()) require_fields(file_, "vertices", its::Vertex::kFields);
+  for (const std::string& dataset : file_.datasets()) {
+    if (!dataset.ends_with("/offsets") || dataset.starts_with("stages/")) continue;
+    const std::string table = dataset.substr(0, dataset.rfind('/'));
+    offsets_[table] = read_offsets(file_, table, event_ids_.size());
+  }
+  file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");
+}
+
+std::size_t TracksReader::end_of_part(std::size_t first) const {
+  return io::end_of_part(offsets_.at("track_hits"), first, 1U << 20U);
+}
+
+TracksPart TracksReader::read(std::size_t first, std::size_t last) const {
+  TracksPart part;
+  part.event_ids.assign(event_ids_.data() + first, event_ids_.data() + last);
+  for (const auto& table : offsets_) part.results.tables.push_back(read_table(table.first, first, last));
+  const auto& offsets = offsets_.at("track_hits");
+  file_.open("track_hits/hit_id").read(offsets[first], offsets[last] - offsets[first], part.hit_ids);
+  check_hit_ranges(part);
+  return part;
+}
+
+Table TracksReader::read_table(const std::string& name, std::size_t first, std::size_t last) const {
+  const std::vector<std::uint64_t>& offsets = offsets_.at(name);
+  const std::uint64_t rows = offsets[last] - offsets[first];
+  if (rows > std::numeric_limits<std::uint32_t>::max()) refuse("{}: /{} has too many rows", file_.path(), name);
+  Table table{name, {}, {}};
+  slice_offsets(offsets, first, last, table.offsets);
+  for (const std::string& member : file_.members(name)) {
+    const std::string path = fmt::format("{}/{}", name, member);
+    if (member == "offsets" || path == "track_hits/hit_id") continue;
+    const hdf5::Dataset dataset = file_.open(path);
+    if (dataset.rows() != offsets.back()) {
+      dataset.reject(fmt::format("has {}, but the offsets end at {}", counted(dataset.rows(), "row"), offsets.back()));
+    }
+    Column column{member, value_type_of(dataset), static_cast<std::uint32_t>(dataset.width()), {}};
+    column.words.resize(rows * column.width);
+    dataset.read_raw(offsets[first], rows, dataset.type(), column.words.data());
+    table.columns.push_back(std::move(column));
+  }
+  return table;
+}
+
+void TracksReader::check_hit_ranges(const TracksPart& part) const {
+  const Table& tracks = part.results["tracks"];
+  const std::vector<std::uint32_t>& first_hit = tracks["first_hit"].words;
+  const std::vector<std::uint32_t>& hit_count = tracks["hit_count"].words;
+  const std::vector<std::uint32_t>& hit_offsets = part.results["track_hits"].offsets;
+  for (std::size_t e = 0; e < part.event_ids.size(); ++e) {
+    for (std::size_t row = tracks.offsets[e]; row < tracks.offsets[e + 1]; ++row) {
+      if (std::uint64_t{first_hit[row]} + hit_count[row] <= hit_offsets[e + 1] - hit_offsets[e]) continue;
+      refuse("{}: event {}, track {}: its hits lie beyond the event's rows of /track_hits", file_.path(),
+             part.event_ids[e], row - tracks.offsets[e]);
+    }
+  }
+}
+
+}  // namespace twintrack::io
