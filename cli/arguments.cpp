@@ -1,0 +1,186 @@
+// Every command and option. This is the only file that includes CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/values.hpp"
+#include "io/base/messages.hpp"
+#include "validation/scoring/scorer.hpp"
+
+namespace twintrack::cli {
+namespace {
+
+using ValueReader = std::function<void(const std::string&)>;
+
+CLI::Option* add_value(CLI::App& command, const char* name, const char* kind, const std::string& help,
+                       const ValueReader& read) {
+  return command.add_option_function<std::string>(name, read, help)->type_name(kind);
+}
+
+CLI::Option* add_text(CLI::App& command, const char* name, const char* kind, const std::string& help,
+                      std::string& value) {
+  return add_value(command, name, kind, help, [name, &value](const std::string& text) {
+    if (text.empty()) io::refuse("{} is empty", name);
+    value = text;
+  });
+}
+
+template <class Count>
+void add_count(CLI::App& command, const char* name, const char* help, Count& value, std::uint64_t low,
+               std::uint64_t high) {
+  add_value(command, name, "N", help,
+            [=, &value](const std::string& text) { value = parse_count(name, text, low, high); });
+}
+
+/// The options that `simulate` and `import` share.
+template <class Conditions>
+void add_event_options(CLI::App& command, std::string& detector, Conditions& conditions, std::string& output) {
+  add_text(command, "--detector", "D", "A TOML file, or one of: " + io::join(io::builtin_detector_names()), detector)
+      ->required();
+  add_text(command, "-o,--output", "FILE", "The events file to write", output)->required();
+  add_value(command, "--field", "TESLA", "Bz (default: the detector's)", [&conditions](const std::string& text) {
+    conditions.field = static_cast<float>(parse_number("--field", text, -io::kMaxField, io::kMaxField));
+  });
+  add_value(command, "--beam", "X,Y", "The beam's position in mm (default: 0,0)",
+            [&conditions](const std::string& text) { parse_beam(text, conditions.beam_x, conditions.beam_y); });
+}
+
+void define_simulate(CLI::App& command, SimulateArguments& arguments) {
+  simulation::Settings& settings = arguments.settings;
+  add_event_options(command, arguments.detector, settings, arguments.output);
+  add_text(command, "--preset", "P",
+           fmt::format("One of: {} (default: {})", io::join(simulation::preset_names()), settings.preset),
+           settings.preset);
+  add_count(command, "--events", "Events, each a time frame (default: 1)", arguments.events, 1, 10'000'000);
+  add_count(command, "--seed", "The same seed gives the same file (default: 1)", settings.seed, 0, UINT64_MAX);
+  add_count(command, "--frames", "Readout frames in an event (default: the preset's)", settings.frames, 1, kMaxFrames);
+  add_value(command, "--dndeta", "X", "Charged particles per unit of eta in every collision (default: varying)",
+            [&settings](const std::string& text) { settings.dndeta = parse_number("--dndeta", text, 0, 1e6); });
+  command.add_flag("--one-collision-per-frame", settings.one_collision_per_frame, "Instead of random arrivals");
+}
+
+void define_import(CLI::App& command, ImportArguments& arguments) {
+  io::ImportOptions& options = arguments.options;
+  command.add_option("hits", options.hits, "CSV files with x,y,z, plain or gzipped")->required()->type_name("FILE");
+  add_event_options(command, arguments.detector, options, arguments.output);
+  command.add_option("--truth", options.truth, "CSV files with hit_id,particle_id")->type_name("FILE");
+  command.add_option("--particles", options.particles, "CSV files with particle_id and a momentum")->type_name("FILE");
+  add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
+            [&options](const std::string& unit) { options.mm_per_unit = unit == "cm" ? 10 : 1; })
+      ->check(CLI::IsMember({"mm", "cm"}));
+}
+
+/// The options that `run` and `validate` share.
+void define_tracking(CLI::App& command, RunArguments& arguments) {
+  add_text(command, "method", "METHOD", "One of: " + io::join(io::method_names()), arguments.method)->required();
+  add_text(command, "events", "FILE", "The events file", arguments.events)->required();
+  add_text(command, "--device", "DEVICE", "auto, gpu, host or a GPU's number (default: auto)", arguments.device);
+  add_text(command, "--config", "FILE", "Settings in TOML", arguments.overrides.config_path);
+  command.add_option("--set", arguments.overrides.assignments, "One setting, such as passes.0.min_pt=0.2; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  add_count(command, "--batch", "Events in a batch", arguments.options.batch_events, 1, UINT32_MAX);
+  add_count(command, "--streams", "Batches in flight", arguments.options.streams, 1, 64);
+  add_value(
+      command, "--memory-limit", "SIZE", "Working memory of all streams, such as 2G",
+      [&arguments](const std::string& text) { arguments.options.memory_limit = parse_size("--memory-limit", text); });
+  command.add_flag("--dump-stages", arguments.dump_stages, "Add every stage's output to the tracks");
+  add_count(command, "--repeat", "Timed passes after the warm-up", arguments.repeat, 1, 1'000'000);
+  add_text(command, "--timing", "FILE", "Write speeds, stages and memory as JSON", arguments.timing);
+}
+
+void define_run(CLI::App& command, RunArguments& arguments) {
+  add_text(command, "-o,--output", "FILE", "The tracks file to write", arguments.output)->required();
+  add_text(command, "--backend", "NAME", "Default: offload, if this build has it", arguments.backend)
+      ->check(CLI::IsMember({"reference", "offload"}));
+  define_tracking(command, arguments);
+}
+
+void define_validate(CLI::App& command, RunArguments& arguments) {
+  add_text(command, "-o,--output", "FILE", "Keep the offload backend's tracks", arguments.output);
+  add_text(command, "--backend", "NAME", "The backend under test", arguments.backend)
+      ->check(CLI::IsMember({"offload"}));
+  define_tracking(command, arguments);
+}
+
+void define_diff(CLI::App& command, DiffArguments& arguments) {
+  add_text(command, "a", "FILE", "A tracks or events file", arguments.a)->required();
+  add_text(command, "b", "FILE", "The file to compare it with", arguments.b)->required();
+  add_text(command, "--json", "FILE", "Write the verdict and every difference as JSON", arguments.json);
+}
+
+void define_score(CLI::App& command, ScoreArguments& arguments) {
+  add_text(command, "events", "FILE", "An events file with truth", arguments.events)->required();
+  add_text(command, "tracks", "FILE", "The tracks found in it", arguments.tracks)->required();
+  add_text(command, "--profile", "NAME",
+           fmt::format("Matching rules: {} (default: the method's)", io::join(scoring::profile_names())),
+           arguments.profile);
+  add_text(command, "--json", "FILE", "Write the figures as JSON", arguments.json);
+}
+
+void define_export(CLI::App& command, ExportArguments& arguments) {
+  add_text(command, "file", "FILE", "A tracks file", arguments.tracks)->required();
+  add_text(command, "--hits", "FILE", "Write event,track_id,hit_id", arguments.paths.hits);
+  add_text(command, "--tracks", "FILE", "Write each track at its innermost point", arguments.paths.tracks);
+  add_text(command, "--vertices", "FILE", "Write the primary vertices", arguments.paths.vertices);
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", describe_build());
+    app_.require_subcommand(1);
+    app_.footer("Exit status: 0 done or identical, 1 different, 2 bad input or usage, 3 no device or no memory.");
+    add("simulate", "Simulate events with truth", define_simulate, simulate_command);
+    add("import", "Turn CSV files of hits into an events file", define_import, import_command);
+    add("run", "Find the tracks of an events file", define_run, run_command);
+    add("diff", "Compare two files bit by bit", define_diff, diff_command);
+    add("validate", "Run the reference and the offload backend, and compare them", define_validate, validate_command);
+    add("score", "Measure efficiency and fakes against truth", define_score, score_command);
+    add("export", "Write tracks as CSV", define_export, export_command);
+    add_action("devices", "List the backends and devices")->callback([this] { status_ = devices_command(); });
+  }
+
+  ExitStatus run(int argc, char** argv) {
+    const std::string first = argc > 1 ? argv[1] : "";
+    const bool is_command = std::find(names_.begin(), names_.end(), first) != names_.end();
+    if (argc < 2) {
+      fmt::print(stderr, "{}", app_.help());
+      return kBadInput;
+    }
+    if (!is_command && !first.starts_with('-')) {
+      io::refuse("{} is not a command; {}", io::quote(first), io::suggest(first, names_));
+    }
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+      app_.exit(help_or_version);
+    } catch (const CLI::ParseError& error) {
+      io::refuse("{}; see 'twintrack {}--help'", error.what(), is_command ? first + " " : "");
+    }
+    return status_;
+  }
+
+ private:
+  CLI::App* add_action(const char* name, const char* summary) {
+    names_.emplace_back(name);
+    return app_.add_subcommand(name, summary);
+  }
+
+  template <class Arguments>
+  void add(const char* name, const char* summary, void (*define)(CLI::App&, Arguments&),
+           ExitStatus (*execute)(const Arguments&)) {
+    const auto arguments = std::make_shared<Arguments>();
+    define(*add_action(name, summary)->callback([=, this] { status_ = execute(*arguments); }), *arguments);
+  }
+
+  CLI::App app_{"Track reconstruction with the same bits on a CPU core and on a GPU.", "twintrack"};
+  std::vector<std::string> names_;
+  ExitStatus status_ = kDone;
+};
+
+}  // namespace
+
+ExitStatus dispatch(int argc, char** argv) { return CommandLine().run(argc, argv); }
+
+}  // namespace twintrack::cli

@@ -1,0 +1,74 @@
+// The commands and their arguments. Each returns its exit status, or throws an error of shared/base/errors.hpp.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "io/config/settings.hpp"
+#include "io/import/import.hpp"
+#include "io/tracks/export.hpp"
+#include "shared/run/tracker.hpp"
+#include "validation/simulation/simulator.hpp"
+
+namespace twintrack::cli {
+
+enum ExitStatus { kDone = 0, kDifferent = 1, kBadInput = 2, kNoResources = 3, kInternalError = 70 };
+
+struct SimulateArguments {
+  std::string detector;
+  std::uint32_t events = 1;
+  simulation::Settings settings;
+  std::string output;
+};
+
+struct ImportArguments {
+  std::string detector;
+  io::ImportOptions options;
+  std::string output;
+};
+
+/// For `run` and `validate`.
+struct RunArguments {
+  std::string method;
+  std::string events;
+  std::string output;
+  std::string backend;  ///< empty for the build's default
+  std::string device = "auto";
+  io::SettingsOverrides overrides;
+  RunOptions options;
+  bool dump_stages = false;
+  std::uint32_t repeat = 0;  ///< 0 if not given
+  std::string timing;
+};
+
+struct DiffArguments {
+  std::string a;
+  std::string b;
+  std::string json;
+};
+
+struct ScoreArguments {
+  std::string events;
+  std::string tracks;
+  std::string profile;  ///< empty for the method's
+  std::string json;
+};
+
+struct ExportArguments {
+  std::string tracks;
+  io::ExportPaths paths;
+};
+
+ExitStatus simulate_command(const SimulateArguments& arguments);
+ExitStatus import_command(const ImportArguments& arguments);
+ExitStatus run_command(const RunArguments& arguments);
+ExitStatus diff_command(const DiffArguments& arguments);
+ExitStatus validate_command(const RunArguments& arguments);
+ExitStatus score_command(const ScoreArguments& arguments);
+ExitStatus export_command(const ExportArguments& arguments);
+ExitStatus devices_command();
+
+/// Parses the command line and runs the command that it names.
+ExitStatus dispatch(int argc, char** argv);
+
+}  // namespace twintrack::cli

@@ -1,0 +1,19 @@
+#include "validation/diff/diff.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "io/base/pending_file.hpp"
+
+namespace twintrack::cli {
+
+ExitStatus diff_command(const DiffArguments& arguments) {
+  io::check_outputs({arguments.json}, {arguments.a, arguments.b});
+  const diff::Comparison comparison = diff::compare_files(arguments.a, arguments.b);
+  fmt::print("{}", diff::to_text(comparison));
+  save_text(arguments.json, diff::to_json(comparison));
+  return comparison.identical() ? kDone : kDifferent;
+}
+
+}  // namespace twintrack::cli

@@ -1,0 +1,36 @@
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "io/base/pending_file.hpp"
+#include "shared/base/errors.hpp"
+
+namespace {
+
+int report_failure(int status, const char* message, const char* kind = "error") {
+  std::fflush(stdout);
+  std::fprintf(stderr, "twintrack: %s: %s\n", kind, message);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace twintrack;
+  io::remove_pending_files_on_signals();
+  try {
+    const cli::ExitStatus status = cli::dispatch(argc, argv);
+    return std::fflush(stdout) == 0 ? status : report_failure(cli::kBadInput, "cannot write to standard output");
+  } catch (const InputError& error) {
+    return report_failure(cli::kBadInput, error.what());
+  } catch (const DeviceError& error) {
+    return report_failure(cli::kNoResources, error.what());
+  } catch (const OutOfMemory& error) {
+    return report_failure(cli::kNoResources, error.what());
+  } catch (const std::bad_alloc&) {
+    return report_failure(cli::kNoResources, "out of host memory");
+  } catch (const std::exception& error) {
+    return report_failure(cli::kInternalError, error.what(), "internal error");
+  }
+}

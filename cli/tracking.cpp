@@ -1,0 +1,133 @@
+#include "cli/tracking.hpp"
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "io/base/messages.hpp"
+#include "io/events/reader.hpp"
+#include "io/tracks/writer.hpp"
+#include "offload/backend.hpp"
+#include "reference_cpu/backend.hpp"
+
+namespace twintrack::cli {
+namespace {
+
+std::unique_ptr<Backend> open_chosen_backend(BackendChoice choice, const std::string& device) {
+  if (choice == BackendChoice::kReference) return reference::open_backend();
+  std::unique_ptr<Backend> backend = offload::open_backend(device);
+  if (device == "auto" && !backend->device().is_gpu())
+    note("no GPU found; the offload backend runs on the host device");
+  return backend;
+}
+
+class FileTracking {
+ public:
+  FileTracking(const RunArguments& arguments, BackendChoice backend, Measurement measurement)
+      : arguments_(arguments),
+        measurement_(measurement),
+        reader_(arguments.events),
+        job_{reader_.description().detector,
+             io::load_settings(arguments.method, reader_.description(), arguments.overrides), arguments.dump_stages},
+        writer_(arguments.output, arguments.method),
+        tracker_(job_, open_chosen_backend(backend, arguments.device), arguments.options),
+        progress_(backend == BackendChoice::kReference ? "reference" : "offload",
+                  reader_.hit_count() * (1ULL + measurement.timed_passes + (measurement.profiled_pass ? 1 : 0))) {
+    report_.method = arguments.method;
+    report_.backend = backend == BackendChoice::kReference ? "reference" : "offload";
+    report_.device = tracker_.device();
+    report_.streams = tracker_.stream_count();
+    report_.events = reader_.event_count();
+    report_.hits = reader_.hit_count();
+    report_.passes.resize(measurement.timed_passes);
+    report_.startup = since_start_.seconds();
+  }
+
+  TrackingReport run() {
+    Events events;
+    do {
+      const Stopwatch reading;
+      reader_.read(events, nullptr, tracker_.preferred_hits_per_run());
+      report_.reading += reading.seconds();
+      track_and_write(events);
+      measure(events);
+    } while (!reader_.at_end());
+    const Stopwatch closing;
+    writer_.commit(provenance());
+    report_.writing += closing.seconds();
+    return report_;
+  }
+
+ private:
+  void track_and_write(const Events& events) {
+    const Stopwatch pass;
+    double writing = 0;
+    tracker_.run(events, [&](const BatchOutput& output) {
+      const Stopwatch sink;
+      writer_.append(output.batch, output.results, output.missing_needs_bytes.has_value());
+      report_.tracks += output.results["tracks"].rows();
+      if (output.missing_needs_bytes) report_missing(output.batch, *output.missing_needs_bytes);
+      progress_.advance(output.batch.hit_count());
+      writing += sink.seconds();
+    });
+    report_.first_pass += pass.seconds() - (report_.streams == 1 ? writing : 0);
+    report_.writing += writing;
+    take_statistics();
+  }
+
+  void measure(const Events& events) {
+    const auto discard = [this](const BatchOutput& output) { progress_.advance(output.batch.hit_count()); };
+    for (double& seconds : report_.passes) {
+      const Stopwatch pass;
+      tracker_.run(events, discard);
+      seconds += pass.seconds();
+    }
+    report_.statistics.merge(take_statistics());
+    if (!measurement_.profiled_pass) return;
+    tracker_.set_profiling(true);
+    tracker_.run(events, discard);
+    tracker_.set_profiling(false);
+    for (const KernelTime& time : take_statistics().kernels) report_.statistics.add_time(time);
+  }
+
+  Statistics take_statistics() {
+    Statistics statistics = tracker_.take_statistics();
+    report_.statistics.peak_bytes = std::max(report_.statistics.peak_bytes, statistics.peak_bytes);
+    return statistics;
+  }
+
+  void report_missing(const Batch& batch, std::size_t needed_bytes) {
+    ++report_.missing_events;
+    progress_.erase();
+    note(fmt::format("event {} ({}) does not fit in memory: it needs at least {}", batch.info()[0].id,
+                     io::counted(batch.hit_count(), "hit"), describe_bytes(needed_bytes)));
+  }
+
+  io::Provenance provenance() const {
+    return {{"build", describe_build()},
+            {"backend", report_.backend},
+            {"device", report_.device.name},
+            {"input", arguments_.events},
+            {"input_checksum", reader_.checksum()},
+            {"detector", reader_.description().text},
+            {"settings", io::settings_to_toml(job_.settings)},
+            {"timing", timing_json(report_)}};
+  }
+
+  Stopwatch since_start_;
+  const RunArguments& arguments_;
+  Measurement measurement_;
+  io::EventsReader reader_;
+  Job job_;
+  io::TracksWriter writer_;
+  Tracker tracker_;
+  Progress progress_;
+  TrackingReport report_;
+};
+
+}  // namespace
+
+TrackingReport track_file(const RunArguments& arguments, BackendChoice backend, Measurement measurement) {
+  return FileTracking(arguments, backend, measurement).run();
+}
+
+}  // namespace twintrack::cli

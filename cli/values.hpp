@@ -1,0 +1,17 @@
+// Reads the values of options. Each function throws InputError with the option's name and what it takes.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace twintrack::cli {
+
+/// Decimal digits alone.
+std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t low, std::uint64_t high);
+double parse_number(std::string_view option, std::string_view text, double low, double high);
+/// "X,Y" in mm.
+void parse_beam(std::string_view text, float& x, float& y);
+/// Bytes, from such as "4096", "500M", "1.5GB" or "2GiB". Every suffix is a power of 1024.
+std::uint64_t parse_size(std::string_view option, std::string_view text);
+
+}  // namespace twintrack::cli
