@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "io/base/pending_file.hpp"
 #include "offload/backend.hpp"

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <list>
 #include <numbers>
+#include <span>
 
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
