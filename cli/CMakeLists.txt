@@ -1,3 +1,7 @@
+if(NOT TARGET twintrack_reference)
+  return()
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
