@@ -35,6 +35,6 @@ endif()
 
 if(TWINTRACK_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  target_compile_options(twintrack_options INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  target_compile_options(twintrack_options INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS -DTWINTRACK_SANITIZE)
   target_link_options(twintrack_options INTERFACE ${sanitizers})
 endif()

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(twintrack_reference STATIC ${sources})
+target_link_libraries(twintrack_reference PUBLIC twintrack_core)

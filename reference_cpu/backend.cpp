@@ -1,0 +1,24 @@
+#include "reference_cpu/backend.hpp"
+
+#include "reference_cpu/serial_executor.hpp"
+#include "shared/run/method.hpp"
+
+namespace twintrack::reference {
+namespace {
+
+class SerialBackend final : public Backend {
+ public:
+  const DeviceInfo& device() const override { return device_; }
+  std::unique_ptr<Stream> open_stream(MemoryBudget& budget) override {
+    return std::make_unique<ExecutorStream<SerialExecutor, HostMemory>>(budget);
+  }
+
+ private:
+  DeviceInfo device_{DeviceKind::kReference, "serial CPU reference", HostMemory::installed_bytes()};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_backend() { return std::make_unique<SerialBackend>(); }
+
+}  // namespace twintrack::reference

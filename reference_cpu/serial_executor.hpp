@@ -1,0 +1,182 @@
+// The reference executor: plain loops on one thread. It defines what each primitive means.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include "shared/base/errors.hpp"
+#include "shared/exec/basic_kernels.hpp"
+#include "shared/exec/executor_base.hpp"
+#include "shared/exec/serial_atomics.hpp"
+#include "shared/exec/views.hpp"
+
+namespace twintrack::reference {
+
+class SerialExecutor : public ExecutorBase {
+ public:
+  using Atomics = SerialAtomics;
+  using ExecutorBase::ExecutorBase;
+
+  /// Runs `pipeline`, which may be called more than once, for a batch of about `size` hits.
+  template <class Pipeline>
+  void run(std::size_t /*size*/, Results& results, Pipeline pipeline) {
+    arena_.reset();
+    begin_results(results);
+    pipeline();
+    end_results();
+    arena_.reset();
+  }
+
+  /// Makes a copy of host data readable by kernels until the batch ends. Upload outside any `scratch`.
+  template <class T>
+  const T* upload(std::span<const T> values) {
+    T* const copy = allocate<T>(values.size());
+    std::copy(values.begin(), values.end(), copy);
+    return copy;
+  }
+
+  /// Lets `produce` launch kernels that fill a buffer of `words`, and shows the buffer to `consume` on the host.
+  template <class Produce, class Consume>
+  void download(std::size_t words, Produce produce, Consume consume) {
+    const Scratch scope(arena_);
+    auto* const buffer = allocate<std::uint32_t>(words);
+    produce(buffer);
+    consume(std::span<const std::uint32_t>(buffer, words));
+  }
+
+  /// A device word that starts at 0, and that `read` can bring back. Take a few per stage, and none in a loop.
+  Index* counter() { return filled<Index>(1, 0); }
+  /// Waits for the device, and returns a count made by this executor or from a `counter`.
+  static Index read(Count count) { return count.value(); }
+
+  template <class T>
+  T* filled(std::size_t count, const T& value) {
+    T* const values = allocate<T>(count);
+    std::fill_n(values, count, value);
+    return values;
+  }
+
+  /// Calls `kernel(i)` for each i below `count`, in any order.
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) {
+    timed_here(signature_of<Kernel>(), [&, size = count.value()] {
+      const Kernel local = kernel;  // a copy that no store can alias stays in registers
+      for (Index i = 0; i < size; ++i) local(i);
+    });
+  }
+
+  /// Replaces the values by their exclusive prefix sums and appends the total, which must not exceed `bound`.
+  Count scan(Index* values, Count count, Index /*bound*/) {
+    const Index size = count.value();
+    timed_here("scan", [&] {
+      values[size] = 0;
+      std::exclusive_scan(values, values + size + 1, values, Index{0});
+    });
+    return values[size];
+  }
+
+  /// Calls `kernel(i, emit)` for each i and lists every `emit(item)`. The kernel may run twice for an item, so it must
+  /// write nothing else.
+  template <class Kernel>
+  List<typename Kernel::Item> expand(Count count, const Kernel& kernel) {
+    using Item = typename Kernel::Item;
+    const Index parents = count.value();
+    auto* const offsets = allocate<Index>(std::size_t{parents} + 1);
+    const auto emit_into = [&](Item* items, std::size_t capacity) {
+      std::size_t total = 0;
+      timed_here(signature_of<Kernel>(), [&] {
+        const Kernel local = kernel;
+        std::size_t next = 0;
+        auto emit = [&](const Item& item) {
+          if (next < capacity) items[next] = item;
+          ++next;
+        };
+        for (Index i = 0; i < parents && next <= kMaxListSize; ++i) {
+          offsets[i] = static_cast<Index>(next);
+          local(i, emit);
+        }
+        total = next;
+      });
+      return total;
+    };
+    // One pass is enough whenever the arena has room already.
+    const std::span<std::byte> room = arena_.free_space();
+    auto* const in_place = reinterpret_cast<Item*>(room.data());
+    const std::size_t total = emit_into(in_place, room.size() / sizeof(Item));
+    if (total > kMaxListSize) throw OutOfMemory(total * sizeof(Item));
+    auto* const items = allocate<Item>(total);
+    if (items != in_place) emit_into(items, total);
+    offsets[parents] = static_cast<Index>(total);
+    return {items, offsets, offsets[parents]};
+  }
+
+  /// The indices at which `predicate` holds. `offsets[i]` is the new position of a kept item i.
+  template <class Predicate>
+  List<Index> compact(Count count, const Predicate& predicate) {
+    return expand(count, Select<Predicate>{predicate});
+  }
+
+  /// Sorts unsigned keys below 2^bits, stably. The input is left as it is.
+  template <class Key>
+  Sorted<Key> sort(const Key* keys, Count count, unsigned bits) {
+    const Index size = count.value();
+    std::array<Key*, 2> sorted{allocate<Key>(size), nullptr};
+    std::array<Index*, 2> order{allocate<Index>(size), nullptr};
+    const Scratch scope(arena_);
+    sorted[1] = allocate<Key>(size);
+    order[1] = allocate<Index>(size);
+    timed_here("sort", [&] {
+      constexpr unsigned kDigitBits = 11;  // the histogram stays in the first-level cache
+      constexpr Key kMask = (1U << kDigitBits) - 1;
+      const unsigned passes = std::max((bits + kDigitBits - 1) / kDigitBits, 1U);
+      for (unsigned pass = 0; pass < passes; ++pass) {
+        const unsigned to = (passes - 1 - pass) % 2;
+        const Key* const from = pass == 0 ? keys : sorted[1 - to];
+        const auto digit = [&](Index i) { return (from[i] >> (pass * kDigitBits)) & kMask; };
+        std::array<Index, kMask + 1> next{};
+        for (Index i = 0; i < size; ++i) ++next[digit(i)];
+        std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
+        for (Index i = 0; i < size; ++i) {
+          const Index position = next[digit(i)]++;
+          sorted[to][position] = from[i];
+          order[to][position] = pass == 0 ? i : order[1 - to][i];
+        }
+      }
+    });
+    return {sorted[0], order[0]};
+  }
+
+  /// Sorts by keys below `key_count`, stably, and finds where each key's group starts.
+  Groups group(const Index* keys, Count count, Count key_count) {
+    const Index size = count.value();
+    const std::size_t groups = key_count.value();
+    auto* const order = allocate<Index>(size);
+    auto* const offsets = filled<Index>(groups + 2, 0);
+    timed_here("group", [&] {
+      for (Index i = 0; i < size; ++i) ++offsets[keys[i] + 2];
+      std::inclusive_scan(offsets, offsets + groups + 2, offsets);
+      for (Index i = 0; i < size; ++i) order[offsets[keys[i] + 1]++] = i;
+    });
+    return {order, offsets};
+  }
+
+  void release_memory() { arena_.release(); }
+  Statistics take_statistics() {
+    statistics_.allocations = arena_.take_acquisitions();
+    return std::exchange(statistics_, {});
+  }
+
+ private:
+  template <class Work>
+  void timed_here(std::string_view name, Work work) {
+    ++statistics_.launches;
+    timed(name, work, [] {});
+  }
+};
+
+}  // namespace twintrack::reference

@@ -1,0 +1,251 @@
+// The executor for any device that runs items concurrently and behind the host's back. Each primitive means what it
+// means in reference_cpu/serial_executor.hpp.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "shared/base/errors.hpp"
+#include "shared/exec/basic_kernels.hpp"
+#include "shared/exec/executor_base.hpp"
+#include "shared/exec/primitive_steps.hpp"
+#include "shared/exec/size_history.hpp"
+
+namespace twintrack {
+
+/// Counts stay on the device, and lists get the room that earlier batches needed. If one outgrows it, the remaining
+/// launches do nothing, and the batch runs again with each size read back first.
+///
+/// A Device has `Atomics`; the BlockSources `memory()` and `staging()`, whose host blocks have a mirror at
+/// `device_address`; `chunks_for`; `wait`; and `to_device`, `to_host`, `launch`, `scan` and `radix_pass`, which run in
+/// the order given.
+template <class Device>
+class ParallelExecutor : public ExecutorBase {
+ public:
+  using Atomics = typename Device::Atomics;
+
+  ParallelExecutor(Device& device, MemoryBudget& budget)
+      : ExecutorBase(device.memory(), budget), device_(device), staging_(device.staging(), budget) {}
+
+  template <class Pipeline>
+  void run(std::size_t size, Results& results, Pipeline pipeline) {
+    for (sizing_ = Sizing::kPredicted;;) {
+      try {
+        begin_batch(size, results);
+        pipeline();
+        return end_batch();
+      } catch (const Overflow&) {
+        if (sizing_ != Sizing::kPredicted) throw std::logic_error("a scan's total exceeds the bound given for it");
+        sizing_ = Sizing::kMeasured;
+      } catch (const OutOfMemory&) {
+        release_memory();
+        if (sizing_ == Sizing::kExact) throw;
+        sizing_ = Sizing::kExact;
+      } catch (...) {
+        device_.wait();
+        throw;
+      }
+    }
+  }
+
+  template <class T>
+  const T* upload(std::span<const T> values) {
+    T* const staged = reinterpret_cast<T*>(staging_.allocate(values.size_bytes()));
+    timed("copy to staging", [&] { std::copy(values.begin(), values.end(), staged); }, [] {});
+    transfer_up(staged, values.size_bytes());
+    return device_.device_address(staged);
+  }
+
+  template <class Produce, class Consume>
+  void download(std::size_t words, Produce produce, Consume consume) {
+    const Scratch scope(staging_);
+    auto* const staged = reinterpret_cast<std::uint32_t*>(staging_.allocate(words * sizeof(std::uint32_t)));
+    produce(device_.device_address(staged));
+    transfer_down(staged, words * sizeof(std::uint32_t));
+    if (unchecked_) fetch_counters();
+    consume(std::span<const std::uint32_t>(staged, words));
+  }
+
+  Index* counter() {
+    if (used_counters_ == kCounters) throw std::logic_error("a pipeline has taken too many counters");
+    return device_counters_ + used_counters_++;
+  }
+
+  Index read(Count count) {
+    if (count.on_device == nullptr) return count.bound;
+    fetch_counters();
+    return host_counters_[count.on_device - device_counters_];
+  }
+
+  template <class T>
+  T* filled(std::size_t count, const T& value) {
+    if (count > kMaxListSize) throw OutOfMemory(count * sizeof(T));
+    T* const values = allocate<T>(count);
+    for_each(static_cast<Index>(count), Fill<T>{values, value});
+    return values;
+  }
+
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) {
+    if (count.bound == 0) return;
+    enqueue(signature_of<Kernel>(), 1, [&] { device_.launch(extent(count), kernel); });
+  }
+
+  Count scan(Index* values, Count count, Index bound) {
+    const Scratch scope(arena_);
+    const ScanStep step{extent(count), values, allocate<Index>(kMaxChunks), counter(), bound};
+    enqueue("scan", 2, [&] { device_.scan(step); });
+    unchecked_ = true;
+    return {bound, step.total};
+  }
+
+  template <class Kernel>
+  List<typename Kernel::Item> expand(Count count, const Kernel& kernel) {
+    using Item = typename Kernel::Item;
+    auto* const offsets = allocate<Index>(std::size_t{count.bound} + 1);
+    for_each(count, CountOutputs<Kernel>{kernel, offsets});
+
+    const SizeHistory::Site site = history_.next_site(signature_of<Kernel>());
+    const auto predicted = sizing_ == Sizing::kPredicted ? history_.capacity(site) : std::nullopt;
+    Count total = scan(offsets, count, predicted.value_or(kNone));
+    if (predicted) {
+      predictions_.push_back({site, total.on_device});
+    } else {
+      const Index size = read(total);
+      if (size > kMaxListSize) throw OutOfMemory(size * sizeof(Item));
+      history_.record(site, size);
+      total.bound = sizing_ == Sizing::kExact ? size : *history_.capacity(site);
+    }
+    auto* const items = allocate<Item>(total.bound);
+    for_each(count, WriteOutputs<Kernel>{kernel, offsets, items});
+    return {items, offsets, total};
+  }
+
+  template <class Predicate>
+  List<Index> compact(Count count, const Predicate& predicate) {
+    return expand(count, Select<Predicate>{predicate});
+  }
+
+  template <class Key>
+  Sorted<Key> sort(const Key* keys, Count count, unsigned bits) {
+    std::array<Key*, 2> sorted{allocate<Key>(count.bound), nullptr};
+    std::array<Index*, 2> order{allocate<Index>(count.bound), nullptr};
+    const Scratch scope(arena_);
+    sorted[1] = allocate<Key>(count.bound);
+    order[1] = allocate<Index>(count.bound);
+    auto* const histograms = allocate<Index>(device_.chunks_for(count.bound) * kRadix);
+    const unsigned passes = std::max((bits + kRadixBits - 1) / kRadixBits, 1U);
+    for (unsigned pass = 0; pass < passes; ++pass) {
+      const unsigned to = (passes - 1 - pass) % 2;
+      const RadixStep<Key> step{extent(count),
+                                pass == 0 ? keys : sorted[1 - to],
+                                pass == 0 ? nullptr : order[1 - to],
+                                sorted[to],
+                                order[to],
+                                histograms,
+                                pass * kRadixBits};
+      enqueue("sort", 2, [&] { device_.radix_pass(step); });
+    }
+    return {sorted[0], order[0]};
+  }
+
+  Groups group(const Index* keys, Count count, Count key_count) {
+    auto* const offsets = allocate<Index>(std::size_t{key_count.bound} + 1);
+    const Sorted<Index> sorted = sort(keys, count, std::bit_width(std::max(key_count.bound, 1U) - 1));
+    for_each(key_count.bound + 1, FindGroupOffsets{sorted.keys, count, key_count, offsets});
+    return {sorted.order, offsets};
+  }
+
+  void release_memory() {
+    arena_.release();
+    staging_.release();
+  }
+  Statistics take_statistics() {
+    statistics_.allocations = arena_.take_acquisitions() + staging_.take_acquisitions();
+    return std::exchange(statistics_, {});
+  }
+
+ private:
+  enum class Sizing {
+    kPredicted,  ///< from the history, where there is one
+    kMeasured,   ///< read back, with room to spare so that the arena grows to its steady size
+    kExact       ///< read back, for the least memory
+  };
+  struct Overflow : std::exception {};
+  struct Prediction {
+    SizeHistory::Site site;
+    const Index* total;
+  };
+  /// The first is the overflow flag.
+  static constexpr Index kCounters = 1024;
+
+  void begin_batch(std::size_t size, Results& results) {
+    device_.wait();
+    arena_.reset();
+    staging_.reset();
+    begin_results(results);
+    history_.begin_batch(size);
+    predictions_.clear();
+    stage("upload");
+    host_counters_ = reinterpret_cast<Index*>(staging_.allocate(kCounters * sizeof(Index)));
+    device_counters_ = device_.device_address(host_counters_);
+    used_counters_ = 1;
+    unchecked_ = false;
+    std::fill_n(host_counters_, kCounters, 0);
+    transfer_up(host_counters_, kCounters * sizeof(Index));
+  }
+
+  void end_batch() {
+    if (unchecked_) fetch_counters();
+    device_.wait();
+    for (const Prediction& list : predictions_)
+      history_.record(list.site, host_counters_[list.total - device_counters_]);
+    end_results();
+    arena_.reset();
+    staging_.reset();
+  }
+
+  void fetch_counters() {
+    transfer_down(host_counters_, used_counters_ * sizeof(Index));
+    unchecked_ = false;
+    if (host_counters_[0] != 0) throw Overflow{};
+  }
+
+  void transfer_up(void* staged, std::size_t bytes) {
+    statistics_.bytes_uploaded += bytes;
+    if (bytes != 0) enqueue("upload", 0, [&] { device_.to_device(static_cast<std::byte*>(staged), bytes); });
+  }
+
+  void transfer_down(void* staged, std::size_t bytes) {
+    statistics_.bytes_downloaded += bytes;
+    if (bytes != 0) enqueue("download", 0, [&] { device_.to_host(static_cast<std::byte*>(staged), bytes); });
+    device_.wait();
+  }
+
+  template <class Work>
+  void enqueue(std::string_view name, unsigned launches, Work work) {
+    statistics_.launches += launches;
+    timed(name, work, [&] { device_.wait(); });
+  }
+
+  Extent extent(Count count) const { return {count, device_counters_}; }
+
+  Device& device_;
+  Arena staging_;
+  SizeHistory history_;
+  Sizing sizing_ = Sizing::kPredicted;
+  std::vector<Prediction> predictions_;
+  Index* host_counters_ = nullptr;
+  Index* device_counters_ = nullptr;
+  Index used_counters_ = 0;
+  bool unchecked_ = false;  ///< a scan has run since the overflow flag was last read
+};
+
+}  // namespace twintrack

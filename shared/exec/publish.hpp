@@ -1,0 +1,67 @@
+// Brings rows from the device into the results, as columns.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "shared/data/field.hpp"
+#include "shared/exec/views.hpp"
+#include "shared/math/functions.hpp"
+
+namespace twintrack {
+
+/// Writes the event offsets, then each field's column. See `publish` for Describe.
+template <class Describe>
+struct WriteColumns {
+  using Row = typename Describe::Row;
+  static constexpr Index kRowWords = sizeof(Row) / sizeof(std::uint32_t);
+
+  Describe describe;
+  Index rows;
+  Index events;
+  std::uint32_t* words;
+
+  template <std::size_t kField, Index kFirstWord>
+  void write_fields(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
+    if constexpr (kField == Row::kFields.size()) {
+      static_assert(kFirstWord == kRowWords, "kFields must list every member of the row, which has no padding");
+    } else {
+      constexpr Index kWidth = Row::kFields[kField].width;
+      std::uint32_t* const cell = words + events + 1 + std::size_t{rows} * kFirstWord + std::size_t{row} * kWidth;
+      for (Index i = 0; i < kWidth; ++i) cell[i] = values[kFirstWord + i];
+      write_fields<kField + 1, kFirstWord + kWidth>(row, values);
+    }
+  }
+
+  void operator()(Index i) const {
+    if (i <= events) words[i] = partition_point({0, rows}, [&](Index row) { return describe.event(row) < i; });
+    if (i < rows) write_fields<0, 0>(i, std::bit_cast<std::array<std::uint32_t, kRowWords>>(describe(i)));
+  }
+};
+
+/// Adds a table to the results. `describe` has a type `Row` with `kFields`, `Row operator()(Index)`, and
+/// `Index event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start.
+template <class Executor, class Describe>
+void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
+  const Index rows = executor.read(count);
+  const std::size_t words = events + 1 + std::size_t{rows} * WriteColumns<Describe>::kRowWords;
+  executor.download(
+      words,
+      [&](std::uint32_t* target) {
+        executor.for_each(math::max(rows, events + 1), WriteColumns<Describe>{describe, rows, events, target});
+      },
+      [&](auto arrived) { executor.store_table(table, Describe::Row::kFields, events, arrived); });
+}
+
+/// Publishes the current stage's output as "stages/NNN_stage", numbered so that names sort in running order.
+template <class Executor, class Describe>
+void dump_stage(Executor& executor, Index events, Count count, const Describe& describe) {
+  const std::string number = std::to_string(1000 + executor.stored_tables()).substr(1);
+  publish(executor, "stages/" + number + "_" + executor.current_stage(), events, count, describe);
+}
+
+}  // namespace twintrack

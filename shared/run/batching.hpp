@@ -1,0 +1,24 @@
+// Chooses how many streams run, and where events are cut into batches.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "shared/data/events.hpp"
+#include "shared/run/backend.hpp"
+
+namespace twintrack {
+
+struct BatchingDefaults {
+  std::size_t streams;
+  std::size_t min_hits;  ///< below this, a batch's launches cost more than a further stream gains
+  std::size_t max_hits;
+};
+
+BatchingDefaults batching_for(const DeviceInfo& device);
+
+/// Batches of `batch_events` events or, for 0, of similar work and in a number that keeps the streams evenly busy.
+/// Always at least one.
+std::vector<Batch> cut_into_batches(const Events& events, std::size_t batch_events, const BatchingDefaults& sizes);
+
+}  // namespace twintrack
