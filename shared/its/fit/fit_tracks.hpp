@@ -1,0 +1,72 @@
+// The final fit of each accepted track, in both directions, with all its hits.
+#pragma once
+
+#include <array>
+
+#include "shared/its/fit/share_clusters.hpp"
+#include "shared/track/stored_state.hpp"
+
+namespace twintrack::its {
+
+struct StartsTrack {
+  const Use* use;
+  const Membership* members;
+
+  bool operator()(Index cluster) const { return use[cluster] == Use::kUsed && members[cluster].vertex != kNone; }
+};
+
+/// Calls `visit(cluster, repeats_position)` for each cluster of a track, from the inside out.
+template <class Visit>
+void for_each_cluster(Index first, const Cluster* points, const Membership* members, Visit visit) {
+  for (Index cluster = first; cluster != kNone; cluster = members[cluster].next) {
+    const Index partner = members[cluster].partner;
+    if (partner == kNone) {
+      visit(cluster, false);
+      continue;
+    }
+    const Vector2 own{points[cluster].x, points[cluster].y}, other{points[partner].x, points[partner].y};
+    const bool partner_first = other.dot(other) < own.dot(own);
+    visit(partner_first ? partner : cluster, false);
+    visit(partner_first ? cluster : partner, own.x == other.x && own.y == other.y);
+  }
+}
+
+/// One item for each accepted track.
+template <class Atomics>
+struct FitTracks {
+  Clusters clusters;
+  const Index* first_clusters;
+  const Membership* members;
+  FitModel model;
+  const PassSettings* passes;
+  TrackRow* rows;  ///< without first_hit, frame and vertex; hit_count is 0 if the fit fails
+  Index* vertex_has_track;
+
+  void operator()(Index i) const {
+    constexpr float kAnyChi2 = 1e30F;
+    std::array<Index, 2 * kMaxLayers> hits;
+    Index size = 0, duplicates = 0;
+    for_each_cluster(first_clusters[i], clusters.points, members, [&](Index cluster, bool repeats_position) {
+      if (repeats_position) {
+        ++duplicates;  // no second measurement
+      } else {
+        hits[size++] = cluster;
+      }
+    });
+
+    const Membership& first = members[first_clusters[i]];
+    TrackFit fit(clusters, model, hits.data(), size, 2 * passes[first.pass].min_pt);
+    TrackRow& row = rows[i];
+    row.hit_count = 0;
+    if (!fit.run<Direction::kOutwards>(kAnyChi2) || !is_storable(fit.state)) return;
+    row.outer = stored(fit.state, fit.field());
+    if (!fit.run<Direction::kInwards>(kAnyChi2) || !is_storable(fit.state)) return;
+    row.inner = stored(fit.state, fit.field());
+    row.chi2 = fit.chi2;
+    row.ndf = fit.ndf();
+    row.hit_count = size + duplicates;
+    Atomics::store(vertex_has_track + first.vertex, 1);
+  }
+};
+
+}  // namespace twintrack::its

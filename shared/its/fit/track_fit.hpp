@@ -1,0 +1,120 @@
+// The Kalman fit of a list of clusters, in either direction.
+#pragma once
+
+#include "shared/its/index/clusters.hpp"
+#include "shared/track/circle.hpp"
+#include "shared/track/kalman.hpp"
+#include "shared/track/material.hpp"
+
+namespace twintrack::its {
+
+struct FitModel {
+  Medium medium;
+  float mass;  ///< [GeV]
+  BeamPipe beam_pipe;
+};
+
+/// Each hit is measured on the plane through it that faces the z axis.
+class TrackFit {
+ public:
+  /// Slower particles stop in the inner layers [GeV].
+  static constexpr float kMinPt = 0.02F;
+
+  /// `hits` are at least three clusters from the inside out. `pt_without_field` sets the scattering at zero field.
+  TrackFit(const Clusters& clusters, const FitModel& model, const Index* hits, Index size, float pt_without_field)
+      : clusters_(clusters), hits_(hits), size_(size), field_(clusters.frames[clusters.frame[hits[0]]].field) {
+    const Cluster first = point(0), middle = point(size / 2), last = point(size - 1);
+    curvature_ = field_ == 0 ? 0 : curvature_along(chord_between(first, middle), chord_between(middle, last));
+    tan_lambda_ = (last.z - first.z) / arc_length(chord_between(first, last).length(), curvature_);
+    q_over_pt_ = field_ == 0 ? 0 : math::clamp(curvature_ / curvature_of(1, field_), -1 / kMinPt, 1 / kMinPt);
+    inverse_pt_ = field_ == 0 ? 1 / pt_without_field : math::max(math::abs(q_over_pt_), 1e-3F);
+    rates_ = material_rates(model.medium, math::hypot(1, tan_lambda_) / inverse_pt_, model.mass);
+  }
+
+  /// Leaves `state` at the last hit on the way, on the inner side of that hit's material. Fails if the helix cannot
+  /// be followed or a hit adds more than `max_hit_chi2`.
+  template <Direction kDirection>
+  [[nodiscard]] bool run(float max_hit_chi2) {
+    constexpr bool kOutwards = kDirection == Direction::kOutwards;
+    const auto position = [&](Index step) { return kOutwards ? step : size_ - 1 - step; };
+    chi2 = log_spread = 0;
+    if (!start_at(position(0), position(size_ / 2), kOutwards ? -1 : 1)) return false;
+    unsigned layer = clusters_.layer[hits_[position(0)]];
+
+    for (Index step = 1; step < size_; ++step) {
+      const Cluster hit = point(position(step));
+      const unsigned next_layer = clusters_.layer[hits_[position(step)]];
+      const float radius = math::hypot(hit.x, hit.y);
+      const Frame frame{hit.x / radius, hit.y / radius};
+      // The material of the inner of the two hits lies between them, as does that of any skipped layer.
+      if constexpr (kOutwards) cross(layer, kDirection);
+      while (layer != next_layer) {
+        layer = kOutwards ? layer + 1 : layer - 1;
+        if (layer == next_layer) break;
+        if (!transport(state, frame, clusters_.layers[layer].radius, field_)) return false;
+        cross(layer, kDirection);
+      }
+      if (!transport(state, frame, radius, field_) || !add_hit(hit, layer, max_hit_chi2)) return false;
+      if constexpr (!kOutwards) cross(layer, kDirection);
+    }
+    return true;
+  }
+
+  const MaterialRates& rates() const { return rates_; }
+  float field() const { return field_; }
+  float curvature() const { return curvature_; }
+  int ndf() const { return 2 * static_cast<int>(size_) - (field_ == 0 ? 4 : 5); }
+
+  TrackState state;
+  float chi2 = 0;
+  /// The sum of the logarithms of the innovations' determinants. With chi2, it is -2 ln(likelihood).
+  float log_spread = 0;
+
+ private:
+  Cluster point(Index position) const { return clusters_.points[hits_[position]]; }
+
+  /// `end` is -1 at the inner end and 1 at the outer. The errors are far above what the hits will give, and small
+  /// enough for single precision.
+  bool start_at(Index position, Index towards, float end) {
+    const Cluster hit = point(position);
+    const Layer& layer = clusters_.layers[clusters_.layer[hits_[position]]];
+    const float radius = math::hypot(hit.x, hit.y);
+    const Vector2 radial{hit.x / radius, hit.y / radius};
+    const Vector2 chord = chord_between(point(towards), hit) * end;
+    const float length = chord.length();
+    const Vector2 direction = (chord * (1 / length)).turned(end * sin_half_turn(length, curvature_));
+    state = {{radial.x, radial.y}, radius, 0, hit.z, radial.cross(direction), tan_lambda_, q_over_pt_, {}};
+    const float angle_error = math::fma(0.02F, inverse_pt_, 0.01F);
+    Covariance& c = state.covariance;
+    c(kY, kY) = math::square(layer.sigma_u);
+    c(kZ, kZ) = math::square(layer.sigma_v);
+    c(kSinPhi, kSinPhi) = math::square(angle_error);
+    c(kTanLambda, kTanLambda) = math::square(angle_error * math::fma(tan_lambda_, tan_lambda_, 1));
+    c(kQOverPt, kQOverPt) = math::square(inverse_pt_ + 0.5F);
+    return radial.dot(direction) > 0 && math::abs(state.sin_phi) <= kMaxSinPhi;
+  }
+
+  void cross(unsigned layer, Direction direction) {
+    cross_material(state, rates_, clusters_.layers[layer].x_over_x0 * path_per_thickness(state), direction);
+  }
+
+  bool add_hit(const Cluster& hit, unsigned layer, float max_hit_chi2) {
+    const Layer& sensor = clusters_.layers[layer];
+    const Measurement measurement{0, hit.z, math::square(sensor.sigma_u), math::square(sensor.sigma_v)};
+    const Innovation innovation(state, measurement);
+    const float hit_chi2 = innovation.chi2();
+    if (!(hit_chi2 <= max_hit_chi2) || !update(state, measurement, innovation)) return false;
+    chi2 += hit_chi2;
+    log_spread += math::log(innovation.determinant);
+    return true;
+  }
+
+  const Clusters& clusters_;
+  const Index* hits_;
+  Index size_;
+  float field_;
+  float curvature_, tan_lambda_, q_over_pt_, inverse_pt_;  // the seed, from three hits
+  MaterialRates rates_;
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,108 @@
+// The hits of a batch in search order, with their index tables.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/data/event_view.hpp"
+#include "shared/detector/detector.hpp"
+#include "shared/exec/views.hpp"
+#include "shared/math/functions.hpp"
+
+namespace twintrack::its {
+
+/// Aligned so that a GPU thread fetches it in one load.
+struct alignas(16) Cluster {
+  float x, y, z;  ///< global [mm]
+  float phi;      ///< azimuth about the event's beam position
+};
+
+/// Frames are numbered through the whole batch.
+struct ReadoutFrame {
+  Index event;
+  Index number;  ///< within the event
+  float field;   ///< [T]
+  float beam_x, beam_y;
+};
+
+/// The index table of one layer in one frame: rows in phi, each with bins in z. Its size follows the occupancy.
+struct Grid {
+  std::uint16_t phi_bins, z_bins;
+  float z_scale;  ///< bins per mm
+
+  float phi_position(float phi) const { return (phi + math::kPi) * (static_cast<float>(phi_bins) / math::kTwoPi); }
+  Index z_bin(float z) const { return math::clamped_bin(z * z_scale + 0.5F * static_cast<float>(z_bins), z_bins); }
+  Index bin(float phi, float z) const { return math::clamped_bin(phi_position(phi), phi_bins) * z_bins + z_bin(z); }
+};
+
+struct Window {
+  float phi, half_width;
+  float min_z, max_z;
+};
+
+enum class Use : std::uint8_t {
+  kFree,
+  kUsed,
+  kTwin  ///< at the very position of a hit with a lower ID; it starts nothing, but may join that hit's track
+};
+
+/// Clusters are ordered by frame, layer, phi bin, z bin and hit ID, so each event keeps the range of its hits.
+struct Clusters {
+  const Cluster* points;
+  const Index* frame;
+  const std::uint8_t* layer;
+  Use* use;
+
+  const ReadoutFrame* frames;
+  const Layer* layers;
+  Index layer_count;
+
+  const Grid* grids;       ///< by slice: one layer of one frame
+  const Index* first_bin;  ///< by slice
+  const Index* bin_offsets;
+
+  Index slice(Index in_frame, Index on_layer) const { return in_frame * layer_count + on_layer; }
+  Range of_slice(Index slice) const { return {bin_offsets[first_bin[slice]], bin_offsets[first_bin[slice + 1]]}; }
+  bool is_free(Index cluster) const { return use[cluster] == Use::kFree; }
+
+  /// Calls `visit(index, cluster)` once for each cluster of a slice inside the window.
+  template <class Visit>
+  void search(Index slice, const Window& window, Visit visit) const {
+    const Grid grid = grids[slice];
+    const Index* const offsets = bin_offsets + first_bin[slice];
+    const Index first_z = grid.z_bin(window.min_z);
+    const Index last_z = grid.z_bin(window.max_z);
+    // Rows count from one turn below -pi, which keeps them positive. The margin covers rounding at a row's edge.
+    const float reach = math::min(window.half_width, math::kPi) + 1e-5F;
+    const Index rows = grid.phi_bins;
+    const Index first_row = math::clamped_bin(grid.phi_position(window.phi - reach + math::kTwoPi), 3 * rows);
+    const Index last_row = math::clamped_bin(grid.phi_position(window.phi + reach + math::kTwoPi), 3 * rows);
+    Index row = first_row < rows ? first_row : first_row - rows;
+    for (Index left = math::min(last_row - first_row + 1, rows); left > 0; --left, ++row) {
+      if (row >= rows) row -= rows;
+      const Index end = offsets[row * grid.z_bins + last_z + 1];
+      for (Index i = offsets[row * grid.z_bins + first_z]; i < end; ++i) {
+        const Cluster cluster = points[i];
+        const float apart = math::abs(cluster.phi - window.phi);
+        const bool inside = (cluster.z >= window.min_z) & (cluster.z <= window.max_z) &
+                            (math::min(apart, math::kTwoPi - apart) <= window.half_width);
+        if (inside) visit(i, cluster);
+      }
+    }
+  }
+};
+
+/// What the index stage hands to the others.
+struct IndexedBatch {
+  EventView events;
+  const Index* first_frame;  ///< by event, and one more
+  Index frame_count;
+  Index cluster_count;
+  Clusters clusters;
+  const Index* hit_of_cluster;
+
+  Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }
+  /// The position of a cluster's hit within its event.
+  Index hit_index(Index cluster) const { return hit_of_cluster[cluster] - events.first_hit[event_of(cluster)]; }
+};
+
+}  // namespace twintrack::its
