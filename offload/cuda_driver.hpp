@@ -1,0 +1,14 @@
+// The few things that OpenMP cannot ask of an NVIDIA GPU. The driver is loaded at run time, if it is there.
+#pragma once
+
+#include "shared/run/backend.hpp"
+
+namespace twintrack::offload {
+
+/// Fills in the name and memory of the visible NVIDIA GPU `ordinal`, where the driver tells them.
+void describe_nvidia_gpu(int ordinal, DeviceInfo& info);
+
+/// Makes this process spin while it waits for the GPU. Sleeping adds up to 100 microseconds to each kernel.
+void spin_while_waiting(int ordinal);
+
+}  // namespace twintrack::offload

@@ -1,0 +1,35 @@
+// The two kinds of memory of an offload stream.
+#pragma once
+
+#include <cstddef>
+
+#include "shared/exec/memory.hpp"
+
+namespace twintrack::offload {
+
+/// Memory that only kernels use.
+class DeviceMemory final : public BlockSource {
+ public:
+  explicit DeviceMemory(int device) : device_(device) {}
+
+  std::byte* acquire(std::size_t bytes) override;
+  void release(std::byte* block, std::size_t bytes) override;
+
+ private:
+  int device_;
+};
+
+/// Pinned host memory, mapped to a mirror on the device.
+class StagingMemory final : public BlockSource {
+ public:
+  explicit StagingMemory(int device) : device_(device) {}
+
+  std::byte* acquire(std::size_t bytes) override;
+  void release(std::byte* block, std::size_t bytes) override;
+  void* mirror_of(const void* staged) const;
+
+ private:
+  int device_;
+};
+
+}  // namespace twintrack::offload

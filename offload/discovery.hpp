@@ -1,0 +1,19 @@
+// Finds out what each OpenMP device really is.
+#pragma once
+
+#include <vector>
+
+#include "shared/run/backend.hpp"
+
+namespace twintrack::offload {
+
+struct FoundDevice {
+  DeviceInfo info;
+  int number;          ///< OpenMP's
+  int vendor_ordinal;  ///< among the devices of its kind
+};
+
+/// The GPUs, then one host device. Throws DeviceError if there is nothing at all.
+const std::vector<FoundDevice>& found_devices();
+
+}  // namespace twintrack::offload

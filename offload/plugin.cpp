@@ -1,0 +1,45 @@
+#include "offload/plugin.hpp"
+
+#include <utility>
+
+#include "offload/cuda_driver.hpp"
+#include "offload/device.hpp"
+#include "offload/discovery.hpp"
+#include "shared/run/method.hpp"
+
+namespace twintrack::offload {
+namespace {
+
+class OffloadBackend final : public Backend {
+ public:
+  explicit OffloadBackend(FoundDevice found) : found_(std::move(found)) {
+    if (found_.info.kind == DeviceKind::kNvidia) spin_while_waiting(found_.vendor_ordinal);
+  }
+
+  const DeviceInfo& device() const override { return found_.info; }
+  std::unique_ptr<Stream> open_stream(MemoryBudget& budget) override {
+    return std::make_unique<ExecutorStream<Executor, Device>>(budget, found_.number, found_.info.is_gpu());
+  }
+
+ private:
+  FoundDevice found_;
+};
+
+std::vector<DeviceInfo> describe_found_devices() {
+  std::vector<DeviceInfo> devices;
+  for (const FoundDevice& found : found_devices()) devices.push_back(found.info);
+  return devices;
+}
+
+std::unique_ptr<Backend> open_found_device(std::size_t position) {
+  return std::make_unique<OffloadBackend>(found_devices().at(position));
+}
+
+}  // namespace
+}  // namespace twintrack::offload
+
+extern "C" const twintrack::offload::Plugin* twintrack_offload_plugin() {
+  static constexpr twintrack::offload::Plugin kPlugin{twintrack::offload::describe_found_devices,
+                                                      twintrack::offload::open_found_device};
+  return &kPlugin;
+}

@@ -1,0 +1,5 @@
+#include "shared/its/pipeline.hpp"
+#include "shared/run/method_definition.hpp"
+#include "tests/support/shuffled_device.hpp"
+
+template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const its::Settings&, const Batch&);
