@@ -11,12 +11,13 @@
 
 namespace twintrack::io {
 
-/// Whether a position lies in a layer's volume, give or take rounding and smearing. False for a NaN.
+/// Whether a position lies in a layer's volume. False for a NaN. Along z it allows for smearing, and for real staves
+/// being a little longer than their sensors.
 inline bool lies_in(const Layer& layer, double x, double y, double z) {
   constexpr double kRounding = 1e-3;  // [mm]
   const double radius = std::sqrt(x * x + y * y);
   return radius >= layer.min_radius - kRounding && radius <= layer.max_radius + kRounding &&
-         std::abs(z) <= layer.half_length + 10.0 * layer.sigma_v;
+         std::abs(z) <= 1.01 * layer.half_length + 10.0 * layer.sigma_v;
 }
 
 /// Each throws InputError with `origin`, the event, the hit or particle, and the cause. The columns' sizes must

@@ -1,1 +1,2 @@
-twintrack_add_test(io twintrack_io)
+find_package(ZLIB REQUIRED)
+twintrack_add_test(io twintrack_io twintrack_validation ZLIB::ZLIB)

@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "shared/base/errors.hpp"
 
@@ -52,6 +53,11 @@ class InScratchFolder {
 
 inline void check_contains(const std::string& text, const std::string& part) {
   BOOST_CHECK_MESSAGE(text.find(part) != std::string::npos, "expected \"" << part << "\" in \"" << text << '"');
+}
+
+template <class T>
+void check_values(const std::vector<T>& values, const std::vector<T>& expected) {
+  BOOST_CHECK_EQUAL_COLLECTIONS(values.begin(), values.end(), expected.begin(), expected.end());
 }
 
 /// `action` must throw an InputError whose message contains `part`.

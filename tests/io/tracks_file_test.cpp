@@ -1,0 +1,124 @@
+#include <numbers>
+
+#include "io/tracks/export.hpp"
+#include "io/tracks/writer.hpp"
+#include "shared/track/track_row.hpp"
+#include "tests/io/helpers.hpp"
+#include "validation/diff/diff.hpp"
+
+namespace twintrack::test {
+namespace {
+
+template <class Row>
+Table table_of_rows(const std::string& name, const std::vector<std::uint32_t>& offsets, const std::vector<Row>& rows) {
+  Table table{name, offsets, {}};
+  std::size_t first_word = 0;
+  for (const Field& field : Row::kFields) {
+    Column& column = table.columns.emplace_back(Column{field.name, field.type, field.width, {}});
+    for (const Row& row : rows) {
+      const auto words = std::bit_cast<std::array<std::uint32_t, sizeof(Row) / 4>>(row);
+      for (std::size_t i = 0; i < field.width; ++i) column.words.push_back(words[first_word + i]);
+    }
+    first_word += field.width;
+  }
+  return table;
+}
+
+/// The events 40 and 41, written as two batches. The first has one track, and the second has `tracks`.
+struct TwoEvents : InScratchFolder {
+  TwoEvents() {
+    events.info = {{.id = 40}, {.id = 41}};
+    events.offsets = {0, 2, 5};
+    events.hit_id = {7, 8, 100, 200, 1ULL << 60U};
+  }
+
+  std::string save(const std::string& path, bool second_is_missing = false) const {
+    const auto results = [](const std::vector<TrackRow>& rows, const std::vector<TrackHitRow>& hits) {
+      return Results{{table_of_rows("tracks", {0, static_cast<Index>(rows.size())}, rows),
+                      table_of_rows("track_hits", {0, static_cast<Index>(hits.size())}, hits)}};
+    };
+    io::TracksWriter writer(path, "its");
+    writer.append({events, 0, 1}, results({{0, 2, 0, kNone, 0.5F, 1, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}}}, {{1}, {0}}));
+    writer.append({events, 1, 2}, second_is_missing ? results({}, {}) : results(tracks, {{2}, {0}, {1}}),
+                  second_is_missing);
+    writer.commit({{"device", path}, {"settings", settings}});
+    return path;
+  }
+
+  Events events;
+  std::vector<TrackRow> tracks{
+      {0, 2, 3, 1, 2.5F, 5, {{std::numbers::pi_v<float> / 2, 3, 4, 5, 0.5F, 0.75F, -4}, {}}, {}},
+      {2, 1, 0, kNone, 0, 0, {{0, 1, 2, 3, 0, 0, 0.5F}, {}}, {}}};
+  std::string settings = "mass = 1";
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(tracks_file, TwoEvents)
+
+BOOST_AUTO_TEST_CASE(export_gives_global_quantities_and_the_users_ids) {
+  io::export_csv(io::TracksReader(save("t.h5")), {"h.csv", "t.csv", ""});
+  BOOST_TEST(read("h.csv") == "event,track_id,hit_id\n40,0,8\n40,0,7\n41,0,1152921504606846976\n41,0,100\n41,1,200\n");
+  // eta = asinh(3/4) = ln 2, and phi = 90 + 30 degrees.
+  BOOST_TEST(read("t.csv") ==
+             "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count\n"
+             "40,0,,0,0,0,0.5,1,10,0,0,,0,2\n"
+             "41,0,0.25,0.6931472,2.0943952,-1,2.5,5,-4,2.9999998,5,1,3,2\n"
+             "41,1,2,0,0,1,0,0,1,2,3,,0,1\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_track_whose_hits_lie_beyond_its_event_is_refused) {
+  tracks[1].hit_count = 2;
+  check_refused([&] { io::export_csv(io::TracksReader(save("t.h5")), {"h.csv", "", ""}); }, "event 41, track 1");
+  BOOST_TEST(listing() == "t.h5");
+}
+
+BOOST_AUTO_TEST_CASE(provenance_is_not_compared) {
+  save("a.h5");
+  settings = "mass = 2";
+  const diff::Comparison comparison = diff::compare_files("a.h5", save("b.h5"));
+  BOOST_TEST(comparison.identical());
+  check_values(comparison.warnings, {"the files were not made with the same settings"});
+}
+
+BOOST_AUTO_TEST_CASE(the_earliest_unequal_bit_is_located) {
+  save("a.h5");
+  tracks[0].outer.covariance[4] = -0.0F;
+  tracks[1].chi2 = 1;
+  const diff::Comparison comparison = diff::compare_files("a.h5", save("b.h5"));
+  BOOST_TEST(comparison.differences.size() == 2U);
+  check_contains(diff::to_text(comparison),
+                 "first in /tracks/outer_covariance, event 41, its row 0, dataset row 1, component 4: "
+                 "0 (0x00000000) against -0 (0x80000000)");
+  check_contains(diff::to_json(comparison), R"("verdict": "different")");
+}
+
+BOOST_AUTO_TEST_CASE(shapes_types_and_the_set_of_datasets_are_compared) {
+  const auto save_numbers = [](const std::string& path, const std::string& name, auto value, int rows) {
+    io::hdf5::OutputFile file(path);
+    file.set_text(".", "format", "twintrack-events");
+    file.set_number(".", "format_version", 1);
+    for (int i = 0; i < rows; ++i) file.append_one(name, value);
+    file.commit();
+    return path;
+  };
+  const auto cause_against = [&](const std::string& name, auto value, int rows) {
+    return diff::compare_files("a.h5", save_numbers("b.h5", name, value, rows)).differences.at(0).cause;
+  };
+  const auto nan = std::bit_cast<float>(0x7FC00000U);
+  BOOST_TEST(diff::compare_files(save_numbers("a.h5", "hits/x", nan, 2), "a.h5").identical());
+  BOOST_TEST(cause_against("hits/x", std::bit_cast<float>(0x7FC00001U), 2) == "2 unequal values");
+  BOOST_TEST(cause_against("hits/x", nan, 3) == "shape (2) against (3)");
+  BOOST_TEST(cause_against("hits/x", 0x7FC00000U, 2) == "type float32 against uint32");
+  BOOST_TEST(cause_against("hits/y", nan, 2) == "only in the first file");
+}
+
+BOOST_AUTO_TEST_CASE(an_incomplete_file_is_not_even_identical_to_itself) {
+  const diff::Comparison comparison = diff::compare_files(save("a.h5", true), "a.h5");
+  BOOST_TEST(comparison.verdict() == "incomplete");
+  BOOST_TEST(comparison.incomplete.at(0) == "a.h5 is incomplete: it lacks 1 event (41)");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace twintrack::test
