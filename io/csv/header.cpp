@@ -113,19 +113,27 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
 
 bool has_no_data(std::string_view line) {
   if (!line.empty() && line[0] >= '0' && line[0] <= '9') return false;
+  // A spreadsheet's error in the first column is bad data, not a comment.
+  for (const std::string_view error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.starts_with(error)) return false;
+  }
   return line.find_first_not_of(" \t,;|\"\x1A") == std::string_view::npos || trimmed(line).starts_with('#');
 }
 
 CsvHeader find_header(LineReader& lines, const std::vector<std::string>& required) {
   constexpr int kMostTitleLines = 100;
   HeaderCandidate best{{}, required, 0, ""};
-  std::optional<HeaderCandidate> first_numbers;
+  std::uint64_t first_numbers = 0;  // the line of what looks like data
+  const auto refuse_headless = [&] {
+    refuse("{}:{}: numbers come before any header that names the columns {}", lines.path(), first_numbers,
+           join(required));
+  };
   for (int titles = 0; titles < kMostTitleLines;) {
     const auto line = lines.next();
     if (!line) break;
     HeaderCandidate candidate = read_as_header(*line, lines.line_number(), required);
     if (candidate.missing.empty()) {
-      if (first_numbers) break;
+      if (first_numbers > 0) refuse_headless();
       best = std::move(candidate);
       // A comment or a sentence that names the columns may be followed by the real header.
       if (!has_no_data(*line) && best.header.separator != ' ') break;
@@ -138,16 +146,13 @@ CsvHeader find_header(LineReader& lines, const std::vector<std::string>& require
       ++titles;
       const bool has_fields = line->find_first_of(",;\t| ") != std::string_view::npos;
       const bool is_date = line->find_first_of(":/") != std::string_view::npos;
-      if (!first_numbers && has_fields && !is_date && looks_like_data(*line)) first_numbers = candidate;
+      if (first_numbers == 0 && has_fields && !is_date && looks_like_data(*line)) first_numbers = lines.line_number();
       if (best.line_number == 0 || candidate.missing.size() < best.missing.size()) best = std::move(candidate);
     }
   }
   if (best.missing.empty()) return std::move(best.header);
   if (best.line_number == 0) refuse("{}: the file is empty; it needs a header with {}", lines.path(), join(required));
-  if (first_numbers && best.missing.size() == required.size()) {
-    refuse("{}:{}: numbers come before any header that names the columns {}; the file starts with {}", lines.path(),
-           first_numbers->line_number, join(required), quote(best.text));
-  }
+  if (best.line_number == first_numbers) refuse_headless();
   refuse("{}:{}: the column '{}' is missing from the header {}", lines.path(), best.line_number, best.missing.front(),
          quote(best.text));
 }

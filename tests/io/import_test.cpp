@@ -103,6 +103,7 @@ BOOST_AUTO_TEST_CASE(bad_hits_are_refused_with_line_and_cause) {
   check_hits_refused("x,y,z\n10,0,0\n\n10,nan,0\n", "h.csv:4: y is 'nan', not a finite number");
   check_hits_refused("x,y,z\n10,0,-inf\n", "h.csv:2: z is '-inf', not a finite number");
   check_hits_refused("x,y,z\n10,0,1e39\n", "h.csv:2: z is '1e39', outside its range");
+  check_hits_refused("x,y,z\n#DIV/0!,0,0\n", "h.csv:2: x is '#DIV/0!', not a number");
   check_hits_refused("x,y,z\n10,,0\n", "h.csv:2: y is empty");
   check_hits_refused("x,y,z\n10,0\n", "h.csv:2: the row has 2 fields, but the header has 3");
   check_hits_refused("x,y\n10,0\n", "h.csv:1: the column 'z' is missing");
