@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "offload/team.hpp"
 #include "shared/base/types.hpp"
 
 namespace twintrack::offload {
@@ -25,18 +26,17 @@ class Chain {
   void to_host(std::byte* first, std::size_t bytes);
   static void wait();
 
-  /// Calls `body()` on every thread of `teams` teams. On the host device, a team is one thread.
+  /// On a GPU: calls `body()` on every thread of `teams` teams.
   template <Index kThreads, class Body>
   void launch(Index teams, const Body& body) {
-    static_assert(std::is_trivially_copyable_v<Body>);
-    // A struct would be read when the task runs, by which time it is gone, and would cost a transfer. Scalars are
-    // captured now, and travel with the launch.
-    constexpr std::size_t kWords = (sizeof(Body) + 7) / 8;
-    std::array<std::uint64_t, kWords> words{};
-    std::memcpy(words.data(), &body, sizeof(Body));
-    [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
-      launch_words<kThreads, Body>(device_, &link_, teams, words[kWord]...);
-    }(std::make_index_sequence<kWords>{});
+    with_words(body, [&](auto... words) { launch_words<kThreads, Body>(device_, &link_, teams, words...); });
+  }
+
+  /// On the host device: calls `body()` once, when its turn comes, and waits. LLVM 19 runs `nowait` regions on helper
+  /// threads, and its runtime aborts if one of those opens a parallel region while another task is being created.
+  template <class Body>
+  void call(const Body& body) {
+    with_words(body, [&](auto... words) { call_words<Body>(device_, &link_, words...); });
   }
 
  private:
@@ -44,20 +44,40 @@ class Chain {
   struct alignas(8) Padded {
     Body body;
   };
+  template <class Body>
+  using Words = std::array<std::uint64_t, sizeof(Padded<Body>) / 8>;
 
-  template <class Body, class... Words>
-  [[gnu::always_inline]] static void unpack_and_call(Words... words) {
-    struct alignas(Padded<Body>) Packed {
-      std::array<std::uint64_t, sizeof(Padded<Body>) / 8> words;
-    };
-    std::bit_cast<Padded<Body>>(Packed{{words...}}).body();
+  /// A struct would be read when a `nowait` task runs, by which time it is gone, and would cost a transfer. Scalars are
+  /// captured when the task is created, and travel with the launch.
+  template <class Body, class Use>
+  static void with_words(const Body& body, Use use) {
+    static_assert(std::is_trivially_copyable_v<Body>);
+    Words<Body> words{};
+    std::memcpy(words.data(), &body, sizeof(Body));
+    [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
+      use(words[kWord]...);
+    }(std::make_index_sequence<words.size()>{});
   }
 
-  template <Index kThreads, class Body, class... Words>
-  static void launch_words(int device, [[maybe_unused]] char* link, Index teams, Words... words) {
+  /// Every region is in every image, but has a body only in those that run it.
+  template <class Body, bool kOnGpu, class... Word>
+  [[gnu::always_inline]] static void unpack_and_call([[maybe_unused]] Word... words) {
+    if constexpr (kOnGpu == kIsGpuImage) std::bit_cast<Padded<Body>>(Words<Body>{words...}).body();
+  }
+
+  template <Index kThreads, class Body, class... Word>
+  static void launch_words(int device, [[maybe_unused]] char* link, Index teams, Word... words) {
 #pragma omp target teams ompx_bare num_teams(teams) thread_limit(kThreads) device(device) nowait depend(inout : *link)
     {
-      unpack_and_call<Body>(words...);
+      unpack_and_call<Body, true>(words...);
+    }
+  }
+
+  template <class Body, class... Word>
+  static void call_words(int device, [[maybe_unused]] char* link, Word... words) {
+#pragma omp target device(device) depend(inout : *link)
+    {
+      unpack_and_call<Body, false>(words...);
     }
   }
 

@@ -55,8 +55,9 @@ class Device {
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
-    const Index teams = is_gpu_ ? extent.count.bound / kItemsPerTeam + 1 : 1;
-    chain_.launch<kItemsPerTeam>(teams, ForEach<Kernel>{extent, kernel});
+    const ForEach<Kernel> body{extent, kernel};
+    if (!is_gpu_) return chain_.call(body);
+    chain_.launch<kItemsPerTeam>(extent.count.bound / kItemsPerTeam + 1, body);
   }
 
   Index chunks_for(Index items) const;

@@ -47,3 +47,11 @@ inline void warp_barrier() {
 
 }  // namespace twintrack::offload::team
 #endif
+
+namespace twintrack::offload {
+#ifdef TWINTRACK_GPU_IMAGE
+inline constexpr bool kIsGpuImage = true;
+#else
+inline constexpr bool kIsGpuImage = false;
+#endif
+}  // namespace twintrack::offload
