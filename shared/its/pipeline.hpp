@@ -8,6 +8,7 @@
 
 #include "shared/exec/arena.hpp"
 #include "shared/its/fit/attach_overlaps.hpp"
+#include "shared/its/fit/flag_ambiguous.hpp"
 #include "shared/its/index/stage.hpp"
 #include "shared/its/output/stage_dumps.hpp"
 #include "shared/its/vertexer/stage.hpp"
@@ -115,6 +116,7 @@ class Pipeline {
   void fit_and_publish() {
     const Clusters& clusters = batch_.clusters;
     ex_.stage("final_fit");
+    ex_.for_each(batch_.cluster_count, FlagAmbiguous<Atomics>{clusters, settings_.ambiguity_distance, members_});
     const List<Index> firsts = ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_});
     auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
     Index* const has_track = ex_.filled(vertices_.count.bound, Index{0});

@@ -93,7 +93,7 @@ struct AcceptPartners {
     const Index partner = proposals[i];
     if (partner == kNone || static_cast<Index>(bids[partner]) != i) return;
     members[i].partner = partner;
-    members[partner] = {kNone, kNone, kNone, kNone, 0, members[i].pass};
+    members[partner] = {kNone, kNone, kNone, kNone, 0, members[i].pass, 0};
     use[partner] = Use::kUsed;
   }
 };

@@ -15,19 +15,27 @@ struct StartsTrack {
   bool operator()(Index cluster) const { return use[cluster] == Use::kUsed && members[cluster].vertex != kNone; }
 };
 
-/// Calls `visit(cluster, repeats_position)` for each cluster of a track, from the inside out.
+/// Calls `visit(cluster, repeats_position)` for each cluster of a track, from the inside out. Ambiguous ones are left
+/// out, unless too few would remain.
 template <class Visit>
 void for_each_cluster(Index first, const Cluster* points, const Membership* members, Visit visit) {
+  Index certain = 0;
+  for (Index cluster = first; cluster != kNone; cluster = members[cluster].next)
+    certain += 1 - members[cluster].ambiguous;
+  const auto keeps = [&](Index cluster) {
+    return cluster != kNone && (members[cluster].ambiguous == 0 || certain < kMinHits);
+  };
+
   for (Index cluster = first; cluster != kNone; cluster = members[cluster].next) {
     const Index partner = members[cluster].partner;
-    if (partner == kNone) {
-      visit(cluster, false);
-      continue;
+    if (keeps(cluster) && keeps(partner)) {
+      const Vector2 own{points[cluster].x, points[cluster].y}, other{points[partner].x, points[partner].y};
+      const bool partner_first = other.dot(other) < own.dot(own);
+      visit(partner_first ? partner : cluster, false);
+      visit(partner_first ? cluster : partner, own.x == other.x && own.y == other.y);
+    } else if (keeps(cluster) || keeps(partner)) {
+      visit(keeps(cluster) ? cluster : partner, false);
     }
-    const Vector2 own{points[cluster].x, points[cluster].y}, other{points[partner].x, points[partner].y};
-    const bool partner_first = other.dot(other) < own.dot(own);
-    visit(partner_first ? partner : cluster, false);
-    visit(partner_first ? cluster : partner, own.x == other.x && own.y == other.y);
   }
 }
 

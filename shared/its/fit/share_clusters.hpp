@@ -16,6 +16,7 @@ struct Membership {
   Index vertex;     ///< kNone except at the innermost cluster
   float curvature;  ///< [1/mm]
   Index pass;
+  Index ambiguous;  ///< 1 if a free hit close by could as well be the track's
 };
 
 using Bid = std::uint64_t;
@@ -83,7 +84,7 @@ struct AcceptWinners {
       const Index next = k + 1 < road.size ? road.clusters[k + 1] : kNone;
       const float to_next = next != kNone ? chord(k, k + 1).length() : 1e30F;
       const Index neighbour = to_next < to_previous ? next : road.clusters[k - 1];
-      members[road.clusters[k]] = {next, neighbour, kNone, k == 0 ? road.vertex : kNone, curvature, pass};
+      members[road.clusters[k]] = {next, neighbour, kNone, k == 0 ? road.vertex : kNone, curvature, pass, 0};
       use[road.clusters[k]] = Use::kUsed;
       to_previous = to_next;
     }
