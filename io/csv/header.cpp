@@ -97,11 +97,10 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
   for (const char* next = line.data();; ++next) {
     while (next != end && is_blank(*next) && (separator != '\t' || *next == ' ')) ++next;
     const char* const start = next;
-    if (next != end && *next == '"') {
-      do {  // a doubled quote reopens the field
-        next = std::find(next + 1, end, '"');
-        if (next == end) return false;
-      } while (++next != end && *next == '"');
+    while (next != end && *next == '"') {  // a doubled quote reopens the field
+      next = std::find(next + 1, end, '"');
+      if (next == end) return false;
+      ++next;
     }
     while (next != end && *next != separator && (separator != ' ' || *next != '\t')) ++next;
     std::string_view field = trimmed({start, next});

@@ -10,7 +10,6 @@
 #include "tests/io/helpers.hpp"
 
 namespace twintrack::test {
-namespace {
 
 struct Shell : InScratchFolder {
   /// Runs a shell line in which `twintrack` is the built command. Returns what it printed on both streams.
@@ -56,8 +55,6 @@ struct Shell : InScratchFolder {
     shell("twintrack import --detector alice-its h.csv --field -0.5 -o e.h5");
   }
 };
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(command, Shell)
 

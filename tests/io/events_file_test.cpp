@@ -5,7 +5,6 @@
 #include "tests/io/helpers.hpp"
 
 namespace twintrack::test {
-namespace {
 
 /// An events file as another program might write it: two events, in 64-bit types, without the optional datasets.
 struct ForeignFile : InScratchFolder {
@@ -54,8 +53,6 @@ void add_event(std::int64_t id, std::uint32_t hits, Events& events, Truth& truth
   truth.particles.push_back({.id = static_cast<std::uint64_t>(id), .pz = 0.1, .charge = -1, .primary = true});
   truth.particle_offsets.push_back(truth.particles.size());
 }
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(events_file, ForeignFile)
 

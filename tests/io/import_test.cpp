@@ -6,7 +6,6 @@
 #include "tests/io/helpers.hpp"
 
 namespace twintrack::test {
-namespace {
 
 constexpr const char* kCleanHits = "event,hit_id,x,y,z\n7,2,0,-20.5,3.25\n7,1,10.5,0,-1.5\n";
 
@@ -27,8 +26,6 @@ struct Imported : InScratchFolder {
   Truth truth;
   std::string notes;
 };
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(csv_import, Imported)
 

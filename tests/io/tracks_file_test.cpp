@@ -7,7 +7,6 @@
 #include "validation/diff/diff.hpp"
 
 namespace twintrack::test {
-namespace {
 
 template <class Row>
 Table table_of_rows(const std::string& name, const std::vector<std::uint32_t>& offsets, const std::vector<Row>& rows) {
@@ -51,8 +50,6 @@ struct TwoEvents : InScratchFolder {
       {2, 1, 0, kNone, 0, 0, {{0, 1, 2, 3, 0, 0, 0.5F}, {}}, {}}};
   std::string settings = "mass = 1";
 };
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(tracks_file, TwoEvents)
 
