@@ -20,7 +20,10 @@ template <class Executor>
 class Pipeline {
  public:
   Pipeline(Executor& executor, const Job& job, const Settings& settings)
-      : ex_(executor), job_(job), settings_(settings), model_{kSilicon, settings.mass, job.detector.beam_pipe} {
+      : ex_(executor),
+        job_(job),
+        settings_(settings),
+        model_{kSilicon, settings.mass, {settings.kaon_share, settings.proton_share}, job.detector.beam_pipe} {
     if (!settings.energy_loss) model_.medium.stopping_scale = 0;
   }
 
@@ -124,8 +127,8 @@ class Pipeline {
 
     ex_.stage("output");
     const List<Index> fitted = ex_.compact(firsts.count, IsFitted{rows});
-    const List<Index> hits =
-        ex_.expand(fitted.count, ListTrackClusters{fitted.items, firsts.items, clusters.points, members_});
+    const List<Index> hits = ex_.expand(
+        fitted.count, ListTrackClusters{fitted.items, firsts.items, clusters.points, members_, batch_.next_twin});
     const List<Index> kept = ex_.compact(vertices_.count, IsFlagged{has_track});
     const Index events = batch_.events.count;
     publish(ex_, "vertices", events, kept.count, DescribeVertex{clusters.frames, vertices_.items, kept.items});

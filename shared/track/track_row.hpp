@@ -23,7 +23,7 @@ struct TrackRow {
   float chi2;
   std::int32_t ndf;
   StoredState inner;  ///< at the innermost hit, before that layer's material
-  StoredState outer;  ///< at the outermost hit
+  StoredState outer;  ///< at the outermost hit, after that layer's material
 
   static constexpr std::array kFields{Field::index("first_hit"),     Field::index("hit_count"),
                                       Field::index("frame"),         Field::index("vertex"),

@@ -188,7 +188,7 @@ BOOST_AUTO_TEST_CASE(pulls_compare_each_end_with_its_crossing) {
   add_track(add_particle(primary(1)), 1.5F);
   check_refused([&] { compute_pulls(sample, results, find_profile("its")); }, "record_crossings");
   sample.crossings.resize(7, {{1, 20, -2}, {-1.2, 1.6, 1}, {}});
-  sample.crossings.back() = {{0, 19, 0}, {0, 1, 1}, {}};
+  sample.crossings.back() = {{0, 19, 0}, {0, 1, 3}, {0, 1, 1}};
   const Pulls pulls = compute_pulls(sample, results, find_profile("its"));
   const std::array expected{2.0, 4.0, -1.2, -1.0, 2.0};
   for (unsigned i = 0; i < kParameterCount; ++i) BOOST_TEST(*pulls.inner[i].mean() == expected[i], tolerance(1e-5));

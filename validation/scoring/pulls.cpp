@@ -10,15 +10,16 @@ namespace {
 
 /// The true parameters on the plane at `x` in the frame turned by `alpha`. That plane passes through the measured
 /// hit, micrometres from the crossing, so a step of first order reaches it.
-std::array<double, kParameterCount> true_parameters(const simulation::Crossing& crossing, int charge, double field,
+std::array<double, kParameterCount> true_parameters(const simulation::Vector3& crossing,
+                                                    const simulation::Vector3& momentum, int charge, double field,
                                                     double alpha, double x) {
   const simulation::Vector3 normal{std::cos(alpha), std::sin(alpha), 0};
   const simulation::Vector3 across = left_of(normal);
-  const double pt = transverse(crossing.arriving);
-  const double gap = x - dot(crossing.position, normal);
-  const simulation::Vector3 position = crossing.position + (gap / dot(crossing.arriving, normal)) * crossing.arriving;
-  return {dot(position, across), position.z, (dot(crossing.arriving, across) - kCurvaturePerTesla * field * charge * gap) / pt,
-          crossing.arriving.z / pt, charge / pt};
+  const double pt = transverse(momentum);
+  const double gap = x - dot(crossing, normal);
+  const simulation::Vector3 position = crossing + (gap / dot(momentum, normal)) * momentum;
+  return {dot(position, across), position.z, (dot(momentum, across) - kCurvaturePerTesla * field * charge * gap) / pt,
+          momentum.z / pt, charge / pt};
 }
 
 }  // namespace
@@ -34,10 +35,11 @@ Pulls compute_pulls(const simulation::Sample& sample, const Results& results, co
     for (const TrackMatch& track : matching.tracks) {
       if (track.fate == kNone || !matching.fates[track.fate].findable) continue;
       const Particle& particle = *matching.fates[track.fate].particle;
-      const auto add_end = [&](const Column& state, const Column& covariance, std::size_t hit, auto& moments) {
-        if (sample.truth.hit_particle[hit] != particle.id) return;
+      const auto add_end = [&](const Column& state, const Column& covariance, std::size_t hit,
+                               const simulation::Vector3& momentum, auto& moments) {
+        if (sample.truth.hit_particle[hit] != particle.id || transverse(momentum) == 0) return;
         constexpr std::size_t kFirstParameter = 2;  // after alpha and x
-        const auto expected = true_parameters(sample.crossings[hit], particle.charge, field,
+        const auto expected = true_parameters(sample.crossings[hit].position, momentum, particle.charge, field,
                                               state.at<float>(track.row, 0), state.at<float>(track.row, 1));
         for (unsigned i = 0; i < kParameterCount; ++i) {
           if (i == kQOverPt && field == 0) continue;
@@ -45,8 +47,10 @@ Pulls compute_pulls(const simulation::Sample& sample, const Results& results, co
           moments[i].add((state.at<float>(track.row, kFirstParameter + i) - expected[i]) / std::sqrt(variance));
         }
       };
-      add_end(tracks["inner_state"], tracks["inner_covariance"], track.first_hit, pulls.inner);
-      add_end(tracks["outer_state"], tracks["outer_covariance"], track.last_hit, pulls.outer);
+      add_end(tracks["inner_state"], tracks["inner_covariance"], track.first_hit,
+              sample.crossings[track.first_hit].arriving, pulls.inner);
+      add_end(tracks["outer_state"], tracks["outer_covariance"], track.last_hit,
+              sample.crossings[track.last_hit].leaving, pulls.outer);
     }
   }
   return pulls;

@@ -15,8 +15,9 @@ struct Pulls {
   std::array<Moments, kParameterCount> outer;
 };
 
-/// Covers the matched tracks of findable particles. The truth is the particle as it arrives at the track's first or
-/// last hit. q/pT has no entries without a field. Throws InputError if the sample has no crossings.
+/// Covers the matched tracks of findable particles. The truth is the particle as it arrives at the track's first hit,
+/// and as it leaves the last, if it does. q/pT has no entries without a field. Throws InputError if the sample has no
+/// crossings.
 Pulls compute_pulls(const simulation::Sample& sample, const Results& results, const Profile& profile);
 
 }  // namespace twintrack::scoring

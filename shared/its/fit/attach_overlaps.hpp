@@ -1,5 +1,5 @@
-// Where staves overlap, a particle leaves two hits in a layer. These kernels give a track the second one, and exact
-// duplicates too, so that such hits cannot form a clone.
+// Where staves overlap, a particle leaves two hits in a layer. These kernels give a track the second one, so that such
+// hits cannot form a clone.
 #pragma once
 
 #include "shared/its/fit/share_clusters.hpp"
@@ -52,11 +52,8 @@ struct ProposePartners {
     float best = max_chi2;
     clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window,
                     [&](Index other, const Cluster& point) {
-                      if (clusters.use[other] == Use::kUsed) return;
                       const Vector2 step = chord_between(hit, point);
-                      const bool is_twin = step.x == 0 && step.y == 0 && point.z == hit.z;
-                      if (!is_twin && (clusters.use[other] == Use::kTwin || math::abs(radial.dot(step)) < kMinGap))
-                        return;
+                      if (!clusters.is_free(other) || math::abs(radial.dot(step)) < kMinGap) return;
                       const float path = direction.dot(step);
                       const float across = direction.cross(step) - 0.5F * member.curvature * path * path;
                       const float along = point.z - hit.z - tan_lambda * path;

@@ -15,7 +15,7 @@ struct StartsTrack {
   bool operator()(Index cluster) const { return use[cluster] == Use::kUsed && members[cluster].vertex != kNone; }
 };
 
-/// Calls `visit(cluster, repeats_position)` for each cluster of a track, from the inside out. Ambiguous ones are left
+/// Calls `visit(cluster)` for each cluster of a track, from the inside out. Ambiguous ones are left
 /// out, unless too few would remain.
 template <class Visit>
 void for_each_cluster(Index first, const Cluster* points, const Membership* members, Visit visit) {
@@ -31,10 +31,10 @@ void for_each_cluster(Index first, const Cluster* points, const Membership* memb
     if (keeps(cluster) && keeps(partner)) {
       const Vector2 own{points[cluster].x, points[cluster].y}, other{points[partner].x, points[partner].y};
       const bool partner_first = other.dot(other) < own.dot(own);
-      visit(partner_first ? partner : cluster, false);
-      visit(partner_first ? cluster : partner, own.x == other.x && own.y == other.y);
+      visit(partner_first ? partner : cluster);
+      visit(partner_first ? cluster : partner);
     } else if (keeps(cluster) || keeps(partner)) {
-      visit(keeps(cluster) ? cluster : partner, false);
+      visit(keeps(cluster) ? cluster : partner);
     }
   }
 }
@@ -47,32 +47,30 @@ struct FitTracks {
   const Membership* members;
   FitModel model;
   const PassSettings* passes;
-  TrackRow* rows;  ///< without first_hit, frame and vertex; hit_count is 0 if the fit fails
+  TrackRow* rows;  ///< the fit's part of each; hit_count is 0 if the fit fails
   Index* vertex_has_track;
 
   void operator()(Index i) const {
     constexpr float kAnyChi2 = 1e30F;
     std::array<Index, 2 * kMaxLayers> hits;
-    Index size = 0, duplicates = 0;
-    for_each_cluster(first_clusters[i], clusters.points, members, [&](Index cluster, bool repeats_position) {
-      if (repeats_position) {
-        ++duplicates;  // no second measurement
-      } else {
-        hits[size++] = cluster;
-      }
-    });
+    Index size = 0;
+    for_each_cluster(first_clusters[i], clusters.points, members, [&](Index cluster) { hits[size++] = cluster; });
 
     const Membership& first = members[first_clusters[i]];
     TrackFit fit(clusters, model, hits.data(), size, 2 * passes[first.pass].min_pt);
     TrackRow& row = rows[i];
     row.hit_count = 0;
     if (!fit.run<Direction::kOutwards>(kAnyChi2) || !is_storable(fit.state)) return;
-    row.outer = stored(fit.state, fit.field());
+    TrackState outer = fit.state;
     if (!fit.run<Direction::kInwards>(kAnyChi2) || !is_storable(fit.state)) return;
+    const float ratio = model.species.scattering_ratio(fit.momentum(), model.mass, fit.chi2, fit.ndf());
+    scale_scattering(outer.covariance, ratio);
+    scale_scattering(fit.state.covariance, ratio);
+    row.outer = stored(outer, fit.field());
     row.inner = stored(fit.state, fit.field());
     row.chi2 = fit.chi2;
     row.ndf = fit.ndf();
-    row.hit_count = size + duplicates;
+    row.hit_count = size;
     Atomics::store(vertex_has_track + first.vertex, 1);
   }
 };

@@ -5,12 +5,14 @@
 #include "shared/track/circle.hpp"
 #include "shared/track/kalman.hpp"
 #include "shared/track/material.hpp"
+#include "shared/track/species_mix.hpp"
 
 namespace twintrack::its {
 
 struct FitModel {
   Medium medium;
   float mass;  ///< [GeV]
+  SpeciesMix species;
   BeamPipe beam_pipe;
 };
 
@@ -28,10 +30,10 @@ class TrackFit {
     tan_lambda_ = (last.z - first.z) / arc_length(chord_between(first, last).length(), curvature_);
     q_over_pt_ = field_ == 0 ? 0 : math::clamp(curvature_ / curvature_of(1, field_), -1 / kMinPt, 1 / kMinPt);
     inverse_pt_ = field_ == 0 ? 1 / pt_without_field : math::max(math::abs(q_over_pt_), 1e-3F);
-    rates_ = material_rates(model.medium, math::hypot(1, tan_lambda_) / inverse_pt_, model.mass);
+    rates_ = material_rates(model.medium, momentum(), model.mass);
   }
 
-  /// Leaves `state` at the last hit on the way, on the inner side of that hit's material. Fails if the helix cannot
+  /// Leaves `state` at the last hit on the way, beyond that hit's material. Fails if the helix cannot
   /// be followed or a hit adds more than `max_hit_chi2`.
   template <Direction kDirection>
   [[nodiscard]] bool run(float max_hit_chi2) {
@@ -57,12 +59,13 @@ class TrackFit {
       if (!transport(state, frame, radius, field_) || !add_hit(hit, layer, max_hit_chi2)) return false;
       if constexpr (!kOutwards) cross(layer, kDirection);
     }
+    if constexpr (kOutwards) cross(layer, kDirection);
     return true;
   }
 
   const MaterialRates& rates() const { return rates_; }
   float field() const { return field_; }
-  float curvature() const { return curvature_; }
+  float momentum() const { return math::hypot(1, tan_lambda_) / inverse_pt_; }
   int ndf() const { return 2 * static_cast<int>(size_) - (field_ == 0 ? 4 : 5); }
 
   TrackState state;

@@ -42,7 +42,7 @@ struct Window {
 enum class Use : std::uint8_t {
   kFree,
   kUsed,
-  kTwin  ///< at the very position of a hit with a lower ID; it starts nothing, but may join that hit's track
+  kTwin  ///< at the very position of a hit with a lower ID; it only follows that hit onto a track
 };
 
 /// Clusters are ordered by frame, layer, phi bin, z bin and hit ID, so each event keeps the range of its hits.
@@ -99,6 +99,7 @@ struct IndexedBatch {
   Index cluster_count;
   Clusters clusters;
   const Index* hit_of_cluster;
+  const Index* next_twin;  ///< the next cluster at the very same position, or kNone
 
   Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }
   /// The position of a cluster's hit within its event.

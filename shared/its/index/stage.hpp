@@ -48,9 +48,11 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const Batch& ba
   auto* const frame = ex.template allocate<Index>(hit_count);
   auto* const layer = ex.template allocate<std::uint8_t>(hit_count);
   auto* const use = ex.template allocate<Use>(hit_count);
-  ex.for_each(hit_count, GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, points, frame, layer, use});
+  auto* const next_twin = ex.template allocate<Index>(hit_count);
+  ex.for_each(hit_count,
+              GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, points, frame, layer, use, next_twin});
   const Clusters clusters{points, frame, layer, use, frames, layers, layer_count, grids, first_bin, sorted.offsets};
-  return {events, first_frame, frame_count, hit_count, clusters, sorted.order};
+  return {events, first_frame, frame_count, hit_count, clusters, sorted.order, next_twin};
 }
 
 }  // namespace twintrack::its

@@ -25,10 +25,13 @@ struct ListTrackClusters {
   const Index* first_clusters;
   const Cluster* points;
   const Membership* members;
+  const Index* next_twin;
 
   template <class Emit>
   void operator()(Index track, Emit& emit) const {
-    for_each_cluster(first_clusters[fitted[track]], points, members, [&](Index cluster, bool) { emit(cluster); });
+    for_each_cluster(first_clusters[fitted[track]], points, members, [&](Index cluster) {
+      for (; cluster != kNone; cluster = next_twin[cluster]) emit(cluster);
+    });
   }
 };
 
@@ -68,6 +71,7 @@ struct DescribeTrack {
     const Index first_vertex = first_vertex_of_frame[batch.first_frame[frame.event]];
     TrackRow row = rows[fitted[track]];
     row.first_hit = hit_offsets[track] - hit_offsets[first_track];
+    row.hit_count = hit_offsets[track + 1] - hit_offsets[track];
     row.frame = frame.number;
     row.vertex = new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
     return row;
