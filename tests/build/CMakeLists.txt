@@ -1,0 +1,10 @@
+# Checks of the build itself, as CMake scripts.
+foreach(check cuda_pairing core_includes)
+  add_test(NAME ${check}
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/${check}.cmake)
+endforeach()
+
+if(TWINTRACK_GPU_ARCHITECTURES AND TWINTRACK_OFFLOAD)
+  add_test(NAME gpu_images COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:twintrack_offload>
+    "-DARCHITECTURES=${TWINTRACK_GPU_ARCHITECTURES}" -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_images.cmake)
+endif()
