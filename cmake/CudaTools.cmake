@@ -1,7 +1,7 @@
 # Finds CUDA tools whose output this LLVM's runtime can load.
 
 set(TWINTRACK_CUDA_ADVICE
-  "Install CUDA 12.9's tools with scripts/setup, or with\n"
+  "Install micromamba or conda and run scripts/setup, or get CUDA 12.9's tools yourself with\n"
   "  micromamba create -y -p DIR -c conda-forge cuda-nvcc-tools=12.9 cuda-nvvm-impl=12.9 && mkdir DIR/include\n"
   "and configure with -DTWINTRACK_CUDA_PATH=DIR. To build without NVIDIA GPUs, give -DTWINTRACK_NVIDIA_ARCHITECTURES=\"\".")
 string(JOIN "" TWINTRACK_CUDA_ADVICE ${TWINTRACK_CUDA_ADVICE})
@@ -15,6 +15,8 @@ function(twintrack_cuda_fault result root llvm_version)
   elseif(CMAKE_MATCH_1 VERSION_GREATER_EQUAL 13 AND llvm_version VERSION_LESS 21)
     set(fault "${root} is CUDA ${CMAKE_MATCH_1}, whose GPU images LLVM ${llvm_version} cannot load: the program would "
               "build, and then crash with 'No images found compatible'.")
+  elseif(CMAKE_MATCH_1 VERSION_LESS 12.5 AND NOT EXISTS ${root}/include/cuda.h)
+    set(fault "${root} is CUDA ${CMAKE_MATCH_1} without cuda.h, so Clang would write newer PTX than it accepts.")
   elseif(NOT EXISTS ${root}/include OR NOT EXISTS ${root}/nvvm/libdevice)
     set(fault "Clang does not take ${root} for a CUDA installation without include/ and nvvm/libdevice/.")
   endif()
