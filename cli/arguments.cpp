@@ -49,7 +49,7 @@ void define_simulate(CLI::App& command, SimulateArguments& arguments) {
   simulation::Settings& settings = arguments.settings;
   add_event_options(command, arguments.detector, settings, arguments.output);
   add_text(command, "--preset", "P",
-           fmt::format("One of: {} (default: {})", io::join(simulation::preset_names()), settings.preset),
+           fmt::format("One of: {} (default: the detector's, or pbpb)", io::join(simulation::preset_names())),
            settings.preset);
   add_count(command, "--events", "Events, each a time frame (default: 1)", arguments.events, 1, 10'000'000);
   add_count(command, "--seed", "The same seed gives the same file (default: 1)", settings.seed, 0, UINT64_MAX);
@@ -65,6 +65,7 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
   add_event_options(command, arguments.detector, options, arguments.output);
   command.add_option("--truth", options.truth, "CSV files with hit_id,particle_id")->type_name("FILE");
   command.add_option("--particles", options.particles, "CSV files with particle_id and a momentum")->type_name("FILE");
+  command.add_option("--cells", options.cells, "CSV files with hit_id,ch1, for cluster widths")->type_name("FILE");
   add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
             [&options](const std::string& unit) { options.mm_per_unit = unit == "cm" ? 10 : 1; })
       ->check(CLI::IsMember({"mm", "cm"}));

@@ -11,7 +11,7 @@ ExitStatus import_command(const ImportArguments& arguments) {
   io::ImportOptions options = arguments.options;
   std::vector<std::string> inputs{arguments.detector};
   std::uint64_t total_bytes = 0;
-  for (const auto* paths : {&options.hits, &options.truth, &options.particles}) {
+  for (const auto* paths : {&options.hits, &options.truth, &options.particles, &options.cells}) {
     for (const std::string& path : *paths) {
       inputs.push_back(path);
       std::error_code unknown_size;

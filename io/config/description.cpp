@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <limits>
 
 #include "io/base/messages.hpp"
@@ -31,17 +32,44 @@ void read_staves(TomlReader& toml, Staves& staves) {
   toml.number("stagger", staves.stagger, 0, 1000);
 }
 
+void read_cells(TomlReader& toml, Cells& cells) {
+  toml.require({"count", "pitch", "depth"});
+  toml.integer("count", cells.count, 1, 1'000'000);
+  toml.number("pitch", cells.pitch, 1e-4F, 1000);
+  toml.number("depth", cells.depth, 1e-4F, 1000);
+}
+
+/// Whether the text chooses `other` rather than the default, `usual`.
+bool chooses(TomlReader& toml, std::string_view name, std::string_view usual, std::string_view other) {
+  std::string choice(usual);
+  toml.text(name, choice);
+  if (choice != usual && choice != other) {
+    toml.reject(name, fmt::format(R"(is {}, but must be "{}" or "{}")", quote(choice), usual, other));
+  }
+  return choice == other;
+}
+
+void check_clear_of(const TomlReader& toml, const Layer& layer, const Layer& earlier, std::size_t earlier_index) {
+  if (!layer.is_disc() && !earlier.is_disc()) {
+    if (layer.min_radius > earlier.max_radius) return;
+    toml.reject("min_radius", fmt::format("must exceed the previous layer's max_radius, {}: layers run from the inside "
+                                          "out and do not overlap",
+                                          earlier.max_radius));
+  }
+  if (layer.min_radius <= earlier.max_radius && earlier.min_radius <= layer.max_radius &&
+      std::abs(layer.z - earlier.z) <= layer.half_length + earlier.half_length) {
+    toml.reject("half_length", fmt::format("makes this layer overlap layer {}", earlier_index));
+  }
+}
+
 void check_layer(const TomlReader& toml, const std::vector<Layer>& layers, std::size_t index) {
   const Layer& layer = layers[index];
+  if (layer.is_disc() && layer.min_radius >= layer.max_radius) toml.reject("max_radius", "must exceed min_radius");
   if (layer.radius < layer.min_radius || layer.radius > layer.max_radius) {
     toml.reject("radius", fmt::format("is {}, but must lie between min_radius and max_radius, {} and {}", layer.radius,
                                       layer.min_radius, layer.max_radius));
   }
-  if (index > 0 && layer.min_radius <= layers[index - 1].max_radius) {
-    toml.reject("min_radius", fmt::format("must exceed the previous layer's max_radius, {}: layers run from the inside "
-                                          "out and do not overlap",
-                                          layers[index - 1].max_radius));
-  }
+  for (std::size_t other = index; other-- > 0;) check_clear_of(toml, layer, layers[other], other);
   if (layer.volume_id == 0 && layer.layer_id == 0) return;
   for (std::size_t other = 0; other < index; ++other) {
     if (layers[other].volume_id != layer.volume_id || layers[other].layer_id != layer.layer_id) continue;
@@ -51,10 +79,18 @@ void check_layer(const TomlReader& toml, const std::vector<Layer>& layers, std::
 
 void read_layer(TomlReader& toml, std::vector<Layer>& layers, std::size_t index) {
   Layer& layer = layers[index];
-  toml.require({"radius", "min_radius", "max_radius", "half_length", "x_over_x0", "sigma_u", "sigma_v"});
-  toml.number("radius", layer.radius, kMinRadius, kMaxLength);
+  if (chooses(toml, "shape", "barrel", "disc")) layer.shape = Shape::kDisc;
+  if (chooses(toml, "sensor", "pixel", "strip")) layer.sensor = Sensor::kStrip;
+  toml.require(
+      {layer.is_disc() ? "z" : "radius", "min_radius", "max_radius", "half_length", "x_over_x0", "sigma_u", "sigma_v"});
   toml.number("min_radius", layer.min_radius, kMinRadius, kMaxLength);
   toml.number("max_radius", layer.max_radius, kMinRadius, kMaxLength);
+  if (layer.is_disc()) {
+    toml.number("z", layer.z, -kMaxLength, kMaxLength);
+    layer.radius = (layer.min_radius + layer.max_radius) / 2;
+  } else {
+    toml.number("radius", layer.radius, kMinRadius, kMaxLength);
+  }
   toml.number("half_length", layer.half_length, 0.1F, kMaxLength);
   toml.number("x_over_x0", layer.x_over_x0, 0, 1);
   toml.number("sigma_u", layer.sigma_u, 1e-4F, 100);
@@ -62,6 +98,7 @@ void read_layer(TomlReader& toml, std::vector<Layer>& layers, std::size_t index)
   toml.integer("volume_id", layer.volume_id, 0, kMaxLayerId);
   toml.integer("layer_id", layer.layer_id, 0, kMaxLayerId);
   toml.group("staves", [&] { read_staves(toml, layer.staves); });
+  toml.group("cells", [&] { read_cells(toml, layer.cells); });
   toml.on_close([&toml, &layers, index] { check_layer(toml, layers, index); });
 }
 
@@ -71,8 +108,9 @@ void check_detector(const TomlReader& toml, const Detector& detector) {
   if (detector.layers.empty() || detector.layers.size() > kMostLayers) {
     toml.reject("layers", fmt::format("must have 1 to {} entries", kMostLayers));
   }
-  if (detector.beam_pipe.radius >= detector.layers.front().min_radius) {
-    toml.reject("beam_pipe", "must lie inside the first layer's min_radius");
+  for (const Layer& layer : detector.layers) {
+    if (detector.beam_pipe.radius >= layer.min_radius)
+      toml.reject("beam_pipe", "must lie inside every layer's min_radius");
   }
 }
 
@@ -102,6 +140,7 @@ Description parse_description(std::string text, std::string origin) {
   toml.text("name", detector.name);
   toml.number("field", detector.field, -kMaxField, kMaxField);
   toml.number("frame_length", detector.frame_length, 0, kMaxFrameLength);
+  toml.text("preset", detector.preset);
   toml.group("beam_pipe", [&] {
     toml.require({"radius", "x_over_x0"});
     toml.number("radius", detector.beam_pipe.radius, kMinRadius, kMaxLength);

@@ -43,12 +43,15 @@ void check_hits_of_event(const Events& events, std::size_t event, const Detector
       reject(i, fmt::format("layer is {}, but the detector has layers 0 to {}", events.layer[i],
                             detector.layers.size() - 1));
     }
+    if (!events.width.empty() && !(events.width[i] >= 0 && events.width[i] <= kMaxLength)) {
+      reject(i, fmt::format("width is {}, outside its range of 0 to {}", events.width[i], kMaxLength));
+    }
     const Layer& layer = detector.layers[events.layer[i]];
     if (!lies_in(layer, events.x[i], events.y[i], events.z[i])) {
-      reject(i,
-             fmt::format("r = {:g} mm, z = {:g} mm lies outside layer {}, which spans r = {} to {} mm and |z| < {} mm",
-                         std::hypot(events.x[i], events.y[i]), events.z[i], events.layer[i], layer.min_radius,
-                         layer.max_radius, layer.half_length));
+      reject(i, fmt::format(
+                    "r = {:g} mm, z = {:g} mm lies outside layer {}, which spans r = {} to {} mm and z = {} to {} mm",
+                    std::hypot(events.x[i], events.y[i]), events.z[i], events.layer[i], layer.min_radius,
+                    layer.max_radius, layer.z - layer.half_length, layer.z + layer.half_length));
     }
   }
 }

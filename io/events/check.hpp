@@ -17,7 +17,7 @@ inline bool lies_in(const Layer& layer, double x, double y, double z) {
   constexpr double kRounding = 1e-3;  // [mm]
   const double radius = std::sqrt(x * x + y * y);
   return radius >= layer.min_radius - kRounding && radius <= layer.max_radius + kRounding &&
-         std::abs(z) <= 1.01 * layer.half_length + 10.0 * layer.sigma_v;
+         std::abs(z - layer.z) <= layer.z_reach();
 }
 
 /// Each throws InputError with `origin`, the event, the hit or particle, and the cause. The columns' sizes must

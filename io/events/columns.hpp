@@ -24,6 +24,7 @@ void for_each_hit_column(const Visit& visit) {
   visit("z", &Events::z, IfAbsent::kRefuse);
   visit("layer", &Events::layer, IfAbsent::kRefuse);
   visit("frame", &Events::frame, IfAbsent::kDefault);
+  visit("width", &Events::width, IfAbsent::kLeaveEmpty);
 }
 
 /// Likewise for /events.

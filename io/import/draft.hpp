@@ -48,6 +48,8 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
 
 /// The hits must be sorted by ID.
 void read_truth(CsvReader& csv, Draft& draft);
+/// Sets the width of each hit that has cells. The hits must be sorted by ID and have widths.
+void read_cells(CsvReader& csv, const Detector& detector, Draft& draft);
 void read_particles(CsvReader& csv, double mm_per_unit, Draft& draft, ImportTally& tally);
 
 }  // namespace twintrack::io

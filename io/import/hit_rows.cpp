@@ -85,6 +85,7 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
   const std::size_t x_column = csv.require("x");
   const std::size_t y_column = csv.require("y");
   const std::size_t z_column = csv.require("z");
+  const auto width_column = csv.find("width");
   const LayerFinder layers(csv, detector);
   const FrameFinder frames(csv, detector.frame_length);
   const auto length = [&](std::size_t column) { return static_cast<float>(csv.number(column, 1e30) * mm_per_unit); };
@@ -104,6 +105,9 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
     const float y = hits.y.emplace_back(length(y_column));
     const float z = hits.z.emplace_back(length(z_column));
     hits.frame.push_back(frames.find());
+    if (width_column && hits.width.emplace_back(length(*width_column)) < 0) {
+      csv.reject_value(*width_column, "but must not be negative");
+    }
     if (hits.layer.emplace_back(layers.find(x, y, z)) != kOutside) {
       ++evidence.inside;
       continue;

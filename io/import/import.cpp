@@ -41,22 +41,30 @@ class Importer {
 
   ImportSummary run() {
     Draft numbered;  // the events of the files that have an `event` column
-    bool has_event_column = false;
+    bool has_event_column = false, has_width_column = false;
     for (std::size_t file = 0; file < options_.hits.size(); ++file) {
       CsvReader csv(options_.hits[file], {"x", "y", "z"}, options_.count_bytes);
       if (file == 0) has_event_column = csv.has("event");
       if (csv.has("event") != has_event_column) {
         refuse("{} and {}: only one of them has a column 'event'", options_.hits[0], csv.path());
       }
+      if (file == 0) has_width_column = csv.has("width");
+      if (csv.has("width") != has_width_column) {
+        refuse("{} and {}: only one of them has a column 'width'", options_.hits[0], csv.path());
+      }
+      if (has_width_column && !options_.cells.empty())
+        refuse("{} has a column 'width', so leave out --cells", csv.path());
       Draft single;
       single.only_event = single.events.try_emplace(static_cast<std::int64_t>(file)).first->first;
       read_hits(csv, file, detector_, options_.mm_per_unit, has_event_column ? numbered : single, tally_);
       note_unused_columns(csv);
-      if (!has_event_column) finish(single, paired(options_.truth, file), paired(options_.particles, file));
+      if (!has_event_column) {
+        finish(single, paired(options_.truth, file), paired(options_.particles, file), paired(options_.cells, file));
+      }
     }
     if (has_event_column) {
       if (numbered.events.empty()) numbered.events.try_emplace(0);
-      finish(numbered, options_.truth, options_.particles);
+      finish(numbered, options_.truth, options_.particles, options_.cells);
     }
     if (summary_.hits == 0 && tally_.hits_outside > 0) {
       refuse("no hit lies in its layer of {}; check --detector, --unit and the layer numbers. The first is {}",
@@ -71,16 +79,23 @@ class Importer {
   std::span<const std::string> paired(const std::vector<std::string>& paths, std::size_t file) const {
     if (paths.empty()) return {};
     if (paths.size() != options_.hits.size()) {
-      refuse("hits without a column 'event' pair with truth and particles file by file, but {} came with {}: {}",
+      refuse("hits without a column 'event' pair with truth, particles and cells file by file, but {} came with {}: {}",
              counted(options_.hits.size(), "hits file"), counted(paths.size(), "file"), join(paths));
     }
     return std::span(paths).subspan(file, 1);
   }
 
-  void finish(Draft& draft, std::span<const std::string> truth, std::span<const std::string> particles) {
+  void finish(Draft& draft, std::span<const std::string> truth, std::span<const std::string> particles,
+              std::span<const std::string> cells) {
     for (auto& [id, event] : draft.events) {
       sort_hits(id, event);
       if (!truth.empty()) event.hit_particle.resize(event.hits.hit_id.size());
+      if (!cells.empty()) event.hits.width.resize(event.hits.hit_id.size());
+    }
+    for (const std::string& path : cells) {
+      CsvReader csv(path, {"hit_id", "ch1"}, options_.count_bytes);
+      read_cells(csv, detector_, draft);
+      note_unused_columns(csv);
     }
     for (const std::string& path : truth) {
       CsvReader csv(path, {"particle_id"}, options_.count_bytes);
@@ -166,6 +181,11 @@ class Importer {
 ImportSummary import_csv(const Description& description, const ImportOptions& options, const std::string& output) {
   if (!options.particles.empty() && options.truth.empty()) {
     refuse("--particles needs --truth, which says which particle made each hit");
+  }
+  const std::vector<Layer>& layers = description.detector.layers;
+  if (!options.cells.empty() &&
+      std::none_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.cells.count > 0; })) {
+    refuse("--cells needs the table 'cells' in a layer of {}, which gives their pitch", description.detector.name);
   }
   return Importer(description, options, output).run();
 }

@@ -15,10 +15,11 @@ struct ImportOptions {
   std::vector<std::string> hits;  ///< paths
   std::vector<std::string> truth{};
   std::vector<std::string> particles{};
-  std::optional<float> field{};  ///< Bz; by default the detector's [T]
-  float beam_x = 0;              ///< [mm]
-  float beam_y = 0;              ///< [mm]
-  double mm_per_unit = 1;        ///< of the lengths in the files
+  std::vector<std::string> cells{};  ///< give cluster widths
+  std::optional<float> field{};      ///< Bz; by default the detector's [T]
+  float beam_x = 0;                  ///< [mm]
+  float beam_y = 0;                  ///< [mm]
+  double mm_per_unit = 1;            ///< of the lengths in the files
   ByteCounter count_bytes{};
 };
 

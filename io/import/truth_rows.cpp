@@ -1,43 +1,14 @@
-#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "io/base/messages.hpp"
-#include "io/import/draft.hpp"
+#include "io/import/row_owners.hpp"
 
 namespace twintrack::io {
 namespace {
 
 /// Without a column `primary`, a particle is primary if it starts this close to the z axis [mm].
 constexpr double kMaxPrimaryRadius = 2;
-
-/// Finds the event that a row of truth or of particles belongs to.
-class EventFinder {
- public:
-  EventFinder(CsvReader& csv, Draft& draft) : csv_(csv), draft_(draft), column_(csv.find("event")) {
-    if (draft.events.size() > 1) csv.require("event", ", and the hits have several events");
-  }
-
-  /// Null if no hit has the row's event.
-  DraftEvent* find() {
-    if (!column_) return &draft_.events.begin()->second;
-    const auto id = csv_.integer<std::int64_t>(*column_);
-    if (id == last_id_) return last_event_;
-    if (draft_.only_event && last_id_) {
-      csv_.reject_value(*column_, "a second event in this file, but the hits have no column 'event'");
-    }
-    const auto found = draft_.events.find(draft_.only_event.value_or(id));
-    last_id_ = id;
-    return last_event_ = found == draft_.events.end() ? nullptr : &found->second;
-  }
-
- private:
-  CsvReader& csv_;
-  Draft& draft_;
-  std::optional<std::size_t> column_;
-  std::optional<std::int64_t> last_id_;
-  DraftEvent* last_event_ = nullptr;
-};
 
 /// Reads a momentum from `px,py,pz`, or else from `pt,eta` and optionally `phi`.
 class MomentumColumns {
@@ -70,13 +41,6 @@ class MomentumColumns {
   bool polar_;
   std::array<std::optional<std::size_t>, 3> columns_;
 };
-
-/// The position of a hit among the sorted `ids`, or their number if it is not there.
-std::size_t position_of(const std::vector<std::uint64_t>& ids, std::uint64_t id) {
-  if (!ids.empty() && id - ids[0] < ids.size() && ids[id - ids[0]] == id) return id - ids[0];  // IDs without gaps
-  const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-  return found != ids.end() && *found == id ? found - ids.begin() : ids.size();
-}
 
 }  // namespace
 

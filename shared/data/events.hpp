@@ -32,6 +32,7 @@ struct Events {
   std::vector<float> x, y, z;        ///< global position [mm]
   std::vector<std::uint16_t> layer;  ///< index into Detector::layers
   std::vector<std::uint32_t> frame;  ///< readout frame on the hit's layer
+  std::vector<float> width;          ///< of the cluster along v, 0 if unknown; the column may be empty [mm]
 
   std::size_t size() const { return info.size(); }
   std::size_t hit_count() const { return offsets.back(); }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "shared/base/errors.hpp"
+#include "validation/simulation/disc.hpp"
 #include "validation/simulation/portable_math.hpp"
 
 namespace twintrack::simulation {
@@ -41,7 +42,8 @@ void place_staves(Shell& shell) {
 Shell layer_shell(const Detector& detector, std::uint16_t index) {
   const Layer& layer = detector.layers[index];
   const auto require = [&](bool holds, const std::string& need) {
-    if (!holds) throw InputError("cannot simulate layer " + std::to_string(index) + " of '" + detector.name + "': " + need);
+    if (!holds)
+      throw InputError("cannot simulate layer " + std::to_string(index) + " of '" + detector.name + "': " + need);
   };
   require(std::isfinite(layer.radius + layer.half_length + layer.x_over_x0 + layer.sigma_u + layer.sigma_v +
                         layer.staves.width + layer.staves.stagger),
@@ -50,6 +52,11 @@ Shell layer_shell(const Detector& detector, std::uint16_t index) {
   require(layer.x_over_x0 >= 0 && layer.sigma_u >= 0 && layer.sigma_v >= 0,
           "its thickness and resolutions must not be negative");
   Shell shell{layer, index, {}, layer.radius, layer.radius};
+  if (layer.is_disc()) {
+    require(layer.staves.stagger <= 2 * layer.half_length && layer.staves.count % 2 == 0,
+            "a disc needs an even number of staves, staggered within its half_length");
+    return {layer, index, {}, layer.min_radius, layer.max_radius};
+  }
   if (layer.staves.count > 0) {
     require(layer.staves.width > 0 && std::abs(layer.staves.tilt) < std::numbers::pi / 2,
             "its staves need a positive width and a tilt below pi/2");
@@ -98,20 +105,24 @@ void stop_at_staves(const Helix& helix, const Shell& shell, Barrel::Step& step) 
 }  // namespace
 
 double Shell::area() const {
-  const double around = staves.empty() ? 2 * std::numbers::pi * layer.radius : layer.staves.count * double{layer.staves.width};
+  if (layer.is_disc()) return std::numbers::pi * (outer_radius * outer_radius - inner_radius * inner_radius);
+  const double around =
+      staves.empty() ? 2 * std::numbers::pi * layer.radius : layer.staves.count * double{layer.staves.width};
   return around * 2 * layer.half_length;
 }
 
 double SurfacePoint::thickness(const Vector3& direction) const {
   // A sensor is not infinitely wide, so a grazing path through it is not infinitely long.
   constexpr double kLeastCosine = 0.02;
-  const Vector3 normal = stave != nullptr ? stave->normal : unit({position.x, position.y, 0});
+  Vector3 normal{0, 0, 1};
+  if (!shell->layer.is_disc()) normal = stave != nullptr ? stave->normal : unit({position.x, position.y, 0});
   return shell->layer.x_over_x0 / std::max(std::abs(dot(unit(direction), normal)), kLeastCosine);
 }
 
 Vector3 SurfacePoint::smeared(Random& random) const {
   const Layer& layer = shell->layer;
   const auto [u, v] = random.normal_pair();
+  if (layer.is_disc()) return moved_on_disc(layer, position, layer.sigma_u * u, layer.sigma_v * v);
   const double half_length = layer.half_length;
   const Vector3 along{0, 0, std::clamp(position.z + layer.sigma_v * v, -half_length, half_length)};
   if (stave == nullptr) {
@@ -124,6 +135,7 @@ Vector3 SurfacePoint::smeared(Random& random) const {
 }
 
 SurfacePoint random_point(const Shell& shell, Random& random) {
+  if (shell.layer.is_disc()) return {&shell, nullptr, random_point_on_disc(shell.layer, random)};
   const Vector3 along{0, 0, shell.layer.half_length * random.uniform(-1, 1)};
   if (shell.staves.empty()) return {&shell, nullptr, shell.layer.radius * random.horizontal_direction() + along};
   const Stave& stave = shell.staves[random.below(shell.staves.size())];
@@ -160,7 +172,10 @@ Barrel::Step Barrel::step(const Helix& helix, double limit) const {
   const double radius = transverse(helix.start());
   for (const Shell& shell : shells_) {
     if (shell.inner_radius - radius > step.reach) continue;
-    if (shell.staves.empty()) {
+    if (shell.layer.is_disc()) {
+      const double reach = reach_to_disc(helix, shell.layer, step.reach);
+      if (reach < step.reach) step = {reach, SurfacePoint{&shell, nullptr, helix.position(reach)}};
+    } else if (shell.staves.empty()) {
       stop_at_sensor(helix, helix.to_cylinder(shell.layer.radius), shell, nullptr, step);
     } else {
       stop_at_staves(helix, shell, step);

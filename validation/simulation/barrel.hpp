@@ -1,4 +1,4 @@
-// The surfaces of a silicon barrel detector: where a helix meets them, and what their sensors report.
+// The surfaces of a silicon detector: where a helix meets them, and what their sensors report.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ struct Stave {
   Vector3 normal;
 };
 
-/// The beam pipe or a layer: a cylinder, or flat staves between two radii.
+/// The beam pipe or a layer: a cylinder, flat staves between two radii, or a disc.
 struct Shell {
   Layer layer;
   std::optional<std::uint16_t> layer_index;  ///< none for the beam pipe
@@ -30,7 +30,7 @@ struct Shell {
 /// A point on a shell.
 struct SurfacePoint {
   const Shell* shell = nullptr;
-  const Stave* stave = nullptr;  ///< null on a cylinder
+  const Stave* stave = nullptr;  ///< null on a cylinder or a disc
   Vector3 position;
 
   /// Radiation lengths along a path in this direction.

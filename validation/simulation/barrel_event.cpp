@@ -12,8 +12,6 @@ namespace twintrack::simulation {
 namespace {
 
 constexpr double kSensorEfficiency = 0.99;
-/// Per frame: 1e-8 for each pixel of 29.24 x 26.88 um [1/mm^2].
-constexpr double kNoiseDensity = 1e-8 / (0.02924 * 0.02688);
 /// A particle with less pT curls within 7 um per tesla, or flies along the beam [GeV].
 constexpr double kLeastFollowedPt = 1e-6;
 /// A particle that curls up inside the detector is followed for this angle.
@@ -30,7 +28,8 @@ std::uint64_t BarrelEvent::declare(const Flight& flight, double time, bool prima
   const std::uint64_t id = truth.particles.size() - truth.particle_offsets.back() + 1;
   truth.particles.push_back({id, static_cast<float>(flight.position.x), static_cast<float>(flight.position.y),
                              static_cast<float>(flight.position.z), flight.momentum.x, flight.momentum.y,
-                             flight.momentum.z, static_cast<float>(time), flight.species.charge, flight.species.pdg, primary});
+                             flight.momentum.z, static_cast<float>(time), flight.species.charge, flight.species.pdg,
+                             primary});
   return id;
 }
 
@@ -83,10 +82,10 @@ std::vector<Flight> BarrelEvent::cross(const SurfacePoint& point, Flight& flight
   return products;
 }
 
-void BarrelEvent::close_frame(std::uint32_t frame, Random& random) {
+void BarrelEvent::close_frame(std::uint32_t frame, double noise_density, Random& random) {
   for (const Shell& shell : barrel_.shells()) {
     if (!effects_.noise || !shell.layer_index) continue;
-    for (std::uint64_t left = random.poisson(kNoiseDensity * shell.area()); left > 0; --left) {
+    for (std::uint64_t left = random.poisson(noise_density * shell.area()); left > 0; --left) {
       open_frame_.push_back({random_point(shell, random).position, *shell.layer_index, 0, {}});
     }
   }

@@ -13,14 +13,15 @@ namespace twintrack::simulation {
 class BarrelEvent {
  public:
   /// The event is added to `sample`, which is whole again after finish().
-  BarrelEvent(const Barrel& barrel, const Effects& effects, bool record_crossings, const EventInfo& info, Sample& sample);
+  BarrelEvent(const Barrel& barrel, const Effects& effects, bool record_crossings, const EventInfo& info,
+              Sample& sample);
 
   /// Lists a particle in the truth and returns its ID: 1, 2, ... in the order of the calls.
   std::uint64_t declare(const Flight& flight, double time, bool primary);
   /// Follows a particle and all its descendants, and leaves their hits in the open frame.
   void follow(const Flight& flight, std::uint64_t id, double time, Random& random);
   /// Adds noise to the open frame, and writes its hits in a random order.
-  void close_frame(std::uint32_t frame, Random& random);
+  void close_frame(std::uint32_t frame, double noise_density, Random& random);
   void finish();
 
  private:

@@ -9,11 +9,11 @@
 namespace twintrack::simulation {
 namespace {
 
-constexpr double kLuminousSigmaXy = 0.05;  // [mm]
-constexpr double kLuminousSigmaZ = 60;     // [mm]
-
 /// With the Poisson draw that follows, a negative binomial of shape 2.
 double pp_dndeta(Random& random) { return 3.5 * random.gamma(2); }
+
+/// With the secondaries, as many pixel hits as a TrackML event has.
+double pileup_dndeta(Random& random) { return 2 * random.gamma(2); }
 
 /// A cubic in the centrality percentile, from 3 in the most peripheral collisions to 2051 in the most central.
 double pbpb_dndeta(Random& random) {
@@ -22,7 +22,8 @@ double pbpb_dndeta(Random& random) {
 }
 
 constexpr std::array kPresets{Preset{"pp", 500e-6, 198, 2304, 7, pp_dndeta},
-                              Preset{"pbpb", 50e-6, 594, 96, 515, pbpb_dndeta}};
+                              Preset{"pbpb", 50e-6, 594, 96, 515, pbpb_dndeta},
+                              Preset{"pileup", 200 / kBunchSpacing, 1, 1, 4, pileup_dndeta, 4, 0.015, 55.5, 8e-4}};
 
 /// dN/dpT rises as pT^(rise - 1) and falls as pT^-(fall + 1): a beta prime distribution.
 struct Spectrum {
@@ -51,11 +52,11 @@ const Spectrum& draw_charged_spectrum(Random& random) {
   return kChargedSpectra.back();
 }
 
-Flight draw_primary(const Spectrum& spectrum, const Vector3& vertex, Random& random) {
+Flight draw_primary(const Spectrum& spectrum, double max_eta, const Vector3& vertex, Random& random) {
   const int sign = spectrum.has_antiparticle ? random.sign() : 1;
   const double numerator = random.gamma(spectrum.rise) / spectrum.rise;
   const double denominator = random.gamma(spectrum.fall) / (spectrum.fall - 1);
-  const double exp_eta = portable::exp(random.uniform(-kMaxGeneratedEta, kMaxGeneratedEta));
+  const double exp_eta = portable::exp(random.uniform(-max_eta, max_eta));
   const Vector3 per_pt = random.horizontal_direction() + Vector3{0, 0, (exp_eta - 1 / exp_eta) / 2};
   return {find_species(sign * spectrum.pdg), vertex, (spectrum.mean_pt * numerator / denominator) * per_pt};
 }
@@ -91,18 +92,18 @@ std::vector<Flight> generate_collision(const Preset& preset, std::optional<doubl
                                        Random& random) {
   const auto [x, y] = random.normal_pair();
   const double z = random.normal_pair()[0];
-  const Vector3 vertex = beam + Vector3{kLuminousSigmaXy * x, kLuminousSigmaXy * y, kLuminousSigmaZ * z};
-  const double expected = 2 * kMaxGeneratedEta * (fixed_dndeta ? *fixed_dndeta : preset.draw_dndeta(random));
+  const Vector3 vertex = beam + Vector3{preset.beam_sigma_xy * x, preset.beam_sigma_xy * y, preset.beam_sigma_z * z};
+  const double expected = 2 * preset.max_eta * (fixed_dndeta ? *fixed_dndeta : preset.draw_dndeta(random));
   const auto charged = fixed_dndeta ? static_cast<std::uint64_t>(std::llround(expected)) : random.poisson(expected);
 
   std::vector<Flight> primaries;
   for (std::uint64_t i = 0; i < charged; ++i) {
     const Spectrum& spectrum = draw_charged_spectrum(random);
-    primaries.push_back(draw_primary(spectrum, vertex, random));
+    primaries.push_back(draw_primary(spectrum, preset.max_eta, vertex, random));
   }
   for (const Spectrum& spectrum : kNeutralSpectra) {
     for (std::uint64_t left = random.poisson(spectrum.yield * expected); left > 0; --left) {
-      primaries.push_back(draw_primary(spectrum, vertex, random));
+      primaries.push_back(draw_primary(spectrum, preset.max_eta, vertex, random));
     }
   }
   return primaries;

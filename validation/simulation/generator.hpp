@@ -13,8 +13,6 @@
 namespace twintrack::simulation {
 
 inline constexpr double kBunchSpacing = 25;  ///< [ns]
-/// Primaries are flat in pseudorapidity up to here.
-inline constexpr double kMaxGeneratedEta = 2.5;
 
 /// A collision system and its running conditions.
 struct Preset {
@@ -24,6 +22,11 @@ struct Preset {
   std::uint32_t frames;           ///< default number of readout frames in an event
   double mean_dndeta;
   double (*draw_dndeta)(Random&);  ///< one collision's expected multiplicity per unit of eta
+  double max_eta = 2.5;            ///< primaries are flat in pseudorapidity up to here
+  double beam_sigma_xy = 0.05;     ///< [mm]
+  double beam_sigma_z = 60;        ///< [mm]
+  /// Per frame; by default 1e-8 for each pixel of 29.24 x 26.88 um [1/mm^2].
+  double noise_density = 1e-8 / (0.02924 * 0.02688);
 
   double frame_length() const { return frame_crossings * kBunchSpacing; }
   double collisions_per_frame() const { return collision_rate * frame_length(); }

@@ -1,6 +1,7 @@
 #include "validation/simulation/helix.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "validation/simulation/portable_math.hpp"
 
@@ -61,7 +62,18 @@ Helix::Reaches Helix::to_cylinder(double radius) const {
 
 Helix::Reaches Helix::to_plane(const Vector3& point, const Vector3& normal) const {
   const double height = dot(start_ - point, normal);
-  return roots_ahead(curvature_ * (dot(normal, left_) / 2 + curvature_ * height / 4), dot(normal, forward_) / 2, height);
+  return roots_ahead(curvature_ * (dot(normal, left_) / 2 + curvature_ * height / 4), dot(normal, forward_) / 2,
+                     height);
+}
+
+double Helix::to_z(double z) const {
+  if (pz_ == 0) return kNever;
+  const double length = (z - start_.z) * pt_ / pz_;
+  const double half_turn = curvature_ * length / 2;
+  if (length < kLeastReach || std::abs(half_turn) > std::numbers::pi / 4) return kNever;
+  if (half_turn == 0) return length;
+  const auto [sin, cos] = portable::sincos(half_turn);
+  return 2 * sin / (cos * curvature_);
 }
 
 }  // namespace twintrack::simulation

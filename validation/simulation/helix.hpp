@@ -32,6 +32,8 @@ class Helix {
   Reaches to_cylinder(double radius) const;
   /// To the plane through `point` with a horizontal unit `normal`.
   Reaches to_plane(const Vector3& point, const Vector3& normal) const;
+  /// To the plane at `z`, if that comes within a quarter turn; otherwise kNever.
+  double to_z(double z) const;
 
  private:
   Vector3 start_;

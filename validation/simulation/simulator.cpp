@@ -14,8 +14,15 @@ constexpr double kMaxShotMomentum = 1e6;  // [GeV]
 /// A frame's random streams. They are apart so that switching an effect leaves the primaries as they are.
 enum RandomStream : std::uint64_t { kCollisionStream, kTransportStream, kReadoutStream };
 
+const Preset& chosen_preset(const Settings& settings, const Detector& detector) {
+  if (!settings.preset.empty()) return find_preset(settings.preset);
+  return find_preset(detector.preset.empty() ? "pbpb" : detector.preset);
+}
+
 Flight flight_of_shot(const Shot& shot, std::size_t index, std::uint32_t frames, const Barrel& barrel) {
-  const auto refuse = [&](const std::string& cause) { throw InputError("shot " + std::to_string(index) + " " + cause); };
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError("shot " + std::to_string(index) + " " + cause);
+  };
   if (shot.frame >= frames) refuse("is in frame " + std::to_string(shot.frame) + " of " + std::to_string(frames));
   if (!(transverse(shot.vertex) < barrel.envelope_radius() && std::abs(shot.vertex.z) < 1e6)) {
     refuse("must start inside the detector");
@@ -30,7 +37,7 @@ Flight flight_of_shot(const Shot& shot, std::size_t index, std::uint32_t frames,
 
 Simulator::Simulator(Detector detector, Settings settings)
     : settings_(std::move(settings)),
-      preset_(find_preset(settings_.preset)),
+      preset_(chosen_preset(settings_, detector)),
       detector_(std::move(detector)),
       barrel_(detector_),
       frames_(settings_.frames.value_or(preset_.frames)) {
@@ -61,7 +68,7 @@ Random Simulator::event_random(std::int64_t number) const {
 void Simulator::append_event(std::int64_t number, Sample& sample) const {
   // Refuses at once what would otherwise fail only after filling the memory.
   const double collisions = frames_ * (settings_.one_collision_per_frame ? 1 : preset_.collisions_per_frame());
-  const double primaries = collisions * settings_.dndeta.value_or(preset_.mean_dndeta) * 2 * kMaxGeneratedEta;
+  const double primaries = collisions * settings_.dndeta.value_or(preset_.mean_dndeta) * 2 * preset_.max_eta;
   if (primaries * static_cast<double>(detector_.layers.size()) > static_cast<double>(kMaxHitsPerEvent)) {
     throw InputError(std::to_string(frames_) + " frames could exceed the " + std::to_string(kMaxHitsPerEvent) +
                      " hits that an event holds; simulate more events of fewer frames");
@@ -80,7 +87,7 @@ void Simulator::append_event(std::int64_t number, Sample& sample) const {
         event.follow(primary, id, time, transport);
       }
     }
-    event.close_frame(frame, readout);
+    event.close_frame(frame, preset_.noise_density, readout);
   }
   event.finish();
 }
@@ -99,7 +106,7 @@ void Simulator::append_gun_event(std::int64_t number, std::span<const Shot> shot
   for (std::uint32_t frame = 0; frame < frames_; ++frame) {
     Random random = event_random(number).fork(frame);
     for (const std::size_t i : shots_of_frame[frame]) event.follow(flights[i], i + 1, middle_of(frame), random);
-    event.close_frame(frame, random);
+    event.close_frame(frame, preset_.noise_density, random);
   }
   event.finish();
 }

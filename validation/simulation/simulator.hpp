@@ -1,4 +1,4 @@
-// Simulates time frames in a silicon barrel detector. docs/simulation.md describes the model.
+// Simulates time frames in a detector of silicon barrels and discs. docs/simulation.md describes the model.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@
 namespace twintrack::simulation {
 
 struct Settings {
-  std::string preset = "pbpb";  ///< one of preset_names()
+  std::string preset;  ///< one of preset_names(); by default the detector's, or else pbpb
   std::uint64_t seed = 1;
   std::optional<std::uint32_t> frames;   ///< readout frames in an event; by default the preset's
   std::optional<double> dndeta;          ///< the same charged multiplicity per unit of eta for every collision
