@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "io/base/messages.hpp"
+#include "io/config/chamber.hpp"
 #include "io/config/settings.hpp"
 #include "io/config/toml_reader.hpp"
 
@@ -105,8 +106,13 @@ void read_layer(TomlReader& toml, std::vector<Layer>& layers, std::size_t index)
 void check_detector(const TomlReader& toml, const Detector& detector) {
   constexpr std::size_t kMostLayers = 1000;
   if (detector.name.empty()) toml.reject("name", "is empty");
+  if (detector.chamber.exists()) {
+    if (!detector.layers.empty()) toml.reject("layers", "cannot stand beside a chamber; describe each on its own");
+    if (detector.beam_pipe.radius > 0) toml.reject("beam_pipe", "belongs among the chamber's walls");
+    return;
+  }
   if (detector.layers.empty() || detector.layers.size() > kMostLayers) {
-    toml.reject("layers", fmt::format("must have 1 to {} entries", kMostLayers));
+    toml.reject("layers", fmt::format("must have 1 to {} entries, unless there is a chamber", kMostLayers));
   }
   for (const Layer& layer : detector.layers) {
     if (detector.beam_pipe.radius >= layer.min_radius)
@@ -136,7 +142,7 @@ Description load_description(const std::string& name_or_path) {
 Description parse_description(std::string text, std::string origin) {
   Detector detector;
   TomlReader toml(text, origin);
-  toml.require({"name", "field", "layers"});
+  toml.require({"name", "field"});
   toml.text("name", detector.name);
   toml.number("field", detector.field, -kMaxField, kMaxField);
   toml.number("frame_length", detector.frame_length, 0, kMaxFrameLength);
@@ -149,6 +155,7 @@ Description parse_description(std::string text, std::string origin) {
   toml.sequence(
       "layers", 0, [&](std::size_t size) { detector.layers.resize(size); },
       [&](std::size_t i) { read_layer(toml, detector.layers, i); });
+  toml.group("chamber", [&] { read_chamber(toml, detector.chamber); });
   check_method_tables(toml);
   toml.on_close([&] { check_detector(toml, detector); });
   toml.finish();

@@ -24,6 +24,7 @@ class CsvReader {
   /// Moves to the next row; false at the end of the file.
   bool next_row();
 
+  bool is_empty(std::size_t column) const { return fields_[column].empty(); }
   /// The current row's value, which must be finite and at most `largest` in size.
   double number(std::size_t column, double largest = std::numeric_limits<float>::max());
   /// Also takes whole numbers written as "3.0" or "3e2".

@@ -1,10 +1,12 @@
 #include "io/events/check.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "io/base/messages.hpp"
 #include "io/config/description.hpp"
 #include "io/events/columns.hpp"
+#include "io/events/pad_planes.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -15,6 +17,26 @@ const T* find_repeated(std::vector<T>& ids) {
   std::sort(ids.begin(), ids.end());
   const auto repeated = std::adjacent_find(ids.begin(), ids.end());
   return repeated == ids.end() ? nullptr : &*repeated;
+}
+
+/// Empty if a chamber's hit is in order.
+std::string fault_of_cluster(const Events& events, std::uint64_t i, const Chamber& chamber, const PadPlanes& planes) {
+  const std::uint16_t sector = events.sector[i], row = events.layer[i];
+  if (sector >= 2 * chamber.sectors) {
+    return fmt::format("sector is {}, but the chamber has sectors 0 to {}", sector, 2 * chamber.sectors - 1);
+  }
+  if (row >= chamber.rows.size()) {
+    return fmt::format("layer is {}, but the chamber has rows 0 to {}", row, chamber.rows.size() - 1);
+  }
+  if (!events.time.empty() && std::abs(events.time[i]) > kMaxClusterTime) {
+    return fmt::format("time is {}, more than {:g} ns from the event's start", events.time[i], kMaxClusterTime);
+  }
+  const float z = events.time.empty() ? events.z[i] : 0;
+  if (planes.holds(sector, row, events.x[i], events.y[i], z)) return {};
+  const PadPlanes::Local local = planes.local(sector, events.x[i], events.y[i]);
+  return fmt::format(
+      "local x = {:g} mm, y = {:g} mm, z = {:g} mm lies outside row {} of sector {}, which is at x = {} mm", local.x,
+      local.y, z, row, sector, chamber.rows[row].x);
 }
 
 void check_hits_of_event(const Events& events, std::size_t event, const Detector& detector, std::string_view origin) {
@@ -32,12 +54,18 @@ void check_hits_of_event(const Events& events, std::size_t event, const Detector
       }
     }
   });
+  const auto planes = detector.chamber.exists() ? std::make_optional<PadPlanes>(detector.chamber) : std::nullopt;
   for (std::uint64_t i = first; i < last; ++i) {
     if (i > first && events.hit_id[i] <= events.hit_id[i - 1]) {
       reject(i, fmt::format("follows hit_id {}, but IDs must rise strictly within an event", events.hit_id[i - 1]));
     }
     if (events.frame[i] >= info.frame_count) {
       reject(i, fmt::format("frame is {}, but the event has {}", events.frame[i], counted(info.frame_count, "frame")));
+    }
+    if (planes) {
+      if (const std::string fault = fault_of_cluster(events, i, detector.chamber, *planes); !fault.empty())
+        reject(i, fault);
+      continue;
     }
     if (events.layer[i] >= detector.layers.size()) {
       reject(i, fmt::format("layer is {}, but the detector has layers 0 to {}", events.layer[i],

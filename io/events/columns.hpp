@@ -21,10 +21,12 @@ void for_each_hit_column(const Visit& visit) {
   visit("hit_id", &Events::hit_id, IfAbsent::kRefuse);
   visit("x", &Events::x, IfAbsent::kRefuse);
   visit("y", &Events::y, IfAbsent::kRefuse);
-  visit("z", &Events::z, IfAbsent::kRefuse);
+  visit("z", &Events::z, IfAbsent::kLeaveEmpty);
   visit("layer", &Events::layer, IfAbsent::kRefuse);
   visit("frame", &Events::frame, IfAbsent::kDefault);
   visit("width", &Events::width, IfAbsent::kLeaveEmpty);
+  visit("sector", &Events::sector, IfAbsent::kLeaveEmpty);
+  visit("time", &Events::time, IfAbsent::kLeaveEmpty);
 }
 
 /// Likewise for /events.

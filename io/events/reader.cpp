@@ -108,6 +108,16 @@ void EventsReader::check_layout() const {
   GroupCheck hits(file_, "hits", hit_count(), {"offsets"});
   for_each_hit_column(hits.visitor());
   hits.column("particle_id", IfAbsent::kDefault);
+  if (description_.detector.chamber.exists()) {
+    if (file_.has("hits/time") && file_.has("hits/z")) {
+      refuse("{}: a chamber's hits have /hits/z or /hits/time, not both", file_.path());
+    }
+    if (hit_count() > 0) hits.column("sector", IfAbsent::kRefuse);
+  } else if (file_.has("hits/sector") || file_.has("hits/time")) {
+    refuse("{}: /hits/sector and /hits/time belong to a chamber, and {} has none", file_.path(),
+           description_.detector.name);
+  }
+  if (hit_count() > 0 && !file_.has("hits/time")) hits.column("z", IfAbsent::kRefuse);
   hits.refuse_unknown();
   GroupCheck events(file_, "events", event_count(), {});
   for_each_event_column(events.visitor());

@@ -4,6 +4,7 @@
 #include "io/base/messages.hpp"
 #include "io/events/check.hpp"
 #include "io/import/draft.hpp"
+#include "io/import/pad_row_finder.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -84,11 +85,16 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
   const auto id_column = csv.find("hit_id");
   const std::size_t x_column = csv.require("x");
   const std::size_t y_column = csv.require("y");
-  const std::size_t z_column = csv.require("z");
+  const auto pads = detector.chamber.exists() ? std::make_optional<PadRowFinder>(csv, detector.chamber) : std::nullopt;
+  const bool continuous = pads && pads->is_continuous();
+  const std::size_t z_column = continuous ? 0 : csv.require("z");
   const auto width_column = csv.find("width");
   const LayerFinder layers(csv, detector);
-  const FrameFinder frames(csv, detector.frame_length);
+  const auto frames = pads ? std::nullopt : std::make_optional<FrameFinder>(csv, detector.frame_length);
   const auto length = [&](std::size_t column) { return static_cast<float>(csv.number(column, 1e30) * mm_per_unit); };
+  const auto layer_at = [&](float x, float y, float z) {
+    return pads ? pads->row(pads->sector(x, y, z), x, y, z) : layers.find(x, y, z);
+  };
   const float to_other_unit = mm_per_unit == 1 ? 10 : 0.1F;
   draft.has_hit_ids = draft.has_hit_ids && id_column;
 
@@ -103,17 +109,19 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
     hits.hit_id.push_back(id_column ? csv.integer<std::uint64_t>(*id_column) : hits.hit_id.size());
     const float x = hits.x.emplace_back(length(x_column));
     const float y = hits.y.emplace_back(length(y_column));
-    const float z = hits.z.emplace_back(length(z_column));
-    hits.frame.push_back(frames.find());
+    const float z = continuous ? 0 : hits.z.emplace_back(length(z_column));
+    if (continuous) hits.time.push_back(pads->time());
+    if (pads) hits.sector.push_back(pads->sector(x, y, z));
+    hits.frame.push_back(frames ? frames->find() : 0);
     if (width_column && hits.width.emplace_back(length(*width_column)) < 0) {
       csv.reject_value(*width_column, "but must not be negative");
     }
-    if (hits.layer.emplace_back(layers.find(x, y, z)) != kOutside) {
+    if (hits.layer.emplace_back(layer_at(x, y, z)) != kOutside) {
       ++evidence.inside;
       continue;
     }
     ++evidence.outside;
-    evidence.inside_in_other_unit += layers.find(x * to_other_unit, y * to_other_unit, z * to_other_unit) != kOutside;
+    evidence.inside_in_other_unit += layer_at(x * to_other_unit, y * to_other_unit, z * to_other_unit) != kOutside;
     if (tally.hits_outside++ == 0) {
       tally.first_outside =
           fmt::format("{}:{}, at r = {:g} mm, z = {:g} mm", csv.path(), csv.line_number(), std::hypot(x, y), z);

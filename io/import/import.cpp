@@ -41,9 +41,9 @@ class Importer {
 
   ImportSummary run() {
     Draft numbered;  // the events of the files that have an `event` column
-    bool has_event_column = false, has_width_column = false;
+    bool has_event_column = false, has_width_column = false, has_z_column = false;
     for (std::size_t file = 0; file < options_.hits.size(); ++file) {
-      CsvReader csv(options_.hits[file], {"x", "y", "z"}, options_.count_bytes);
+      CsvReader csv(options_.hits[file], required_columns(), options_.count_bytes);
       if (file == 0) has_event_column = csv.has("event");
       if (csv.has("event") != has_event_column) {
         refuse("{} and {}: only one of them has a column 'event'", options_.hits[0], csv.path());
@@ -51,6 +51,10 @@ class Importer {
       if (file == 0) has_width_column = csv.has("width");
       if (csv.has("width") != has_width_column) {
         refuse("{} and {}: only one of them has a column 'width'", options_.hits[0], csv.path());
+      }
+      if (file == 0) has_z_column = csv.has("z");
+      if (csv.has("z") != has_z_column) {
+        refuse("{} and {}: only one of them has a column 'z'", options_.hits[0], csv.path());
       }
       if (has_width_column && !options_.cells.empty())
         refuse("{} has a column 'width', so leave out --cells", csv.path());
@@ -76,6 +80,12 @@ class Importer {
   }
 
  private:
+  /// A chamber's hits may have a time in place of z.
+  std::vector<std::string> required_columns() const {
+    if (detector_.chamber.exists()) return {"x", "y"};
+    return {"x", "y", "z"};
+  }
+
   std::span<const std::string> paired(const std::vector<std::string>& paths, std::size_t file) const {
     if (paths.empty()) return {};
     if (paths.size() != options_.hits.size()) {

@@ -90,7 +90,7 @@ void read_particles(CsvReader& csv, double mm_per_unit, Draft& draft, ImportTall
     momentum.read(particle);
     particle.primary = primary ? csv.flag(*primary) : x * x + y * y < kMaxPrimaryRadius * kMaxPrimaryRadius;
     if (time) particle.time = static_cast<float>(csv.number(*time));
-    if (charge) particle.charge = csv.integer<std::int32_t>(*charge);
+    if (charge && !csv.is_empty(*charge)) particle.charge = csv.integer<std::int32_t>(*charge);
     if (pdg) particle.pdg = csv.integer<std::int32_t>(*pdg);
     DraftEvent* event = events.find();
     if (event == nullptr) {

@@ -29,10 +29,12 @@ struct Events {
   std::vector<std::uint64_t> offsets{0};  ///< event e owns the hits offsets[e], ..., offsets[e + 1] - 1
 
   std::vector<std::uint64_t> hit_id;
-  std::vector<float> x, y, z;        ///< global position [mm]
-  std::vector<std::uint16_t> layer;  ///< index into Detector::layers
-  std::vector<std::uint32_t> frame;  ///< readout frame on the hit's layer
-  std::vector<float> width;          ///< of the cluster along v, 0 if unknown; the column may be empty [mm]
+  std::vector<float> x, y, z;         ///< global position; z is empty if `time` is not [mm]
+  std::vector<std::uint16_t> layer;   ///< index into Detector::layers, or into Chamber::rows
+  std::vector<std::uint32_t> frame;   ///< readout frame on the hit's layer
+  std::vector<float> width;           ///< of the cluster along v, 0 if unknown; the column may be empty [mm]
+  std::vector<std::uint16_t> sector;  ///< of a chamber; empty for other detectors
+  std::vector<float> time;            ///< of arrival at a chamber's pads in continuous readout; otherwise empty [ns]
 
   std::size_t size() const { return info.size(); }
   std::size_t hit_count() const { return offsets.back(); }

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "shared/detector/chamber.hpp"
+
 namespace twintrack {
 
 /// Flat sensors around a layer. Only the simulator uses them: reconstruction takes each hit's own position.
@@ -61,6 +63,7 @@ struct Detector {
   BeamPipe beam_pipe;
   std::vector<Layer> layers;  ///< barrels come from the inside out
   std::string preset{};       ///< of the simulator, unless the user names one
+  Chamber chamber{};          ///< a detector has either this or layers
 };
 
 }  // namespace twintrack

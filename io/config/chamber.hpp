@@ -1,0 +1,12 @@
+// The table [chamber] of a description.
+#pragma once
+
+#include "io/config/toml_reader.hpp"
+#include "shared/detector/chamber.hpp"
+
+namespace twintrack::io {
+
+/// Reads the current table.
+void read_chamber(TomlReader& toml, Chamber& chamber);
+
+}  // namespace twintrack::io

@@ -1,0 +1,61 @@
+// A time projection chamber: two drift volumes beside a central electrode at z = 0, each read out by a ring of sectors.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace twintrack {
+
+/// Most sectors on one side, so that a sector's number fits a byte.
+inline constexpr std::uint32_t kMaxSectors = 120;
+inline constexpr std::uint32_t kMaxPadRows = 1000;
+
+/// A straight row of pads, at constant local x in every sector.
+struct PadRow {
+  float x = 0;      ///< [mm]
+  float pitch = 0;  ///< the pads' length along x [mm]
+};
+
+/// A cluster's variance on one axis is constant^2 + angular^2 h slope^2 + diffusion^2 d / h. There h is the row's pitch
+/// over 10 mm, d is the drift distance over the drift length, and the slope is that of the axis against x.
+struct ClusterError {
+  static constexpr float kReferencePitch = 10;  ///< [mm]
+
+  float constant = 0;   ///< [mm]
+  float angular = 0;    ///< [mm]
+  float diffusion = 0;  ///< [mm]
+};
+
+/// A cylinder of material between the beam and the first row. Only the simulator uses them.
+struct Wall {
+  float radius = 0;  ///< [mm]
+  float x_over_x0 = 0;
+};
+
+struct Chamber {
+  /// On each side. Sector k reads out z > 0 and sector k + sectors reads out z < 0, both centred at the azimuth
+  /// first_sector_angle + 2 pi k / sectors.
+  std::uint32_t sectors = 0;
+  float first_sector_angle = 0;
+  float drift_length = 0;          ///< [mm]
+  float drift_velocity = 0;        ///< [mm/ns]
+  float dead_edge = 0;             ///< width without pads at both ends of a row [mm]
+  float max_off_plane = 10;        ///< how far a hit may lie from its row [mm]
+  float gas_radiation_length = 0;  ///< [mm]
+  float gas_density = 0;           ///< [g/cm^3]
+  ClusterError sigma_y, sigma_z;
+  std::vector<PadRow> rows;  ///< from the inside out; empty if the detector has no chamber
+  std::vector<Wall> walls;   ///< from the inside out
+
+  bool exists() const { return !rows.empty(); }
+  /// Of the electrons that reach the pads from the central electrode [ns].
+  float drift_time() const { return drift_length / drift_velocity; }
+  /// Between the centres of two adjacent sectors.
+  double sector_angle() const { return 2 * 3.14159265358979323846 / sectors; }
+  /// The azimuth of a sector's centre.
+  double angle_of(std::uint32_t sector) const { return first_sector_angle + sector % sectors * sector_angle(); }
+  /// Of all rows crossed head-on, in radiation lengths.
+  float gas_thickness() const { return (rows.back().x + rows.back().pitch - rows.front().x) / gas_radiation_length; }
+};
+
+}  // namespace twintrack
