@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
-#include <string>
 
-#include "shared/base/errors.hpp"
 #include "validation/simulation/material.hpp"
 #include "validation/simulation/secondaries.hpp"
 
@@ -19,29 +17,13 @@ constexpr double kLongestTurn = 2 * std::numbers::pi;
 
 }  // namespace
 
-BarrelEvent::BarrelEvent(const Barrel& barrel, const Effects& effects, bool record_crossings, const EventInfo& info,
-                         Sample& sample)
-    : barrel_(barrel), effects_(effects), record_crossings_(record_crossings), info_(info), sample_(sample) {}
+BarrelEvent::BarrelEvent(const Barrel& barrel, double noise_density, const Effects& effects, bool record_crossings,
+                         const EventInfo& info, Sample& sample)
+    : EventBuilder(barrel.envelope_radius(), effects, record_crossings, info, sample),
+      barrel_(barrel),
+      noise_density_(noise_density) {}
 
-std::uint64_t BarrelEvent::declare(const Flight& flight, double time, bool primary) {
-  Truth& truth = sample_.truth;
-  const std::uint64_t id = truth.particles.size() - truth.particle_offsets.back() + 1;
-  truth.particles.push_back({id, static_cast<float>(flight.position.x), static_cast<float>(flight.position.y),
-                             static_cast<float>(flight.position.z), flight.momentum.x, flight.momentum.y,
-                             flight.momentum.z, static_cast<float>(time), flight.species.charge, flight.species.pdg,
-                             primary});
-  return id;
-}
-
-void BarrelEvent::follow(const Flight& flight, std::uint64_t id, double time, Random& random) {
-  if (flight.species.charge == 0 && !effects_.secondaries) return;
-  for (const Flight& product : decays(flight.species) ? decay(flight, random) : transport(flight, id, random)) {
-    if (transverse(product.position) >= barrel_.envelope_radius()) continue;
-    follow(product, declare(product, time, false), time, random);
-  }
-}
-
-std::vector<Flight> BarrelEvent::transport(Flight flight, std::uint64_t id, Random& random) {
+std::vector<Flight> BarrelEvent::transport(Flight flight, std::uint64_t id, double /*time*/, Random& random) {
   double turned = 0;
   while (turned < kLongestTurn && transverse(flight.momentum) > kLeastFollowedPt) {
     const Helix helix(flight, info_.field);
@@ -82,38 +64,18 @@ std::vector<Flight> BarrelEvent::cross(const SurfacePoint& point, Flight& flight
   return products;
 }
 
-void BarrelEvent::close_frame(std::uint32_t frame, double noise_density, Random& random) {
+void BarrelEvent::add_noise(std::uint32_t /*frame*/, Random& random) {
   for (const Shell& shell : barrel_.shells()) {
-    if (!effects_.noise || !shell.layer_index) continue;
-    for (std::uint64_t left = random.poisson(noise_density * shell.area()); left > 0; --left) {
+    if (!shell.layer_index) continue;
+    for (std::uint64_t left = random.poisson(noise_density_ * shell.area()); left > 0; --left) {
       open_frame_.push_back({random_point(shell, random).position, *shell.layer_index, 0, {}});
     }
   }
-
-  Events& events = sample_.events;
-  if (events.hit_id.size() - events.offsets.back() + open_frame_.size() > kMaxHitsPerEvent) {
-    throw InputError("event " + std::to_string(info_.id) + " has over " + std::to_string(kMaxHitsPerEvent) +
-                     " hits; simulate more events of fewer frames");
-  }
-  while (!open_frame_.empty()) {
-    Hit& hit = open_frame_[random.below(open_frame_.size())];
-    events.hit_id.push_back(events.hit_id.size() - events.offsets.back() + 1);
-    events.x.push_back(static_cast<float>(hit.position.x));
-    events.y.push_back(static_cast<float>(hit.position.y));
-    events.z.push_back(static_cast<float>(hit.position.z));
-    events.layer.push_back(hit.layer);
-    events.frame.push_back(frame);
-    sample_.truth.hit_particle.push_back(hit.particle);
-    if (record_crossings_) sample_.crossings.push_back(hit.crossing);
-    hit = open_frame_.back();
-    open_frame_.pop_back();
-  }
 }
 
-void BarrelEvent::finish() {
-  sample_.events.info.push_back(info_);
-  sample_.events.offsets.push_back(sample_.events.hit_id.size());
-  sample_.truth.particle_offsets.push_back(sample_.truth.particles.size());
+void BarrelEvent::write_readout(const Hit& hit, std::uint32_t frame, Events& events) const {
+  events.z.push_back(static_cast<float>(hit.position.z));
+  events.frame.push_back(frame);
 }
 
 }  // namespace twintrack::simulation

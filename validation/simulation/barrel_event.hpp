@@ -1,47 +1,30 @@
-// Builds one event, frame by frame, by following particles through a silicon barrel.
+// Follows particles through silicon barrels and discs, and reads out their hits.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "validation/simulation/barrel.hpp"
-#include "validation/simulation/effects.hpp"
-#include "validation/simulation/sample.hpp"
+#include "validation/simulation/event_builder.hpp"
 
 namespace twintrack::simulation {
 
-class BarrelEvent {
+class BarrelEvent final : public EventBuilder {
  public:
-  /// The event is added to `sample`, which is whole again after finish().
-  BarrelEvent(const Barrel& barrel, const Effects& effects, bool record_crossings, const EventInfo& info,
-              Sample& sample);
-
-  /// Lists a particle in the truth and returns its ID: 1, 2, ... in the order of the calls.
-  std::uint64_t declare(const Flight& flight, double time, bool primary);
-  /// Follows a particle and all its descendants, and leaves their hits in the open frame.
-  void follow(const Flight& flight, std::uint64_t id, double time, Random& random);
-  /// Adds noise to the open frame, and writes its hits in a random order.
-  void close_frame(std::uint32_t frame, double noise_density, Random& random);
-  void finish();
+  /// `noise_density` is per frame [1/mm^2].
+  BarrelEvent(const Barrel& barrel, double noise_density, const Effects& effects, bool record_crossings,
+              const EventInfo& info, Sample& sample);
 
  private:
-  struct Hit {
-    Vector3 position;
-    std::uint16_t layer;
-    std::uint64_t particle;
-    Crossing crossing;
-  };
+  std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random) override;
+  void add_noise(std::uint32_t frame, Random& random) override;
+  void write_readout(const Hit& hit, std::uint32_t frame, Events& events) const override;
 
-  /// Both return the particles made where this one ends.
-  std::vector<Flight> transport(Flight flight, std::uint64_t id, Random& random);
+  /// Returns the particles made if this one ends there.
   std::vector<Flight> cross(const SurfacePoint& point, Flight& flight, std::uint64_t id, Random& random);
 
   const Barrel& barrel_;
-  Effects effects_;
-  bool record_crossings_;
-  EventInfo info_;
-  Sample& sample_;
-  std::vector<Hit> open_frame_;
+  double noise_density_;
 };
 
 }  // namespace twintrack::simulation

@@ -1,9 +1,11 @@
 #include "validation/simulation/simulator.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "shared/base/errors.hpp"
 #include "validation/simulation/barrel_event.hpp"
+#include "validation/simulation/chamber_event.hpp"
 
 namespace twintrack::simulation {
 namespace {
@@ -19,12 +21,27 @@ const Preset& chosen_preset(const Settings& settings, const Detector& detector) 
   return find_preset(detector.preset.empty() ? "pbpb" : detector.preset);
 }
 
-Flight flight_of_shot(const Shot& shot, std::size_t index, std::uint32_t frames, const Barrel& barrel) {
+std::uint32_t chosen_frames(const Settings& settings, const Detector& detector, const Preset& preset) {
+  constexpr double kChamberSpan = 2.4e5;  // a few drift times, and a few million clusters [ns]
+  if (!detector.chamber.exists()) {
+    if (settings.continuous) throw InputError("--continuous is for a chamber; silicon is always read out in frames");
+    return settings.frames.value_or(preset.frames);
+  }
+  if (settings.continuous) {
+    return settings.frames.value_or(
+        std::min(preset.frames, static_cast<std::uint32_t>(kChamberSpan / preset.frame_length())));
+  }
+  if (settings.frames.value_or(1) != 1)
+    throw InputError("a triggered event of a chamber has one frame; add --continuous");
+  return 1;
+}
+
+Flight flight_of_shot(const Shot& shot, std::size_t index, std::uint32_t frames, double envelope) {
   const auto refuse = [&](const std::string& cause) {
     throw InputError("shot " + std::to_string(index) + " " + cause);
   };
   if (shot.frame >= frames) refuse("is in frame " + std::to_string(shot.frame) + " of " + std::to_string(frames));
-  if (!(transverse(shot.vertex) < barrel.envelope_radius() && std::abs(shot.vertex.z) < 1e6)) {
+  if (!(transverse(shot.vertex) < envelope && std::abs(shot.vertex.z) < 1e6)) {
     refuse("must start inside the detector");
   }
   if (!(norm(shot.momentum) > 0 && norm(shot.momentum) <= kMaxShotMomentum)) {
@@ -39,9 +56,13 @@ Simulator::Simulator(Detector detector, Settings settings)
     : settings_(std::move(settings)),
       preset_(chosen_preset(settings_, detector)),
       detector_(std::move(detector)),
-      barrel_(detector_),
-      frames_(settings_.frames.value_or(preset_.frames)) {
-  detector_.frame_length = static_cast<float>(preset_.frame_length());
+      frames_(chosen_frames(settings_, detector_, preset_)) {
+  if (detector_.chamber.exists()) {
+    settings_.one_collision_per_frame = settings_.one_collision_per_frame || !settings_.continuous;
+  } else {
+    barrel_.emplace(detector_);
+    detector_.frame_length = static_cast<float>(preset_.frame_length());
+  }
   detector_.field = settings_.field.value_or(detector_.field);
   if (!std::isfinite(detector_.field)) throw InputError("the field must be finite");
   if (frames_ == 0 || frames_ > kMaxFrames) {
@@ -51,14 +72,23 @@ Simulator::Simulator(Detector detector, Settings settings)
   if (settings_.dndeta && !(*settings_.dndeta >= 0 && *settings_.dndeta <= kMaxDndeta)) {
     throw InputError("dN/deta must be between 0 and 100000, not " + std::to_string(*settings_.dndeta));
   }
-  if (!(transverse({settings_.beam_x, settings_.beam_y, 0}) < barrel_.clear_radius())) {
-    throw InputError("the beam must lie inside the innermost material, at a radius below " +
-                     std::to_string(barrel_.clear_radius()) + " mm");
+  const double clear = barrel_ ? barrel_->clear_radius() : clear_radius(detector_.chamber);
+  if (!(transverse({settings_.beam_x, settings_.beam_y, 0}) < clear)) {
+    throw InputError("the beam must lie inside the innermost material, at a radius below " + std::to_string(clear) +
+                     " mm");
   }
 }
 
-EventInfo Simulator::event_info(std::int64_t number) const {
-  return {number, detector_.field, settings_.beam_x, settings_.beam_y, frames_};
+std::unique_ptr<EventBuilder> Simulator::begin_event(std::int64_t number, Sample& sample) const {
+  const EventInfo info{number, detector_.field, settings_.beam_x, settings_.beam_y, frames_};
+  if (barrel_) {
+    return std::make_unique<BarrelEvent>(*barrel_, preset_.noise_density, settings_.effects, settings_.record_crossings,
+                                         info, sample);
+  }
+  std::optional<ContinuousReadout> continuous;
+  if (settings_.continuous) continuous = ContinuousReadout{frames_, preset_.frame_length()};
+  return std::make_unique<ChamberEvent>(detector_.chamber, continuous, settings_.effects, settings_.record_crossings,
+                                        info, sample);
 }
 
 Random Simulator::event_random(std::int64_t number) const {
@@ -69,12 +99,13 @@ void Simulator::append_event(std::int64_t number, Sample& sample) const {
   // Refuses at once what would otherwise fail only after filling the memory.
   const double collisions = frames_ * (settings_.one_collision_per_frame ? 1 : preset_.collisions_per_frame());
   const double primaries = collisions * settings_.dndeta.value_or(preset_.mean_dndeta) * 2 * preset_.max_eta;
-  if (primaries * static_cast<double>(detector_.layers.size()) > static_cast<double>(kMaxHitsPerEvent)) {
+  if (primaries * static_cast<double>(detector_.layers.size() + detector_.chamber.rows.size()) >
+      static_cast<double>(kMaxHitsPerEvent)) {
     throw InputError(std::to_string(frames_) + " frames could exceed the " + std::to_string(kMaxHitsPerEvent) +
                      " hits that an event holds; simulate more events of fewer frames");
   }
 
-  BarrelEvent event(barrel_, settings_.effects, settings_.record_crossings, event_info(number), sample);
+  const std::unique_ptr<EventBuilder> event = begin_event(number, sample);
   const Vector3 beam{settings_.beam_x, settings_.beam_y, 0};
   for (std::uint32_t frame = 0; frame < frames_; ++frame) {
     const Random streams = event_random(number).fork(frame);
@@ -83,32 +114,33 @@ void Simulator::append_event(std::int64_t number, Sample& sample) const {
     Random readout = streams.fork(kReadoutStream);
     for (const double time : collision_times(preset_, frame, settings_.one_collision_per_frame, collision)) {
       for (const Flight& primary : generate_collision(preset_, settings_.dndeta, beam, collision)) {
-        const std::uint64_t id = primary.species.charge == 0 ? 0 : event.declare(primary, time, true);
-        event.follow(primary, id, time, transport);
+        const std::uint64_t id = primary.species.charge == 0 ? 0 : event->declare(primary, time, true);
+        event->follow(primary, id, time, transport);
       }
     }
-    event.close_frame(frame, preset_.noise_density, readout);
+    event->close_frame(frame, readout);
   }
-  event.finish();
+  event->finish();
 }
 
 void Simulator::append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const {
   std::vector<Flight> flights;
   std::vector<std::vector<std::size_t>> shots_of_frame(frames_);
   for (std::size_t i = 0; i < shots.size(); ++i) {
-    flights.push_back(flight_of_shot(shots[i], i, frames_, barrel_));
+    flights.push_back(flight_of_shot(shots[i], i, frames_,
+                                     barrel_ ? barrel_->envelope_radius() : envelope_radius(detector_.chamber)));
     shots_of_frame[shots[i].frame].push_back(i);
   }
   const auto middle_of = [&](std::uint32_t frame) { return (frame + 0.5) * preset_.frame_length(); };
 
-  BarrelEvent event(barrel_, settings_.effects, settings_.record_crossings, event_info(number), sample);
-  for (std::size_t i = 0; i < shots.size(); ++i) event.declare(flights[i], middle_of(shots[i].frame), true);
+  const std::unique_ptr<EventBuilder> event = begin_event(number, sample);
+  for (std::size_t i = 0; i < shots.size(); ++i) event->declare(flights[i], middle_of(shots[i].frame), true);
   for (std::uint32_t frame = 0; frame < frames_; ++frame) {
     Random random = event_random(number).fork(frame);
-    for (const std::size_t i : shots_of_frame[frame]) event.follow(flights[i], i + 1, middle_of(frame), random);
-    event.close_frame(frame, preset_.noise_density, random);
+    for (const std::size_t i : shots_of_frame[frame]) event->follow(flights[i], i + 1, middle_of(frame), random);
+    event->close_frame(frame, random);
   }
-  event.finish();
+  event->finish();
 }
 
 }  // namespace twintrack::simulation

@@ -1,7 +1,8 @@
-// Simulates time frames in a detector of silicon barrels and discs. docs/simulation.md describes the model.
+// Simulates time frames in silicon barrels and discs, or in a chamber. docs/simulation.md describes the model.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include "shared/detector/detector.hpp"
 #include "validation/simulation/barrel.hpp"
 #include "validation/simulation/effects.hpp"
+#include "validation/simulation/event_builder.hpp"
 #include "validation/simulation/generator.hpp"
 #include "validation/simulation/sample.hpp"
 
@@ -20,6 +22,7 @@ struct Settings {
   std::optional<std::uint32_t> frames;   ///< readout frames in an event; by default the preset's
   std::optional<double> dndeta;          ///< the same charged multiplicity per unit of eta for every collision
   bool one_collision_per_frame = false;  ///< instead of Poisson arrivals
+  bool continuous = false;               ///< reads a chamber out without a trigger; otherwise an event is one collision
   std::optional<float> field;            ///< Bz; by default the detector's [T]
   float beam_x = 0;                      ///< [mm]
   float beam_y = 0;                      ///< [mm]
@@ -52,13 +55,13 @@ class Simulator {
   void append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const;
 
  private:
-  EventInfo event_info(std::int64_t number) const;
+  std::unique_ptr<EventBuilder> begin_event(std::int64_t number, Sample& sample) const;
   Random event_random(std::int64_t number) const;
 
   Settings settings_;
   Preset preset_;
   Detector detector_;
-  Barrel barrel_;
+  std::optional<Barrel> barrel_;  ///< unless the detector is a chamber
   std::uint32_t frames_;
 };
 
