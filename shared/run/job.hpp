@@ -5,11 +5,12 @@
 
 #include "shared/detector/detector.hpp"
 #include "shared/its/settings.hpp"
+#include "shared/tpc/settings.hpp"
 
 namespace twintrack {
 
 /// One alternative per method. Each has `kMethod` (its name), `visit(SettingsVisitor&)` and `check(const Detector&)`.
-using MethodSettings = std::variant<its::Settings>;
+using MethodSettings = std::variant<its::Settings, tpc::Settings>;
 
 struct Job {
   Detector detector;

@@ -1,0 +1,132 @@
+// The final fit of each merged track: inwards, outwards while judging each hit against all others, and inwards again.
+#pragma once
+
+#include "shared/tpc/merger/z_offset.hpp"
+#include "shared/track/stored_state.hpp"
+
+namespace twintrack::tpc {
+
+/// What the hits farther out say about a hit's position [mm, mm^2].
+struct alignas(16) Prediction {
+  float y, z;
+  float y_variance, z_variance;
+};
+
+struct FittedTrack {
+  TrackState inner, outer;
+  float chi2;
+  Index hit_count;  ///< 0 if the fit has failed. The hits kept are the first of the track's list.
+  Index event;
+  float z_offset;  ///< [mm]
+  OffsetRange allowed;
+};
+
+/// One item for each merged track.
+struct FitMergedTracks {
+  PackedRows rows;
+  List<Index> hit_lists;
+  GasModel gas;
+  float max_hit_chi2;
+  Index min_hits;
+  Prediction* predictions;  ///< one per listed hit
+  FittedTrack* tracks;
+
+  /// The chi2 of a measurement on one axis against the weighted mean of two predictions.
+  static float combined_chi2(float value, float variance, float a, float a_variance, float b, float b_variance) {
+    const float share = a_variance / (a_variance + b_variance);
+    return math::square(value - math::fma(share, b - a, a)) / math::fma(share, b_variance, variance);
+  }
+
+  /// Returns the number of hits added.
+  Index fit_inwards(RowFilter& filter, HitSpan hits, float max_chi2, Prediction* seen, float& chi2) const {
+    constexpr float kUnknown = 1e12F;  // [mm^2]
+    Index added = 0;
+    chi2 = 0;
+    for (Index i = hits.size; i-- > 0;) {
+      Measurement measured;
+      const bool reached = filter.reach(rows, hits[i], measured);
+      const TrackState& state = filter.state;
+      seen[i] = reached ? Prediction{state.y, state.z, state.covariance(kY, kY), state.covariance(kZ, kZ)}
+                        : Prediction{0, 0, kUnknown, kUnknown};
+      if (reached && filter.accept(measured, max_chi2, chi2)) ++added;
+    }
+    return added;
+  }
+
+  /// Moves the hits that it keeps to the front, and returns their number.
+  Index fit_outwards(RowFilter& filter, Index* hits, Index size, const Prediction* seen) const {
+    Index kept = 0;
+    float chi2 = 0;
+    for (Index i = 0; i < size; ++i) {
+      Measurement hit;
+      if (!filter.reach(rows, hits[i], hit)) continue;
+      const TrackState& state = filter.state;
+      const Prediction other = seen[i];
+      const float judged =
+          combined_chi2(hit.y, hit.y_variance, state.y, state.covariance(kY, kY), other.y, other.y_variance) +
+          combined_chi2(hit.z, hit.z_variance, state.z, state.covariance(kZ, kZ), other.z, other.z_variance);
+      if (judged <= max_hit_chi2 && filter.accept(hit, kAnyChi2, chi2)) hits[kept++] = hits[i];
+    }
+    return kept;
+  }
+
+  /// Brings a state that has passed rejected hits back to a kept one.
+  bool return_to(RowFilter& filter, Index hit) const {
+    const Index sector = rows.hits[hit].sector;
+    const float x = rows.geometry.rows[rows.row_of[hit]].x;
+    return (x == filter.state.x && sector == filter.sector) || filter.move_to(rows.geometry, sector, x);
+  }
+
+  /// The allowed offset that brings the helix nearest to z = 0 at the beam.
+  float best_offset(const RowFilter& filter, const OffsetRange& allowed, const EventInfo& event) const {
+    return allowed.nearest_to(filter.z_offset - rows.geometry.side_of(filter.sector) * z_at_beam(filter.state, event));
+  }
+
+  void operator()(Index i) const {
+    constexpr float kGrossChi2 = 3;  // times the cut; such hits must not spoil the first pass
+    FittedTrack& track = tracks[i];
+    Index* const list = hit_lists.items + hit_lists.of(i).first;
+    Prediction* const seen = predictions + hit_lists.of(i).first;
+    HitSpan hits = hits_of(hit_lists, i);
+    track.hit_count = 0;
+    track.event = rows.event_of(hits.front());
+    if (hits.size < min_hits) return;
+
+    const EventInfo event = rows.events.info[track.event];
+    const SeedCircle circle(rows, hits, event.field);
+    const OffsetRange allowed = allowed_offsets(rows, hits, circle);
+    RowFilter filter = circle.start(rows, hits, Direction::kInwards, event.field, allowed.lowest);
+    const float side = rows.geometry.side_of(filter.sector);
+    const float first_offset = best_offset(filter, allowed, event);
+    filter.state.z = math::fma(side, first_offset - filter.z_offset, filter.state.z);
+    filter.z_offset = first_offset;
+    filter.drift_is_known = true;
+    filter.assume_momentum(gas, true);
+
+    float chi2 = 0;
+    Index added = fit_inwards(filter, hits, kGrossChi2 * max_hit_chi2, seen, chi2);
+    track.inner = filter.state;
+    filter.assume_momentum(gas, true);
+    circle.loosen(filter);
+    const Index kept = fit_outwards(filter, list, hits.size, seen);
+    if (kept < min_hits || !return_to(filter, list[kept - 1])) return;
+    track.outer = filter.state;
+    if (kept != hits.size || added != hits.size) {
+      hits.size = kept;
+      circle.loosen(filter);
+      added = fit_inwards(filter, hits, kAnyChi2, seen, chi2);
+      if (added < min_hits || !return_to(filter, hits.front())) return;
+      track.inner = filter.state;
+    }
+
+    filter.state = track.inner;
+    track.z_offset = best_offset(filter, allowed, event);
+    track.inner.z = math::fma(side, track.z_offset - first_offset, track.inner.z);
+    track.outer.z = math::fma(side, track.z_offset - first_offset, track.outer.z);
+    track.allowed = allowed;
+    track.chi2 = chi2;
+    if (is_storable(track.inner) && is_storable(track.outer) && math::is_finite(chi2)) track.hit_count = kept;
+  }
+};
+
+}  // namespace twintrack::tpc

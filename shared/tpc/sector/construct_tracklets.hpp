@@ -1,0 +1,108 @@
+// Grows each start hit into a tracklet, with one hit or a gap in each row of its slice, and lets it claim its hits.
+#pragma once
+
+#include <cstddef>
+
+#include "shared/tpc/filter/follow.hpp"
+#include "shared/tpc/sector/find_neighbours.hpp"
+
+namespace twintrack::tpc {
+
+struct Tracklet {
+  const Index* hit_of_row;  ///< valid within `rows`
+  Range rows;               ///< empty if the tracklet is too short
+  Index event;
+  Index slice;
+  Index weight;  ///< rises with each hit, and falls with chi2
+};
+
+/// Tracklets are numbered through all passes. Of two with equal weights, the earlier gets the hit.
+inline Claim claim_of(const Tracklet& tracklet, Index number) { return Claim{tracklet.weight} << 32U | ~number; }
+
+/// One item for each start hit.
+struct ConstructTracklets {
+  PackedRows rows;
+  const Index* start_hits;
+  const Index* next_hit;
+  GasModel gas;
+  FollowSettings settings;
+  float min_pt;
+  Index min_hits;
+  Index* hit_of_row;  ///< a whole slice's rows for each item
+  Tracklet* tracklets;
+
+  RowFilter start(Index first, float field) const {
+    constexpr float kPosition = 10, kSinPhi = 0.3F, kTanLambda = 1;  // the first errors
+    constexpr float kNominalField = 0.5F, kWeakestField = 0.05F;     // [T]
+    const Index second = next_hit[first];
+    const Index ahead = next_hit[second] != kNone ? next_hit[second] : second;
+    const Vector2 chord = chord_between(rows.global_position(first), rows.global_position(ahead));
+    const float per_length = 1 / math::max(chord.length(), 1.0F);
+    RowFilter filter = start_filter(rows, first, chord * per_length, field, provisional_z_offset(rows, first));
+    filter.state.tan_lambda = (rows.hits[ahead].w - rows.hits[first].w) * per_length;
+    filter.loosen(kPosition, kSinPhi, kTanLambda,
+                  kNominalField / (min_pt * math::max(math::abs(field), kWeakestField)));
+    return filter;
+  }
+
+  void operator()(Index i) const {
+    constexpr float kTurnInflation = 16;  // the way back meets the same hits again, so it must trust them less
+    constexpr float kWeightPerChi2 = 256;
+    const Index first = start_hits[i], event = rows.event_of(first);
+    Index* const own = hit_of_row + std::size_t{i} * rows.geometry.row_count;
+    Tracklet& tracklet = tracklets[i];
+    tracklet = {own, {0, 0}, event, rows.geometry.slice_of(event, rows.hits[first].sector), 0};
+
+    // Along the chain, for as long as it fits.
+    RowFilter filter = start(first, rows.events.info[event].field);
+    float chi2 = 0;
+    Index top = rows.row_of[first];
+    for (Index hit = first; hit != kNone; hit = next_hit[hit]) {
+      Measurement measured;
+      if (!filter.reach(rows, hit, measured) || !filter.accept(measured, settings.max_chi2, chi2)) break;
+      top = rows.row_of[hit];
+      filter.assume_momentum(gas, false);
+    }
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, top + 1, Direction::kOutwards, chi2,
+                              [&](Index row, Index hit) {
+                                if (hit != kNone) top = row;
+                                return true;
+                              });
+
+    // Back in from the outermost hit, choosing every hit afresh.
+    if (!propagate(filter.state, rows.geometry.rows[top].x, filter.field)) return;
+    for (float& element : filter.state.covariance.packed) element *= kTurnInflation;
+    chi2 = 0;
+    Index count = 0;
+    Range span{0, 0};
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, top, Direction::kInwards, chi2,
+                              [&](Index row, Index hit) {
+                                own[row] = hit;
+                                if (hit != kNone) span = {row, count++ == 0 ? row + 1 : span.last};
+                                return true;
+                              });
+    if (count < min_hits) return;
+    tracklet.rows = span;
+    tracklet.weight =
+        static_cast<Index>(kWeightPerChi2 * math::max(static_cast<float>(count) * settings.max_chi2 - chi2, 1.0F));
+  }
+};
+
+/// One item for each tracklet of a pass.
+template <class Atomics>
+struct ClaimHits {
+  const Tracklet* tracklets;
+  Index first_number;
+  Claim* claims;
+
+  void operator()(Index i) const {
+    const Tracklet tracklet = tracklets[i];
+    const Claim claim = claim_of(tracklet, first_number + i);
+    for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
+      const Index hit = tracklet.hit_of_row[row];
+      if (hit != kNone) Atomics::max(claims + hit, claim);
+    }
+  }
+};
+
+}  // namespace twintrack::tpc
