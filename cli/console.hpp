@@ -1,20 +1,13 @@
 // What commands show while and after they work.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "shared/base/stopwatch.hpp"
+
 namespace twintrack::cli {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// A bar on standard error. It appears only on a terminal and once the work has taken a while, and leaves no trace.
 class Progress {

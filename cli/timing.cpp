@@ -56,6 +56,9 @@ std::string timing_json(const TrackingReport& report) {
   json["write_seconds"] = report.writing;
   json["first_pass_seconds"] = report.first_pass;
   json["peak_memory_bytes"] = report.statistics.peak_bytes;
+  json["host_bytes"] = report.statistics.memory.host;
+  json["device_bytes"] = report.statistics.memory.device;
+  json["unified_bytes"] = report.statistics.memory.unified;
   json["peak_resident_bytes"] = peak_resident_bytes();
   if (const std::size_t repeat = report.passes.size(); repeat > 0) {
     json["repeat"] = repeat;
@@ -66,6 +69,7 @@ std::string timing_json(const TrackingReport& report) {
     json["bytes_uploaded"] = report.statistics.bytes_uploaded / repeat;
     json["bytes_downloaded"] = report.statistics.bytes_downloaded / repeat;
     json["launches"] = report.statistics.launches / repeat;
+    json["host_launches"] = report.statistics.host_launches / repeat;
     json["allocations"] = report.statistics.allocations;
   }
   json["stage_seconds"] = Json::object();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "io/base/disk_memory.hpp"
 #include "io/base/messages.hpp"
 #include "io/events/reader.hpp"
 #include "io/tracks/writer.hpp"
@@ -20,6 +21,17 @@ std::unique_ptr<Backend> open_chosen_backend(BackendChoice choice, const std::st
   return backend;
 }
 
+RunOptions options_of(const RunArguments& arguments, BlockSource& gauge_memory) {
+  RunOptions options = arguments.options;
+  options.gauge_memory = &gauge_memory;
+  if (!arguments.verbose) return options;
+  options.stream.log = [](const LogEntry& entry) {
+    fmt::print(stderr, "{:<8} {:<24} {:>12} bytes {:>10.3f} ms\n", entry.action, entry.subject, entry.bytes,
+               entry.seconds * 1e3);
+  };
+  return options;
+}
+
 class FileTracking {
  public:
   FileTracking(const RunArguments& arguments, BackendChoice backend, Measurement measurement)
@@ -29,7 +41,7 @@ class FileTracking {
         job_{reader_.description().detector,
              io::load_settings(arguments.method, reader_.description(), arguments.overrides), arguments.dump_stages},
         writer_(arguments.output, arguments.method),
-        tracker_(job_, open_chosen_backend(backend, arguments.device), arguments.options),
+        tracker_(job_, open_chosen_backend(backend, arguments.device), options_of(arguments, gauge_memory_)),
         progress_(backend == BackendChoice::kReference ? "reference" : "offload",
                   reader_.hit_count() * (1ULL + measurement.timed_passes + (measurement.profiled_pass ? 1 : 0))) {
     report_.method = arguments.method;
@@ -92,14 +104,18 @@ class FileTracking {
   Statistics take_statistics() {
     Statistics statistics = tracker_.take_statistics();
     report_.statistics.peak_bytes = std::max(report_.statistics.peak_bytes, statistics.peak_bytes);
+    MemoryUse& most = report_.statistics.memory;
+    most = {std::max(most.host, statistics.memory.host), std::max(most.device, statistics.memory.device),
+            std::max(most.unified, statistics.memory.unified)};
     return statistics;
   }
 
   void report_missing(const Batch& batch, std::size_t needed_bytes) {
     ++report_.missing_events;
     progress_.erase();
-    note(fmt::format("event {} ({}) does not fit in memory: it needs at least {}", batch.info()[0].id,
-                     io::counted(batch.hit_count(), "hit"), describe_bytes(needed_bytes)));
+    note(fmt::format("event {} ({}) does not fit in memory: it needs at least {} (--memory-limit {})",
+                     batch.info()[0].id, io::counted(batch.hit_count(), "hit"), describe_bytes(needed_bytes),
+                     needed_bytes));
   }
 
   io::Provenance provenance() const {
@@ -119,6 +135,7 @@ class FileTracking {
   io::EventsReader reader_;
   Job job_;
   io::TracksWriter writer_;
+  io::DiskMemory gauge_memory_;
   Tracker tracker_;
   Progress progress_;
   TrackingReport report_;

@@ -40,9 +40,11 @@ class Device {
  public:
   using Atomics = offload::Atomics;
 
-  Device(int number, bool is_gpu) : chain_(number), memory_(number), staging_(number), is_gpu_(is_gpu) {}
+  /// The numbers are OpenMP's, of this device and of the host device.
+  Device(int number, bool is_gpu, int host_number) : number_(number), host_number_(host_number), is_gpu_(is_gpu) {}
 
   BlockSource& memory() { return memory_; }
+  BlockSource& unified() { return unified_; }
   BlockSource& staging() { return staging_; }
   template <class T>
   T* device_address(T* staged) const {
@@ -52,25 +54,32 @@ class Device {
   void to_device(std::byte* staged, std::size_t bytes) { chain_.to_device(staged, bytes); }
   void to_host(std::byte* staged, std::size_t bytes) { chain_.to_host(staged, bytes); }
   static void wait() { Chain::wait(); }
+  /// Sends the following launches to the host device, or back. Their data must be in unified or host memory.
+  void run_on_host(bool on_host);
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
     const ForEach<Kernel> body{extent, kernel};
-    if (!is_gpu_) return chain_.call(body);
+    if (!on_gpu_) return chain_.call(body);
     chain_.launch<kItemsPerTeam>(extent.count.bound / kItemsPerTeam + 1, body);
   }
 
-  Index chunks_for(Index items) const;
   void scan(const ScanStep& step);
   /// For 32-bit and 64-bit keys.
   template <class Key>
   void radix_pass(const RadixStep<Key>& step);
 
  private:
-  Chain chain_;
-  DeviceMemory memory_;
-  StagingMemory staging_;
+  Index chunks_for(Index items) const;
+
+  int number_;
+  int host_number_;
   bool is_gpu_;
+  bool on_gpu_ = is_gpu_;  ///< where launches go now
+  Chain chain_{number_};
+  DeviceMemory memory_{number_};
+  UnifiedMemory unified_{number_};
+  StagingMemory staging_{number_};
 };
 
 using Executor = ParallelExecutor<Device>;

@@ -1,4 +1,4 @@
-// The two kinds of memory of an offload stream.
+// The kinds of memory of an offload stream.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,18 @@ namespace twintrack::offload {
 class DeviceMemory final : public BlockSource {
  public:
   explicit DeviceMemory(int device) : device_(device) {}
+
+  std::byte* acquire(std::size_t bytes) override;
+  void release(std::byte* block, std::size_t bytes) override;
+
+ private:
+  int device_;
+};
+
+/// Memory with one address on the host and on the device.
+class UnifiedMemory final : public BlockSource {
+ public:
+  explicit UnifiedMemory(int device) : device_(device) {}
 
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;

@@ -17,8 +17,9 @@ class OffloadBackend final : public Backend {
   }
 
   const DeviceInfo& device() const override { return found_.info; }
-  std::unique_ptr<Stream> open_stream(MemoryBudget& budget) override {
-    return std::make_unique<ExecutorStream<Executor, Device>>(budget, found_.number, found_.info.is_gpu());
+  std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) override {
+    return std::make_unique<ExecutorStream<Executor, Device>>(budget, options, found_.number, found_.info.is_gpu(),
+                                                              found_devices().back().number);
   }
 
  private:

@@ -9,8 +9,8 @@ namespace {
 class SerialBackend final : public Backend {
  public:
   const DeviceInfo& device() const override { return device_; }
-  std::unique_ptr<Stream> open_stream(MemoryBudget& budget) override {
-    return std::make_unique<ExecutorStream<SerialExecutor, HostMemory>>(budget);
+  std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) override {
+    return std::make_unique<ExecutorStream<SerialExecutor, HostMemory>>(budget, options);
   }
 
  private:

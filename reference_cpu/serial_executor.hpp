@@ -20,16 +20,19 @@ namespace twintrack::reference {
 class SerialExecutor : public ExecutorBase {
  public:
   using Atomics = SerialAtomics;
-  using ExecutorBase::ExecutorBase;
+
+  SerialExecutor(BlockSource& memory, MemoryBudget& budget, const StreamOptions& options = {})
+      : ExecutorBase(memory, MemoryKind::kHost, budget, options, [] {}) {}
 
   /// Runs `pipeline`, which may be called more than once, for a batch of about `size` hits.
   template <class Pipeline>
   void run(std::size_t /*size*/, Results& results, Pipeline pipeline) {
     arena_.reset();
     begin_results(results);
+    stage("upload");
     pipeline();
     end_results();
-    arena_.reset();
+    recycle(arena_);
   }
 
   /// Makes a copy of host data readable by kernels until the batch ends. Upload outside any `scratch`.
@@ -167,7 +170,7 @@ class SerialExecutor : public ExecutorBase {
 
   void release_memory() { arena_.release(); }
   Statistics take_statistics() {
-    statistics_.allocations = arena_.take_acquisitions();
+    arena_source_.report(statistics_);
     return std::exchange(statistics_, {});
   }
 

@@ -28,7 +28,7 @@ std::byte* Arena::allocate(std::size_t bytes) {
     spilled_bytes_ += size;
     buffer = block.data();
   }
-  peak_ = std::max(peak_, top_ + spilled_bytes_);
+  peak_ = std::max(peak_, used());
   source_.on_lend(buffer, bytes);
   return buffer;
 }
@@ -64,8 +64,6 @@ void Arena::release() {
   peak_ = 0;
 }
 
-std::uint64_t Arena::take_acquisitions() { return std::exchange(acquisitions_, 0); }
-
 std::span<std::byte> Arena::try_acquire(std::size_t bytes) {
   if (!budget_.try_take(bytes)) return {};
   std::byte* const block = source_.acquire(bytes);
@@ -73,7 +71,7 @@ std::span<std::byte> Arena::try_acquire(std::size_t bytes) {
     budget_.give_back(bytes);
     return {};
   }
-  ++acquisitions_;
+
   source_.on_return(block, bytes);
   return {block, bytes};
 }

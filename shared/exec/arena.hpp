@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -37,8 +36,8 @@ class Arena {
   /// Frees every buffer and returns the memory.
   void release();
 
-  /// Returns the number of blocks acquired since the last call.
-  std::uint64_t take_acquisitions();
+  /// The bytes in use, with padding.
+  std::size_t used() const { return top_ + spilled_bytes_; }
 
  private:
   std::span<std::byte> try_acquire(std::size_t bytes);
@@ -51,7 +50,6 @@ class Arena {
   std::size_t top_ = 0;
   std::size_t spilled_bytes_ = 0;
   std::size_t peak_ = 0;
-  std::uint64_t acquisitions_ = 0;
 };
 
 /// Frees, at the end of a scope, the buffers allocated within it.

@@ -26,12 +26,34 @@ std::string kernel_name(std::string_view signature) {
 
 }  // namespace
 
+ExecutorBase::ExecutorBase(BlockSource& source, MemoryKind kind, MemoryBudget& budget, const StreamOptions& options,
+                           const std::function<void()>& finish_work)
+    : options_(options),
+      arena_source_(options.allocator != nullptr ? *options.allocator : source, kind, options.log, finish_work),
+      arena_(arena_source_, budget) {}
+
+void ExecutorBase::stage(std::string_view name) {
+  log_stage();
+  stages_.emplace_back(name);
+  stage_watch_ = {};
+}
+
+void ExecutorBase::log_stage() const {
+  if (options_.log && !stages_.empty()) options_.log({"stage", current_stage(), arena_.used(), stage_watch_.seconds()});
+}
+
+void ExecutorBase::recycle(Arena& arena) const { return options_.gauge ? arena.release() : arena.reset(); }
+
 void ExecutorBase::begin_results(Results& results) {
+  stages_.clear();
   results_ = &results;
   stored_tables_ = 0;
 }
 
-void ExecutorBase::end_results() { results_->tables.resize(stored_tables_); }
+void ExecutorBase::end_results() {
+  log_stage();
+  results_->tables.resize(stored_tables_);
+}
 
 void ExecutorBase::store_table(std::string_view name, std::span<const Field> fields, std::size_t events,
                                std::span<const std::uint32_t> words) {
@@ -57,7 +79,7 @@ void ExecutorBase::store_table(std::string_view name, std::span<const Field> fie
 }
 
 void ExecutorBase::book_time(std::string_view name, double seconds) {
-  statistics_.add_time({stage_, kernel_name(name), seconds, 1});
+  statistics_.add_time({current_stage(), kernel_name(name), seconds, 1});
 }
 
 }  // namespace twintrack

@@ -1,17 +1,20 @@
 // What all executors share. docs/architecture.md describes the interface that a pipeline sees.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
+#include "shared/base/stopwatch.hpp"
 #include "shared/data/field.hpp"
 #include "shared/data/results.hpp"
 #include "shared/exec/arena.hpp"
+#include "shared/exec/metered_source.hpp"
 #include "shared/run/backend.hpp"
 
 namespace twintrack {
@@ -24,7 +27,9 @@ constexpr std::string_view signature_of() {
 
 class ExecutorBase {
  public:
-  ExecutorBase(BlockSource& source, MemoryBudget& budget) : arena_(source, budget) {}
+  /// `finish_work` waits for the device.
+  ExecutorBase(BlockSource& source, MemoryKind kind, MemoryBudget& budget, const StreamOptions& options,
+               const std::function<void()>& finish_work);
 
   /// Uninitialised device memory, which lasts until the enclosing `scratch` or the batch ends.
   template <class T>
@@ -34,9 +39,10 @@ class ExecutorBase {
   }
   Scratch scratch() { return Scratch(arena_); }
 
-  /// Names the stage to which the following work belongs, for profiles and dumps.
-  void stage(std::string_view name) { stage_ = name; }
-  const std::string& current_stage() const { return stage_; }
+  /// Names the stage to which the following work belongs, for profiles, dumps and hybrid running.
+  void stage(std::string_view name);
+  const std::string& current_stage() const { return stages_.back(); }
+  const std::vector<std::string>& stages() const { return stages_; }
 
   /// Appends a table to the results. `words` holds the `events + 1` offsets and then each field's column.
   void store_table(std::string_view name, std::span<const Field> fields, std::size_t events,
@@ -48,24 +54,31 @@ class ExecutorBase {
  protected:
   void begin_results(Results& results);
   void end_results();
+  /// Frees an arena's buffers after a batch, and prepares it for the next.
+  void recycle(Arena& arena) const;
+  bool is_timing() const { return profiling_ || options_.log; }
 
-  /// Runs `work`; while profiling, also `wait`, and books the time under `name`.
+  /// Runs `work`; while profiling or logging, also `wait`. A profile books the time under `name`.
   template <class Work, class Wait>
   void timed(std::string_view name, Work work, Wait wait) {
-    if (!profiling_) return work();
-    const auto start = std::chrono::steady_clock::now();
+    if (!is_timing()) return work();
+    const Stopwatch watch;
     work();
     wait();
-    book_time(name, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    if (profiling_) book_time(name, watch.seconds());
   }
 
+  StreamOptions options_;
+  MeteredSource arena_source_;
   Arena arena_;
   Statistics statistics_;
 
  private:
   void book_time(std::string_view name, double seconds);
+  void log_stage() const;
 
-  std::string stage_;
+  std::vector<std::string> stages_;
+  Stopwatch stage_watch_;
   bool profiling_ = false;
   Results* results_ = nullptr;
   std::size_t stored_tables_ = 0;

@@ -33,14 +33,20 @@ class MemoryBudget {
   std::size_t peak_ = 0;
 };
 
+enum class MemoryKind {
+  kHost,
+  kDevice,
+  kStaging,  ///< on the host, with a mirror on the device
+  kUnified   ///< one address for both; pages move to whichever uses them
+};
+
 /// An allocator of large blocks, on the host or on a device.
 class BlockSource {
  public:
   virtual ~BlockSource() = default;
 
-  /// Aligned for any type; null if there is no memory.
+  /// Aligned to at least 16 bytes; null if there is no memory.
   virtual std::byte* acquire(std::size_t bytes) = 0;
-  /// Waits for any work that may still use the block.
   virtual void release(std::byte* block, std::size_t bytes) = 0;
 
   /// Debugging hooks: part of a block goes into use, or out of it.

@@ -23,20 +23,38 @@ namespace twintrack {
 /// Counts stay on the device, and lists get the room that earlier batches needed. If one outgrows it, the remaining
 /// launches do nothing, and the batch runs again with each size read back first.
 ///
-/// A Device has `Atomics`; the BlockSources `memory()` and `staging()`, whose host blocks have a mirror at
-/// `device_address`; `chunks_for`; `wait`; and `to_device`, `to_host`, `launch`, `scan` and `radix_pass`, which run in
+/// A Device has `Atomics`; the BlockSources `memory()`, `unified()` and `staging()`, the last with a mirror at
+/// `device_address`; `wait`; `run_on_host`; and `to_device`, `to_host`, `launch`, `scan` and `radix_pass`, which run in
 /// the order given.
 template <class Device>
 class ParallelExecutor : public ExecutorBase {
  public:
   using Atomics = typename Device::Atomics;
 
-  ParallelExecutor(Device& device, MemoryBudget& budget)
-      : ExecutorBase(device.memory(), budget), device_(device), staging_(device.staging(), budget) {}
+  ParallelExecutor(Device& device, MemoryBudget& budget, const StreamOptions& options = {})
+      : ExecutorBase(options.device_stages ? device.unified() : device.memory(),
+                     options.device_stages ? MemoryKind::kUnified : MemoryKind::kDevice, budget, options,
+                     [&device] { device.wait(); }),
+        device_(device),
+        mirrored_(!options.unified_memory && !options.device_stages && !options.gauge),
+        staging_source_(options.gauge ? *options.allocator
+                        : mirrored_   ? device.staging()
+                                      : device.unified(),
+                        mirrored_ ? MemoryKind::kStaging : MemoryKind::kUnified, options.log,
+                        [&device] { device.wait(); }),
+        staging_(staging_source_, budget) {}
+
+  void stage(std::string_view name) {
+    ExecutorBase::stage(name);
+    const auto& chosen = options_.device_stages;
+    const auto covers = [&](const std::string& choice) { return covers_stage(choice, name); };
+    on_host_ = options_.gauge || (chosen && std::none_of(chosen->begin(), chosen->end(), covers));
+    device_.run_on_host(on_host_);
+  }
 
   template <class Pipeline>
   void run(std::size_t size, Results& results, Pipeline pipeline) {
-    for (sizing_ = Sizing::kPredicted;;) {
+    for (sizing_ = options_.gauge ? Sizing::kExact : Sizing::kPredicted;;) {
       try {
         begin_batch(size, results);
         pipeline();
@@ -60,14 +78,14 @@ class ParallelExecutor : public ExecutorBase {
     T* const staged = reinterpret_cast<T*>(staging_.allocate(values.size_bytes()));
     timed("copy to staging", [&] { std::copy(values.begin(), values.end(), staged); }, [] {});
     transfer_up(staged, values.size_bytes());
-    return device_.device_address(staged);
+    return device_address(staged);
   }
 
   template <class Produce, class Consume>
   void download(std::size_t words, Produce produce, Consume consume) {
     const Scratch scope(staging_);
     auto* const staged = reinterpret_cast<std::uint32_t*>(staging_.allocate(words * sizeof(std::uint32_t)));
-    produce(device_.device_address(staged));
+    produce(device_address(staged));
     transfer_down(staged, words * sizeof(std::uint32_t));
     if (unchecked_) fetch_counters();
     consume(std::span<const std::uint32_t>(staged, words));
@@ -140,7 +158,7 @@ class ParallelExecutor : public ExecutorBase {
     const Scratch scope(arena_);
     sorted[1] = allocate<Key>(count.bound);
     order[1] = allocate<Index>(count.bound);
-    auto* const histograms = allocate<Index>(device_.chunks_for(count.bound) * kRadix);
+    auto* const histograms = allocate<Index>(most_chunks(count.bound) * kRadix);
     const unsigned passes = std::max((bits + kRadixBits - 1) / kRadixBits, 1U);
     for (unsigned pass = 0; pass < passes; ++pass) {
       const unsigned to = (passes - 1 - pass) % 2;
@@ -168,7 +186,8 @@ class ParallelExecutor : public ExecutorBase {
     staging_.release();
   }
   Statistics take_statistics() {
-    statistics_.allocations = arena_.take_acquisitions() + staging_.take_acquisitions();
+    arena_source_.report(statistics_);
+    staging_source_.report(statistics_);
     return std::exchange(statistics_, {});
   }
 
@@ -195,7 +214,7 @@ class ParallelExecutor : public ExecutorBase {
     predictions_.clear();
     stage("upload");
     host_counters_ = reinterpret_cast<Index*>(staging_.allocate(kCounters * sizeof(Index)));
-    device_counters_ = device_.device_address(host_counters_);
+    device_counters_ = device_address(host_counters_);
     used_counters_ = 1;
     unchecked_ = false;
     std::fill_n(host_counters_, kCounters, 0);
@@ -208,8 +227,8 @@ class ParallelExecutor : public ExecutorBase {
     for (const Prediction& list : predictions_)
       history_.record(list.site, host_counters_[list.total - device_counters_]);
     end_results();
-    arena_.reset();
-    staging_.reset();
+    recycle(arena_);
+    recycle(staging_);
   }
 
   void fetch_counters() {
@@ -218,26 +237,44 @@ class ParallelExecutor : public ExecutorBase {
     if (host_counters_[0] != 0) throw Overflow{};
   }
 
+  template <class T>
+  T* device_address(T* staged) {
+    return mirrored_ ? device_.device_address(staged) : staged;
+  }
+
   void transfer_up(void* staged, std::size_t bytes) {
-    statistics_.bytes_uploaded += bytes;
-    if (bytes != 0) enqueue("upload", 0, [&] { device_.to_device(static_cast<std::byte*>(staged), bytes); });
+    transfer("upload", bytes, statistics_.bytes_uploaded,
+             [&] { device_.to_device(static_cast<std::byte*>(staged), bytes); });
   }
 
   void transfer_down(void* staged, std::size_t bytes) {
-    statistics_.bytes_downloaded += bytes;
-    if (bytes != 0) enqueue("download", 0, [&] { device_.to_host(static_cast<std::byte*>(staged), bytes); });
+    transfer("download", bytes, statistics_.bytes_downloaded,
+             [&] { device_.to_host(static_cast<std::byte*>(staged), bytes); });
     device_.wait();
+  }
+
+  template <class Copy>
+  void transfer(std::string_view action, std::size_t bytes, std::uint64_t& total, Copy copy) {
+    if (bytes == 0 || !mirrored_) return;
+    total += bytes;
+    const Stopwatch watch;
+    enqueue(action, 0, copy);
+    if (options_.log) options_.log({action, current_stage(), bytes, watch.seconds()});
   }
 
   template <class Work>
   void enqueue(std::string_view name, unsigned launches, Work work) {
     statistics_.launches += launches;
+    if (on_host_) statistics_.host_launches += launches;
     timed(name, work, [&] { device_.wait(); });
   }
 
   Extent extent(Count count) const { return {count, device_counters_}; }
 
   Device& device_;
+  bool mirrored_;  ///< whether staged data must be copied to reach the device
+  bool on_host_ = false;
+  MeteredSource staging_source_;
   Arena staging_;
   SizeHistory history_;
   Sizing sizing_ = Sizing::kPredicted;

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "shared/exec/views.hpp"
+#include "shared/math/functions.hpp"
 
 namespace twintrack {
 
@@ -17,6 +18,7 @@ struct Extent {
 
 /// Scans and sorts cut their input into at most this many consecutive chunks.
 inline constexpr Index kMaxChunks = 512;
+inline Index most_chunks(Index items) { return math::min(items / 4096 + 1, kMaxChunks); }
 
 /// Part `chunk` of `chunks` of the first `size` indices. All but the last have a multiple of `granule` indices.
 inline Range chunk_of(Index chunk, Index chunks, Index size, Index granule) {
@@ -45,7 +47,7 @@ struct RadixStep {
   const Index* order;  ///< null in the first pass, where it is 0, 1, 2, ...
   Key* sorted_keys;
   Index* sorted_order;
-  Index* histograms;  ///< scratch for kMaxChunks * kRadix values
+  Index* histograms;  ///< scratch for kRadix values for each chunk
   unsigned shift;
 
   Index digit(Key key) const { return static_cast<Index>(key >> shift) & (kRadix - 1); }

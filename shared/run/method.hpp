@@ -16,8 +16,8 @@ template <class Executor, class Resource>
 class ExecutorStream final : public Stream {
  public:
   template <class... Arguments>
-  explicit ExecutorStream(MemoryBudget& budget, const Arguments&... arguments)
-      : resource_(arguments...), executor_(resource_, budget) {}
+  ExecutorStream(MemoryBudget& budget, const StreamOptions& options, const Arguments&... arguments)
+      : resource_(arguments...), executor_(resource_, budget, options) {}
 
   void process(const Job& job, const Batch& batch, Results& results) override {
     executor_.run(batch.hit_count(), results, [&] {
@@ -27,6 +27,7 @@ class ExecutorStream final : public Stream {
   void release_memory() override { executor_.release_memory(); }
   void set_profiling(bool on) override { executor_.set_profiling(on); }
   Statistics take_statistics() override { return executor_.take_statistics(); }
+  const std::vector<std::string>& stages() const override { return executor_.stages(); }
 
  private:
   Resource resource_;

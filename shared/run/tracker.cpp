@@ -69,11 +69,14 @@ class Tracker::Scheduler {
       : job_(std::move(job)),
         backend_(std::move(backend)),
         batch_events_(options.batch_events),
+        gauge_memory_(options.gauge_memory),
         batching_(chosen_batching(backend_->device(), options)),
         budget_(chosen_memory_limit(backend_->device(), options)),
         workers_(batching_.streams) {
     std::visit([&](const auto& settings) { settings.check(job_.detector); }, job_.settings);
-    for (std::size_t i = 0; i < batching_.streams; ++i) lanes_.push_back({backend_->open_stream(budget_), {}});
+    for (std::size_t i = 0; i < batching_.streams; ++i)
+      lanes_.push_back({backend_->open_stream(budget_, options.stream), {}});
+    check_hybrid(options.stream);
   }
 
   void run(const Events& events, const Sink& sink) {
@@ -101,7 +104,12 @@ class Tracker::Scheduler {
 
   Statistics take_statistics() {
     Statistics total;
-    for (Lane& lane : lanes_) total.merge(lane.stream->take_statistics());
+    for (Lane& lane : lanes_) {
+      const Statistics part = lane.stream->take_statistics();
+      total.merge(part);
+      total.memory = {total.memory.host + part.memory.host, total.memory.device + part.memory.device,
+                      total.memory.unified + part.memory.unified};
+    }
     total.peak_bytes = budget_.take_peak();
     return total;
   }
@@ -152,12 +160,43 @@ class Tracker::Scheduler {
     budget_.set_limit(limit);
     if (still_needs) throw OutOfMemory(*still_needs);
     for (Table& table : lane.results.tables) table.offsets.assign(batch.size() + 1, 0);
-    return batch.size() == 0 ? std::nullopt : needs;
+    if (batch.size() == 0) return std::nullopt;
+    return std::max(*needs, gauge(batch));
+  }
+
+  /// The least memory limit with which the batch runs; a lower bound if even the gauge has too little.
+  std::size_t gauge(const Batch& batch) {
+    if (gauge_memory_ == nullptr) return 0;
+    MemoryBudget budget(backend_->device().memory_bytes != 0 ? backend_->device().memory_bytes
+                                                             : MemoryBudget::kUnlimited);
+    Lane lane{backend_->open_stream(budget, {.allocator = gauge_memory_, .gauge = true}), {}};
+    const std::optional<std::size_t> beyond = shortfall(lane, batch);
+    return beyond ? *beyond : budget.take_peak();
+  }
+
+  void check_hybrid(const StreamOptions& options) {
+    if (!options.device_stages) return;
+    if (options.allocator != nullptr) throw InputError("hybrid running needs unified memory, so it takes no allocator");
+    MemoryBudget unlimited;
+    Results results;
+    const Events none;
+    const std::unique_ptr<Stream> stream = backend_->open_stream(unlimited, {});
+    stream->process(job_, {none, 0, 0}, results);
+    const std::vector<std::string>& stages = stream->stages();
+    for (const std::string& name : *options.device_stages) {
+      if (std::any_of(stages.begin(), stages.end(),
+                      [&](const std::string& stage) { return covers_stage(name, stage); }))
+        continue;
+      std::string message = "this method has no stage '" + name + "'; its stages are";
+      for (const std::string& stage : stages) message.append(" ").append(stage);
+      throw InputError(message);
+    }
   }
 
   Job job_;
   std::unique_ptr<Backend> backend_;
   std::size_t batch_events_;
+  BlockSource* gauge_memory_;
   BatchingDefaults batching_;
   MemoryBudget budget_;
   std::shared_mutex memory_use_;

@@ -16,6 +16,10 @@ struct RunOptions {
   std::size_t batch_events = 0;
   std::size_t streams = 0;
   std::size_t memory_limit = 0;  ///< for all streams together [bytes]
+  StreamOptions stream{};
+  /// Host memory outside the limit, in which an event that does not fit runs once more to measure its need. Without
+  /// it, the need that is reported is a lower bound.
+  BlockSource* gauge_memory = nullptr;
 };
 
 struct BatchOutput {
@@ -29,7 +33,7 @@ class Tracker {
  public:
   using Sink = std::function<void(const BatchOutput&)>;
 
-  /// Throws InputError if the settings do not suit the detector.
+  /// Throws InputError if the settings do not suit the detector, or the options the method.
   Tracker(Job job, std::unique_ptr<Backend> backend, const RunOptions& options = {});
   ~Tracker();
 

@@ -6,9 +6,17 @@
 
 namespace twintrack::test {
 
+struct CountingMemory : HostMemory {
+  std::byte* acquire(std::size_t bytes) override {
+    ++blocks;
+    return HostMemory::acquire(bytes);
+  }
+  int blocks = 0;
+};
+
 struct SmallArena {
   MemoryBudget budget{10'240};
-  HostMemory memory;
+  CountingMemory memory;
   Arena arena{memory, budget};
 };
 
@@ -42,10 +50,10 @@ BOOST_AUTO_TEST_CASE(the_second_round_allocates_nothing) {
     return std::pair{first, second};
   };
   round();
-  BOOST_TEST(arena.take_acquisitions() == 3U);
+  BOOST_TEST(memory.blocks == 3);
   const auto [first, second] = round();
   BOOST_TEST(second - first == 1024);
-  BOOST_TEST(arena.take_acquisitions() == 0U);
+  BOOST_TEST(memory.blocks == 3);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

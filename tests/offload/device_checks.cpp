@@ -11,7 +11,8 @@ namespace twintrack::test {
 namespace {
 
 struct OnDevice {
-  explicit OnDevice(const offload::FoundDevice& found) : device(found.number, found.info.is_gpu()) {}
+  explicit OnDevice(const offload::FoundDevice& found)
+      : device(found.number, found.info.is_gpu(), offload::found_devices().back().number) {}
 
   MemoryBudget budget;
   offload::Device device;

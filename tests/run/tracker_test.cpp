@@ -1,8 +1,11 @@
 // Batches, streams and memory limits change nothing in the output.
 #include <boost/test/unit_test.hpp>
+#include <map>
 #include <stdexcept>
 
+#include "io/base/disk_memory.hpp"
 #include "reference_cpu/backend.hpp"
+#include "shared/base/errors.hpp"
 #include "tests/support/its_fixture.hpp"
 
 namespace twintrack::test {
@@ -48,6 +51,89 @@ BOOST_AUTO_TEST_CASE(an_event_that_does_not_fit_is_named_and_the_others_are_kept
     chi2.erase(chi2.begin() + all.offsets[2], chi2.begin() + all.offsets[3]);
     BOOST_TEST(chi2.size() > 100U);
     BOOST_TEST(tracked.results["tracks"]["chi2"].words == chi2);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_reported_need_is_exactly_enough) {
+  Sample dense;
+  simulation::Simulator(job.detector, collisions(100, 1)).append_event(0, dense);
+  io::DiskMemory disk;
+  for (std::size_t backend = 0; backend < every_backend().size(); ++backend) {
+    const auto need_with = [&](std::size_t limit) {
+      std::size_t need = 0;
+      Tracker(job, std::move(every_backend()[backend]), {1, 1, limit, {}, &disk})
+          .run(dense.events, [&](const BatchOutput& output) { need = output.missing_needs_bytes.value_or(0); });
+      return need;
+    };
+    const std::size_t need = need_with(10'000);
+    BOOST_TEST(need_with(need) == 0U);
+    BOOST_TEST(need_with(need - 1) == need);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(unified_memory_copies_nothing_and_gives_the_same_bits) {
+  for (std::unique_ptr<Backend>& backend : every_backend()) {
+    Tracker tracker(job, std::move(backend), {.stream = {.unified_memory = true}});
+    check_identical(expected, track(tracker, sample.events).results);
+    const Statistics statistics = tracker.take_statistics();
+    const bool has_device = tracker.device().name != reference::open_backend()->device().name;
+    BOOST_TEST(statistics.bytes_uploaded + statistics.bytes_downloaded == 0U);
+    BOOST_TEST((statistics.memory.unified > 0) == has_device);
+    BOOST_TEST((statistics.memory.device > 0) == has_device);
+    BOOST_TEST((statistics.memory.host > 0) == !has_device);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(hybrid_running_moves_stages_and_gives_the_same_bits) {
+  using Names = std::vector<std::string>;
+  for (std::size_t backend = 1; backend < every_backend().size(); ++backend) {
+    std::vector<std::uint64_t> on_device;
+    for (const Names& names :
+         {Names{}, Names{"pass1_cells"}, Names{"cells"}, Names{"index_tables", "cells", "final_fit"}}) {
+      Tracker tracker(job, std::move(every_backend()[backend]), {.stream = {.device_stages = names}});
+      check_identical(expected, track(tracker, sample.events).results);
+      const Statistics statistics = tracker.take_statistics();
+      on_device.push_back(statistics.launches - statistics.host_launches);
+    }
+    BOOST_TEST(on_device[0] == 0U);
+    BOOST_TEST(on_device[1] > 0U);
+    BOOST_TEST(on_device[2] == 3 * on_device[1]);
+    BOOST_TEST(on_device[3] > on_device[2]);
+  }
+  BOOST_CHECK_THROW(Tracker(job, reference::open_backend(), {.stream = {.device_stages = Names{"ells"}}}), InputError);
+}
+
+BOOST_AUTO_TEST_CASE(working_memory_comes_from_the_callers_allocator_and_the_log_agrees) {
+  struct Ledger : HostMemory {
+    std::byte* acquire(std::size_t bytes) override {
+      taken += bytes;
+      return HostMemory::acquire(bytes);
+    }
+    void release(std::byte* block, std::size_t bytes) override {
+      returned += bytes;
+      HostMemory::release(block, bytes);
+    }
+    std::size_t taken = 0, returned = 0;
+  };
+  for (std::unique_ptr<Backend>& backend : every_backend()) {
+    if (backend->device().is_gpu()) continue;  // it cannot reach this host memory
+    Ledger ledger;
+    std::map<std::string, std::size_t> logged;
+    const auto log = [&](const LogEntry& entry) {
+      logged[std::string(entry.action) + (entry.subject.starts_with("pinned") ? " staging" : "")] += entry.bytes;
+      logged[std::string(entry.subject)] += entry.seconds > 0 ? 1 : 0;
+    };
+    {
+      Tracker tracker(job, std::move(backend), {.streams = 1, .stream = {.allocator = &ledger, .log = log}});
+      check_identical(expected, track(tracker, sample.events).results);
+      const Statistics statistics = tracker.take_statistics();
+      BOOST_TEST(logged["download"] == statistics.bytes_downloaded);
+      BOOST_TEST(logged["pass2_roads"] > 0U);
+    }
+    BOOST_TEST(ledger.taken > 1'000'000U);
+    BOOST_TEST(ledger.returned == ledger.taken);
+    BOOST_TEST(logged["allocate"] == ledger.taken);
+    BOOST_TEST(logged["free"] == ledger.taken);
   }
 }
 

@@ -17,8 +17,8 @@ class ShuffledBackend final : public Backend {
   explicit ShuffledBackend(unsigned seed) : seed_(seed) {}
 
   const DeviceInfo& device() const override { return device_; }
-  std::unique_ptr<Stream> open_stream(MemoryBudget& budget) override {
-    return std::make_unique<ExecutorStream<ShuffledExecutor, ShuffledDevice>>(budget, seed_);
+  std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) override {
+    return std::make_unique<ExecutorStream<ShuffledExecutor, ShuffledDevice>>(budget, options, seed_);
   }
 
  private:

@@ -64,6 +64,7 @@ class ShuffledDevice {
   explicit ShuffledDevice(unsigned seed) : random_(seed), memory_(poison(seed)), staging_(poison(seed)) {}
 
   BlockSource& memory() { return memory_; }
+  BlockSource& unified() { return memory_; }
   BlockSource& staging() { return staging_; }
   template <class T>
   T* device_address(T* staged) {
@@ -73,17 +74,17 @@ class ShuffledDevice {
   void to_device(std::byte* staged, std::size_t bytes) { std::memcpy(staging_.mirror_of(staged), staged, bytes); }
   void to_host(std::byte* staged, std::size_t bytes) { std::memcpy(staged, staging_.mirror_of(staged), bytes); }
   static void wait() {}
+  static void run_on_host(bool /*on_host*/) {}
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
     for (const Index i : shuffled(extent.size())) kernel(i);
   }
 
-  static Index chunks_for(Index items) { return std::min(items / 100 + 1, 7U); }
-  void scan(const ScanStep& step) { chunked_scan(*this, step, chunks_for(step.extent.count.bound)); }
+  void scan(const ScanStep& step) { chunked_scan(*this, step, most_chunks(step.extent.count.bound)); }
   template <class Key>
   void radix_pass(const RadixStep<Key>& step) {
-    chunked_radix_pass(*this, step, chunks_for(step.extent.count.bound));
+    chunked_radix_pass(*this, step, most_chunks(step.extent.count.bound));
   }
 
  private:
