@@ -4,13 +4,15 @@
 #include <variant>
 
 #include "shared/detector/detector.hpp"
+#include "shared/gbts/settings.hpp"
 #include "shared/its/settings.hpp"
 #include "shared/tpc/settings.hpp"
+#include "shared/triplets/settings.hpp"
 
 namespace twintrack {
 
 /// One alternative per method. Each has `kMethod` (its name), `visit(SettingsVisitor&)` and `check(const Detector&)`.
-using MethodSettings = std::variant<its::Settings, tpc::Settings>;
+using MethodSettings = std::variant<its::Settings, tpc::Settings, gbts::Settings, triplets::Settings>;
 
 struct Job {
   Detector detector;

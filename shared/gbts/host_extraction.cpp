@@ -1,0 +1,84 @@
+#include "shared/gbts/host_extraction.hpp"
+
+#include <memory>
+
+#include "shared/exec/basic_kernels.hpp"
+#include "shared/exec/serial_atomics.hpp"
+
+namespace twintrack::gbts {
+namespace {
+
+/// The part of an executor that extraction uses, as loops over host memory.
+class HostLoops {
+ public:
+  using Atomics = SerialAtomics;
+
+  explicit HostLoops(ExecutorBase& owner) : owner_(owner) {}
+
+  template <class T>
+  T* filled(std::size_t count, const T& value) {
+    return keep(std::vector<T>(count, value));
+  }
+  template <class T>
+  T* allocate(std::size_t count) {
+    return filled(count, T{});
+  }
+  static Index read(Count count) { return count.value(); }
+
+  template <class Kernel>
+  void for_each(Count count, const Kernel& kernel) {
+    for (Index i = 0; i < count.value(); ++i) kernel(i);
+  }
+
+  template <class Kernel>
+  List<Index> expand(Count count, const Kernel& kernel) {
+    std::vector<Index> items, offsets{0};
+    auto emit = [&](Index item) { items.push_back(item); };
+    for_each(count, [&](Index i) {
+      kernel(i, emit);
+      if (items.size() > kMaxListSize) throw OutOfMemory(items.size() * sizeof(Index));
+      offsets.push_back(static_cast<Index>(items.size()));
+    });
+    const Index total = offsets.back();
+    return {keep(std::move(items)), keep(std::move(offsets)), total};
+  }
+  template <class Predicate>
+  List<Index> compact(Count count, const Predicate& predicate) {
+    return expand(count, Select<Predicate>{predicate});
+  }
+
+  template <class Produce, class Consume>
+  void download(std::size_t words, Produce produce, Consume consume) {
+    std::vector<std::uint32_t> buffer(words);
+    produce(buffer.data());
+    consume(std::span<const std::uint32_t>(buffer));
+  }
+
+  void stage(std::string_view name) { owner_.stage(name); }
+  const std::string& current_stage() const { return owner_.current_stage(); }
+  std::size_t stored_tables() const { return owner_.stored_tables(); }
+  template <class... Arguments>
+  void store_table(const Arguments&... arguments) {
+    owner_.store_table(arguments...);
+  }
+
+ private:
+  template <class T>
+  T* keep(std::vector<T> values) {
+    const auto kept = std::make_shared<std::vector<T>>(std::move(values));
+    buffers_.push_back(kept);
+    return kept->data();
+  }
+
+  ExecutorBase& owner_;
+  std::vector<std::shared_ptr<void>> buffers_;
+};
+
+}  // namespace
+
+void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, bool dump_stages) {
+  HostLoops loops(owner);
+  extract_tracks(loops, settings, batch, dump_stages);
+}
+
+}  // namespace twintrack::gbts

@@ -1,0 +1,115 @@
+// Follows a path inwards from each edge with the light Kalman filter, and proposes it as a track.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/gbts/graph.hpp"
+#include "shared/gbts/settings.hpp"
+#include "shared/pixel/filter.hpp"
+
+namespace twintrack::gbts {
+
+enum class Ambiguity : Index {
+  kNoPath,
+  kBidding,   ///< in the first round, or again because no accepted path has outbid it
+  kOutbid,    ///< somewhere in the round just past
+  kAccepted,  ///< holds all its edges
+  kRejected,  ///< has an edge of an accepted path
+};
+
+struct Proposal {
+  Ambiguity state;
+  Index size;  ///< in edges
+  float quality;
+  float curvature;  ///< [1/mm]
+};
+
+/// One proposal for each edge of the graph, which is its root.
+struct Proposals {
+  Proposal* items;
+  Index* edges;  ///< from the root inwards
+  Index stride;  ///< the most edges that the links allow a path
+
+  Proposal& operator[](Index root) const { return items[root]; }
+  Index* path(Index root) const { return edges + std::size_t{root} * stride; }
+};
+
+/// One item for each edge of the graph.
+struct ExtractPaths {
+  Nodes nodes;
+  pixel::Cuts cuts;
+  PathSettings settings;
+  Graph graph;
+  const Index* levels;
+  Proposals proposals;
+  std::uint64_t* bids;  ///< cleared for the bidding, as is `taken`
+  Index* taken;
+
+  void operator()(Index root) const {
+    bids[root] = 0;
+    taken[root] = 0;
+    proposals[root] = levels[root] + 1 < min_hits(lies_on_discs(root)) ? Proposal{} : follow(root);
+  }
+
+ private:
+  struct Step {
+    Index edge;
+    float chi2;
+    pixel::LightFilter filter;
+  };
+
+  bool lies_on_discs(Index edge) const {
+    const auto on_disc = [&](Index node) { return nodes.layers[nodes[node].layer].is_disc; };
+    return on_disc(graph.edges[edge].inner) && on_disc(graph.edges[edge].outer);
+  }
+  Index min_hits(bool on_discs) const {
+    return on_discs ? math::min(settings.min_hits, settings.min_disc_hits) : settings.min_hits;
+  }
+
+  [[gnu::flatten]] Proposal follow(Index root) const {
+    const GraphEdge first = graph.edges[root];
+    const float spread = math::max(cuts.max_impact, settings.beam_spread);
+    Step step{root, 0, pixel::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
+    step.filter.add(nodes, first.inner);
+    Index* const path = proposals.path(root);
+    Index size = 0;
+    float chi2 = 0;
+    bool on_discs = true;
+    for (; step.edge != kNone; step = next_step(step)) {
+      path[size++] = step.edge;
+      chi2 += step.chi2;
+      on_discs = on_discs && lies_on_discs(step.edge);
+      step.filter.scatter(nodes.layers[nodes[graph.edges[step.edge].inner].layer]);
+    }
+    if (size + 1 < min_hits(on_discs)) return {};
+
+    const pixel::EventModel& event = nodes.events[nodes.event_of(first.outer)];
+    const float impact = step.filter.move_to({event.beam_x, event.beam_y});
+    const float beam_variance = step.filter.offset_variance() + math::square(settings.beam_spread);
+    chi2 += math::min(impact * impact / beam_variance, settings.max_beam_chi2);
+    const float quality = math::fma(settings.hit_reward, static_cast<float>(size + 1), -0.5F * chi2);
+    if (!(quality >= settings.min_quality && math::is_finite(step.filter.curvature()))) return {};
+    return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
+  }
+
+  /// Takes the neighbour that promises the highest quality: its level counts the hits still to come.
+  Step next_step(const Step& from) const {
+    Step best{kNone, 0, from.filter};
+    float best_promise = -1e30F;
+    const Range neighbours = graph.edges[from.edge].neighbours;
+    for (Index i = neighbours.first; i < neighbours.last; ++i) {
+      const Index edge = graph.neighbours[i];
+      const float reward = settings.hit_reward * static_cast<float>(levels[edge]);
+      if (reward <= best_promise) continue;
+      pixel::LightFilter filter = from.filter;
+      const float chi2 = filter.add(nodes, graph.edges[edge].inner);
+      const float promise = math::fma(-0.5F, chi2, reward);
+      if (!(chi2 <= settings.max_hit_chi2 && promise > best_promise)) continue;
+      best = {edge, chi2, filter};
+      best_promise = promise;
+    }
+    return best;
+  }
+};
+
+}  // namespace twintrack::gbts

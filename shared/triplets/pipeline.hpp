@@ -1,0 +1,50 @@
+// The stages of the `triplets` method, in order. docs/triplets.md describes them.
+#pragma once
+
+#include "shared/pixel/publish_tracks.hpp"
+#include "shared/pixel/stages.hpp"
+#include "shared/triplets/confirm.hpp"
+#include "shared/triplets/rows.hpp"
+#include "shared/triplets/select.hpp"
+
+namespace twintrack::triplets {
+
+template <class Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
+  const pixel::Model model(job.detector, settings.search, usable_links(job.detector, settings), events);
+  const pixel::Cuts cuts(settings.search);
+  const pixel::LinkedBatch batch = pixel::link_batch(ex, job, settings.search, model, events, "doublets");
+  const Nodes& nodes = batch.nodes;
+  const auto dump = [&](const List<Triplet>& list) {
+    if (job.dump_stages) dump_stage(ex, batch.event_count, list.count, DescribeTriplet{nodes, list.items});
+  };
+
+  ex.stage("matching");
+  const List<Triplet> matched = ex.expand(batch.edges.count, MatchDoublets{nodes, cuts, settings.strips, batch.edges});
+  dump(matched);
+
+  ex.stage("selection");
+  auto* const middles = ex.template allocate<Index>(matched.count.bound);
+  ex.for_each(matched.count, ListMiddleNodes{matched.items, middles});
+  const Groups by_middle = ex.group(middles, matched.count, batch.node_count);
+  bool* confirmed = nullptr;
+  if (settings.confirm.before_selection) {
+    confirmed = ex.template allocate<bool>(matched.count.bound);
+    ex.for_each(matched.count, FlagConfirmed{nodes, settings.confirm, matched.items, by_middle, confirmed});
+  }
+  const List<Triplet> selected =
+      ex.expand(batch.node_count, SelectBest{matched.items, by_middle, confirmed, settings.per_middle_hit});
+  dump(selected);
+
+  ex.stage("confirmation");
+  const List<Index> kept = ex.compact(selected.count, IsSupported{nodes, settings.confirm, selected});
+
+  ex.stage("output");
+  const List<Index> hits = ex.expand(kept.count, ListTripletNodes{selected.items, kept.items});
+  pixel::publish_tracks(ex, nodes, cuts, batch.event_count, kept.count, hits, TripletScore{selected.items, kept.items});
+  publish(ex, "counts", batch.event_count, batch.event_count,
+          DescribeCounts{nodes.events, batch.event_count, batch.node_count, batch.edges.offsets, by_middle.offsets,
+                         selected.offsets});
+}
+
+}  // namespace twintrack::triplets
