@@ -131,6 +131,18 @@ void define_export(CLI::App& command, ExportArguments& arguments) {
   add_text(command, "--vertices", "FILE", "Write the primary vertices", arguments.paths.vertices);
 }
 
+void define_train_links(CLI::App& command, TrainLinksArguments& arguments) {
+  training::Settings& settings = arguments.settings;
+  add_text(command, "events", "FILE", "An events file with truth", arguments.events)->required();
+  add_text(command, "-o,--output", "FILE", "The settings file to write", arguments.output)->required();
+  add_value(command, "--min-pt", "GEV", fmt::format("Of the particles that count (default: {})", settings.min_pt),
+            [&settings](const std::string& text) { settings.min_pt = parse_number("--min-pt", text, 0, 1000); });
+  add_value(command, "--min-share", "X",
+            fmt::format("Of the particles leaving a layer that a link must carry (default: {})", settings.min_share),
+            [&settings](const std::string& text) { settings.min_share = parse_number("--min-share", text, 0, 1); });
+  command.add_flag("--mirror", settings.mirror, "Count each step for its mirror image in z too");
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -144,6 +156,7 @@ class CommandLine {
     add("validate", "Run the reference and the offload backend, and compare them", define_validate, validate_command);
     add("score", "Measure efficiency and fakes against truth", define_score, score_command);
     add("export", "Write tracks as CSV", define_export, export_command);
+    add("train-links", "Learn which layers gbts and triplets connect", define_train_links, train_links_command);
     add_action("devices", "List the backends and devices")->callback([this] { status_ = devices_command(); });
   }
 

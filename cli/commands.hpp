@@ -9,6 +9,7 @@
 #include "io/tracks/export.hpp"
 #include "shared/run/tracker.hpp"
 #include "validation/simulation/simulator.hpp"
+#include "validation/training/link_training.hpp"
 
 namespace twintrack::cli {
 
@@ -60,6 +61,12 @@ struct ExportArguments {
   io::ExportPaths paths;
 };
 
+struct TrainLinksArguments {
+  std::string events;
+  training::Settings settings;
+  std::string output;
+};
+
 ExitStatus simulate_command(const SimulateArguments& arguments);
 ExitStatus import_command(const ImportArguments& arguments);
 ExitStatus run_command(const RunArguments& arguments);
@@ -67,6 +74,7 @@ ExitStatus diff_command(const DiffArguments& arguments);
 ExitStatus validate_command(const RunArguments& arguments);
 ExitStatus score_command(const ScoreArguments& arguments);
 ExitStatus export_command(const ExportArguments& arguments);
+ExitStatus train_links_command(const TrainLinksArguments& arguments);
 ExitStatus devices_command();
 
 /// Parses the command line and runs the command that it names.
