@@ -55,7 +55,7 @@ TracksReader::TracksReader(const std::string& path) : file_(path) {
   require_format(file_, kTracksFormat);
   method_ = file_.text(".", "method").value_or("");
   event_ids_ = read_event_ids(file_.open("events/id"));
-  require_fields(file_, "tracks", TrackRow::kFields);
+  require_fields(file_, "tracks", kRequiredTrackFields);
   require_fields(file_, "track_hits", TrackHitRow::kFields);
   if (!file_.members("vertices").empty()) require_fields(file_, "vertices", its::Vertex::kFields);
   for (const std::string& dataset : file_.datasets()) {

@@ -1,6 +1,9 @@
 // Describes the members of a row struct, so that one kernel can turn any row into table columns.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "shared/data/results.hpp"
@@ -17,5 +20,13 @@ struct Field {
   static constexpr Field integer(const char* name, std::uint32_t width = 1) { return {name, ValueType::kInt32, width}; }
   static constexpr Field real(const char* name, std::uint32_t width = 1) { return {name, ValueType::kFloat32, width}; }
 };
+
+/// The fields of a row that extends another.
+template <std::size_t kFirst, std::size_t kSecond>
+constexpr auto joined(const std::array<Field, kFirst>& first, const std::array<Field, kSecond>& second) {
+  std::array<Field, kFirst + kSecond> fields{};
+  std::copy(second.begin(), second.end(), std::copy(first.begin(), first.end(), fields.begin()));
+  return fields;
+}
 
 }  // namespace twintrack

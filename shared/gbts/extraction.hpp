@@ -5,9 +5,9 @@
 
 #include "shared/gbts/levels.hpp"
 #include "shared/gbts/merging.hpp"
+#include "shared/gbts/output.hpp"
 #include "shared/gbts/overlaps.hpp"
 #include "shared/gbts/rows.hpp"
-#include "shared/pixel/publish_tracks.hpp"
 
 namespace twintrack::gbts {
 
@@ -62,7 +62,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   ex.stage("overlaps");
   const List<Index> chains =
       ex.expand(roots, AttachOverlaps{nodes, batch.graph.edges, auction, settings.max_overlap_chi2});
-  if (dump_stages) dump_stage(ex, batch.event_count, chains.count, pixel::DescribeTrackHit{nodes, chains.items});
+  if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit{nodes, chains.items});
 
   ex.stage("merging");
   Bid* const bids = ex.filled(batch.node_count, Bid{0});
@@ -71,8 +71,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
 
   ex.stage("output");
   const List<Index> hits = ex.expand(tracks.count, ListTrackNodes{nodes.nodes, chains, tracks.items});
-  pixel::publish_tracks(ex, nodes, cuts, batch.event_count, tracks.count, hits,
-                        TrackQuality{proposals.items, tracks.items});
+  publish_tracks(ex, nodes, cuts, batch.event_count, {tracks.count, hits, tracks.items, proposals.items});
 }
 
 }  // namespace twintrack::gbts

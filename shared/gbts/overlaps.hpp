@@ -59,10 +59,9 @@ struct AttachOverlaps {
       const float dz = math::fma(-s, tau, nodes[other].z - node.z);
       return math::fma(across * across, weight_u, dz * dz * weight_z) <= max_chi2;
     };
-    nodes.for_each_run(event, node.layer, node.phi, around / node.r, {v - along, v + along}, [&](Range run) {
-      pixel::for_each_passing(run, is_partner, [&](Index other) {
-        if (other != own) emit(other);
-      });
+    const pixel::Runs runs = nodes.runs(event, node.layer, node.phi, around / node.r, {v - along, v + along});
+    pixel::for_each_passing(runs, is_partner, [&](Index other) {
+      if (other != own) emit(other);
     });
   }
 };

@@ -58,9 +58,9 @@ struct ExtractPaths {
     pixel::LightFilter filter;
   };
 
+  const pixel::LayerModel& layer_of(Index node) const { return nodes.layers[nodes[node].layer]; }
   bool lies_on_discs(Index edge) const {
-    const auto on_disc = [&](Index node) { return nodes.layers[nodes[node].layer].is_disc; };
-    return on_disc(graph.edges[edge].inner) && on_disc(graph.edges[edge].outer);
+    return layer_of(graph.edges[edge].inner).is_disc && layer_of(graph.edges[edge].outer).is_disc;
   }
   Index min_hits(bool on_discs) const {
     return on_discs ? math::min(settings.min_hits, settings.min_disc_hits) : settings.min_hits;
@@ -72,14 +72,16 @@ struct ExtractPaths {
     Step step{root, 0, pixel::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
     step.filter.add(nodes, first.inner);
     Index* const path = proposals.path(root);
-    Index size = 0;
+    Index size = 0, holes = 0;
     float chi2 = 0;
     bool on_discs = true;
     for (; step.edge != kNone; step = next_step(step)) {
       path[size++] = step.edge;
       chi2 += step.chi2;
       on_discs = on_discs && lies_on_discs(step.edge);
-      step.filter.scatter(nodes.layers[nodes[graph.edges[step.edge].inner].layer]);
+      const GraphEdge edge = graph.edges[step.edge];
+      holes += pixel::holes_between(layer_of(edge.inner), layer_of(edge.outer));
+      step.filter.scatter(layer_of(edge.inner));
     }
     if (size + 1 < min_hits(on_discs)) return {};
 
@@ -87,7 +89,8 @@ struct ExtractPaths {
     const float impact = step.filter.move_to({event.beam_x, event.beam_y});
     const float beam_variance = step.filter.offset_variance() + math::square(settings.beam_spread);
     chi2 += math::min(impact * impact / beam_variance, settings.max_beam_chi2);
-    const float quality = math::fma(settings.hit_reward, static_cast<float>(size + 1), -0.5F * chi2);
+    const float penalty = math::fma(settings.hole_penalty, static_cast<float>(holes), 0.5F * chi2);
+    const float quality = math::fma(settings.hit_reward, static_cast<float>(size + 1), -penalty);
     if (!(quality >= settings.min_quality && math::is_finite(step.filter.curvature()))) return {};
     return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
   }

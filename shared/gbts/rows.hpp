@@ -8,14 +8,6 @@
 
 namespace twintrack::gbts {
 
-struct TrackQuality {
-  static constexpr const char* kName = "quality";
-  const Proposal* proposals;
-  const Index* roots;
-
-  float operator()(Index track) const { return proposals[roots[track]].quality; }
-};
-
 struct GraphByEvent {
   Nodes nodes;
   Graph graph;

@@ -5,12 +5,6 @@
 
 namespace twintrack::pixel {
 
-struct alignas(16) Edge {
-  float tau;  ///< dz over the transverse path
-  float tau_variance;
-  Index inner, outer;
-};
-
 /// The arc between two nodes of the circle through them and the beam.
 struct Arc {
   float turn;  ///< of the azimuth; the direction turns twice as far
@@ -24,6 +18,33 @@ struct Arc {
   }
 
   float curvature() const { return 2 * turn * inverse_length; }
+};
+
+/// dz over the transverse path.
+struct Slope {
+  float tau, variance;
+
+  static Slope between(const Node& inner, const Node& outer, const Arc& arc, const Link& link) {
+    const float tau = (outer.z - inner.z) * arc.inverse_length;
+    return {tau, link.variance_in_z(tau) * math::square(arc.inverse_length)};
+  }
+};
+
+struct alignas(16) Edge {
+  Slope slope;
+  Index inner, outer;
+};
+
+/// What the searches for edges and for their matches read.
+struct Search {
+  Nodes nodes;
+  const Interval* tau_limits;  ///< of each node's |tau|; null without cluster widths
+  const Link* links;
+  Cuts cuts;
+
+  bool widths_allow(Index inner, Index outer, float tau) const {
+    return tau_limits == nullptr || tau_limits[inner].within(tau_limits[outer]).holds(math::abs(tau));
+  }
 };
 
 }  // namespace twintrack::pixel

@@ -15,6 +15,11 @@ struct StoredState {
   std::array<float, 15> covariance;  ///< packed as in Covariance
 };
 
+/// The columns that the tracks of every method have.
+inline constexpr std::array kRequiredTrackFields{
+    Field::index("first_hit"), Field::index("hit_count"), Field::index("frame"),        Field::index("vertex"),
+    Field::real("chi2"),       Field::integer("ndf"),     Field::real("inner_state", 7)};
+
 struct TrackRow {
   Index first_hit;  ///< this track's first row among its event's track_hits
   Index hit_count;
@@ -25,11 +30,9 @@ struct TrackRow {
   StoredState inner;  ///< at the innermost hit, before that layer's material
   StoredState outer;  ///< at the outermost hit, after that layer's material
 
-  static constexpr std::array kFields{Field::index("first_hit"),     Field::index("hit_count"),
-                                      Field::index("frame"),         Field::index("vertex"),
-                                      Field::real("chi2"),           Field::integer("ndf"),
-                                      Field::real("inner_state", 7), Field::real("inner_covariance", 15),
-                                      Field::real("outer_state", 7), Field::real("outer_covariance", 15)};
+  static constexpr auto kFields =
+      joined(kRequiredTrackFields, std::array{Field::real("inner_covariance", 15), Field::real("outer_state", 7),
+                                              Field::real("outer_covariance", 15)});
 };
 
 /// One hit of a track. A track's hits run outwards.

@@ -43,7 +43,7 @@ struct IsSupported {
     const Triplet own = selected[i];
     const bool on_disc = is_on_disc(own.inner) || is_on_disc(own.middle) || is_on_disc(own.outer);
     const Index needed = on_disc ? settings.disc_support : settings.barrel_support;
-    return needed == 0 ||
+    return needed == 0 || own.score < settings.trusted_score ||
            supporters(own, own.inner) + supporters(own, own.middle) + supporters(own, own.outer) >= needed;
   }
 

@@ -13,7 +13,8 @@ struct Triplet {
   float score;                 ///< the lower, the better
   float curvature, curvature_variance;
 
-  bool has(Index node) const { return node == inner || node == middle || node == outer; }
+  Index node(Index i) const { return i == 0 ? inner : i == 1 ? middle : outer; }
+  bool has(Index other) const { return other == inner || other == middle || other == outer; }
 };
 
 /// One item for each doublet, as the outer one.
@@ -22,24 +23,25 @@ struct MatchDoublets {
   /// Added to the score for each strip hit, so that the more precise triplets are selected first.
   static constexpr float kStripPenalty = 1000;
 
-  Nodes nodes;
-  pixel::Cuts cuts;
+  pixel::Search search;
   StripSettings strips;
   List<pixel::Edge> doublets;
 
   template <class Emit>
   void operator()(Index doublet, Emit& emit) const {
-    pixel::for_each_match(nodes, cuts, doublets, doublet, [&](Index inner_doublet, const pixel::Match& match) {
-      const Index inner = doublets[inner_doublet].inner, middle = doublets[doublet].inner,
-                  outer = doublets[doublet].outer;
-      const Index count = strips_in(inner) + strips_in(middle) + strips_in(outer);
+    const pixel::Edge edge = doublets[doublet];
+    const auto add = [&](Index inner, const pixel::Match& match) {
+      const Index count = strips_in(inner) + strips_in(edge.inner) + strips_in(edge.outer);
       if (!strips.allow(count)) return;
       const float score = math::fma(kStripPenalty, static_cast<float>(count), match.chi2);
-      emit(Triplet{inner, middle, outer, score, match.curvature, match.curvature_variance});
-    });
+      emit(Triplet{inner, edge.inner, edge.outer, score, match.curvature, match.curvature_variance});
+    };
+    pixel::for_each_listed_match(search, doublets, doublet,
+                                 [&](Index inner, const pixel::Match& match) { add(doublets[inner].inner, match); });
+    pixel::for_each_closing_match(search, edge, add);
   }
 
-  Index strips_in(Index node) const { return nodes.layers[nodes[node].layer].is_strip ? 1 : 0; }
+  Index strips_in(Index node) const { return search.nodes.layers[search.nodes[node].layer].is_strip ? 1 : 0; }
 };
 
 /// One item for each triplet.

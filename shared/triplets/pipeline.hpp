@@ -1,26 +1,24 @@
 // The stages of the `triplets` method, in order. docs/triplets.md describes them.
 #pragma once
 
-#include "shared/pixel/publish_tracks.hpp"
 #include "shared/pixel/stages.hpp"
 #include "shared/triplets/confirm.hpp"
-#include "shared/triplets/rows.hpp"
+#include "shared/triplets/output.hpp"
 #include "shared/triplets/select.hpp"
 
 namespace twintrack::triplets {
 
 template <class Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
-  const pixel::Model model(job.detector, settings.search, usable_links(job.detector, settings), events);
-  const pixel::Cuts cuts(settings.search);
+  const pixel::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
   const pixel::LinkedBatch batch = pixel::link_batch(ex, job, settings.search, model, events, "doublets");
-  const Nodes& nodes = batch.nodes;
+  const Nodes& nodes = batch.search.nodes;
   const auto dump = [&](const List<Triplet>& list) {
     if (job.dump_stages) dump_stage(ex, batch.event_count, list.count, DescribeTriplet{nodes, list.items});
   };
 
   ex.stage("matching");
-  const List<Triplet> matched = ex.expand(batch.edges.count, MatchDoublets{nodes, cuts, settings.strips, batch.edges});
+  const List<Triplet> matched = ex.expand(batch.edges.count, MatchDoublets{batch.search, settings.strips, batch.edges});
   dump(matched);
 
   ex.stage("selection");
@@ -40,8 +38,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const List<Index> kept = ex.compact(selected.count, IsSupported{nodes, settings.confirm, selected});
 
   ex.stage("output");
-  const List<Index> hits = ex.expand(kept.count, ListTripletNodes{selected.items, kept.items});
-  pixel::publish_tracks(ex, nodes, cuts, batch.event_count, kept.count, hits, TripletScore{selected.items, kept.items});
+  publish_seeds(ex, {nodes, selected, kept}, batch.search.cuts, batch.event_count, settings.covariance);
   publish(ex, "counts", batch.event_count, batch.event_count,
           DescribeCounts{nodes.events, batch.event_count, batch.node_count, batch.edges.offsets, by_middle.offsets,
                          selected.offsets});
