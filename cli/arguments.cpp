@@ -57,6 +57,7 @@ void define_simulate(CLI::App& command, SimulateArguments& arguments) {
   add_value(command, "--dndeta", "X", "Charged particles per unit of eta in every collision (default: varying)",
             [&settings](const std::string& text) { settings.dndeta = parse_number("--dndeta", text, 0, 1e6); });
   command.add_flag("--one-collision-per-frame", settings.one_collision_per_frame, "Instead of random arrivals");
+  command.add_flag("--continuous", settings.continuous, "Read a TPC out in time frames, without a trigger");
 }
 
 void define_import(CLI::App& command, ImportArguments& arguments) {
