@@ -76,10 +76,16 @@ void read_chamber(TomlReader& toml, Chamber& chamber) {
   toml.number("drift_velocity", chamber.drift_velocity, 1e-4F, 0.2F);
   toml.number("dead_edge", chamber.dead_edge, 0, 1000);
   toml.number("max_off_plane", chamber.max_off_plane, 0.1F, 100);
+  toml.flag("snap_to_row", chamber.snap_to_row);
   toml.number("gas_radiation_length", chamber.gas_radiation_length, 1, 1e8F);
   toml.number("gas_density", chamber.gas_density, 0, 0.1F);
   read_cluster_error(toml, "sigma_y", chamber.sigma_y);
   read_cluster_error(toml, "sigma_z", chamber.sigma_z);
+  toml.group("edge", [&] {
+    toml.require({"width", "sigma"});
+    toml.number("width", chamber.edge.width, 0, 1000);
+    toml.number("sigma", chamber.edge.sigma, 0, 100);
+  });
   toml.sequence("rows", 0, [](std::size_t) {}, [&](std::size_t) { read_region(toml, chamber.rows); });
   toml.sequence(
       "walls", 0, [&](std::size_t size) { chamber.walls.resize(size); },

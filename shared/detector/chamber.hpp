@@ -26,6 +26,12 @@ struct ClusterError {
   float diffusion = 0;  ///< [mm]
 };
 
+/// A cluster at the end of a row has lost part of its charge, which pulls it towards the row's middle.
+struct EdgeError {
+  float width = 0;  ///< of the zone, from the sector's edge [mm]
+  float sigma = 0;  ///< added in quadrature to the error in y [mm]
+};
+
 /// A cylinder of material between the beam and the first row. Only the simulator uses them.
 struct Wall {
   float radius = 0;  ///< [mm]
@@ -41,9 +47,11 @@ struct Chamber {
   float drift_velocity = 0;        ///< [mm/ns]
   float dead_edge = 0;             ///< width without pads at both ends of a row [mm]
   float max_off_plane = 10;        ///< how far a hit may lie from its row [mm]
+  bool snap_to_row = false;        ///< that distance is an error of measurement, and the hit belongs on the plane
   float gas_radiation_length = 0;  ///< [mm]
   float gas_density = 0;           ///< [g/cm^3]
   ClusterError sigma_y, sigma_z;
+  EdgeError edge;
   std::vector<PadRow> rows;  ///< from the inside out; empty if the detector has no chamber
   std::vector<Wall> walls;   ///< from the inside out
 

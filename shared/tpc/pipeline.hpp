@@ -5,22 +5,31 @@
 #include <cstddef>
 
 #include "shared/run/job.hpp"
+#include "shared/tpc/merger/isolate_hits.hpp"
 #include "shared/tpc/sector/stage.hpp"
 
 namespace twintrack::tpc {
 
 /// Returns the hits of each merged track, and sets their number.
 template <class Executor>
-List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutput& found,
-                         const MergerSettings& settings, Count& merged_count) {
+List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutput& found, Count& merged_count) {
   ex.stage("merged_hits");
   Offer* const offers = ex.filled(std::size_t{2} * found.track_count, Offer{0});
-  ex.for_each(found.open_ends.count,
-              OfferLinks<typename Executor::Atomics>{rows, found.sector.tracks.items, found.open_ends.items, found.ends,
-                                                     settings.max_chi2, offers});
+  ex.for_each(found.open_ends.count, OfferLinks<typename Executor::Atomics>{
+                                         found.sector.tracks.items, found.open_ends.items, found.ends.of_end, offers});
   const List<Index> heads = ex.compact(found.track_count, StartsMergedTrack{{offers}});
   merged_count = heads.count;
   return ex.expand(heads.count, ListMergedHits{rows.row_of, found.sector, found.ends, {offers}, heads.items});
+}
+
+/// `overlaps` has room for a value per hit.
+template <class Executor>
+List<Index> isolate_hits(Executor& ex, const PackedRows& rows, Index hit_count, const List<Index>& hits, Count count,
+                         const IsolationSettings& reach, Index* overlaps) {
+  ex.stage("isolated_hits");
+  ex.for_each(hit_count, FlagCrowdedHits{rows, reach, overlaps});
+  ex.for_each(count, FlagHitsAtGaps<typename Executor::Atomics>{rows, hits, reach, overlaps});
+  return ex.expand(count, ListIsolatedHits{hits, overlaps});
 }
 
 template <class Executor>
@@ -79,8 +88,12 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const SectorOutput found = SectorTracker(ex, settings, finding_gas, rows, hit_count, spare, job.dump_stages).run();
 
   Count merged;
-  const List<Index> hits = merge_tracks(ex, rows, found, settings.merger, merged);
+  List<Index> hits = merge_tracks(ex, rows, found, merged);
   if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
+  if (settings.isolation.is_on()) {
+    hits = isolate_hits(ex, rows, hit_count, hits, merged, settings.isolation, spare.narrow);
+    if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
+  }
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
   const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, settings);

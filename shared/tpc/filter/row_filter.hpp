@@ -13,6 +13,7 @@ inline constexpr float kAnyChi2 = 1e30F;
 struct Incidence {
   float dy_dx, dz_dx;
   float y_variance, z_variance;  ///< [mm^2]
+  float edge_from;               ///< a cluster with a larger |y| has the edge's variance too [mm]
 };
 
 /// Whatever the direction of the filter, its state describes a particle that moves outwards.
@@ -45,6 +46,12 @@ struct RowFilter {
     state.covariance(kQOverPt, kQOverPt) = math::square(q_over_pt);
   }
 
+  /// False if the track would run nearly along the plane at `x` of its sector, where the covariance loses its meaning.
+  bool can_reach(float x) const {
+    constexpr float kSteepest = 0.985F;
+    return math::abs(math::fma(curvature_of(state.q_over_pt, field), x - state.x, state.sin_phi)) < kSteepest;
+  }
+
   /// Moves to the plane at `x` of sector `target`. Fails, changing nothing, if the helix does not get there.
   [[nodiscard]] bool move_to(const Geometry& geometry, Index target, float x) {
     const float step = x - state.x;
@@ -69,7 +76,8 @@ struct RowFilter {
     const float secant = 1 / cos_from_sin(sin_phi);
     const float dy_dx = sin_phi * secant, dz_dx = state.tan_lambda * secant;
     const float drift = math::max(geometry.drift_length - (drift_is_known ? math::abs(state.z) : 0), 0.0F);
-    return {dy_dx, dz_dx, row.y.at(dy_dx * dy_dx, drift), row.z.at(dz_dx * dz_dx, drift)};
+    return {dy_dx, dz_dx, row.y.at(dy_dx * dy_dx, drift), row.z.at(dz_dx * dz_dx, drift),
+            row.half_width - geometry.edge_width};
   }
 
   float z_of(const Geometry& geometry, const PackedHit& hit) const {
@@ -78,9 +86,9 @@ struct RowFilter {
 
   /// The hit, carried along the track on to its row's plane.
   Measurement measure(const PackedRows& rows, const PackedHit& hit, const Incidence& at) const {
-    const float dx = rows.off_plane(hit);
-    return {math::fma(-dx, at.dy_dx, rows.y_of(hit)), math::fma(-dx, at.dz_dx, z_of(rows.geometry, hit)), at.y_variance,
-            at.z_variance};
+    const float dx = rows.off_plane(hit), y = rows.y_of(hit);
+    return {math::fma(-dx, at.dy_dx, y), math::fma(-dx, at.dz_dx, z_of(rows.geometry, hit)),
+            at.y_variance + (math::abs(y) > at.edge_from ? rows.geometry.edge_variance : 0), at.z_variance};
   }
 
   /// Moves to a hit's row and measures the hit there.

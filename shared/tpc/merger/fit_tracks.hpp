@@ -37,18 +37,21 @@ struct FitMergedTracks {
     return math::square(value - math::fma(share, b - a, a)) / math::fma(share, b_variance, variance);
   }
 
-  /// Returns the number of hits added.
+  /// Returns the number of hits added. Like `fit_outwards`, it leaves the filter at the last of them.
   Index fit_inwards(RowFilter& filter, HitSpan hits, float max_chi2, Prediction* seen, float& chi2) const {
     constexpr float kUnknown = 1e12F;  // [mm^2]
     Index added = 0;
     chi2 = 0;
     for (Index i = hits.size; i-- > 0;) {
+      RowFilter trial = filter;
       Measurement measured;
-      const bool reached = filter.reach(rows, hits[i], measured);
-      const TrackState& state = filter.state;
+      const bool reached = trial.reach(rows, hits[i], measured);
+      const TrackState& state = trial.state;
       seen[i] = reached ? Prediction{state.y, state.z, state.covariance(kY, kY), state.covariance(kZ, kZ)}
                         : Prediction{0, 0, kUnknown, kUnknown};
-      if (reached && filter.accept(measured, max_chi2, chi2)) ++added;
+      if (!reached || !trial.accept(measured, max_chi2, chi2)) continue;
+      filter = trial;
+      ++added;
     }
     return added;
   }
@@ -58,23 +61,19 @@ struct FitMergedTracks {
     Index kept = 0;
     float chi2 = 0;
     for (Index i = 0; i < size; ++i) {
+      RowFilter trial = filter;
       Measurement hit;
-      if (!filter.reach(rows, hits[i], hit)) continue;
-      const TrackState& state = filter.state;
+      if (!trial.reach(rows, hits[i], hit)) continue;
+      const TrackState& state = trial.state;
       const Prediction other = seen[i];
       const float judged =
           combined_chi2(hit.y, hit.y_variance, state.y, state.covariance(kY, kY), other.y, other.y_variance) +
           combined_chi2(hit.z, hit.z_variance, state.z, state.covariance(kZ, kZ), other.z, other.z_variance);
-      if (judged <= max_hit_chi2 && filter.accept(hit, kAnyChi2, chi2)) hits[kept++] = hits[i];
+      if (!(judged <= max_hit_chi2) || !trial.accept(hit, kAnyChi2, chi2)) continue;
+      filter = trial;
+      hits[kept++] = hits[i];
     }
     return kept;
-  }
-
-  /// Brings a state that has passed rejected hits back to a kept one.
-  bool return_to(RowFilter& filter, Index hit) const {
-    const Index sector = rows.hits[hit].sector;
-    const float x = rows.geometry.rows[rows.row_of[hit]].x;
-    return (x == filter.state.x && sector == filter.sector) || filter.move_to(rows.geometry, sector, x);
   }
 
   /// The allowed offset that brings the helix nearest to z = 0 at the beam.
@@ -89,8 +88,8 @@ struct FitMergedTracks {
     Prediction* const seen = predictions + hit_lists.of(i).first;
     HitSpan hits = hits_of(hit_lists, i);
     track.hit_count = 0;
-    track.event = rows.event_of(hits.front());
     if (hits.size < min_hits) return;
+    track.event = rows.event_of(hits.front());
 
     const EventInfo event = rows.events.info[track.event];
     const SeedCircle circle(rows, hits, event.field);
@@ -104,18 +103,17 @@ struct FitMergedTracks {
     filter.assume_momentum(gas, true);
 
     float chi2 = 0;
-    Index added = fit_inwards(filter, hits, kGrossChi2 * max_hit_chi2, seen, chi2);
+    const Index added = fit_inwards(filter, hits, kGrossChi2 * max_hit_chi2, seen, chi2);
     track.inner = filter.state;
     filter.assume_momentum(gas, true);
     circle.loosen(filter);
     const Index kept = fit_outwards(filter, list, hits.size, seen);
-    if (kept < min_hits || !return_to(filter, list[kept - 1])) return;
+    if (kept < min_hits) return;
     track.outer = filter.state;
     if (kept != hits.size || added != hits.size) {
       hits.size = kept;
       circle.loosen(filter);
-      added = fit_inwards(filter, hits, kAnyChi2, seen, chi2);
-      if (added < min_hits || !return_to(filter, hits.front())) return;
+      if (fit_inwards(filter, hits, kAnyChi2, seen, chi2) < min_hits) return;
       track.inner = filter.state;
     }
 

@@ -10,53 +10,22 @@ namespace twintrack::tpc {
 /// The best offer to an end: the partner's number of hits above its inverted index. 0 if there is none.
 using Offer = std::uint64_t;
 
-/// The chi2 of two correlated differences.
-inline float pair_chi2(float a, float b, float aa, float ab, float bb) {
-  return (a * a * bb - 2 * a * b * ab + b * b * aa) / (aa * bb - ab * ab);
-}
-
-/// How well the outer end of one track continues into the inner end of another. Infinite or NaN if not at all.
-inline float continuation_chi2(const Geometry& geometry, const EndState& below, const EndState& above, float field) {
-  constexpr float kNoMatch = 1e30F;
-  TrackState a = below.state;
-  const TrackState& b = above.state;
-  if (!transport(a, b.frame, b.x, field)) return kNoMatch;
-  const auto sum = [&](unsigned i, unsigned j) { return a.covariance(i, j) + b.covariance(i, j); };
-  const float side = geometry.side_of(below.sector);
-  // Across the electrode, the difference in z only measures the z offset.
-  const bool z_is_free = geometry.continuous && side != geometry.side_of(above.sector);
-  const float dz = (a.z - b.z) + side * (above.z_offset - below.z_offset), dip = a.tan_lambda - b.tan_lambda;
-  const float along = z_is_free ? dip * dip / sum(kTanLambda, kTanLambda)
-                                : pair_chi2(dz, dip, sum(kZ, kZ), sum(kZ, kTanLambda), sum(kTanLambda, kTanLambda));
-  const float across =
-      pair_chi2(a.y - b.y, a.sin_phi - b.sin_phi, sum(kY, kY), sum(kY, kSinPhi), sum(kSinPhi, kSinPhi));
-  return along + across + math::square(a.q_over_pt - b.q_over_pt) / sum(kQOverPt, kQOverPt);
-}
-
-/// One item for each open end. If it ran into a track that continues it, the two make each other an offer.
+/// One item for each open end. If a track continues it, the two make each other an offer.
 template <class Atomics>
 struct OfferLinks {
-  PackedRows rows;
   const SectorTrack* tracks;
   const Index* open_ends;
-  Extrapolations ends;
-  float max_chi2;
+  const Extrapolation* of_end;
   Offer* offers;  ///< one per end
 
   Offer offer_of(Index track) const { return Offer{tracks[track].own_hits} << 32U | ~track; }
 
   void operator()(Index i) const {
-    const Index end = open_ends[i], own = end / 2, partner = ends.of_end[end].partner;
+    const Index end = open_ends[i], partner = of_end[end].partner;
     if (partner == kNone) return;
-    const Index below = end == outer_end(own) ? own : partner, above = end == outer_end(own) ? partner : own;
-    // Links lead outwards, so that they cannot form a ring.
-    if (tracks[below].rows.first >= tracks[above].rows.first || tracks[below].rows.last >= tracks[above].rows.last)
-      return;
-    const float chi2 = continuation_chi2(rows.geometry, ends.states[outer_end(below)], ends.states[inner_end(above)],
-                                         rows.events.info[tracks[own].event].field);
-    if (!(chi2 <= max_chi2)) return;
-    Atomics::max(offers + outer_end(below), offer_of(above));
-    Atomics::max(offers + inner_end(above), offer_of(below));
+    const Index facing = direction_of_end(end) == Direction::kOutwards ? inner_end(partner) : outer_end(partner);
+    Atomics::max(offers + end, offer_of(partner));
+    Atomics::max(offers + facing, offer_of(end / 2));
   }
 };
 

@@ -43,8 +43,10 @@ Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* 
           chamber.drift_length,
           chamber.drift_velocity,
           chamber.dead_edge,
+          chamber.edge.width,
+          math::square(chamber.edge.sigma),
           widest / kYSteps,
-          chamber.max_off_plane / kXSteps};
+          chamber.snap_to_row ? 0 : chamber.max_off_plane / kXSteps};
 }
 
 GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale) {

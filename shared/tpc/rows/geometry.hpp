@@ -37,7 +37,9 @@ struct Geometry {
   float drift_length;    ///< [mm]
   float drift_velocity;  ///< [mm/ns]
   float dead_edge;       ///< [mm]
-  float y_unit, x_unit;  ///< of packed coordinates [mm]
+  float edge_width;      ///< [mm]
+  float edge_variance;   ///< [mm^2]
+  float y_unit, x_unit;  ///< of packed coordinates; x_unit is 0 if hits belong on their rows' planes [mm]
 
   /// 1 for a sector that reads out z > 0, and -1 for the others.
   float side_of(Index sector) const { return sector < sectors ? 1.0F : -1.0F; }

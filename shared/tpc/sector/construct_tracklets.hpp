@@ -56,29 +56,35 @@ struct ConstructTracklets {
     // Along the chain, for as long as it fits.
     RowFilter filter = start(first, rows.events.info[event].field);
     float chi2 = 0;
-    Index top = rows.row_of[first];
+    Index top = first;
     for (Index hit = first; hit != kNone; hit = next_hit[hit]) {
       Measurement measured;
       if (!filter.reach(rows, hit, measured) || !filter.accept(measured, settings.max_chi2, chi2)) break;
-      top = rows.row_of[hit];
+      top = hit;
       filter.assume_momentum(gas, false);
     }
-    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, top + 1, Direction::kOutwards, chi2,
-                              [&](Index row, Index hit) {
-                                if (hit != kNone) top = row;
+    const auto any_hit = [](Index /*hit*/) { return true; };
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, rows.row_of[top] + 1U, Direction::kOutwards, chi2,
+                              any_hit, [&](Index /*row*/, Index hit) {
+                                if (hit != kNone) top = hit;
                                 return true;
                               });
 
-    // Back in from the outermost hit, choosing every hit afresh.
-    if (!propagate(filter.state, rows.geometry.rows[top].x, filter.field)) return;
+    // Back in from the outermost hit, choosing every other hit afresh.
+    Measurement outermost;
+    if (!filter.reach(rows, top, outermost)) return;
     for (float& element : filter.state.covariance.packed) element *= kTurnInflation;
     chi2 = 0;
-    Index count = 0;
-    Range span{0, 0};
-    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, top, Direction::kInwards, chi2,
+    if (!filter.accept(outermost, kAnyChi2, chi2)) return;
+    Index count = 1;
+    Range span{rows.row_of[top], rows.row_of[top] + 1U};
+    own[span.first] = top;
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, span.first - 1, Direction::kInwards, chi2, any_hit,
                               [&](Index row, Index hit) {
                                 own[row] = hit;
-                                if (hit != kNone) span = {row, count++ == 0 ? row + 1 : span.last};
+                                if (hit == kNone) return true;
+                                span.first = row;
+                                ++count;
                                 return true;
                               });
     if (count < min_hits) return;

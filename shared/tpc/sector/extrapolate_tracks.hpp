@@ -1,76 +1,40 @@
-// Refits each sector track towards both ends and follows it on: in its own sector, into the adjacent ones, and through
-// the central electrode. It collects hits that no track owns, and stops when it runs along another sector track.
+// Follows each sector track beyond its ends: in its own sector, into the adjacent ones, and through the central
+// electrode. It collects hits that no track owns, and stops when it runs along a sector track that continues it.
 #pragma once
 
 #include <cstddef>
 
-#include "shared/tpc/sector/select_tracks.hpp"
+#include "shared/tpc/sector/refit_ends.hpp"
 
 namespace twintrack::tpc {
-
-/// End 2 i is the inner end of sector track i, and end 2 i + 1 is its outer end.
-inline Index inner_end(Index track) { return 2 * track; }
-inline Index outer_end(Index track) { return 2 * track + 1; }
 
 /// What lies beyond one end of a sector track.
 struct Extrapolation {
   Range rows{0, 0};  ///< of the free hits found
   Index hit_count = 0;
   Index sector = kNone;   ///< of the farthest of them
-  Index partner = kNone;  ///< the sector track that it ran into
-};
-
-/// The refitted track at one end.
-struct EndState {
-  TrackState state;
-  float z_offset;  ///< [mm]
-  Index sector;
+  Index partner = kNone;  ///< the sector track that continues it
 };
 
 struct Extrapolations {
   Extrapolation* of_end;
-  EndState* states;   ///< valid at open ends
   Index* hit_of_row;  ///< a whole slice's rows for each track, valid within the rows of its two extrapolations
   Index row_count;
 
   Index* hits_of_track(Index track) const { return hit_of_row + std::size_t{track} * row_count; }
 };
 
-/// The ends that have rows beyond them.
-struct IsOpenEnd {
-  List<SectorTrack> tracks;
-  Index row_count;
-
-  bool operator()(Index end) const {
-    const Range rows = tracks[end / 2].rows;
-    return end % 2 == 0 ? rows.first > 0 : rows.last < row_count;
-  }
-};
-
 /// One item for each open end.
 struct ExtrapolateTracks {
   PackedRows rows;
-  SectorTracks sector;
+  const SectorTrack* tracks;
   const Index* open_ends;
+  const RowFilter* filters;  ///< by end
   const Index* owners;
   GasModel gas;
   FollowSettings settings;
-  Index min_hits;
+  MergerSettings merger;
   Extrapolations results;
-
-  RowFilter refit(HitSpan hits, Direction direction, float field) const {
-    constexpr float kGrossChi2 = 2;  // times the cut that the hits have passed
-    const float z_offset = provisional_z_offset(rows, hits.front());
-    RowFilter filter = SeedCircle(rows, hits, field).start(rows, hits, direction, field, z_offset);
-    filter.assume_momentum(gas, false);
-    float chi2 = 0;
-    for (Index i = 0; i < hits.size; ++i) {
-      Measurement measured;
-      if (!filter.reach(rows, hits[hits.place(i, direction)], measured)) continue;
-      filter.accept(measured, kGrossChi2 * settings.max_chi2, chi2);
-    }
-    return filter;
-  }
 
   /// Without a trigger, a track that ends while its drift grows may have met the electrode. Moves the filter beyond it.
   bool cross_electrode(RowFilter& filter, Direction direction) const {
@@ -79,8 +43,9 @@ struct ExtrapolateTracks {
     TrackState& state = filter.state;
     const float side = rows.geometry.side_of(filter.sector);
     const float away = side * (direction == Direction::kOutwards ? state.tan_lambda : -state.tan_lambda);
-    if (!rows.geometry.continuous || away > kSigmas * math::sqrt(state.covariance(kTanLambda, kTanLambda)))
+    if (!rows.geometry.continuous || away > kSigmas * math::sqrt(state.covariance(kTanLambda, kTanLambda))) {
       return false;
+    }
     filter.z_offset -= side * state.z;
     filter.sector = rows.geometry.opposite(filter.sector);
     state.z = 0;
@@ -89,42 +54,64 @@ struct ExtrapolateTracks {
     return true;
   }
 
-  Extrapolation extrapolate(Index track, RowFilter filter, Index from, Direction direction) const {
-    Index* const found = results.hits_of_track(track);
+  bool is_continued_by(Index end, Index other) const {
+    const bool outwards = direction_of_end(end) == Direction::kOutwards;
+    const Index below = outwards ? end / 2 : other, above = outwards ? other : end / 2;
+    // Links lead outwards, so that they cannot form a ring.
+    const Range lower = tracks[below].rows, upper = tracks[above].rows;
+    if (lower.first >= upper.first || lower.last >= upper.last) return false;
+    // The longer track knows its helix better, so it is the one to move.
+    const bool from_below = tracks[below].own_hits >= tracks[above].own_hits;
+    return continuation_chi2(rows.geometry, filters[from_below ? outer_end(below) : inner_end(above)],
+                             filters[from_below ? inner_end(above) : outer_end(below)]) <= merger.max_chi2;
+  }
+
+  Extrapolation extrapolate(Index end, RowFilter& filter) const {
+    constexpr Index kNearRows = 2;  // a hit farther from the one before is likely a stray, unless others follow
+    const SectorTrack own = tracks[end / 2];
+    const Direction direction = direction_of_end(end);
+    const Index start = direction == Direction::kOutwards ? own.rows.last : own.rows.first - 1;
+    Index* const found = results.hits_of_track(end / 2);
     Extrapolation result;
-    Index leader = kNone, lead = 0;  // a majority vote among the owners of the latest hits
-    float chi2 = 0;
-    const auto visit = [&](Index row, Index hit) {
-      const Index owner = hit == kNone ? kNone : owners[hit];
-      found[row] = owner == kNone ? hit : kNone;
-      if (hit == kNone) return true;
-      if (owner == kNone) {
-        const Range before = result.hit_count++ == 0 ? Range{row, row + 1} : result.rows;
-        result.rows = {math::min(row, before.first), math::max(row + 1, before.last)};
-        result.sector = rows.hits[hit].sector;
+    Index candidate = kNone, refused = kNone, votes = 0, free_hits = 0, rows_since_hit = 0;
+
+    const auto may_take = [&](Index hit) {
+      const Index owner = owners[hit];
+      if (owner == kNone || owner == candidate) return true;
+      if (owner == refused) return false;
+      if (!is_continued_by(end, owner)) {
+        refused = owner;
+        return false;
       }
-      if (lead == 0) leader = owner;
-      if (leader != kNone) lead = owner == leader ? lead + 1 : lead - 1;
-      if (lead == min_hits) result.partner = leader;
-      return lead < min_hits;
+      candidate = owner;
+      votes = 0;
+      return true;
     };
-    follow<Reach::kAllSectors>(rows, gas, settings, sector.tracks[track].event, filter, from, direction, chi2, visit);
+    const auto visit = [&](Index row, Index hit) {
+      const bool is_free = hit != kNone && owners[hit] == kNone;
+      found[row] = is_free ? hit : kNone;
+      ++rows_since_hit;
+      if (hit == kNone) return true;
+      if (is_free) ++free_hits;
+      if (is_free && rows_since_hit <= kNearRows) {
+        result = {{math::min(row, start), math::max(row, start) + 1}, free_hits, rows.hits[hit].sector, kNone};
+      }
+      rows_since_hit = 0;
+      if (!is_free && ++votes == merger.min_hits) result.partner = candidate;
+      return result.partner == kNone;
+    };
+    float chi2 = 0;
+    follow<Reach::kAllSectors>(rows, gas, settings, own.event, filter, start, direction, chi2, may_take, visit);
     return result;
   }
 
   void operator()(Index i) const {
-    const Index end = open_ends[i], track = end / 2;
-    const Direction direction = end == outer_end(track) ? Direction::kOutwards : Direction::kInwards;
-    const SectorTrack own = sector.tracks[track];
-    const RowFilter filter = refit(hits_of(sector.hits, track), direction, rows.events.info[own.event].field);
-    results.states[end] = {filter.state, filter.z_offset, filter.sector};
-
+    const Index end = open_ends[i];
     // Both ways share the track's rows, so the one that counts must come last: first through the electrode.
-    const Index from = direction == Direction::kOutwards ? own.rows.last : own.rows.first - 1;
-    RowFilter trial = filter;
-    for (bool beyond = cross_electrode(trial, direction);; beyond = false) {
-      const Extrapolation result = extrapolate(track, beyond ? trial : filter, from, direction);
-      if (beyond && result.partner == kNone && result.hit_count < min_hits) continue;
+    RowFilter filter = filters[end];
+    for (bool beyond = cross_electrode(filter, direction_of_end(end));; beyond = false, filter = filters[end]) {
+      const Extrapolation result = extrapolate(end, filter);
+      if (beyond && result.partner == kNone && result.hit_count < merger.min_hits_beyond_electrode) continue;
       results.of_end[end] = result;
       return;
     }

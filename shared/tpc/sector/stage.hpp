@@ -119,11 +119,13 @@ class SectorTracker {
     ex_.stage("sector_output");
     const Index tracks = ex_.read(sector.tracks.count), row_count = rows_.geometry.row_count;
     const Extrapolations ends{ex_.filled(std::size_t{2} * tracks, Extrapolation{}),
-                              ex_.template allocate<EndState>(std::size_t{2} * tracks),
                               ex_.template allocate<Index>(std::size_t{tracks} * row_count), row_count};
     const List<Index> open_ends = ex_.compact(2 * tracks, IsOpenEnd{sector.tracks, row_count});
-    ex_.for_each(open_ends.count, ExtrapolateTracks{rows_, sector, open_ends.items, per_hit_, gas_, settings_.follow,
-                                                    settings_.merger.min_hits, ends});
+    const Scratch scratch = ex_.scratch();
+    auto* const filters = ex_.template allocate<RowFilter>(std::size_t{2} * tracks);
+    ex_.for_each(open_ends.count, RefitEnds{rows_, sector, open_ends.items, gas_, settings_.follow.max_chi2, filters});
+    ex_.for_each(open_ends.count, ExtrapolateTracks{rows_, sector.tracks.items, open_ends.items, filters, per_hit_,
+                                                    gas_, settings_.follow, settings_.merger, ends});
     dump(tracks, DescribeSectorTrack{rows_, sector, ends.of_end});
     return {sector, tracks, open_ends, ends};
   }
