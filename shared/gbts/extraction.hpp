@@ -1,12 +1,15 @@
 // The stages from the compact graph to tracks, which run on the device or on the host.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
-#include "shared/gbts/levels.hpp"
+#include "shared/base/errors.hpp"
+#include "shared/gbts/bidding.hpp"
 #include "shared/gbts/merging.hpp"
 #include "shared/gbts/output.hpp"
 #include "shared/gbts/overlaps.hpp"
+#include "shared/gbts/paths.hpp"
 #include "shared/gbts/rows.hpp"
 
 namespace twintrack::gbts {
@@ -28,8 +31,26 @@ const Index* find_levels(Executor& ex, const GraphBatch& batch) {
     ex.for_each(edges, RaiseLevels{batch.graph, levels, reached, spare});
     std::swap(levels, spare);
     reached += kLevelsPerSweep;
-  } while (reached < batch.max_level);
+  } while (reached + 1 < batch.max_level);
   return levels;
+}
+
+/// `bids` has a zero for each node.
+template <class Executor>
+Tracks merge_chains(Executor& ex, const GraphBatch& batch, const List<Index>& chains, const Proposal* proposals,
+                    Bid* bids, float max_shared) {
+  const Count roots = batch.graph.edge_count;
+  if (std::max(roots.bound, chains.count.bound) > kMaxListSize / 2) throw OutOfMemory(roots.bound * sizeof(Track));
+  ex.for_each(roots, BidForNodes<typename Executor::Atomics>{chains, proposals, bids});
+  const Tally tally{ex.template allocate<Index>(2 * roots.bound + 1), roots.bound};
+  ex.for_each(roots.bound, JudgeChains{chains, roots, proposals, bids, max_shared, tally});
+  ex.scan(tally.sums, 2 * roots.bound, roots.bound + chains.count.bound);
+
+  auto* const tracks = ex.template allocate<Track>(roots.bound);
+  auto* const hits = ex.template allocate<Index>(chains.count.bound);
+  Index *const track_count = ex.counter(), *const hit_count = ex.counter();
+  ex.for_each(roots, ListTracks{batch.nodes.nodes, chains, proposals, tally, tracks, hits, track_count, hit_count});
+  return {tracks, hits, {roots.bound, track_count}, {chains.count.bound, hit_count}};
 }
 
 template <class Executor>
@@ -45,16 +66,16 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   ex.stage("paths");
   const Proposals proposals{ex.template allocate<Proposal>(roots.bound),
                             ex.template allocate<Index>(std::size_t{roots.bound} * batch.max_level), batch.max_level};
-  const EdgeAuction auction{proposals, ex.template allocate<Bid>(roots.bound),
-                            ex.template allocate<Index>(roots.bound)};
+  // One launch clears the bids for edges and those for nodes.
+  Bid* const bids = ex.filled(std::size_t{roots.bound} + batch.node_count, Bid{0});
+  const EdgeAuction auction{proposals, bids, ex.template allocate<Index>(roots.bound)};
   const DescribeProposal describe{{nodes, batch.graph}, levels, proposals.items};
-  ex.for_each(roots,
-              ExtractPaths{nodes, cuts, settings.paths, batch.graph, levels, proposals, auction.bids, auction.taken});
+  ex.for_each(roots, ExtractPaths<Atomics>{nodes, cuts, settings.paths, batch.graph, levels, auction});
   if (dump_stages) dump_stage(ex, batch.event_count, roots, describe);
 
   ex.stage("bidding");
   for (Index round = 0; round < settings.bidding_rounds; ++round) {
-    ex.for_each(roots, BidForEdges<Atomics>{auction, round});
+    if (round > 0) ex.for_each(roots, BidAgain<Atomics>{auction, round});
     ex.for_each(roots, AwardEdges{auction, round});
   }
   if (dump_stages) dump_stage(ex, batch.event_count, roots, describe);
@@ -65,13 +86,10 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit{nodes, chains.items});
 
   ex.stage("merging");
-  Bid* const bids = ex.filled(batch.node_count, Bid{0});
-  ex.for_each(roots, BidForNodes<Atomics>{chains, proposals.items, bids});
-  const List<Index> tracks = ex.compact(roots, KeepsItsNodes{chains, proposals.items, bids, settings.max_shared});
+  const Tracks tracks = merge_chains(ex, batch, chains, proposals.items, bids + roots.bound, settings.max_shared);
 
   ex.stage("output");
-  const List<Index> hits = ex.expand(tracks.count, ListTrackNodes{nodes.nodes, chains, tracks.items});
-  publish_tracks(ex, nodes, cuts, batch.event_count, {tracks.count, hits, tracks.items, proposals.items});
+  publish_tracks(ex, nodes, cuts, batch.event_count, tracks);
 }
 
 }  // namespace twintrack::gbts

@@ -1,8 +1,8 @@
 #include "shared/gbts/host_extraction.hpp"
 
 #include <memory>
+#include <numeric>
 
-#include "shared/exec/basic_kernels.hpp"
 #include "shared/exec/serial_atomics.hpp"
 
 namespace twintrack::gbts {
@@ -23,6 +23,7 @@ class HostLoops {
   T* allocate(std::size_t count) {
     return filled(count, T{});
   }
+  Index* counter() { return filled<Index>(1, 0); }
   static Index read(Count count) { return count.value(); }
 
   template <class Kernel>
@@ -42,9 +43,10 @@ class HostLoops {
     const Index total = offsets.back();
     return {keep(std::move(items)), keep(std::move(offsets)), total};
   }
-  template <class Predicate>
-  List<Index> compact(Count count, const Predicate& predicate) {
-    return expand(count, Select<Predicate>{predicate});
+  static Count scan(Index* values, Count count, Index /*bound*/) {
+    values[count.value()] = 0;
+    std::exclusive_scan(values, values + count.value() + 1, values, Index{0});
+    return values[count.value()];
   }
 
   template <class Produce, class Consume>

@@ -8,6 +8,16 @@ namespace twintrack::gbts {
 /// A sweep looks two edges ahead, which halves the launches.
 inline constexpr Index kLevelsPerSweep = 2;
 
+/// One more than the highest `level_of` among the edge's neighbours.
+template <class Level>
+Index level_above(const Graph& graph, Index edge, Level level_of) {
+  const Range neighbours = graph.edges[edge].neighbours;
+  Index highest = 0;
+  for (Index i = neighbours.first; i < neighbours.last; ++i)
+    highest = math::max(highest, level_of(graph.neighbours[i]));
+  return highest + 1;
+}
+
 /// One item for each edge of the graph.
 struct RaiseLevels {
   Graph graph;
@@ -17,8 +27,8 @@ struct RaiseLevels {
 
   void operator()(Index edge) const {
     const bool settled = reached > kLevelsPerSweep && before[edge] < reached;
-    after[edge] = settled ? before[edge] : above(edge, [&](Index neighbour) {
-      return above(neighbour, [&](Index second) { return level_before(second); });
+    after[edge] = settled ? before[edge] : level_above(graph, edge, [&](Index neighbour) {
+      return level_above(graph, neighbour, [&](Index second) { return level_before(second); });
     });
   }
 
@@ -26,14 +36,15 @@ struct RaiseLevels {
     if (reached > kLevelsPerSweep) return before[edge];
     return graph.edges[edge].neighbours.empty() ? 1 : 2;
   }
+};
 
-  template <class Level>
-  Index above(Index edge, Level level_of) const {
-    const Range neighbours = graph.edges[edge].neighbours;
-    Index highest = 0;
-    for (Index i = neighbours.first; i < neighbours.last; ++i)
-      highest = math::max(highest, level_of(graph.neighbours[i]));
-    return highest + 1;
+/// The automaton's result. It stops one level short of the longest chain, which no neighbour can reach.
+struct Levels {
+  Graph graph;
+  const Index* of_neighbour;
+
+  Index of_root(Index edge) const {
+    return level_above(graph, edge, [&](Index neighbour) { return of_neighbour[neighbour]; });
   }
 };
 

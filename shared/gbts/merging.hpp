@@ -2,7 +2,8 @@
 // hits; each hit goes to the best chain that holds it, and a chain that loses too many is dropped.
 #pragma once
 
-#include "shared/gbts/bidding.hpp"
+#include "shared/gbts/proposal.hpp"
+#include "shared/pixel/nodes.hpp"
 
 namespace twintrack::gbts {
 
@@ -20,43 +21,71 @@ struct BidForNodes {
   }
 };
 
-struct KeepsItsNodes {
+/// For each root, the tracks that it gives (0 or 1), and after all those the hits. So one scan places both.
+struct Tally {
+  Index* sums;
+  Index roots;  ///< at least as many as there are
+
+  Index& tracks(Index root) const { return sums[root]; }
+  Index& hits(Index root) const { return sums[roots + root]; }
+};
+
+/// One item for each root of the tally.
+struct JudgeChains {
   List<Index> chains;
+  Count root_count;
   const Proposal* proposals;
   const Bid* bids;
   float max_shared;
+  Tally tally;
 
-  bool operator()(Index root) const {
-    const Range own = chains.of(root);
+  void operator()(Index root) const {
+    const Range own = root < root_count.value() ? chains.of(root) : Range{0, 0};
     Index lost = 0;
     for (Index i = own.first; i < own.last; ++i)
       lost += bids[chains[i]] != bid_of(0, proposals[root].quality, root) ? 1 : 0;
-    return !own.empty() && static_cast<float>(lost) <= max_shared * static_cast<float>(own.size());
+    const bool kept = !own.empty() && static_cast<float>(lost) <= max_shared * static_cast<float>(own.size());
+    tally.tracks(root) = kept ? 1 : 0;
+    tally.hits(root) = kept ? own.size() : 0;
   }
 };
 
-/// One item for each track. It lists the nodes by rising radius.
-struct ListTrackNodes {
-  using Item = Index;
+struct Track {
+  Range hits;
+  float quality;
+};
 
+/// One item for each root, once the tally holds prefix sums.
+struct ListTracks {
   const pixel::Node* nodes;
   List<Index> chains;
-  const Index* roots;
+  const Proposal* proposals;
+  Tally tally;
+  Track* tracks;
+  Index* hits;  ///< each track's nodes by rising radius
+  Index *track_count, *hit_count;
 
-  template <class Emit>
-  void operator()(Index track, Emit& emit) const {
-    const Range own = chains.of(roots[track]);
-    std::uint64_t listed = 0;
+  void operator()(Index root) const {
+    const Index all_tracks = tally.tracks(tally.roots);
+    if (root == 0) {
+      *track_count = all_tracks;
+      *hit_count = tally.hits(tally.roots) - all_tracks;
+    }
+    const Range own{tally.hits(root) - all_tracks, tally.hits(root + 1) - all_tracks};
+    if (own.empty()) return;
+    tracks[tally.tracks(root)] = {own, proposals[root].quality};
+
+    // A chain runs inwards, so read backwards it is nearly in order.
+    const Index last = chains.of(root).last - 1;
     for (Index k = 0; k < own.size(); ++k) {
-      std::uint64_t next = ~std::uint64_t{0};
-      for (Index i = own.first; i < own.last; ++i) {
-        const std::uint64_t key = std::uint64_t{math::ordered_bits(nodes[chains[i]].r)} << 32U | chains[i];
-        if (key > listed) next = math::min(next, key);
-      }
-      emit(static_cast<Index>(next));
-      listed = next;
+      const Index node = chains[last - k];
+      Index place = own.first + k;
+      for (; place > own.first && lies_inside(node, hits[place - 1]); --place) hits[place] = hits[place - 1];
+      hits[place] = node;
     }
   }
+
+  bool lies_inside(Index a, Index b) const { return nodes[a].r < nodes[b].r || (nodes[a].r == nodes[b].r && a < b); }
 };
 
 }  // namespace twintrack::gbts

@@ -4,29 +4,17 @@
 #include <array>
 
 #include "shared/exec/publish.hpp"
-#include "shared/gbts/paths.hpp"
+#include "shared/gbts/graph.hpp"
+#include "shared/gbts/merging.hpp"
 #include "shared/pixel/fit.hpp"
 
 namespace twintrack::gbts {
 
 /// The tracks in the order of their events.
 struct Tracks {
-  Count count;
-  List<Index> hits;  ///< each track's nodes, from the inside out
-  const Index* roots;
-  const Proposal* proposals;
-};
-
-/// One item for each event.
-struct FindFirstHits {
-  Nodes nodes;
-  List<Index> hits;
-  Index* first_of_event;
-
-  void operator()(Index event) const {
-    first_of_event[event] =
-        partition_point({0, hits.count.value()}, [&](Index i) { return nodes.event_of(hits[i]) < event; });
-  }
+  const Track* items;
+  const Index* hits;  ///< nodes
+  Count count, hit_count;
 };
 
 struct DescribeTrack {
@@ -38,17 +26,24 @@ struct DescribeTrack {
   Nodes nodes;
   pixel::Cuts cuts;
   Tracks tracks;
-  const Index* first_of_event;
 
-  Index event(Index track) const { return nodes.event_of(tracks.hits[tracks.hits.offsets[track]]); }
+  Index event(Index track) const { return nodes.event_of(tracks.hits[tracks.items[track].hits.first]); }
   Row operator()(Index track) const {
-    const Range own = tracks.hits.of(track);
-    const auto node_at = [&](Index i) { return tracks.hits[own.first + i]; };
-    const pixel::Fit inner = pixel::fit_nodes(nodes, cuts, own.size(), node_at, pixel::End::kInner);
-    const pixel::Fit outer = pixel::fit_nodes(nodes, cuts, own.size(), node_at, pixel::End::kOuter);
-    const std::int32_t ndf = pixel::degrees_of_freedom(own.size(), nodes.events[event(track)].field);
-    return {{own.first - first_of_event[event(track)], own.size(), 0, kNone, inner.chi2, ndf, inner.state, outer.state},
-            tracks.proposals[tracks.roots[track]].quality};
+    const Range own = tracks.items[track].hits;
+    const Index own_event = event(track);
+    const Index first_of_event = partition_point({0, track}, [&](Index other) { return event(other) < own_event; });
+    // The two fits share a loop, so that each fills the other's waits for divisions.
+    const Index innermost = tracks.hits[own.first], outermost = tracks.hits[own.last - 1];
+    pixel::NodeFit inwards(nodes, cuts, innermost, outermost, outermost);
+    pixel::NodeFit outwards(nodes, cuts, innermost, outermost, innermost);
+    for (Index step = 1; step < own.size(); ++step) {
+      inwards.add(tracks.hits[own.last - 1 - step]);
+      outwards.add(tracks.hits[own.first + step]);
+    }
+    const pixel::Fit inner = inwards.finish(), outer = outwards.finish();
+    const std::int32_t ndf = pixel::degrees_of_freedom(own.size(), nodes.events[own_event].field);
+    const Index first_hit = own.first - tracks.items[first_of_event].hits.first;
+    return {{first_hit, own.size(), 0, kNone, inner.chi2, ndf, inner.state, outer.state}, tracks.items[track].quality};
   }
 };
 
@@ -63,10 +58,8 @@ struct DescribeTrackHit {
 
 template <class Executor>
 void publish_tracks(Executor& ex, const Nodes& nodes, const pixel::Cuts& cuts, Index events, const Tracks& tracks) {
-  auto* const first_of_event = ex.template allocate<Index>(events);
-  ex.for_each(events, FindFirstHits{nodes, tracks.hits, first_of_event});
-  publish(ex, "tracks", events, tracks.count, DescribeTrack{nodes, cuts, tracks, first_of_event});
-  publish(ex, "track_hits", events, tracks.hits.count, DescribeTrackHit{nodes, tracks.hits.items});
+  publish(ex, "tracks", events, tracks.count, DescribeTrack{nodes, cuts, tracks});
+  publish(ex, "track_hits", events, tracks.hit_count, DescribeTrackHit{nodes, tracks.hits});
 }
 
 }  // namespace twintrack::gbts

@@ -1,7 +1,8 @@
 // Adds to each surviving path the hits that its particle left in overlapping modules of the same layers.
 #pragma once
 
-#include "shared/gbts/bidding.hpp"
+#include "shared/gbts/graph.hpp"
+#include "shared/gbts/proposal.hpp"
 
 namespace twintrack::gbts {
 

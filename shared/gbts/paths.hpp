@@ -1,54 +1,28 @@
-// Follows a path inwards from each edge with the light Kalman filter, and proposes it as a track.
+// Follows a path inwards from each edge with the light Kalman filter, proposes it as a track and makes its first bid.
 #pragma once
 
-#include <cstdint>
-
-#include "shared/gbts/graph.hpp"
+#include "shared/gbts/levels.hpp"
+#include "shared/gbts/proposal.hpp"
 #include "shared/gbts/settings.hpp"
 #include "shared/pixel/filter.hpp"
 
 namespace twintrack::gbts {
 
-enum class Ambiguity : Index {
-  kNoPath,
-  kBidding,   ///< in the first round, or again because no accepted path has outbid it
-  kOutbid,    ///< somewhere in the round just past
-  kAccepted,  ///< holds all its edges
-  kRejected,  ///< has an edge of an accepted path
-};
-
-struct Proposal {
-  Ambiguity state;
-  Index size;  ///< in edges
-  float quality;
-  float curvature;  ///< [1/mm]
-};
-
-/// One proposal for each edge of the graph, which is its root.
-struct Proposals {
-  Proposal* items;
-  Index* edges;  ///< from the root inwards
-  Index stride;  ///< the most edges that the links allow a path
-
-  Proposal& operator[](Index root) const { return items[root]; }
-  Index* path(Index root) const { return edges + std::size_t{root} * stride; }
-};
-
 /// One item for each edge of the graph.
+template <class Atomics>
 struct ExtractPaths {
   Nodes nodes;
   pixel::Cuts cuts;
   PathSettings settings;
   Graph graph;
-  const Index* levels;
-  Proposals proposals;
-  std::uint64_t* bids;  ///< cleared for the bidding, as is `taken`
-  Index* taken;
+  const Index* levels;  ///< of neighbours
+  EdgeAuction auction;
 
   void operator()(Index root) const {
-    bids[root] = 0;
-    taken[root] = 0;
-    proposals[root] = levels[root] + 1 < min_hits(lies_on_discs(root)) ? Proposal{} : follow(root);
+    const bool is_long = Levels{graph, levels}.of_root(root) + 1 >= min_hits(lies_on_discs(root));
+    auction.taken[root] = 0;
+    auction.proposals[root] = is_long ? follow(root) : Proposal{};
+    auction.bid<Atomics>(root, 0);
   }
 
  private:
@@ -71,7 +45,7 @@ struct ExtractPaths {
     const float spread = math::max(cuts.max_impact, settings.beam_spread);
     Step step{root, 0, pixel::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
     step.filter.add(nodes, first.inner);
-    Index* const path = proposals.path(root);
+    Index* const path = auction.proposals.path(root);
     Index size = 0, holes = 0;
     float chi2 = 0;
     bool on_discs = true;

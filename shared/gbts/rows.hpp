@@ -4,7 +4,8 @@
 #include <array>
 
 #include "shared/data/field.hpp"
-#include "shared/gbts/paths.hpp"
+#include "shared/gbts/levels.hpp"
+#include "shared/gbts/proposal.hpp"
 
 namespace twintrack::gbts {
 
@@ -62,7 +63,9 @@ struct DescribeProposal {
   const Proposal* proposals;
 
   Index event(Index root) const { return of.event_of(root); }
-  Row operator()(Index root) const { return {of.hits_of(root), levels[root], proposals[root]}; }
+  Row operator()(Index root) const {
+    return {of.hits_of(root), Levels{of.graph, levels}.of_root(root), proposals[root]};
+  }
 };
 
 }  // namespace twintrack::gbts

@@ -46,8 +46,10 @@ struct DescribeSeedWithCovariance {
   Index event(Index seed) const { return seeds.event_of(seed); }
   Row operator()(Index seed) const {
     const Triplet triplet = seeds[seed];
-    const auto node_at = [&](Index i) { return triplet.node(i); };
-    const pixel::Fit fit = pixel::fit_nodes(seeds.nodes, cuts, 3, node_at, pixel::End::kInner);
+    pixel::NodeFit inwards(seeds.nodes, cuts, triplet.inner, triplet.outer, triplet.outer);
+    inwards.add(triplet.middle);
+    inwards.add(triplet.inner);
+    const pixel::Fit fit = inwards.finish();
     const std::int32_t ndf = pixel::degrees_of_freedom(3, seeds.nodes.events[event(seed)].field);
     return {{3 * (seed - seeds.first_of(event(seed))), 3, 0, kNone, fit.chi2, ndf, fit.state.state, triplet.score},
             fit.state.covariance};
