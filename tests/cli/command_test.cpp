@@ -182,6 +182,20 @@ BOOST_AUTO_TEST_CASE(files_of_format_version_1_still_open) {
   check_contains(shell("twintrack export tracks-v1.h5 --hits /dev/stdout"), ",706\n");
 }
 
+BOOST_AUTO_TEST_CASE(learnt_links_serve_both_pixel_methods) {
+  shell("twintrack simulate --detector trackml --dndeta 0.2 -o e.h5");
+  check_contains(shell("twintrack train-links e.h5 -o links.toml --mirror"), "links.toml: ");
+  check_contains(read("links.toml"), "{ inner = 0, outer = 1 },");
+  for (const char* method : {"gbts", "triplets"}) {
+    shell(fmt::format("twintrack run {} e.h5 -o t.h5 --backend reference --config links.toml", method));
+    shell("twintrack score e.h5 t.h5 --json s.json && twintrack export t.h5 --hits h.csv --tracks t.csv");
+    BOOST_TEST(read_json("s.json")["efficiency"].get<double>() > 0.95);
+  }
+  check_contains(shell("twintrack train-links e.h5 -o links.toml --min-pt 900", 2), "lower --min-pt");
+  import_rows(helix_rows(0, 1));
+  check_contains(shell("twintrack train-links e.h5 -o links.toml", 2), "has no truth to learn from");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace twintrack::test

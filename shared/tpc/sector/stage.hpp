@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "shared/exec/basic_kernels.hpp"
 #include "shared/exec/arena.hpp"
 #include "shared/exec/publish.hpp"
 #include "shared/tpc/output/stage_dumps.hpp"
