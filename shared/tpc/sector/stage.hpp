@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "shared/exec/basic_kernels.hpp"
 #include "shared/exec/arena.hpp"
+#include "shared/exec/basic_kernels.hpp"
 #include "shared/exec/publish.hpp"
 #include "shared/tpc/output/stage_dumps.hpp"
 #include "shared/tpc/rows/stage.hpp"
