@@ -41,6 +41,9 @@ inline Index nearest_hit(const PackedRows& rows, const RowFilter& filter, Index 
   return nearest;
 }
 
+/// A hit that lies more rows than this beyond the one before is likely a stray, unless others follow it.
+inline constexpr Index kNearRows = 2;
+
 enum class Reach { kOwnSector, kAllSectors };
 
 /// Starts on `row`, and calls `visit(row, hit)` for that and each further row until it returns false or the track is

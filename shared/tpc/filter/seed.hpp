@@ -41,13 +41,14 @@ struct SeedCircle {
 
   /// Gives errors far above those that the fit will reach, yet small enough to keep its first steps linear.
   void loosen(RowFilter& filter) const {
-    constexpr float kPosition = 30;                             // about 15 cluster errors [mm]
-    constexpr float kLeastAngle = 0.05F, kMostAngle = 0.5F;     // the least allows for scattering
-    constexpr float kShareOfQOverPt = 0.3F, kMostQOverPt = 50;  // [1/GeV]
-    const float angle = math::min(kLeastAngle + 2 * kPosition / chord, kMostAngle);
+    constexpr float kPosition = 30, kMiss = 8;                  // the second is of the circle's three points [mm]
+    constexpr float kLeastAngle = 0.02F, kMostAngle = 0.5F;     // the least allows for scattering
+    constexpr float kShareOfQOverPt = 0.1F, kMostQOverPt = 50;  // [1/GeV]
+    const float angle = math::min(kLeastAngle + 2 * kMiss / chord, kMostAngle);
     const float sagitta_per_q = math::abs(curvature_of(1, filter.field)) * chord * chord / 8;
-    const float unresolved = kPosition / math::max(sagitta_per_q, kPosition / kMostQOverPt);
-    filter.loosen(kPosition, angle, angle * (1 + math::abs(filter.state.tan_lambda)),
+    const float unresolved = kMiss / math::max(sagitta_per_q, kMiss / kMostQOverPt);
+    filter.loosen(kPosition, angle * cos_from_sin(filter.state.sin_phi),
+                  angle * (1 + math::abs(filter.state.tan_lambda)),
                   math::fma(kShareOfQOverPt, math::abs(filter.state.q_over_pt), unresolved));
   }
 

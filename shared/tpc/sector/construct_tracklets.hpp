@@ -32,15 +32,15 @@ struct ConstructTracklets {
   Tracklet* tracklets;
 
   RowFilter start(Index first, float field) const {
-    constexpr float kPosition = 10, kSinPhi = 0.3F, kTanLambda = 1;  // the first errors
-    constexpr float kNominalField = 0.5F, kWeakestField = 0.05F;     // [T]
+    constexpr float kPosition = 10, kPhi = 0.3F, kTanLambda = 1;  // the first errors
+    constexpr float kNominalField = 0.5F, kWeakestField = 0.05F;  // [T]
     const Index second = next_hit[first];
     const Index ahead = next_hit[second] != kNone ? next_hit[second] : second;
     const Vector2 chord = chord_between(rows.global_position(first), rows.global_position(ahead));
     const float per_length = 1 / math::max(chord.length(), 1.0F);
     RowFilter filter = start_filter(rows, first, chord * per_length, field, provisional_z_offset(rows, first));
     filter.state.tan_lambda = (rows.hits[ahead].w - rows.hits[first].w) * per_length;
-    filter.loosen(kPosition, kSinPhi, kTanLambda,
+    filter.loosen(kPosition, kPhi * cos_from_sin(filter.state.sin_phi), kTanLambda,
                   kNominalField / (min_pt * math::max(math::abs(field), kWeakestField)));
     return filter;
   }
@@ -64,9 +64,12 @@ struct ConstructTracklets {
       filter.assume_momentum(gas, false);
     }
     const auto any_hit = [](Index /*hit*/) { return true; };
-    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, rows.row_of[top] + 1U, Direction::kOutwards, chi2,
-                              any_hit, [&](Index /*row*/, Index hit) {
-                                if (hit != kNone) top = hit;
+    Index latest = rows.row_of[top];
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest + 1, Direction::kOutwards, chi2, any_hit,
+                              [&](Index row, Index hit) {
+                                if (hit == kNone) return true;
+                                if (row - latest <= kNearRows) top = hit;
+                                latest = row;
                                 return true;
                               });
 
@@ -76,14 +79,16 @@ struct ConstructTracklets {
     for (float& element : filter.state.covariance.packed) element *= kTurnInflation;
     chi2 = 0;
     if (!filter.accept(outermost, kAnyChi2, chi2)) return;
+    latest = rows.row_of[top];
+    own[latest] = top;
     Index count = 1;
-    Range span{rows.row_of[top], rows.row_of[top] + 1U};
-    own[span.first] = top;
-    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, span.first - 1, Direction::kInwards, chi2, any_hit,
+    Range span{latest, latest + 1};
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest - 1, Direction::kInwards, chi2, any_hit,
                               [&](Index row, Index hit) {
                                 own[row] = hit;
                                 if (hit == kNone) return true;
-                                span.first = row;
+                                if (latest - row <= kNearRows) span.first = row;
+                                latest = row;
                                 ++count;
                                 return true;
                               });

@@ -67,7 +67,6 @@ struct ExtrapolateTracks {
   }
 
   Extrapolation extrapolate(Index end, RowFilter& filter) const {
-    constexpr Index kNearRows = 2;  // a hit farther from the one before is likely a stray, unless others follow
     const SectorTrack own = tracks[end / 2];
     const Direction direction = direction_of_end(end);
     const Index start = direction == Direction::kOutwards ? own.rows.last : own.rows.first - 1;
