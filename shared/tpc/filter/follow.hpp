@@ -7,8 +7,8 @@
 namespace twintrack::tpc {
 
 /// The hit of a row with the least chi2 against the filter, which is on that row's plane; kNone if none is near.
-inline Index nearest_hit(const PackedRows& rows, const RowFilter& filter, Index slice, Index row, const Incidence& at,
-                         const FollowSettings& settings) {
+[[gnu::flatten]] inline Index nearest_hit(const PackedRows& rows, const RowFilter& filter, Index slice, Index row,
+                                          const Incidence& at, const FollowSettings& settings) {
   const TrackState& state = filter.state;
   const float y_variance = state.covariance(kY, kY) + at.y_variance;
   const float z_variance = state.covariance(kZ, kZ) + at.z_variance;

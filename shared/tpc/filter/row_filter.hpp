@@ -16,7 +16,8 @@ struct Incidence {
   float edge_from;               ///< a cluster with a larger |y| has the edge's variance too [mm]
 };
 
-/// Whatever the direction of the filter, its state describes a particle that moves outwards.
+/// Whatever the direction of the filter, its state describes a particle that moves outwards. Its steps are flattened,
+/// as compilers otherwise pass the state and the Jacobian through memory.
 struct RowFilter {
   TrackState state;
   Index sector;
@@ -53,7 +54,7 @@ struct RowFilter {
   }
 
   /// Moves to the plane at `x` of sector `target`. Fails, changing nothing, if the helix does not get there.
-  [[nodiscard]] bool move_to(const Geometry& geometry, Index target, float x) {
+  [[nodiscard, gnu::flatten]] bool move_to(const Geometry& geometry, Index target, float x) {
     const float step = x - state.x;
     if (geometry.azimuth_of(target) == geometry.azimuth_of(sector)) {
       if (!propagate(state, x, field)) return false;
@@ -92,7 +93,7 @@ struct RowFilter {
   }
 
   /// Moves to a hit's row and measures the hit there.
-  [[nodiscard]] bool reach(const PackedRows& rows, Index hit, Measurement& measured) {
+  [[nodiscard, gnu::flatten]] bool reach(const PackedRows& rows, Index hit, Measurement& measured) {
     const PackedHit packed = rows.hits[hit];
     const RowPlane row = rows.geometry.rows[rows.row_of[hit]];
     if (!move_to(rows.geometry, packed.sector, row.x)) return false;
@@ -101,7 +102,7 @@ struct RowFilter {
   }
 
   /// Adds the measurement unless its chi2 exceeds `max_chi2`, and adds that chi2 to `total`.
-  bool accept(const Measurement& measured, float max_chi2, float& total) {
+  [[gnu::flatten]] bool accept(const Measurement& measured, float max_chi2, float& total) {
     const Innovation innovation(state, measured);
     const float chi2 = innovation.chi2();
     if (!(chi2 <= max_chi2) || !update(state, measured, innovation)) return false;

@@ -31,9 +31,12 @@ struct RefitEnds {
 
   void operator()(Index i) const {
     constexpr float kGrossChi2 = 2;  // times the cut that the hits have passed
+    constexpr Index kMostHits = 48;  // those farther from the end add little, given the scattering
     const Index end = open_ends[i];
     const Direction direction = direction_of_end(end);
-    const HitSpan hits = hits_of(sector.hits, end / 2);
+    const HitSpan all = hits_of(sector.hits, end / 2);
+    const Index size = math::min(all.size, kMostHits);
+    const HitSpan hits{all.hits + (direction == Direction::kOutwards ? all.size - size : 0), size};
     const float field = rows.events.info[sector.tracks[end / 2].event].field;
     RowFilter filter =
         SeedCircle(rows, hits, field).start(rows, hits, direction, field, provisional_z_offset(rows, hits.front()));
