@@ -1,0 +1,81 @@
+// A chamber's description, and its clusters in CSV and events files.
+#include "io/events/reader.hpp"
+#include "io/import/import.hpp"
+#include "tests/io/helpers.hpp"
+
+namespace twintrack::test {
+
+/// Sector 0 is centred on the x axis, and sector 3 opposite it. The rows are at 100, 110, 130 and 150 mm.
+constexpr const char* kSmallChamber = R"(name = "small"
+field = 1
+[chamber]
+sectors = 6
+first_sector_angle = 0
+drift_length = 500
+drift_velocity = 0.05
+max_off_plane = 3
+gas_radiation_length = 100000
+gas_density = 0.001
+sigma_y = { constant = 1, angular = 1, diffusion = 1 }
+sigma_z = { constant = 1, angular = 1, diffusion = 1 }
+rows = [{ first_x = 100, pitch = 10, count = 2 }, { first_x = 130, pitch = 20, count = 2 }]
+)";
+
+struct ImportedClusters : InScratchFolder {
+  std::string import(const std::string& text) {
+    std::string notes;
+    const io::Description description = io::parse_description(kSmallChamber, "small.toml");
+    for (const std::string& line : io::import_csv(description, {{write("h.csv", text)}}, "out.h5").notes) notes += line;
+    io::EventsReader("out.h5").read(events);
+    return notes;
+  }
+
+  Events events;
+};
+
+BOOST_FIXTURE_TEST_SUITE(chamber, ImportedClusters)
+
+BOOST_AUTO_TEST_CASE(sector_and_row_come_from_the_position) {
+  check_contains(import("x,y,z\n102,5,20\n-148,0,-20\n120,0,0\n"), "1 hit");  // the last is between two rows
+  check_values(events.sector, {0, 9});
+  check_values(events.layer, {0, 3});
+  BOOST_TEST(events.time.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_given_sector_holds_across_the_electrode) {
+  import("x,y,z,sector,row\n110,0,4,6,1\n");
+  check_values(events.sector, {6});
+  check_values(events.z, {4});
+}
+
+BOOST_AUTO_TEST_CASE(continuous_clusters_have_a_time_and_no_z) {
+  import("x,y,time,sector\n130,0,12345.5,6\n");
+  check_values(events.time, {12345.5});
+  check_values(events.layer, {2});
+  BOOST_TEST(events.z.empty());
+}
+
+BOOST_AUTO_TEST_CASE(bad_clusters_are_refused) {
+  const auto check = [&](const char* text, const char* message) { check_refused([&] { import(text); }, message); };
+  check("x,y\n100,0\n", "need z, or else time");
+  check("x,y,time\n100,0,5\n", "only the sector tells");
+  check("x,y,z,sector\n100,0,5,12\n", "h.csv:2");
+  check("x,y,z,row\n100,0,5,4\n", "h.csv:2");
+  check("x,y,time,sector\n100,0,2e8,0\n", "h.csv:2");
+  check("x,y,z\n10,0,5\n", "--unit cm");
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_chamber_is_refused) {
+  const auto check = [](const std::string& from, const std::string& to, const std::string& message) {
+    check_refused([&] { io::parse_description(replaced(kSmallChamber, from, to), "d.toml"); }, message);
+  };
+  check("first_x = 130", "first_x = 105", "'chamber.rows.1.first_x' must lie beyond the previous row");
+  check("drift_length = 500\n", "", "'chamber.drift_length' is missing");
+  check("max_off_plane = 3", "dead_edge = 60", "covers the whole first row");
+  check("max_off_plane = 3", "walls = [{ radius = 120, x_over_x0 = 0.1 }]", "inside the first row");
+  check("length = 100000", "length = 10", "the unit is mm");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace twintrack::test
