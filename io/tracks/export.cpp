@@ -33,6 +33,7 @@ void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
   }
 }
 
+template <bool kWithTimes>
 void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
   const Table& tracks = part.results["tracks"];
   const Column& states = tracks["inner_state"];
@@ -52,7 +53,13 @@ void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
     add_text(text, "{},{},{},", rounded(x * std::cos(alpha) - y * std::sin(alpha)),
              rounded(x * std::sin(alpha) + y * std::cos(alpha)), rounded(z));
     if (vertex != kNone) add_text(text, "{}", vertex);
-    add_text(text, ",{},{}\n", tracks["frame"].at<Index>(row), tracks["hit_count"].at<Index>(row));
+    add_text(text, ",{},{}", tracks["frame"].at<Index>(row), tracks["hit_count"].at<Index>(row));
+    if (kWithTimes) {
+      const Table& extra = part.results["tpc_tracks"];
+      add_text(text, ",{},{},{},{}", extra["legs"].at<Index>(row), extra["time"].at<float>(row),
+               extra["time_min"].at<float>(row), extra["time_max"].at<float>(row));
+    }
+    text.push_back('\n');
   }
 }
 
@@ -84,8 +91,12 @@ void export_csv(const TracksReader& reader, const ExportPaths& paths,
   std::list<ExportedTable> tables;
   if (!paths.hits.empty()) tables.emplace_back(paths.hits, "event,track_id,hit_id\n", add_hits);
   if (!paths.tracks.empty()) {
-    tables.emplace_back(paths.tracks, "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count\n",
-                        add_tracks);
+    const std::string header = "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count";
+    if (reader.has_table("tpc_tracks")) {
+      tables.emplace_back(paths.tracks, header + ",legs,time,time_min,time_max\n", add_tracks<true>);
+    } else {
+      tables.emplace_back(paths.tracks, header + "\n", add_tracks<false>);
+    }
   }
   if (!paths.vertices.empty()) {
     if (!reader.has_table("vertices")) refuse("--vertices: the method {} gave no vertices", quote(reader.method()));

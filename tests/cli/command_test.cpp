@@ -58,6 +58,20 @@ struct Shell : InScratchFolder {
 
 BOOST_FIXTURE_TEST_SUITE(command, Shell)
 
+BOOST_AUTO_TEST_CASE(a_continuous_chambers_track_is_exported_with_its_time) {
+  // A straight track from the origin with dz/dx = 0.5, made at 7000 ns, along the middle of MPD's sector 0.
+  std::string rows = "x,y,sector,time\n";
+  for (int x = 413; x <= 725; x += 12) rows += fmt::format("{},0,0,{}\n", x, 7000 + (1640 - 0.5 * x) / 0.055);
+  write("h.csv", rows);
+  shell("twintrack import --detector mpd-tpc h.csv --field 0 -o e.h5");
+  check_contains(shell("twintrack run tpc e.h5 -o t.h5"), "1 track from 27 hits");
+  shell("twintrack export t.h5 --tracks t.csv");
+  io::CsvReader tracks("t.csv", {"pt"});
+  BOOST_REQUIRE(tracks.next_row());
+  BOOST_TEST(std::abs(tracks.number(tracks.require("time")) - 7000) < 1);
+  BOOST_TEST(std::abs(tracks.number(tracks.require("z")) - 206.5) < 0.1);
+}
+
 BOOST_AUTO_TEST_CASE(imported_helices_come_back_as_tracks) {
   import_rows(helix_rows(12, 8));
   check_contains(shell("twintrack run its e.h5 -o t.h5 --set energy_loss=false"), "8 tracks from 56 hits in 1 event");
