@@ -13,8 +13,8 @@ class PadRowFinder {
       : csv_(csv), chamber_(chamber), planes_(chamber), sector_(csv.find("sector")), row_(csv.find("row")) {
     if (!row_) row_ = csv.find("layer");
     if (csv.has("z")) return;
-    time_ = csv.require("time", "a chamber's clusters need z, or else time for continuous readout");
-    sector_ = csv.require("sector", "without z, only the sector tells on which side of the electrode a cluster lies");
+    time_ = csv.require("time", "; a chamber's clusters need z, or else time for continuous readout");
+    sector_ = csv.require("sector", "; without z, only the sector tells on which side of the electrode a cluster lies");
   }
 
   bool is_continuous() const { return time_.has_value(); }
