@@ -100,6 +100,7 @@ void define_run(CLI::App& command, RunArguments& arguments) {
   add_text(command, "-o,--output", "FILE", "The tracks file to write", arguments.output)->required();
   add_text(command, "--backend", "NAME", "Default: offload, if this build has it", arguments.backend)
       ->check(CLI::IsMember({"reference", "offload"}));
+  command.add_flag("--checksum-stages", arguments.checksum_stages, "Add a checksum for each stage and event");
   define_tracking(command, arguments);
 }
 

@@ -38,6 +38,7 @@ struct RunArguments {
   io::SettingsOverrides overrides;
   RunOptions options;
   bool dump_stages = false;
+  bool checksum_stages = false;
   bool verbose = false;
   std::uint32_t repeat = 0;  ///< 0 if not given
   std::string timing;

@@ -39,7 +39,8 @@ class FileTracking {
         measurement_(measurement),
         reader_(arguments.events),
         job_{reader_.description().detector,
-             io::load_settings(arguments.method, reader_.description(), arguments.overrides), arguments.dump_stages},
+             io::load_settings(arguments.method, reader_.description(), arguments.overrides),
+             arguments.dump_stages || arguments.checksum_stages, !arguments.dump_stages},
         writer_(arguments.output, arguments.method),
         tracker_(job_, open_chosen_backend(backend, arguments.device), options_of(arguments, gauge_memory_)),
         progress_(backend == BackendChoice::kReference ? "reference" : "offload",
@@ -60,7 +61,9 @@ class FileTracking {
       const Stopwatch reading;
       reader_.read(events, nullptr, tracker_.preferred_hits_per_run());
       report_.reading += reading.seconds();
+      tracker_.set_dump_stages(job_.dump_stages);
       track_and_write(events);
+      tracker_.set_dump_stages(arguments_.dump_stages);  // the timed passes leave the checksums out
       measure(events);
     } while (!reader_.at_end());
     const Stopwatch closing;

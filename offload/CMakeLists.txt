@@ -14,7 +14,7 @@ if(TWINTRACK_OFFLOAD)
   set_target_properties(twintrack_offload_device PROPERTIES UNITY_BUILD ON)  # each file is compiled once per image
 
   file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
-  add_library(twintrack_offload MODULE plugin.cpp ${methods})
+  add_library(twintrack_offload MODULE plugin.cpp examine.cpp ${methods})
   twintrack_has_device_code(twintrack_offload)
   target_link_libraries(twintrack_offload PRIVATE twintrack_offload_device)
   target_link_options(twintrack_offload PRIVATE LINKER:-Bsymbolic LINKER:-z,defs)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shared/run/backend.hpp"
+#include "shared/selftest/findings.hpp"
 
 namespace twintrack::offload {
 
@@ -18,5 +19,8 @@ std::vector<DeviceInfo> list_devices();
 /// `choice` is "auto" (the first GPU, or else the host device), "gpu", "host" or a GPU's number. Throws DeviceError if
 /// there is no such device, and InputError for any other word.
 std::unique_ptr<Backend> open_backend(std::string_view choice);
+
+/// For one of `list_devices`.
+selftest::Examination examine_device(const DeviceInfo& device);
 
 }  // namespace twintrack::offload

@@ -41,6 +41,7 @@ std::unique_ptr<Backend> open_found_device(std::size_t position) {
 
 extern "C" const twintrack::offload::Plugin* twintrack_offload_plugin() {
   static constexpr twintrack::offload::Plugin kPlugin{twintrack::offload::describe_found_devices,
-                                                      twintrack::offload::open_found_device};
+                                                      twintrack::offload::open_found_device,
+                                                      twintrack::offload::examine_found_device};
   return &kPlugin;
 }

@@ -6,14 +6,18 @@
 #include <vector>
 
 #include "shared/run/backend.hpp"
+#include "shared/selftest/findings.hpp"
 
 namespace twintrack::offload {
 
 struct Plugin {
   std::vector<DeviceInfo> (*list_devices)();
-  /// Takes a position in that list.
+  /// These take a position in that list.
   std::unique_ptr<Backend> (*open_backend)(std::size_t position);
+  selftest::Examination (*examine_device)(std::size_t position);
 };
+
+selftest::Examination examine_found_device(std::size_t position);
 
 inline constexpr const char* kPluginSymbol = "twintrack_offload_plugin";
 

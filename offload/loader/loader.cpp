@@ -66,4 +66,8 @@ std::unique_ptr<Backend> open_backend(std::string_view choice) {
   return plugin().open_backend(gpu);
 }
 
+selftest::Examination examine_device(const DeviceInfo& device) {
+  return plugin().examine_device(device.is_gpu() ? device.gpu_number : list_devices().size() - 1);
+}
+
 }  // namespace twintrack::offload

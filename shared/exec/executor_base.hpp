@@ -50,6 +50,9 @@ class ExecutorBase {
   std::size_t stored_tables() const { return stored_tables_; }
 
   void set_profiling(bool on) { profiling_ = on; }
+  /// Whether a stage's dump is a checksum for each event instead of its rows.
+  bool checksums_only() const { return checksums_only_; }
+  void set_checksums_only(bool on) { checksums_only_ = on; }
 
  protected:
   void begin_results(Results& results);
@@ -80,6 +83,7 @@ class ExecutorBase {
   std::vector<std::string> stages_;
   Stopwatch stage_watch_;
   bool profiling_ = false;
+  bool checksums_only_ = false;
   Results* results_ = nullptr;
   std::size_t stored_tables_ = 0;
 };

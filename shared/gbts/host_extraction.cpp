@@ -58,6 +58,8 @@ class HostLoops {
 
   void stage(std::string_view name) { owner_.stage(name); }
   const std::string& current_stage() const { return owner_.current_stage(); }
+  bool checksums_only() const { return owner_.checksums_only(); }
+  Scratch scratch() { return owner_.scratch(); }
   std::size_t stored_tables() const { return owner_.stored_tables(); }
   template <class... Arguments>
   void store_table(const Arguments&... arguments) {

@@ -17,7 +17,8 @@ using MethodSettings = std::variant<its::Settings, tpc::Settings, gbts::Settings
 struct Job {
   Detector detector;
   MethodSettings settings;
-  bool dump_stages = false;  ///< adds a table under "stages/" for each stage
+  bool dump_stages = false;     ///< adds a table under "stages/" for each stage
+  bool checksums_only = false;  ///< those tables hold a checksum for each event instead of the rows
 };
 
 }  // namespace twintrack

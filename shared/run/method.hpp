@@ -20,6 +20,7 @@ class ExecutorStream final : public Stream {
       : resource_(arguments...), executor_(resource_, budget, options) {}
 
   void process(const Job& job, const Batch& batch, Results& results) override {
+    executor_.set_checksums_only(job.checksums_only);
     executor_.run(batch.hit_count(), results, [&] {
       std::visit([&](const auto& settings) { run_method(executor_, job, settings, batch); }, job.settings);
     });

@@ -97,6 +97,8 @@ class Tracker::Scheduler {
   const DeviceInfo& device() const { return backend_->device(); }
   const BatchingDefaults& batching() const { return batching_; }
 
+  void set_dump_stages(bool on) { job_.dump_stages = on; }
+
   void set_profiling(bool on) {
     profiling_ = on;
     for (Lane& lane : lanes_) lane.stream->set_profiling(on);
@@ -222,6 +224,8 @@ std::size_t Tracker::preferred_hits_per_run() const {
 }
 
 void Tracker::set_profiling(bool on) { scheduler_->set_profiling(on); }
+
+void Tracker::set_dump_stages(bool on) { scheduler_->set_dump_stages(on); }
 
 Statistics Tracker::take_statistics() { return scheduler_->take_statistics(); }
 

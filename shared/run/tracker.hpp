@@ -48,6 +48,8 @@ class Tracker {
 
   /// While on, one stream runs at a time and every kernel is timed.
   void set_profiling(bool on);
+  /// Changes Job::dump_stages for the following runs.
+  void set_dump_stages(bool on);
   /// Returns the counters of all streams and restarts them.
   Statistics take_statistics();
 

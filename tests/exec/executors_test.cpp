@@ -1,10 +1,12 @@
 #include <boost/test/unit_test.hpp>
 
 #include "reference_cpu/serial_executor.hpp"
-#include "tests/support/primitive_checks.hpp"
+#include "shared/selftest/primitive_checks.hpp"
 #include "tests/support/shuffled_device.hpp"
 
 namespace twintrack::test {
+
+using namespace selftest;
 
 BOOST_AUTO_TEST_SUITE(executors)
 

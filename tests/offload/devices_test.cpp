@@ -1,24 +1,24 @@
 // The OpenMP executor, on the host device and on every visible GPU.
 #include <boost/test/unit_test.hpp>
 
-#include "tests/offload/device_checks.hpp"
+#include "offload/backend.hpp"
+#include "reference_cpu/backend.hpp"
 
 namespace twintrack::test {
-namespace {
 
-void on_every_device(void (*check)(const offload::FoundDevice&)) {
-  for (const offload::FoundDevice& found : offload::found_devices()) {
-    BOOST_TEST_CHECKPOINT(found.info.name);
-    check(found);
-    BOOST_TEST_MESSAGE("passed on " << found.info.name);
+BOOST_AUTO_TEST_CASE(every_device_passes_its_examination_with_the_bits_of_the_reference) {
+  const Table expected = reference::examine_device().arithmetic;
+  for (const DeviceInfo& device : offload::list_devices()) {
+    const selftest::Examination examination = offload::examine_device(device);
+    BOOST_TEST(examination.findings.size() == 7U);
+    for (const selftest::Finding& finding : examination.findings) {
+      BOOST_CHECK_MESSAGE(finding.failure.empty(), device.name << ": " << finding.failure);
+    }
+    for (const Column& column : expected.columns) {
+      BOOST_CHECK_MESSAGE(column == examination.arithmetic[column.name], device.name << ": " << column.name);
+    }
   }
-  BOOST_TEST(!offload::found_devices().back().info.is_gpu(), "the host device was among them");
+  BOOST_TEST(!offload::list_devices().back().is_gpu(), "the host device was among them");
 }
-
-}  // namespace
-
-BOOST_AUTO_TEST_CASE(primitives_match_the_standard_library) { on_every_device(check_primitives_on); }
-BOOST_AUTO_TEST_CASE(arithmetic_matches_the_host) { on_every_device(check_arithmetic_on); }
-BOOST_AUTO_TEST_CASE(chains_keep_order_and_arguments) { on_every_device(check_ordering_on); }
 
 }  // namespace twintrack::test

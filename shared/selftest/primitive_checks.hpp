@@ -1,25 +1,28 @@
-// Checks of an executor's primitives against the standard library, for every executor. They throw on a failure,
-// because Boost.Test's headers do not compile for GPUs.
+// Checks of an executor's primitives against the standard library. They throw WrongResult on a failure.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
-#include <random>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "shared/data/results.hpp"
+#include "shared/exec/checksum.hpp"
 #include "shared/exec/views.hpp"
 
-namespace twintrack::test {
+namespace twintrack::selftest {
 
 using Indices = std::vector<Index>;
 
+struct WrongResult : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 inline void expect(bool holds, const std::string& what, Index size) {
-  if (!holds) throw std::runtime_error(what + " is wrong for " + std::to_string(size) + " items");
+  if (!holds) throw WrongResult(what + " is wrong for " + std::to_string(size) + " items");
 }
 
 struct CopyWords {
@@ -67,9 +70,8 @@ Indices fetch(Executor& executor, const Index* values, Index size) {
 
 template <class Key>
 std::vector<Key> random_keys(Index size, Key limit) {
-  std::mt19937_64 random(size);
   std::vector<Key> keys(size);
-  for (Key& key : keys) key = static_cast<Key>(random() % limit);
+  for (Index i = 0; i < size; ++i) keys[i] = static_cast<Key>(checksum_term(i, size) % limit);
   return keys;
 }
 
@@ -161,4 +163,4 @@ void check_primitives(Executor& executor, Index largest) {
   }
 }
 
-}  // namespace twintrack::test
+}  // namespace twintrack::selftest
