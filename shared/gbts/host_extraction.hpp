@@ -27,8 +27,8 @@ struct CopyWords {
 
 template <class Executor, class T>
 std::vector<T> download_items(Executor& ex, const T* items, Index count) {
-  const std::size_t words = count * (sizeof(T) / sizeof(std::uint32_t));
-  if (words > kMaxListSize) throw OutOfMemory(count * sizeof(T));
+  const std::size_t bytes = count * sizeof(T), words = bytes / sizeof(std::uint32_t);
+  if (words > kMaxListSize) throw OutOfMemory(bytes);
   std::vector<T> copy(count);
   if (count == 0) return copy;
   ex.download(
