@@ -56,6 +56,9 @@ void define_simulate(CLI::App& command, SimulateArguments& arguments) {
   add_count(command, "--frames", "Readout frames in an event (default: the preset's)", settings.frames, 1, kMaxFrames);
   add_value(command, "--dndeta", "X", "Charged particles per unit of eta in every collision (default: varying)",
             [&settings](const std::string& text) { settings.dndeta = parse_number("--dndeta", text, 0, 1e6); });
+  add_value(
+      command, "--error-spread", "X", "Give each hit its sensor's angle and errors of 1 to X times its layer's",
+      [&settings](const std::string& text) { settings.error_spread = parse_number("--error-spread", text, 1, 100); });
   command.add_flag("--one-collision-per-frame", settings.one_collision_per_frame, "Instead of random arrivals");
   command.add_flag("--continuous", settings.continuous, "Read a TPC out in time frames, without a trigger");
 }
@@ -67,6 +70,8 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
   command.add_option("--truth", options.truth, "CSV files with hit_id,particle_id")->type_name("FILE");
   command.add_option("--particles", options.particles, "CSV files with particle_id and a momentum")->type_name("FILE");
   command.add_option("--cells", options.cells, "CSV files with hit_id,ch1, for cluster widths")->type_name("FILE");
+  add_text(command, "--conditions", "FILE", "A CSV file with event and any of field,beam_x,beam_y", options.conditions);
+  add_text(command, "--vertices", "FILE", "A CSV file with event,x,y,z of known primary vertices", options.vertices);
   add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
             [&options](const std::string& unit) { options.mm_per_unit = unit == "cm" ? 10 : 1; })
       ->check(CLI::IsMember({"mm", "cm"}));

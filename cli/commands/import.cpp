@@ -11,7 +11,9 @@ ExitStatus import_command(const ImportArguments& arguments) {
   io::ImportOptions options = arguments.options;
   std::vector<std::string> inputs{arguments.detector};
   std::uint64_t total_bytes = 0;
-  for (const auto* paths : {&options.hits, &options.truth, &options.particles, &options.cells}) {
+  std::vector<std::string> per_event{options.conditions, options.vertices};
+  std::erase(per_event, "");
+  for (const auto* paths : {&options.hits, &options.truth, &options.particles, &options.cells, &per_event}) {
     for (const std::string& path : *paths) {
       inputs.push_back(path);
       std::error_code unknown_size;
@@ -27,8 +29,9 @@ ExitStatus import_command(const ImportArguments& arguments) {
   const io::ImportSummary summary = io::import_csv(description, options, arguments.output);
   progress.erase();
   for (const std::string& message : summary.notes) note(message);
-  fmt::print("{}: {} in {}, Bz = {} T\n", arguments.output, io::counted(summary.hits, "hit"),
-             io::counted(summary.events, "event"), options.field.value_or(description.detector.field));
+  fmt::print("{}: {} in {}, Bz = {} T{}\n", arguments.output, io::counted(summary.hits, "hit"),
+             io::counted(summary.events, "event"), options.field.value_or(description.detector.field),
+             options.conditions.empty() ? "" : " where --conditions gives none");
   return kDone;
 }
 

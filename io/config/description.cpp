@@ -7,6 +7,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/config/chamber.hpp"
+#include "io/config/conditions.hpp"
 #include "io/config/settings.hpp"
 #include "io/config/toml_reader.hpp"
 
@@ -40,16 +41,6 @@ void read_cells(TomlReader& toml, Cells& cells) {
   toml.number("depth", cells.depth, 1e-4F, 1000);
 }
 
-/// Whether the text chooses `other` rather than the default, `usual`.
-bool chooses(TomlReader& toml, std::string_view name, std::string_view usual, std::string_view other) {
-  std::string choice(usual);
-  toml.text(name, choice);
-  if (choice != usual && choice != other) {
-    toml.reject(name, fmt::format(R"(is {}, but must be "{}" or "{}")", quote(choice), usual, other));
-  }
-  return choice == other;
-}
-
 void check_clear_of(const TomlReader& toml, const Layer& layer, const Layer& earlier, std::size_t earlier_index) {
   if (!layer.is_disc() && !earlier.is_disc()) {
     if (layer.min_radius > earlier.max_radius) return;
@@ -78,10 +69,11 @@ void check_layer(const TomlReader& toml, const std::vector<Layer>& layers, std::
   }
 }
 
-void read_layer(TomlReader& toml, std::vector<Layer>& layers, std::size_t index) {
+void read_layer(TomlReader& toml, Detector& detector, std::size_t index) {
+  std::vector<Layer>& layers = detector.layers;
   Layer& layer = layers[index];
-  if (chooses(toml, "shape", "barrel", "disc")) layer.shape = Shape::kDisc;
-  if (chooses(toml, "sensor", "pixel", "strip")) layer.sensor = Sensor::kStrip;
+  toml.enumeration("shape", layer.shape, {"barrel", "disc"});
+  toml.enumeration("sensor", layer.sensor, {"pixel", "strip"});
   toml.require(
       {layer.is_disc() ? "z" : "radius", "min_radius", "max_radius", "half_length", "x_over_x0", "sigma_u", "sigma_v"});
   toml.number("min_radius", layer.min_radius, kMinRadius, kMaxLength);
@@ -100,6 +92,12 @@ void read_layer(TomlReader& toml, std::vector<Layer>& layers, std::size_t index)
   toml.integer("layer_id", layer.layer_id, 0, kMaxLayerId);
   toml.group("staves", [&] { read_staves(toml, layer.staves); });
   toml.group("cells", [&] { read_cells(toml, layer.cells); });
+  toml.group("readout", [&] {
+    if (detector.frame_length == 0)
+      toml.reject("frame_length", "and the rest of 'readout' need the description's own frame_length");
+    read_readout(toml, layer.readout);
+  });
+  read_dead_areas(toml, layer, static_cast<std::uint32_t>(index), detector.dead_areas);
   toml.on_close([&toml, &layers, index] { check_layer(toml, layers, index); });
 }
 
@@ -154,8 +152,9 @@ Description parse_description(std::string text, std::string origin) {
   });
   toml.sequence(
       "layers", 0, [&](std::size_t size) { detector.layers.resize(size); },
-      [&](std::size_t i) { read_layer(toml, detector.layers, i); });
+      [&](std::size_t i) { read_layer(toml, detector, i); });
   toml.group("chamber", [&] { read_chamber(toml, detector.chamber); });
+  toml.group("field_map", [&] { read_field_map(toml, detector.field, detector.field_map); });
   check_method_tables(toml);
   toml.on_close([&] { check_detector(toml, detector); });
   toml.finish();

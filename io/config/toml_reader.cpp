@@ -69,6 +69,22 @@ struct TomlReader::Document {
     return static_cast<std::uint32_t>(value->get());
   }
 
+  float real_number(const toml::node& node, std::string_view name, float low, float high) const {
+    if (!node.is_number()) reject(node, name, fmt::format("must be a number from {} to {}", low, high));
+    const double given =
+        node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.as_floating_point()->get();
+    const auto value = static_cast<float>(given);
+    if (!(value >= low && value <= high))
+      reject(node, name, fmt::format("is {}, outside its range of {} to {}", given, low, high));
+    return value;
+  }
+
+  void append_numbers(const toml::node& node, std::string_view name, float low, float high,
+                      std::vector<float>& values) const {
+    if (!node.is_array() || node.as_array()->empty()) reject(node, name, "must be a list of numbers, such as [0.5, 1]");
+    for (const toml::node& item : *node.as_array()) values.push_back(real_number(item, name, low, high));
+  }
+
   void read_table(const toml::node& node, std::string_view name, const std::function<void()>& body) {
     if (!node.is_table()) reject(node, name, "must be a table");
     scopes.push_back({node.as_table(), fmt::format("{}{}.", scopes.back().prefix, name)});
@@ -101,15 +117,41 @@ TomlReader::TomlReader(std::string_view text, std::string origin) : document_(st
 TomlReader::~TomlReader() = default;
 
 void TomlReader::number(std::string_view name, float& value, float low, float high) {
+  if (const toml::node* node = document_->take(name)) value = document_->real_number(*node, name, low, high);
+}
+
+void TomlReader::numbers(std::string_view name, std::vector<float>& values, float low, float high) {
   const toml::node* node = document_->take(name);
   if (node == nullptr) return;
-  if (!node->is_number()) reject(name, fmt::format("must be a number from {} to {}", low, high));
-  const double given =
-      node->is_integer() ? static_cast<double>(node->as_integer()->get()) : node->as_floating_point()->get();
-  value = static_cast<float>(given);
-  if (!(value >= low && value <= high)) {
-    reject(name, fmt::format("is {}, outside its range of {} to {}", given, low, high));
+  values.clear();
+  document_->append_numbers(*node, name, low, high, values);
+}
+
+void TomlReader::matrix(std::string_view name, std::vector<float>& values, std::size_t& columns, float low,
+                        float high) {
+  const toml::node* node = document_->take(name);
+  if (node == nullptr) return;
+  const toml::array* rows = node->as_array();
+  if (rows == nullptr || !rows->is_homogeneous(toml::node_type::array))
+    reject(name, "must be a list of rows, such as [[1, 2], [3, 4]]");
+  values.clear();
+  columns = rows->front().as_array()->size();
+  for (const toml::node& row : *rows) {
+    if (row.as_array()->size() != columns) {
+      document_->reject(row, name,
+                        fmt::format("has a row of {} values after one of {}", row.as_array()->size(), columns));
+    }
+    document_->append_numbers(row, name, low, high, values);
   }
+}
+
+void TomlReader::choice(std::string_view name, std::uint32_t& value, std::initializer_list<std::string_view> words) {
+  const std::vector<std::string> known(words.begin(), words.end());
+  std::string word = known[value];
+  text(name, word);
+  const auto found = std::find(known.begin(), known.end(), word);
+  if (found == known.end()) reject(name, fmt::format("is {}; {}", quote(word), suggest(word, known)));
+  value = static_cast<std::uint32_t>(found - known.begin());
 }
 
 void TomlReader::integer(std::string_view name, std::uint32_t& value, std::uint32_t low, std::uint32_t high) {

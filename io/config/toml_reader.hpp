@@ -24,12 +24,16 @@ class TomlReader final : public SettingsVisitor {
   void integer(std::string_view name, std::uint32_t& value, std::uint32_t low, std::uint32_t high) override;
   void integers(std::string_view name, std::vector<std::uint32_t>& values, std::uint32_t low,
                 std::uint32_t high) override;
+  void numbers(std::string_view name, std::vector<float>& values, float low, float high) override;
+  void choice(std::string_view name, std::uint32_t& value, std::initializer_list<std::string_view> words) override;
   void flag(std::string_view name, bool& value) override;
   void group(std::string_view name, const std::function<void()>& body) override;
   /// An array of tables replaces the list. Numbered keys, as in `passes.1.min_pt`, change single elements.
   void sequence(std::string_view name, std::size_t size, const std::function<void(std::size_t)>& resize,
                 const std::function<void(std::size_t)>& body) override;
   void text(std::string_view name, std::string& value);
+  /// A list of rows of equal length, as one row after another.
+  void matrix(std::string_view name, std::vector<float>& values, std::size_t& columns, float low, float high);
 
   /// The current table must have these members. They are checked when it closes, after any misspelt name.
   void require(std::initializer_list<std::string_view> names);

@@ -21,6 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"particleid", "particle_id"},
     {"particle_type", "pdg"},
     {"charge", "q"},
+    {"bz", "field"},
 };
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -39,7 +40,8 @@ std::string lower_case(std::string_view text) {
 
 std::string column_name(std::string_view field) {
   std::string name = lower_case(field);
-  for (const std::string_view unit : {"[mm]", "(mm)", "[cm]", "(cm)", "[ns]", "(ns)", "[gev]", "(gev)"}) {
+  for (const std::string_view unit :
+       {"[mm]", "(mm)", "[cm]", "(cm)", "[ns]", "(ns)", "[gev]", "(gev)", "[t]", "(t)", "[rad]", "(rad)"}) {
     if (name.ends_with(unit)) name.resize(name.size() - unit.size());
   }
   name = std::string(trimmed(name));

@@ -11,6 +11,8 @@
 namespace twintrack::io {
 namespace {
 
+constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;  // [mm]
+
 /// Sorts `ids`, and returns one that occurs twice, or null.
 template <class T>
 const T* find_repeated(std::vector<T>& ids) {
@@ -54,6 +56,7 @@ void check_hits_of_event(const Events& events, std::size_t event, const Detector
       }
     }
   });
+  const bool has_sensors = !events.alpha.empty() || !events.sigma_u.empty() || !events.sigma_v.empty();
   const auto planes = detector.chamber.exists() ? std::make_optional<PadPlanes>(detector.chamber) : std::nullopt;
   for (std::uint64_t i = first; i < last; ++i) {
     if (i > first && events.hit_id[i] <= events.hit_id[i - 1]) {
@@ -81,10 +84,53 @@ void check_hits_of_event(const Events& events, std::size_t event, const Detector
                     std::hypot(events.x[i], events.y[i]), events.z[i], events.layer[i], layer.min_radius,
                     layer.max_radius, layer.z - layer.half_length, layer.z + layer.half_length));
     }
+    if (has_sensors) {
+      if (const std::string fault = fault_of_sensor(events, i, layer); !fault.empty()) reject(i, fault);
+    }
+  }
+}
+
+void check_vertices_of_event(const Events& events, std::size_t event, const Detector& detector,
+                             std::string_view origin) {
+  const EventInfo& info = events.info[event];
+  for (const GivenVertex& vertex : events.vertices_of(event)) {
+    std::string fault = fault_of_vertex(vertex, detector);
+    if (vertex.frame >= info.frame_count)
+      fault = fmt::format("a vertex is in frame {} of {}", vertex.frame, info.frame_count);
+    if (!fault.empty()) refuse("{}: event {}: {}", origin, info.id, fault);
   }
 }
 
 }  // namespace
+
+std::string fault_of_sensor(const Events& events, std::uint64_t hit, const Layer& layer) {
+  constexpr double kLeastCosine = 0.2;  // of a sensor's tilt; a track cannot be fitted on a plane that it runs along
+  constexpr float kMostAlpha = 6.3F;    // a turn, however it is rounded
+  for (const auto& [name, column] : {std::pair("sigma_u", &events.sigma_u), std::pair("sigma_v", &events.sigma_v)}) {
+    const float sigma = column->empty() ? 0 : (*column)[hit];
+    if (sigma == 0 || (sigma >= kLeastSigma && sigma <= kMostSigma)) continue;
+    return fmt::format("{} is {} mm, but must be {} to {}, or 0 for the layer's", name, sigma, kLeastSigma, kMostSigma);
+  }
+  if (events.alpha.empty() || layer.is_disc()) return {};
+  const double alpha = events.alpha[hit], phi = std::atan2(events.y[hit], events.x[hit]);
+  if (std::abs(alpha) <= kMostAlpha && std::abs(std::cos(alpha - phi)) >= kLeastCosine) return {};
+  return fmt::format(
+      "alpha is {:g}, but must be the azimuth of the sensor's normal in radians, which is near {:.2f} here", alpha,
+      phi);
+}
+
+std::string fault_of_vertex(const GivenVertex& vertex, const Detector& detector) {
+  for (const float sigma : {vertex.sigma_x, vertex.sigma_y, vertex.sigma_z}) {
+    if (!(sigma >= 0 && sigma <= kMostSigma))
+      return fmt::format("a vertex's error is {} mm, but must be 0 to {}", sigma, kMostSigma);
+  }
+  float clear = kMaxBeamOffset;
+  for (const Layer& layer : detector.layers) clear = std::min(clear, layer.min_radius / 2);
+  const double radius = std::hypot(vertex.x, vertex.y);
+  if (radius <= clear && std::abs(vertex.z) <= kMaxLength) return {};
+  return fmt::format("a vertex is at r = {:g} mm, z = {:g} mm, but must be within r = {} mm and |z| = {} mm", radius,
+                     vertex.z, clear, kMaxLength);
+}
 
 void check_event_info(std::span<const EventInfo> info, std::string_view origin) {
   std::vector<std::int64_t> ids;
@@ -103,7 +149,10 @@ void check_event_info(std::span<const EventInfo> info, std::string_view origin) 
 }
 
 void check_hits(const Events& events, const Detector& detector, std::string_view origin) {
-  for (std::size_t e = 0; e < events.size(); ++e) check_hits_of_event(events, e, detector, origin);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    check_hits_of_event(events, e, detector, origin);
+    check_vertices_of_event(events, e, detector, origin);
+  }
 }
 
 void check_particles(const Events& events, const Truth& truth, std::string_view origin) {

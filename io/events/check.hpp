@@ -3,8 +3,10 @@
 
 #include <cmath>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "io/events/columns.hpp"
 #include "io/truth.hpp"
 #include "shared/data/events.hpp"
 #include "shared/detector/detector.hpp"
@@ -19,6 +21,10 @@ inline bool lies_in(const Layer& layer, double x, double y, double z) {
   return radius >= layer.min_radius - kRounding && radius <= layer.max_radius + kRounding &&
          std::abs(z - layer.z) <= layer.z_reach();
 }
+
+/// Each is empty if all is in order. The hit must lie in its layer.
+std::string fault_of_sensor(const Events& events, std::uint64_t hit, const Layer& layer);
+std::string fault_of_vertex(const GivenVertex& vertex, const Detector& detector);
 
 /// Each throws InputError with `origin`, the event, the hit or particle, and the cause. The columns' sizes must
 /// already agree with the offsets.

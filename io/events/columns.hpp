@@ -27,6 +27,9 @@ void for_each_hit_column(const Visit& visit) {
   visit("width", &Events::width, IfAbsent::kLeaveEmpty);
   visit("sector", &Events::sector, IfAbsent::kLeaveEmpty);
   visit("time", &Events::time, IfAbsent::kLeaveEmpty);
+  visit("alpha", &Events::alpha, IfAbsent::kLeaveEmpty);
+  visit("sigma_u", &Events::sigma_u, IfAbsent::kLeaveEmpty);
+  visit("sigma_v", &Events::sigma_v, IfAbsent::kLeaveEmpty);
 }
 
 /// Likewise for /events.
@@ -37,6 +40,22 @@ void for_each_event_column(const Visit& visit) {
   visit("beam_x", &EventInfo::beam_x, IfAbsent::kDefault);
   visit("beam_y", &EventInfo::beam_y, IfAbsent::kDefault);
   visit("frame_count", &EventInfo::frame_count, IfAbsent::kDefault);
+}
+
+/// Likewise for /vertices, without and with the frame.
+template <class Visit>
+void for_each_vertex_length(const Visit& visit) {
+  visit("x", &GivenVertex::x, IfAbsent::kRefuse);
+  visit("y", &GivenVertex::y, IfAbsent::kRefuse);
+  visit("z", &GivenVertex::z, IfAbsent::kRefuse);
+  visit("sigma_x", &GivenVertex::sigma_x, IfAbsent::kDefault);
+  visit("sigma_y", &GivenVertex::sigma_y, IfAbsent::kDefault);
+  visit("sigma_z", &GivenVertex::sigma_z, IfAbsent::kDefault);
+}
+template <class Visit>
+void for_each_vertex_column(const Visit& visit) {
+  for_each_vertex_length(visit);
+  visit("frame", &GivenVertex::frame, IfAbsent::kDefault);
 }
 
 /// Likewise for /particles.

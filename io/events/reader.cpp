@@ -67,6 +67,11 @@ Description read_description(const hdf5::InputFile& file) {
       refuse("{}: the attribute 'frame_length' is {}, outside its range of 0 to {}", file.path(), *length,
              kMaxFrameLength);
     }
+    const std::vector<Layer>& layers = description.detector.layers;
+    if (*length == 0 &&
+        std::any_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.readout != Readout{}; })) {
+      refuse("{}: the attribute 'frame_length' is 0, but a layer has a table 'readout'", file.path());
+    }
     description.detector.frame_length = static_cast<float>(*length);
   }
   return description;
@@ -76,6 +81,7 @@ void count_frames(Events& events) {
   for (std::size_t e = 0; e < events.size(); ++e) {
     std::uint32_t last = 0;
     for (const std::uint32_t frame : Batch{events, e, e + 1}.slice(events.frame)) last = std::max(last, frame);
+    for (const GivenVertex& vertex : events.vertices_of(e)) last = std::max(last, vertex.frame);
     events.info[e].frame_count = std::min(last, kMaxFrames - 1) + 1;
   }
 }
@@ -90,6 +96,7 @@ EventsReader::EventsReader(const std::string& path)
   info_.resize(hit_offsets_.size() - 1);
   particle_offsets_ = contents_.particles ? read_offsets(file_, "particles", info_.size())
                                           : std::vector<std::uint64_t>(hit_offsets_.size());
+  if (!file_.members("vertices").empty()) vertex_offsets_ = read_offsets(file_, "vertices", info_.size());
   check_layout();
   for (std::size_t e = 0; e < info_.size(); ++e) {
     info_[e].id = static_cast<std::int64_t>(e);
@@ -99,8 +106,10 @@ EventsReader::EventsReader(const std::string& path)
   check_event_info(info_, path);
   for (std::size_t e = 0; e < info_.size(); ++e) {
     const std::uint64_t hits = hit_offsets_[e + 1] - hit_offsets_[e];
-    if (std::max(hits, particle_offsets_[e + 1] - particle_offsets_[e]) <= kMaxHitsPerEvent) continue;
-    refuse("{}: event {} has more than the limit of {} hits or particles", path, info_[e].id, kMaxHitsPerEvent);
+    const std::uint64_t vertices = vertex_offsets_.empty() ? 0 : vertex_offsets_[e + 1] - vertex_offsets_[e];
+    if (std::max({hits, vertices, particle_offsets_[e + 1] - particle_offsets_[e]}) <= kMaxHitsPerEvent) continue;
+    refuse("{}: event {} has more than the limit of {} hits, vertices or particles", path, info_[e].id,
+           kMaxHitsPerEvent);
   }
 }
 
@@ -122,6 +131,11 @@ void EventsReader::check_layout() const {
   GroupCheck events(file_, "events", event_count(), {});
   for_each_event_column(events.visitor());
   events.refuse_unknown();
+  if (!vertex_offsets_.empty()) {
+    GroupCheck vertices(file_, "vertices", vertex_offsets_.back(), {"offsets"});
+    for_each_vertex_column(vertices.visitor());
+    vertices.refuse_unknown();
+  }
   if (!contents_.particles) return;
   GroupCheck particles(file_, "particles", particle_offsets_.back(), {"offsets"});
   for_each_particle_column(particles.visitor());
@@ -140,11 +154,23 @@ void EventsReader::read(Events& events, Truth* truth, std::uint64_t max_hits) {
       (events.*member).assign(if_absent == IfAbsent::kLeaveEmpty ? 0 : events.hit_count(), 0);
     }
   });
+  read_vertices(events);
   if (!file_.has("events/frame_count")) count_frames(events);
   check_hits(events, description_.detector, file_.path());
   if (truth != nullptr) read_truth(events, *truth);
   add_to_checksum(events);
   next_ = last;
+}
+
+void EventsReader::read_vertices(Events& events) const {
+  events.vertices.clear();
+  if (vertex_offsets_.empty()) return;
+  const std::uint64_t* const offsets = vertex_offsets_.data() + next_;
+  std::vector<GivenVertex> rows(offsets[events.size()] - offsets[0]);
+  for_each_vertex_column(member_filler(file_, "vertices", offsets[0], rows));
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    events.vertices.emplace_back(rows.data() + (offsets[e] - offsets[0]), rows.data() + (offsets[e + 1] - offsets[0]));
+  }
 }
 
 void EventsReader::read_truth(const Events& events, Truth& truth) const {
@@ -165,6 +191,7 @@ void EventsReader::add_to_checksum(const Events& events) {
   for (std::size_t e = 0; e < events.size(); ++e) {
     const EventInfo& info = events.info[e];
     for_each_event_column([&](const char*, auto member, IfAbsent) { add(&(info.*member), sizeof(info.*member)); });
+    if (const auto vertices = events.vertices_of(e); !vertices.empty()) add(vertices.data(), vertices.size_bytes());
     const Batch event{events, e, e + 1};
     if (event.hit_count() == 0) continue;
     for_each_hit_column([&](const char*, auto member, IfAbsent) {

@@ -34,12 +34,14 @@ class EventsReader {
 
  private:
   void check_layout() const;
+  void read_vertices(Events& events) const;
   void read_truth(const Events& events, Truth& truth) const;
   void add_to_checksum(const Events& events);
 
   hdf5::InputFile file_;
   Description description_;
   TruthContents contents_;
+  std::vector<std::uint64_t> vertex_offsets_;  ///< empty if the file has no vertices
   std::vector<EventInfo> info_;
   std::vector<std::uint64_t> hit_offsets_;
   std::vector<std::uint64_t> particle_offsets_;

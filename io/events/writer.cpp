@@ -32,7 +32,11 @@ void EventsWriter::append(const Events& events, const Truth& truth) {
   check_event_info(events.info, path_);
   check_hits(events, detector_, path_);
   if (contents_.particles) check_particles(events, truth, path_);
-  for (std::size_t e = 0; e < events.size(); ++e) append_columns(Batch{events, e, e + 1}, truth);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    append_columns(Batch{events, e, e + 1}, truth);
+    vertices_.insert(vertices_.end(), events.vertices_of(e).begin(), events.vertices_of(e).end());
+    vertex_offsets_.push_back(vertices_.size());
+  }
   info_.insert(info_.end(), events.info.begin(), events.info.end());
 }
 
@@ -55,6 +59,10 @@ void EventsWriter::append_columns(const Batch& batch, const Truth& truth) {
 void EventsWriter::commit() {
   check_event_info(info_, path_);
   for_each_event_column(member_appender<EventInfo>(file_, "events", info_));
+  if (!vertices_.empty()) {
+    for_each_vertex_column(member_appender<GivenVertex>(file_, "vertices", vertices_));
+    file_.append<std::uint64_t>("vertices/offsets", vertex_offsets_);
+  }
   file_.commit();
 }
 

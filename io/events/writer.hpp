@@ -26,6 +26,8 @@ class EventsWriter {
   Detector detector_;
   TruthContents contents_;
   hdf5::OutputFile file_;
+  std::vector<GivenVertex> vertices_;
+  std::vector<std::uint64_t> vertex_offsets_{0};
   std::vector<EventInfo> info_;
   std::uint64_t hits_ = 0;
   std::uint64_t particles_ = 0;

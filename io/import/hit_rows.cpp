@@ -5,6 +5,7 @@
 #include "io/events/check.hpp"
 #include "io/import/draft.hpp"
 #include "io/import/pad_row_finder.hpp"
+#include "io/import/time_frames.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -42,29 +43,6 @@ class LayerFinder {
   std::optional<std::size_t> index_, volume_id_, layer_id_;
 };
 
-/// Finds a row's readout frame from `frame`, or else from `time`.
-class FrameFinder {
- public:
-  FrameFinder(CsvReader& csv, double frame_length) : csv_(csv), frame_length_(frame_length), frame_(csv.find("frame")) {
-    if (!frame_ && frame_length > 0) time_ = csv.find("time");
-  }
-
-  std::uint32_t find() const {
-    if (frame_) return csv_.integer<std::uint32_t>(*frame_, 0, kMaxFrames - 1);
-    if (!time_) return 0;
-    const double frame = std::floor(csv_.number(*time_) / frame_length_);
-    if (frame < 0 || frame >= kMaxFrames) {
-      csv_.reject_value(*time_, fmt::format("outside 0 to {:g} ns from the event's start", kMaxFrames * frame_length_));
-    }
-    return static_cast<std::uint32_t>(frame);
-  }
-
- private:
-  CsvReader& csv_;
-  double frame_length_;
-  std::optional<std::size_t> frame_, time_;
-};
-
 /// Counts how a file's positions fit the detector, to notice a wrong unit.
 struct UnitEvidence {
   std::uint64_t inside = 0;
@@ -89,8 +67,10 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
   const bool continuous = pads && pads->is_continuous();
   const std::size_t z_column = continuous ? 0 : csv.require("z");
   const auto width_column = csv.find("width");
+  const auto of_silicon = [&](std::string_view name) { return pads ? std::nullopt : csv.find(name); };
+  const auto alpha = of_silicon("alpha"), sigma_u = of_silicon("sigma_u"), sigma_v = of_silicon("sigma_v");
   const LayerFinder layers(csv, detector);
-  const auto frames = pads ? std::nullopt : std::make_optional<FrameFinder>(csv, detector.frame_length);
+  const auto frames = pads ? std::nullopt : std::make_optional<FrameFinder>(csv, detector);
   const auto length = [&](std::size_t column) { return static_cast<float>(csv.number(column, 1e30) * mm_per_unit); };
   const auto layer_at = [&](float x, float y, float z) {
     return pads ? pads->row(pads->sector(x, y, z), x, y, z) : layers.find(x, y, z);
@@ -112,11 +92,19 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
     const float z = continuous ? 0 : hits.z.emplace_back(length(z_column));
     if (continuous) hits.time.push_back(pads->time());
     if (pads) hits.sector.push_back(pads->sector(x, y, z));
-    hits.frame.push_back(frames ? frames->find() : 0);
     if (width_column && hits.width.emplace_back(length(*width_column)) < 0) {
       csv.reject_value(*width_column, "but must not be negative");
     }
-    if (hits.layer.emplace_back(layer_at(x, y, z)) != kOutside) {
+    if (alpha) hits.alpha.push_back(static_cast<float>(csv.number(*alpha)));
+    if (sigma_u) hits.sigma_u.push_back(csv.is_empty(*sigma_u) ? 0 : length(*sigma_u));
+    if (sigma_v) hits.sigma_v.push_back(csv.is_empty(*sigma_v) ? 0 : length(*sigma_v));
+    const std::uint16_t layer = hits.layer.emplace_back(layer_at(x, y, z));
+    hits.frame.push_back(frames ? frames->find(layer) : 0);
+    if (layer != kOutside) {
+      if (alpha || sigma_u || sigma_v) {
+        const std::string fault = fault_of_sensor(hits, hits.x.size() - 1, detector.layers[layer]);
+        if (!fault.empty()) csv.reject_row(fault);
+      }
       ++evidence.inside;
       continue;
     }

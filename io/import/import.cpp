@@ -7,6 +7,7 @@
 #include "io/base/messages.hpp"
 #include "io/events/writer.hpp"
 #include "io/import/draft.hpp"
+#include "io/import/event_rows.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -37,27 +38,16 @@ class Importer {
   Importer(const Description& description, const ImportOptions& options, const std::string& output)
       : detector_(description.detector),
         options_(options),
-        writer_(output, description, {!options.truth.empty(), !options.particles.empty()}) {}
+        writer_(output, description, {!options.truth.empty(), !options.particles.empty()}),
+        event_rows_(detector_, options, summary_.notes) {}
 
   ImportSummary run() {
     Draft numbered;  // the events of the files that have an `event` column
-    bool has_event_column = false, has_width_column = false, has_z_column = false;
+    bool has_event_column = false;
     for (std::size_t file = 0; file < options_.hits.size(); ++file) {
       CsvReader csv(options_.hits[file], required_columns(), options_.count_bytes);
-      if (file == 0) has_event_column = csv.has("event");
-      if (csv.has("event") != has_event_column) {
-        refuse("{} and {}: only one of them has a column 'event'", options_.hits[0], csv.path());
-      }
-      if (file == 0) has_width_column = csv.has("width");
-      if (csv.has("width") != has_width_column) {
-        refuse("{} and {}: only one of them has a column 'width'", options_.hits[0], csv.path());
-      }
-      if (file == 0) has_z_column = csv.has("z");
-      if (csv.has("z") != has_z_column) {
-        refuse("{} and {}: only one of them has a column 'z'", options_.hits[0], csv.path());
-      }
-      if (has_width_column && !options_.cells.empty())
-        refuse("{} has a column 'width', so leave out --cells", csv.path());
+      check_columns(csv);
+      has_event_column = csv.has("event");
       Draft single;
       single.only_event = single.events.try_emplace(static_cast<std::int64_t>(file)).first->first;
       read_hits(csv, file, detector_, options_.mm_per_unit, has_event_column ? numbered : single, tally_);
@@ -76,10 +66,21 @@ class Importer {
     }
     writer_.commit();
     note_tally();
+    event_rows_.add_notes(summary_.notes);
     return std::move(summary_);
   }
 
  private:
+  /// Hits files must agree on the columns that shape the output.
+  void check_columns(const CsvReader& csv) {
+    for (const char* name : {"event", "z", "width", "alpha", "sigma_u", "sigma_v"}) {
+      if (first_file_has_.try_emplace(name, csv.has(name)).first->second == csv.has(name)) continue;
+      refuse("{} and {}: only one of them has a column '{}'", options_.hits[0], csv.path(), name);
+    }
+    if (csv.has("width") && !options_.cells.empty())
+      refuse("{} has a column 'width', so leave out --cells", csv.path());
+  }
+
   /// A chamber's hits may have a time in place of z.
   std::vector<std::string> required_columns() const {
     if (detector_.chamber.exists()) return {"x", "y"};
@@ -145,6 +146,7 @@ class Importer {
     const std::uint32_t last_frame = inside.empty() ? 0 : *std::max_element(hits.frame.begin(), hits.frame.end());
     hits.info = {{id, options_.field.value_or(detector_.field), options_.beam_x, options_.beam_y, last_frame + 1}};
     hits.offsets = {0, inside.size()};
+    event_rows_.complete(hits);
 
     Truth truth;
     for (const auto& listed : event.particles) truth.particles.push_back(listed.second);
@@ -183,6 +185,8 @@ class Importer {
   EventsWriter writer_;
   ImportTally tally_;
   ImportSummary summary_;
+  EventRows event_rows_;
+  std::map<std::string, bool> first_file_has_;
   std::set<std::string> noted_columns_;
 };
 

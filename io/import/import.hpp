@@ -12,7 +12,7 @@
 namespace twintrack::io {
 
 struct ImportOptions {
-  std::vector<std::string> hits;  ///< paths
+  std::vector<std::string> hits{};  ///< paths
   std::vector<std::string> truth{};
   std::vector<std::string> particles{};
   std::vector<std::string> cells{};  ///< give cluster widths
@@ -20,6 +20,8 @@ struct ImportOptions {
   float beam_x = 0;                  ///< [mm]
   float beam_y = 0;                  ///< [mm]
   double mm_per_unit = 1;            ///< of the lengths in the files
+  std::string conditions{};          ///< each event's own field and beam
+  std::string vertices{};
   ByteCounter count_bytes{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <list>
 #include <numbers>
@@ -9,7 +10,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
-#include "shared/base/types.hpp"
+#include "shared/track/track_row.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -19,6 +20,44 @@ using CsvText = fmt::memory_buffer;
 template <class... Arguments>
 void add_text(CsvText& text, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   fmt::format_to(fmt::appender(text), format, std::forward<Arguments>(arguments)...);
+}
+
+/// The columns of single values that a method has beyond `usual`.
+using FurtherColumns = std::vector<const Column*>;
+FurtherColumns further_columns(const Table& table, std::span<const Field> usual) {
+  FurtherColumns further;
+  for (const Column& column : table.columns) {
+    const auto is_it = [&](const Field& field) { return field.name == column.name; };
+    if (column.width == 1 && std::none_of(usual.begin(), usual.end(), is_it)) further.push_back(&column);
+  }
+  return further;
+}
+
+FurtherColumns further_of_tracks(const Results& results) {
+  FurtherColumns further = further_columns(results["tracks"], TrackRow::kFields);
+  for (const Table& table : results.tables) {
+    if (table.name != "tpc_tracks") continue;
+    for (const char* name : {"legs", "time", "time_min", "time_max"}) further.push_back(&table[name]);
+  }
+  return further;
+}
+
+FurtherColumns further_of_vertices(const Results& results) {
+  return further_columns(results["vertices"], kUsualVertexFields);
+}
+
+std::string header_with(std::string header, const FurtherColumns& further) {
+  for (const Column* column : further) header += "," + column->name;
+  return header + "\n";
+}
+
+void end_row(const FurtherColumns& further, std::size_t row, CsvText& text) {
+  for (const Column* column : further) {
+    if (column->type == ValueType::kFloat32) add_text(text, ",{}", column->at<float>(row));
+    if (column->type == ValueType::kInt32) add_text(text, ",{}", column->at<std::int32_t>(row));
+    if (column->type == ValueType::kUint32) add_text(text, ",{}", column->at<Index>(row));
+  }
+  text.push_back('\n');
 }
 
 void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
@@ -33,10 +72,10 @@ void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
   }
 }
 
-template <bool kWithTimes>
 void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
   const Table& tracks = part.results["tracks"];
   const Column& states = tracks["inner_state"];
+  const FurtherColumns further = further_of_tracks(part.results);
   const auto rounded = [](double value) { return static_cast<float>(value); };
   for (std::size_t row = tracks.offsets[event]; row < tracks.offsets[event + 1]; ++row) {
     std::array<double, 7> state{};
@@ -54,22 +93,19 @@ void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
              rounded(x * std::sin(alpha) + y * std::cos(alpha)), rounded(z));
     if (vertex != kNone) add_text(text, "{}", vertex);
     add_text(text, ",{},{}", tracks["frame"].at<Index>(row), tracks["hit_count"].at<Index>(row));
-    if (kWithTimes) {
-      const Table& extra = part.results["tpc_tracks"];
-      add_text(text, ",{},{},{},{}", extra["legs"].at<Index>(row), extra["time"].at<float>(row),
-               extra["time_min"].at<float>(row), extra["time_max"].at<float>(row));
-    }
-    text.push_back('\n');
+    end_row(further, row, text);
   }
 }
 
 void add_vertices(const TracksPart& part, std::size_t event, CsvText& text) {
   const Table& vertices = part.results["vertices"];
+  const FurtherColumns further = further_of_vertices(part.results);
   for (std::size_t row = vertices.offsets[event]; row < vertices.offsets[event + 1]; ++row) {
     const auto sigma = [&](std::size_t diagonal) { return std::sqrt(vertices["covariance"].at<float>(row, diagonal)); };
-    add_text(text, "{},{},{},{},{},{},{},{},{},{}\n", part.event_ids[event], row - vertices.offsets[event],
+    add_text(text, "{},{},{},{},{},{},{},{},{},{}", part.event_ids[event], row - vertices.offsets[event],
              vertices["x"].at<float>(row), vertices["y"].at<float>(row), vertices["z"].at<float>(row), sigma(0),
              sigma(2), sigma(5), vertices["contributors"].at<Index>(row), vertices["frame"].at<Index>(row));
+    end_row(further, row, text);
   }
 }
 
@@ -88,20 +124,21 @@ struct ExportedTable {
 
 void export_csv(const TracksReader& reader, const ExportPaths& paths,
                 const std::function<void(std::size_t)>& count_events) {
+  const Results layout = reader.read(0, 0).results;
   std::list<ExportedTable> tables;
   if (!paths.hits.empty()) tables.emplace_back(paths.hits, "event,track_id,hit_id\n", add_hits);
   if (!paths.tracks.empty()) {
-    const std::string header = "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count";
-    if (reader.has_table("tpc_tracks")) {
-      tables.emplace_back(paths.tracks, header + ",legs,time,time_min,time_max\n", add_tracks<true>);
-    } else {
-      tables.emplace_back(paths.tracks, header + "\n", add_tracks<false>);
-    }
+    tables.emplace_back(
+        paths.tracks,
+        header_with("event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count", further_of_tracks(layout)),
+        add_tracks);
   }
   if (!paths.vertices.empty()) {
     if (!reader.has_table("vertices")) refuse("--vertices: the method {} gave no vertices", quote(reader.method()));
-    tables.emplace_back(paths.vertices, "event,vertex_id,x,y,z,sigma_x,sigma_y,sigma_z,contributors,frame\n",
-                        add_vertices);
+    tables.emplace_back(
+        paths.vertices,
+        header_with("event,vertex_id,x,y,z,sigma_x,sigma_y,sigma_z,contributors,frame", further_of_vertices(layout)),
+        add_vertices);
   }
   CsvText text;
   for (std::size_t first = 0; first < reader.event_ids().size();) {

@@ -4,7 +4,6 @@
 
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
-#include "shared/its/vertex.hpp"
 #include "shared/track/track_row.hpp"
 
 namespace twintrack::io {
@@ -57,7 +56,7 @@ TracksReader::TracksReader(const std::string& path) : file_(path) {
   event_ids_ = read_event_ids(file_.open("events/id"));
   require_fields(file_, "tracks", kRequiredTrackFields);
   require_fields(file_, "track_hits", TrackHitRow::kFields);
-  if (!file_.members("vertices").empty()) require_fields(file_, "vertices", its::Vertex::kFields);
+  if (!file_.members("vertices").empty()) require_fields(file_, "vertices", kUsualVertexFields);
   for (const std::string& dataset : file_.datasets()) {
     if (!dataset.ends_with("/offsets") || dataset.starts_with("stages/")) continue;
     const std::string table = dataset.substr(0, dataset.rfind('/'));

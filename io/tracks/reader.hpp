@@ -6,9 +6,18 @@
 #include <vector>
 
 #include "io/hdf5/input.hpp"
+#include "shared/data/field.hpp"
 #include "shared/data/results.hpp"
 
 namespace twintrack::io {
+
+/// What any table "vertices" has.
+inline constexpr std::array kUsualVertexFields{Field::real("x"),
+                                               Field::real("y"),
+                                               Field::real("z"),
+                                               Field::real("covariance", 6),
+                                               Field::index("contributors"),
+                                               Field::index("frame")};
 
 /// Consecutive events of a tracks file. Every track's hits lie within its event's rows of "track_hits".
 struct TracksPart {

@@ -20,4 +20,9 @@ struct Range {
   constexpr bool empty() const { return first == last; }
 };
 
+constexpr Range common(Range a, Range b) {
+  const Index first = a.first > b.first ? a.first : b.first, last = a.last < b.last ? a.last : b.last;
+  return {first, last > first ? last : first};
+}
+
 }  // namespace twintrack

@@ -22,6 +22,13 @@ struct EventInfo {
   std::uint32_t frame_count = 1;  ///< at least 1, and above every hit's frame
 };
 
+/// A primary vertex that the user knows already.
+struct GivenVertex {
+  float x = 0, y = 0, z = 0;                                ///< [mm]
+  float sigma_x = 0.02F, sigma_y = 0.02F, sigma_z = 0.02F;  ///< [mm]
+  std::uint32_t frame = 0;                                  ///< readout frame on layer 1
+};
+
 /// Consecutive events as flat columns. Every value is finite and in range, and within an event the hits are in
 /// strictly increasing order of hit_id, which makes a hit's index the last tie-break of every choice.
 struct Events {
@@ -36,6 +43,14 @@ struct Events {
   std::vector<std::uint16_t> sector;  ///< of a chamber; empty for other detectors
   std::vector<float> time;            ///< of arrival at a chamber's pads in continuous readout; otherwise empty [ns]
 
+  std::vector<float> alpha;             ///< azimuth of the normal of a barrel hit's sensor; the column may be empty
+  std::vector<float> sigma_u, sigma_v;  ///< a hit's own errors, 0 for its layer's; each column may be empty [mm]
+
+  std::vector<std::vector<GivenVertex>> vertices;  ///< by event; the list may end early
+
+  std::span<const GivenVertex> vertices_of(std::size_t event) const {
+    return event < vertices.size() ? std::span(vertices[event]) : std::span<const GivenVertex>();
+  }
   std::size_t size() const { return info.size(); }
   std::size_t hit_count() const { return offsets.back(); }
 };

@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "shared/detector/chamber.hpp"
+#include "shared/detector/dead_area.hpp"
+#include "shared/detector/field_map.hpp"
+#include "shared/detector/readout.hpp"
 
 namespace twintrack {
 
@@ -45,6 +48,7 @@ struct Layer {
   float z = 0;  ///< of a disc's middle; 0 for a barrel [mm]
   Sensor sensor = Sensor::kPixel;
   Cells cells{};
+  Readout readout{};
 
   bool is_disc() const { return shape == Shape::kDisc; }
   /// How far from `z` a measured hit may lie, as descriptions give lengths only roughly [mm].
@@ -61,9 +65,14 @@ struct Detector {
   float field = 0;         ///< Bz for events that give none [T]
   float frame_length = 0;  ///< of a readout frame; 0 for triggered readout [ns]
   BeamPipe beam_pipe;
-  std::vector<Layer> layers;  ///< barrels come from the inside out
-  std::string preset{};       ///< of the simulator, unless the user names one
-  Chamber chamber{};          ///< a detector has either this or layers
+  std::vector<Layer> layers;           ///< barrels come from the inside out
+  std::string preset{};                ///< of the simulator, unless the user names one
+  Chamber chamber{};                   ///< a detector has either this or layers
+  std::vector<DeadArea> dead_areas{};  ///< in the order of their layers
+  FieldMap field_map{};
+
+  /// Its frame length is 0 on all layers or on none.
+  Readout readout(std::size_t layer) const { return layers[layer].readout.completed(frame_length); }
 };
 
 }  // namespace twintrack

@@ -1,12 +1,16 @@
 // The stages of the `its` method, in order. docs/its.md describes them.
 #pragma once
 
-#include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "shared/exec/arena.hpp"
+#include "shared/its/finder/find_cells.hpp"
+#include "shared/its/finder/find_tracklets.hpp"
+#include "shared/its/finder/geometric_rules.hpp"
+#include "shared/its/finder/pass_tables.hpp"
+#include "shared/its/finder/raise_levels.hpp"
+#include "shared/its/finder/scattering_rules.hpp"
 #include "shared/its/fit/attach_overlaps.hpp"
 #include "shared/its/fit/flag_ambiguous.hpp"
 #include "shared/its/index/stage.hpp"
@@ -23,61 +27,70 @@ class Pipeline {
       : ex_(executor),
         job_(job),
         settings_(settings),
-        model_{kSilicon, settings.mass, {settings.kaon_share, settings.proton_share}, job.detector.beam_pipe} {
+        passes_(executor, job.detector, settings),
+        model_{kSilicon,
+               settings.mass,
+               {settings.kaon_share, settings.proton_share},
+               job.detector.beam_pipe,
+               job.detector.field_map.upload(executor)} {
     if (!settings.energy_loss) model_.medium.stopping_scale = 0;
   }
 
   void run(const Batch& events) {
-    upload_passes();
+    Vertexer<Executor> vertexer(ex_, settings_, events, job_.dump_stages);
     batch_ = build_index(ex_, job_.detector, events);
     dump(batch_.cluster_count, DescribeCluster{batch_});
-    vertices_ = find_vertices(ex_, batch_, settings_.vertexer, job_.dump_stages);
+    vertices_ = vertexer.run(batch_);
     members_ = ex_.template allocate<Membership>(batch_.cluster_count);
 
-    const std::vector<PassSettings>& passes = settings_.passes;
-    for (Index pass = 0; pass < passes.size(); ++pass) {
+    for (Index pass = 0; pass < passes_.count(); ++pass) {
       run_pass(pass);
       // The later, the fewer free hits there are to mistake for a partner. But short tracks could be made of partners.
-      if (pass + 1 == passes.size() || passes[pass + 1].max_missing > 0) attach_overlaps(pass);
+      if (pass + 1 == passes_.count() || passes_.cuts(pass + 1).settings.max_missing > 0) attach_overlaps(pass);
     }
     fit_and_publish();
+    vertexer.publish_masks();
   }
 
  private:
   using Atomics = typename Executor::Atomics;
 
-  void upload_passes() {
-    std::vector<LayerScattering> tables;
-    for (const PassSettings& pass : settings_.passes) {
-      const std::vector<LayerScattering> table = layer_scattering(job_.detector, pass, settings_.mass);
-      tables.insert(tables.end(), table.begin(), table.end());
-    }
-    scattering_ = ex_.upload(std::span<const LayerScattering>(tables));
-    passes_ = ex_.upload(std::span(settings_.passes));
+  bool is_upc(Index pass) const { return pass == settings_.passes.size(); }
+
+  template <class Rules>
+  List<Road> find_roads(Index pass, const PassCuts& cuts) {
+    const Clusters& clusters = batch_.clusters;
+    const Index layers = clusters.layer_count;
+
+    stage(pass, "tracklets");
+    const List<Tracklet> tracklets = ex_.expand(
+        batch_.cluster_count, FindTracklets<Rules>{clusters, vertices_, cuts, passes_.topology(pass), is_upc(pass)});
+    dump(tracklets.count, DescribeTracklet{batch_, tracklets.items, vertices_.first_of_frame});
+
+    stage(pass, "cells");
+    const List<Cell> cells = ex_.expand(tracklets.count, FindCells<Rules>{clusters, vertices_.items, tracklets, cuts});
+    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
+
+    stage(pass, "neighbours");
+    const CellContext context{clusters.points, tracklets.items, vertices_.items, cuts};
+    for (Index layer = layers - 3; layer-- > 0;) ex_.for_each(cells.count, RaiseLevels<Rules>{cells, context, layer});
+    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
+
+    stage(pass, "roads");
+    const Index min_layers = layers - math::min(cuts.settings.max_missing, layers - kMinHits);
+    const List<Road> roads = ex_.expand(cells.count, FindRoads<Rules>{cells, context, min_layers});
+    dump(roads.count, DescribeRoad{batch_, roads.items});
+    return roads;
   }
 
   void run_pass(Index pass) {
     const Scratch scratch = ex_.scratch();
     const Clusters& clusters = batch_.clusters;
-    const Index layers = clusters.layer_count;
-    const PassCuts cuts{settings_.passes[pass], scattering_ + pass * layers};
-
-    stage(pass, "tracklets");
-    const List<Tracklet> tracklets = ex_.expand(batch_.cluster_count, FindTracklets{clusters, vertices_, cuts});
-    dump(tracklets.count, DescribeTracklet{batch_, tracklets.items, vertices_.first_of_frame});
-
-    stage(pass, "cells");
-    const List<Cell> cells = ex_.expand(tracklets.count, FindCells{clusters.points, clusters.layer, tracklets, cuts});
-    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
-
-    stage(pass, "neighbours");
-    for (Index layer = layers - 3; layer-- > 0;) ex_.for_each(cells.count, RaiseLevels{cells, cuts, layer});
-    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
-
-    stage(pass, "roads");
-    const Index min_hits = layers - math::min(cuts.settings.max_missing, layers - kMinHits);
-    const List<Road> roads = ex_.expand(cells.count, FindRoads{tracklets.items, cells, cuts, min_hits});
-    dump(roads.count, DescribeRoad{batch_, roads.items});
+    const PassCuts cuts = passes_.cuts(pass);
+    // The geometric cuts are too tight for the soft tracks of the ultra-peripheral pass.
+    const bool geometric = settings_.mode == Mode::kSingleVertex && !is_upc(pass);
+    const List<Road> roads =
+        geometric ? find_roads<GeometricRules>(pass, cuts) : find_roads<ScatteringRules>(pass, cuts);
 
     stage(pass, "fit");
     auto* const ranks = ex_.template allocate<Rank>(roads.count.bound);
@@ -110,8 +123,8 @@ class Pipeline {
     const Index count = batch_.cluster_count;
     auto* const proposals = ex_.template allocate<Index>(count);
     Bid* const bids = ex_.filled(count, kNoBid);
-    ex_.for_each(count, ProposePartners<Atomics>{batch_.clusters, members_, model_, passes_, settings_.max_overlap_chi2,
-                                                 proposals, bids});
+    ex_.for_each(count, ProposePartners<Atomics>{batch_.clusters, members_, model_, passes_.on_device(),
+                                                 settings_.max_overlap_chi2, proposals, bids});
     ex_.for_each(count, AcceptPartners{proposals, bids, batch_.clusters.use, members_});
     dump(count, DescribeCluster{batch_});
   }
@@ -123,22 +136,27 @@ class Pipeline {
     const List<Index> firsts = ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_});
     auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
     Index* const has_track = ex_.filled(vertices_.count.bound, Index{0});
-    ex_.for_each(firsts.count, FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_, rows, has_track});
+    ex_.for_each(firsts.count,
+                 FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_.on_device(), rows, has_track});
 
     ex_.stage("output");
     const List<Index> fitted = ex_.compact(firsts.count, IsFitted{rows});
     const List<Index> hits = ex_.expand(
         fitted.count, ListTrackClusters{fitted.items, firsts.items, clusters.points, members_, batch_.next_twin});
-    const List<Index> kept = ex_.compact(vertices_.count, IsFlagged{has_track});
     const Index events = batch_.events.count;
-    publish(ex_, "vertices", events, kept.count, DescribeVertex{clusters.frames, vertices_.items, kept.items});
-    publish(
-        ex_, "tracks", events, fitted.count,
-        DescribeTrack{batch_, members_, firsts, fitted, rows, hits.offsets, vertices_.first_of_frame, kept.offsets});
+    List<Index> kept{};
+    if (settings_.mode != Mode::kNoVertex) {
+      kept = ex_.compact(vertices_.count, IsFlagged{has_track});
+      publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
+    }
+    publish(ex_, "tracks", events, fitted.count,
+            DescribeTrack{batch_, members_, firsts, fitted, rows, hits, vertices_.first_of_frame, kept.offsets});
     publish(ex_, "track_hits", events, hits.count, DescribeTrackHit{batch_, hits.items});
   }
 
-  void stage(Index pass, const char* name) { ex_.stage("pass" + std::to_string(pass) + "_" + name); }
+  void stage(Index pass, const char* name) {
+    ex_.stage((is_upc(pass) ? "upc" : "pass" + std::to_string(pass)) + "_" + name);
+  }
 
   template <class Describe>
   void dump(Count count, const Describe& describe) {
@@ -148,9 +166,8 @@ class Pipeline {
   Executor& ex_;
   const Job& job_;
   const Settings& settings_;
+  PassTables passes_;
   FitModel model_;
-  const PassSettings* passes_ = nullptr;
-  const LayerScattering* scattering_ = nullptr;
   IndexedBatch batch_{};
   Vertices vertices_{};
   Membership* members_ = nullptr;  ///< valid for used clusters

@@ -163,14 +163,18 @@ class Tracker::Scheduler {
     if (still_needs) throw OutOfMemory(*still_needs);
     for (Table& table : lane.results.tables) table.offsets.assign(batch.size() + 1, 0);
     if (batch.size() == 0) return std::nullopt;
-    return std::max(*needs, gauge(batch));
+    return std::max(*needs, gauge(batch, limit));
   }
 
   /// The least memory limit with which the batch runs; a lower bound if even the gauge has too little.
-  std::size_t gauge(const Batch& batch) {
+  std::size_t gauge(const Batch& batch, std::size_t limit) {
     if (gauge_memory_ == nullptr) return 0;
-    MemoryBudget budget(backend_->device().memory_bytes != 0 ? backend_->device().memory_bytes
-                                                             : MemoryBudget::kUnlimited);
+    // An event that needs far more than it was given would take hours to measure.
+    constexpr std::size_t kMostExcess = 64, kAlwaysAffordable = std::size_t{1} << 29U;
+    const std::size_t installed =
+        backend_->device().memory_bytes != 0 ? backend_->device().memory_bytes : MemoryBudget::kUnlimited;
+    MemoryBudget budget(
+        std::min(std::max(std::min(limit, installed / kMostExcess) * kMostExcess, kAlwaysAffordable), installed));
     Lane lane{backend_->open_stream(budget, {.allocator = gauge_memory_, .gauge = true}), {}};
     const std::optional<std::size_t> beyond = shortfall(lane, batch);
     return beyond ? *beyond : budget.take_peak();

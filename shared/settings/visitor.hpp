@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,10 @@ class SettingsVisitor {
   virtual void integer(std::string_view name, std::uint32_t& value, std::uint32_t low, std::uint32_t high) = 0;
   virtual void integers(std::string_view name, std::vector<std::uint32_t>& values, std::uint32_t low,
                         std::uint32_t high) = 0;
+  /// A list of at least one.
+  virtual void numbers(std::string_view name, std::vector<float>& values, float low, float high) = 0;
+  /// One of several words, as its position among them.
+  virtual void choice(std::string_view name, std::uint32_t& value, std::initializer_list<std::string_view> words) = 0;
   virtual void flag(std::string_view name, bool& value) = 0;
 
   /// A nested table, whose members `body` visits.
@@ -27,6 +32,13 @@ class SettingsVisitor {
   /// An array of `size` tables. A reader may call `resize` first; `body` visits the members of one element.
   virtual void sequence(std::string_view name, std::size_t size, const std::function<void(std::size_t)>& resize,
                         const std::function<void(std::size_t)>& body) = 0;
+
+  template <class Enumeration>
+  void enumeration(std::string_view name, Enumeration& value, std::initializer_list<std::string_view> words) {
+    auto position = static_cast<std::uint32_t>(value);
+    choice(name, position, words);
+    value = static_cast<Enumeration>(position);
+  }
 
   template <class Settings>
   void nested(std::string_view name, Settings& settings) {

@@ -135,12 +135,15 @@ BOOST_AUTO_TEST_CASE(validate_names_the_device_and_leaves_nothing_behind) {
 }
 
 BOOST_AUTO_TEST_CASE(an_event_that_does_not_fit_is_named_and_the_others_are_kept) {
-  import_rows(helix_rows(1, 8) + helix_rows(2, 20000) + helix_rows(3, 8));
-  const std::string output = shell("twintrack run its e.h5 -o t.h5 --backend reference --memory-limit 2M", 3);
-  check_contains(output, "event 2 (140000 hits) does not fit");
+  import_rows(helix_rows(1, 8) + helix_rows(2, 1500) + helix_rows(3, 8));
+  const std::string output = shell("twintrack run its e.h5 -o t.h5 --backend reference --memory-limit 1M", 3);
+  check_contains(output, "event 2 (10500 hits) does not fit");
   check_contains(output, "16 tracks");
   check_contains(shell("twintrack diff t.h5 t.h5", 1), "t.h5 is incomplete: it lacks 1 event (2)");
   check_contains(shell("twintrack export t.h5 --hits /dev/stdout", 3), "\n3,7,");
+  const std::size_t advice = output.find("--memory-limit");
+  shell("twintrack run its e.h5 -o t.h5 --backend reference " +
+        output.substr(advice, output.find(')', advice) - advice));
 }
 
 BOOST_AUTO_TEST_CASE(an_event_without_hits_has_no_tracks) {

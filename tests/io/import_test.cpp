@@ -90,10 +90,10 @@ BOOST_AUTO_TEST_CASE(each_file_without_event_numbers_is_one_event) {
 }
 
 BOOST_AUTO_TEST_CASE(what_is_left_out_is_reported) {
-  import_hits("x,y,z,volume_id,layer_id,alpha\n20,0,0,8,4,0\n20,0,0,9,4,0\n10,0,0,8,2,0\n10,0,70,8,2,0\n");
+  import_hits("x,y,z,volume_id,layer_id,adc\n20,0,0,8,4,0\n20,0,0,9,4,0\n10,0,0,8,2,0\n10,0,70,8,2,0\n");
   check_values(events.layer, {1, 0});
   check_contains(notes, "2 hits left out, outside the layers of two; the first is h.csv:3");
-  check_contains(notes, "h.csv: columns not used: 'alpha'");
+  check_contains(notes, "h.csv: columns not used: 'adc'");
 }
 
 BOOST_AUTO_TEST_CASE(bad_hits_are_refused_with_line_and_cause) {
@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(bad_hits_are_refused_with_line_and_cause) {
   check_hits_refused("", "h.csv: the file is empty");
   check_hits_refused("x;y;z\n10,0;0;1.000\n", "h.csv:2: z is '1.000', but earlier numbers have ','");
   check_hits_refused("x,y,z,layer\n10,0,0,2\n", "h.csv:2: layer is '2', not a whole number from 0 to 1");
-  check_hits_refused("x,y,z,time\n10,0,0,-1\n", "h.csv:2: time is '-1', outside 0 to");
+  check_hits_refused("x,y,z,time\n10,0,0,-1\n", "h.csv:2: time is '-1', outside the frames of layer 0, 0 to");
   check_hits_refused("x,y,z,hit_id\n10,0,0,4.50367E+15\n", "may have lost digits");
   check_hits_refused("x,y,z,hit_id\n10,0,0,4\n10,0,0,1\n20,0,0,4\n",
                      "h.csv:4: hit_id 4 is repeated in event 0; it first comes at h.csv:2");

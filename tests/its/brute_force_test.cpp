@@ -57,14 +57,14 @@ BOOST_FIXTURE_TEST_CASE(a_window_search_finds_each_cluster_inside_once, IndexedE
 BOOST_FIXTURE_TEST_CASE(a_tracklet_window_holds_every_cluster_that_matches, IndexedEvent) {
   const auto& settings = std::get<its::Settings>(job.settings);
   const its::Clusters& clusters = batch.clusters;
-  const its::Vertex vertex{0.5F, 0.2F, 20, {1e-4F, 0, 1e-4F, 0, 0, 1e-4F}, 1, 0};
+  const its::Vertex vertex{0.5F, 0.2F, 20, {1e-4F, 0, 1e-4F, 0, 0, 1e-4F}, 1, 0, its::VertexSource::kVertexer};
   std::size_t matches = 0, missed = 0;
   for (const its::PassSettings& pass : settings.passes) {
     const std::vector<its::LayerScattering> table = layer_scattering(job.detector, pass, settings.mass);
-    const its::PassCuts cuts{pass, table.data()};
+    const its::PassCuts cuts{pass, table.data(), nullptr};
     for (Index inner = 0; inner < batch.cluster_count; ++inner) {
       for (Index layer = clusters.layer[inner] + 1; layer < std::min(clusters.layer[inner] + 3U, 7U); ++layer) {
-        const its::TrackletSearch search(clusters, cuts, inner, vertex, layer);
+        const its::HelixTrackletTest search(clusters, cuts, inner, vertex, layer);
         its::Tracklet tracklet{};
         std::size_t found = 0, expected = 0;
         clusters.search(layer, search.window(),

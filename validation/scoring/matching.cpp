@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "shared/base/errors.hpp"
+#include "shared/its/vertex.hpp"
 
 namespace twintrack::scoring {
 namespace {
@@ -43,7 +44,8 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
     fate_of_hit[hit] = entry->second;
     Fate& fate = fates[entry->second];
     ++fate.hits;
-    fate.first_frame = std::min(fate.first_frame, events.frame[first + hit]);
+    if (events.layer[first + hit] == its::kVertexLayer)
+      fate.vertex_frame = std::min(fate.vertex_frame, events.frame[first + hit]);
     visited_layers.push_back(std::uint64_t{entry->second} << 16U | events.layer[first + hit]);
   }
   sort_without_repeats(visited_layers);

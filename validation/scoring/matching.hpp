@@ -15,16 +15,16 @@ struct Fate {
   const Particle* particle = nullptr;  ///< null if hits name it but the truth does not list it
   std::uint32_t hits = 0;
   std::uint32_t layers = 0;
-  std::uint32_t first_frame = kNone;
+  std::uint32_t vertex_frame = kNone;  ///< on the layer whose frames vertices name
   bool findable = false;
   std::uint32_t matches = 0;      ///< tracks that match it
   std::uint32_t best_shared = 0;  ///< most of its hits on one of them
 };
 
 struct TrackMatch {
-  std::size_t row;       ///< in the table "tracks"
-  std::uint32_t length;  ///< hits
-  Index fate;            ///< of the particle that it matches, or kNone
+  std::size_t row;        ///< in the table "tracks"
+  std::uint32_t length;   ///< hits
+  Index fate;             ///< of the particle that it matches, or kNone
   std::size_t first_hit;  ///< positions in the hit columns of Events, if it has hits
   std::size_t last_hit;
 };
@@ -39,7 +39,8 @@ double transverse_momentum(const Particle& particle);
 /// The rows of one event of a batch. Throws InputError if the table covers other events.
 Range event_rows(const Table& table, const Batch& batch, std::size_t event);
 
-/// `event` counts from the start of `batch.events`. Throws InputError if the truth or the results do not fit the events.
+/// `event` counts from the start of `batch.events`. Throws InputError if the truth or the results do not fit the
+/// events.
 Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
                      const Profile& profile);
 

@@ -11,10 +11,10 @@
 namespace twintrack::scoring {
 namespace {
 
-constexpr double kHighPt = 1;                      // [GeV]
-constexpr double kLeastResidualPt = 0.5;           // [GeV]
+constexpr double kHighPt = 1;                       // [GeV]
+constexpr double kLeastResidualPt = 0.5;            // [GeV]
 constexpr std::uint32_t kLeastVertexParticles = 3;  // findable ones, in a collision that ought to be found
-constexpr double kVertexWindow = 1;                // largest distance in z of a matching vertex [mm]
+constexpr double kVertexWindow = 1;                 // largest distance in z of a matching vertex [mm]
 
 void score_finding(const Matching& matching, Score& score) {
   for (const TrackMatch& track : matching.tracks) {
@@ -58,7 +58,7 @@ std::vector<TrueCollision> findable_collisions(const Matching& matching) {
     if (!fate.findable) continue;
     const Particle& particle = *fate.particle;
     TrueCollision& collision = by_origin[{particle.time, particle.vz, particle.vx, particle.vy}];
-    collision = {particle.vz, std::min(collision.frame, fate.first_frame), collision.particles + 1};
+    collision = {particle.vz, std::min(collision.frame, fate.vertex_frame), collision.particles + 1};
   }
   std::vector<TrueCollision> collisions;
   for (const auto& [origin, collision] : by_origin) {
@@ -107,7 +107,8 @@ void Scorer::add(const Batch& batch, const Truth& truth, const Results& results)
     const Matching matching = match_event(batch, event, truth, results, profile_);
     score_finding(matching, score_);
     score_momenta(matching, results["tracks"]["inner_state"], score_);
-    if (has_vertices) score_vertices(matching, results["vertices"], event_rows(results["vertices"], batch, event), score_);
+    if (has_vertices)
+      score_vertices(matching, results["vertices"], event_rows(results["vertices"], batch, event), score_);
     ++score_.events;
   }
 }

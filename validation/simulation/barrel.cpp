@@ -119,18 +119,18 @@ double SurfacePoint::thickness(const Vector3& direction) const {
   return shell->layer.x_over_x0 / std::max(std::abs(dot(unit(direction), normal)), kLeastCosine);
 }
 
-Vector3 SurfacePoint::smeared(Random& random) const {
+Vector3 SurfacePoint::smeared(double sigma_u, double sigma_v, Random& random) const {
   const Layer& layer = shell->layer;
   const auto [u, v] = random.normal_pair();
-  if (layer.is_disc()) return moved_on_disc(layer, position, layer.sigma_u * u, layer.sigma_v * v);
+  if (layer.is_disc()) return moved_on_disc(layer, position, sigma_u * u, sigma_v * v);
   const double half_length = layer.half_length;
-  const Vector3 along{0, 0, std::clamp(position.z + layer.sigma_v * v, -half_length, half_length)};
+  const Vector3 along{0, 0, std::clamp(position.z + sigma_v * v, -half_length, half_length)};
   if (stave == nullptr) {
-    return layer.radius * unit(Vector3{position.x, position.y, 0} + layer.sigma_u * u * left_of(position)) + along;
+    return layer.radius * unit(Vector3{position.x, position.y, 0} + sigma_u * u * left_of(position)) + along;
   }
   const Vector3 across = left_of(stave->normal);
   const double half_width = layer.staves.width / 2.0;
-  const double offset = std::clamp(dot(position - stave->centre, across) + layer.sigma_u * u, -half_width, half_width);
+  const double offset = std::clamp(dot(position - stave->centre, across) + sigma_u * u, -half_width, half_width);
   return stave->centre + offset * across + along;
 }
 

@@ -35,8 +35,8 @@ struct SurfacePoint {
 
   /// Radiation lengths along a path in this direction.
   double thickness(const Vector3& direction) const;
-  /// The position as measured: moved within the sensor by its resolution, but not over its edge.
-  Vector3 smeared(Random& random) const;
+  /// The position as measured: moved within the sensor by these errors, but not over its edge [mm].
+  Vector3 smeared(double sigma_u, double sigma_v, Random& random) const;
 };
 
 /// A point anywhere on the shell's sensors.

@@ -43,8 +43,8 @@ double clear_radius(const Chamber& chamber) {
 }
 
 ChamberEvent::ChamberEvent(const Chamber& chamber, std::optional<ContinuousReadout> continuous, const Effects& effects,
-                           bool record_crossings, const EventInfo& info, Sample& sample)
-    : EventBuilder(envelope_radius(chamber), effects, record_crossings, info, sample),
+                           bool record_crossings, const EventInfo& info, FieldShape field_shape, Sample& sample)
+    : EventBuilder(envelope_radius(chamber), effects, record_crossings, info, field_shape, sample),
       chamber_(chamber),
       continuous_(continuous) {
   const Vector3 edge = horizontal_unit(chamber.sector_angle() / 2);
@@ -65,8 +65,7 @@ std::uint32_t ChamberEvent::sector_at(const Vector3& position, std::uint32_t gue
 }
 
 ChamberEvent::Stop ChamberEvent::next_stop(const Helix& helix, std::uint32_t sector) const {
-  const double bend = std::abs(helix.curvature());
-  Stop stop{bend == 0 ? kNever : 2 / bend, {}};  // a quarter turn
+  Stop stop{longest_reach(helix), {}};
   const auto consider = [&](const Stop& other) {
     if (other.reach < stop.reach) stop = other;
   };
@@ -90,7 +89,7 @@ std::vector<Flight> ChamberEvent::transport(Flight flight, std::uint64_t id, dou
   std::uint32_t sector = sector_at(flight.position, 0);
   double turned = 0;
   while (turned < kLongestLoop && transverse(flight.momentum) > kLeastChamberPt) {
-    const Helix helix(flight, info_.field);
+    const Helix helix = helix_of(flight);
     const double start_x = dot(flight.position, axes_[sector]);
     if (start_x > chamber_.rows.back().x) break;  // the outer field cage ends every track
     const Stop stop = next_stop(helix, sector);
@@ -189,7 +188,7 @@ void ChamberEvent::add_noise(std::uint32_t frame, Random& random) {
   }
 }
 
-void ChamberEvent::write_readout(const Hit& hit, std::uint32_t /*frame*/, Events& events) const {
+void ChamberEvent::write_readout(const Hit& hit, Events& events) const {
   events.frame.push_back(0);
   events.sector.push_back(hit.sector);
   if (continuous_) {

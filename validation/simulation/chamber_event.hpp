@@ -25,7 +25,7 @@ double clear_radius(const Chamber& chamber);
 class ChamberEvent final : public EventBuilder {
  public:
   ChamberEvent(const Chamber& chamber, std::optional<ContinuousReadout> continuous, const Effects& effects,
-               bool record_crossings, const EventInfo& info, Sample& sample);
+               bool record_crossings, const EventInfo& info, FieldShape field_shape, Sample& sample);
 
  private:
   /// Where a helix next meets a row's plane, a wall or a sector's edge, or has turned for a while.
@@ -37,7 +37,7 @@ class ChamberEvent final : public EventBuilder {
 
   std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random) override;
   void add_noise(std::uint32_t frame, Random& random) override;
-  void write_readout(const Hit& hit, std::uint32_t frame, Events& events) const override;
+  void write_readout(const Hit& hit, Events& events) const override;
 
   /// The azimuthal sector of a position, searched from `guess`.
   std::uint32_t sector_at(const Vector3& position, std::uint32_t guess) const;

@@ -1,19 +1,38 @@
 #include "validation/simulation/event_builder.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "shared/base/errors.hpp"
 #include "validation/simulation/secondaries.hpp"
 
 namespace twintrack::simulation {
+namespace {
+
+constexpr double kMapStep = 10;  // transverse [mm]
+
+}  // namespace
 
 EventBuilder::EventBuilder(double envelope_radius, const Effects& effects, bool record_crossings, const EventInfo& info,
-                           Sample& sample)
+                           FieldShape field_shape, Sample& sample)
     : effects_(effects),
       info_(info),
+      field_shape_(field_shape),
       envelope_radius_(envelope_radius),
       record_crossings_(record_crossings),
       sample_(sample) {}
+
+Helix EventBuilder::helix_of(const Flight& flight) const {
+  if (field_shape_.is_uniform()) return {flight, info_.field};
+  const Vector3 halfway = flight.position + (kMapStep / 2) * unit(flight.momentum);
+  return {flight, field_shape_.at(info_.field, static_cast<float>(transverse(halfway)), static_cast<float>(halfway.z))};
+}
+
+double EventBuilder::longest_reach(const Helix& helix) const {
+  if (helix.curvature() == 0) return kNever;
+  const double quarter_turn = 2 / std::abs(helix.curvature());
+  return field_shape_.is_uniform() ? quarter_turn : std::min(quarter_turn, kMapStep);
+}
 
 std::uint64_t EventBuilder::declare(const Flight& flight, double time, bool primary) {
   Truth& truth = sample_.truth;
@@ -46,7 +65,7 @@ void EventBuilder::close_frame(std::uint32_t frame, Random& random) {
     events.x.push_back(static_cast<float>(hit.position.x));
     events.y.push_back(static_cast<float>(hit.position.y));
     events.layer.push_back(hit.layer);
-    write_readout(hit, frame, events);
+    write_readout(hit, events);
     sample_.truth.hit_particle.push_back(hit.particle);
     if (record_crossings_) sample_.crossings.push_back(hit.crossing);
     hit = open_frame_.back();

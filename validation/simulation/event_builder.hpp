@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "shared/detector/field_map.hpp"
 #include "validation/simulation/effects.hpp"
+#include "validation/simulation/helix.hpp"
 #include "validation/simulation/random.hpp"
 #include "validation/simulation/sample.hpp"
 #include "validation/simulation/species.hpp"
@@ -16,7 +18,7 @@ class EventBuilder {
  public:
   /// The event is added to `sample`, which is whole again after finish(). Particles end at `envelope_radius` [mm].
   EventBuilder(double envelope_radius, const Effects& effects, bool record_crossings, const EventInfo& info,
-               Sample& sample);
+               FieldShape field_shape, Sample& sample);
   virtual ~EventBuilder() = default;
 
   /// Lists a particle in the truth and returns its ID: 1, 2, ... in the order of the calls.
@@ -33,21 +35,27 @@ class EventBuilder {
     std::uint16_t layer;
     std::uint64_t particle;
     Crossing crossing;
-    std::uint16_t sector = 0;  ///< of a chamber
-    double time = 0;           ///< at a chamber's pads [ns]
+    std::uint16_t sector = 0;                   ///< of a chamber
+    double time = 0;                            ///< at a chamber's pads, or as a silicon layer's readout sees it [ns]
+    float alpha = 0, sigma_u = 0, sigma_v = 0;  ///< of silicon, as in Events
   };
+
+  /// The particle's next step, and the reach up to which it holds: a quarter turn, or less in a field that varies.
+  Helix helix_of(const Flight& flight) const;
+  double longest_reach(const Helix& helix) const;
 
   /// Returns the particles made where this one ends.
   virtual std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random) = 0;
   virtual void add_noise(std::uint32_t frame, Random& random) = 0;
   /// Appends to the columns that differ between detectors: all but hit_id, x, y and layer.
-  virtual void write_readout(const Hit& hit, std::uint32_t frame, Events& events) const = 0;
+  virtual void write_readout(const Hit& hit, Events& events) const = 0;
 
   Effects effects_;
   EventInfo info_;
   std::vector<Hit> open_frame_;
 
  private:
+  FieldShape field_shape_;
   double envelope_radius_;
   bool record_crossings_;
   Sample& sample_;

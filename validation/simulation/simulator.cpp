@@ -58,6 +58,8 @@ Simulator::Simulator(Detector detector, Settings settings)
       detector_(std::move(detector)),
       frames_(chosen_frames(settings_, detector_, preset_)) {
   if (detector_.chamber.exists()) {
+    if (settings_.error_spread)
+      throw InputError("--error-spread is for silicon; a chamber's errors follow from its model");
     settings_.one_collision_per_frame = settings_.one_collision_per_frame || !settings_.continuous;
   } else {
     barrel_.emplace(detector_);
@@ -82,13 +84,13 @@ Simulator::Simulator(Detector detector, Settings settings)
 std::unique_ptr<EventBuilder> Simulator::begin_event(std::int64_t number, Sample& sample) const {
   const EventInfo info{number, detector_.field, settings_.beam_x, settings_.beam_y, frames_};
   if (barrel_) {
-    return std::make_unique<BarrelEvent>(*barrel_, preset_.noise_density, settings_.effects, settings_.record_crossings,
-                                         info, sample);
+    return std::make_unique<BarrelEvent>(detector_, *barrel_, preset_.noise_density, settings_.error_spread,
+                                         settings_.effects, settings_.record_crossings, info, sample);
   }
   std::optional<ContinuousReadout> continuous;
   if (settings_.continuous) continuous = ContinuousReadout{frames_, preset_.frame_length()};
   return std::make_unique<ChamberEvent>(detector_.chamber, continuous, settings_.effects, settings_.record_crossings,
-                                        info, sample);
+                                        info, detector_.field_map.on_host(), sample);
 }
 
 Random Simulator::event_random(std::int64_t number) const {

@@ -26,6 +26,8 @@ struct Settings {
   std::optional<float> field;            ///< Bz; by default the detector's [T]
   float beam_x = 0;                      ///< [mm]
   float beam_y = 0;                      ///< [mm]
+  /// Gives each silicon hit its sensor's angle, and errors drawn between its layer's and this many times as much.
+  std::optional<double> error_spread;
   Effects effects;
   bool record_crossings = false;  ///< fills Sample::crossings
 };

@@ -1,28 +1,19 @@
-// Cells: two tracklets that share a cluster and a vertex, and whose kink there scattering can explain.
+// Cells: two tracklets that share a cluster and a vertex, and run on from one another.
 #pragma once
 
 #include <cstdint>
 
-#include "shared/its/finder/find_tracklets.hpp"
+#include "shared/its/finder/graph.hpp"
 
 namespace twintrack::its {
 
-struct Cell {
-  Index first, second;  ///< tracklets, from the inside out
-  float curvature;      ///< of the circle through the three clusters [1/mm]
-  float curvature_variance;
-  std::uint8_t inner_layer;
-  std::uint8_t holes;        ///< layers skipped by both tracklets
-  std::uint8_t outer_holes;  ///< of those, by the second
-  std::uint8_t level;        ///< cells in the longest chain that runs outwards from this one
-};
-
 /// One item for each tracklet, as the first.
+template <class Rules>
 struct FindCells {
   using Item = Cell;
 
-  const Cluster* points;
-  const std::uint8_t* layer;
+  Clusters clusters;
+  const Vertex* vertices;
   List<Tracklet> tracklets;
   PassCuts cuts;
 
@@ -31,34 +22,25 @@ struct FindCells {
     const Tracklet inner = tracklets[first];
     const Range followers = tracklets.of(inner.outer);
     if (followers.empty()) return;
-    const unsigned layer_a = layer[inner.inner], layer_b = layer[inner.outer];
-    const Cluster b = points[inner.outer];
-    const Vector2 ab = chord_between(points[inner.inner], b);
-    const float over_ab = 1 / ab.length();
-    const float azimuth_factor = PassCuts::azimuth_factor(inner.tan_lambda);
-    const float slope_factor = PassCuts::slope_factor(inner.tan_lambda);
+    const unsigned layer_a = clusters.layer[inner.inner], layer_b = clusters.layer[inner.outer];
+    const unsigned inner_holes = layer_b - layer_a - 1 - inner.excused;
+    const typename Rules::CellTest test(clusters, cuts, inner, vertices[inner.vertex]);
 
     for (Index second = followers.first; second < followers.last; ++second) {
       const Tracklet outer = tracklets[second];
       if (outer.vertex != inner.vertex) continue;
-      const unsigned layer_c = layer[outer.outer];
-      const unsigned holes = layer_c - layer_a - 2;
-      if (holes > cuts.settings.max_holes) continue;
-
-      const Vector2 bc = chord_between(b, points[outer.outer]);
-      const float over_bc = 1 / bc.length();
-      const float kink = cuts.between(layer_a, layer_c);
-      const float hit_errors = cuts.layers[layer_a].hit_error * over_ab * over_ab +
-                               cuts.layers[layer_b].hit_error * math::square(over_ab + over_bc) +
-                               cuts.layers[layer_c].hit_error * over_bc * over_bc;
-      if (!cuts.within_window(outer.tan_lambda - inner.tan_lambda, kink * slope_factor + hit_errors)) continue;
-
-      const float over_ac = 1 / (ab + bc).length();
-      const float curvature = 2 * ab.cross(bc) * over_ab * over_bc * over_ac;
-      const float variance = 4 * (kink * azimuth_factor + hit_errors) * over_ac * over_ac;
-      if (!cuts.within_window(curvature - inner.curvature, variance + inner.curvature_variance)) continue;
-      emit(Cell{first, second, curvature, variance, static_cast<std::uint8_t>(layer_a),
-                static_cast<std::uint8_t>(holes), static_cast<std::uint8_t>(layer_c - layer_b - 1), 1});
+      const unsigned layer_c = clusters.layer[outer.outer];
+      const unsigned outer_holes = layer_c - layer_b - 1 - outer.excused;
+      if (inner_holes + outer_holes > cuts.settings.max_holes) continue;
+      Cell cell{first,
+                second,
+                0,
+                0,
+                static_cast<std::uint8_t>(layer_a),
+                static_cast<std::uint8_t>(inner_holes + outer_holes),
+                static_cast<std::uint8_t>(outer_holes),
+                static_cast<std::uint8_t>(1 + outer.excused)};
+      if (test.matches(outer, layer_c, cell) && clusters.share_time(inner.inner, outer.outer)) emit(cell);
     }
   }
 };

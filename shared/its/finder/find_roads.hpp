@@ -2,8 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
-#include "shared/its/finder/raise_levels.hpp"
+#include "shared/its/finder/graph.hpp"
 
 namespace twintrack::its {
 
@@ -15,27 +16,30 @@ struct Road {
 
 /// One item for each cell, as the innermost. The search is depth first. A road's shorter parts are roads too, so that
 /// one wrong hit at an end does not cost the track.
+template <class Rules>
 struct FindRoads {
   using Item = Road;
 
-  const Tracklet* tracklets;
   List<Cell> cells;
-  PassCuts cuts;
-  Index min_hits;
+  CellContext context;
+  Index min_layers;  ///< that a road hits or is excused from
 
   template <class Emit>
   void operator()(Index start, Emit& emit) const {
     const Cell first = cells[start];
-    if (first.level + 2U < min_hits) return;
+    const Tracklet* const tracklets = context.tracklets;
+    if (first.level + 2U + Tracklet::kMaxSkipped < min_layers) return;
+    const Tracklet& inner = tracklets[first.first];
+    if (first.level + 2U + inner.excused < min_layers) return;
 
     struct Step {
       Index cell;
       Index next;  ///< the neighbour to try
-      Index holes;
+      std::uint16_t holes, layers;
     };
     std::array<Step, kMaxLayers - 2> path;
-    path[0] = {start, cells.of(first.second).first, first.holes};
-    const Tracklet& inner = tracklets[first.first];
+    path[0] = {start, cells.of(first.second).first, first.holes,
+               static_cast<std::uint16_t>(3 + inner.excused + tracklets[first.second].excused)};
     Road road{{inner.inner, inner.outer, tracklets[first.second].outer}, 3, inner.vertex};
 
     while (road.size >= 3) {
@@ -47,12 +51,14 @@ struct FindRoads {
       }
       const Index next = step.next++;
       const Cell& outer = cells[next];
-      const Index holes = step.holes + outer.outer_holes;
-      if (road.size + outer.level < min_hits || holes > cuts.settings.max_holes) continue;
-      if (!are_neighbours(cell, outer, cuts)) continue;
-      path[road.size - 2] = {next, cells.of(outer.second).first, holes};
-      road.clusters[road.size++] = tracklets[outer.second].outer;
-      if (road.size >= min_hits) emit(road);
+      const auto holes = static_cast<std::uint16_t>(step.holes + outer.outer_holes);
+      if (Index{step.layers} + outer.level < min_layers || holes > context.cuts.settings.max_holes) continue;
+      if (!Rules::are_neighbours(context, cell, outer)) continue;
+      const Tracklet& added = tracklets[outer.second];
+      const auto layers = static_cast<std::uint16_t>(step.layers + 1 + added.excused);
+      path[road.size - 2] = {next, cells.of(outer.second).first, holes, layers};
+      road.clusters[road.size++] = added.outer;
+      if (layers >= min_layers) emit(road);
     }
   }
 };

@@ -11,15 +11,22 @@ namespace twintrack::its {
 
 /// Variances of angles for a particle with the pass's lowest pT at tan(lambda) = 0.
 struct LayerScattering {
-  float own;        ///< of the kink in this layer
-  float pointing;   ///< between the line from the vertex to this layer and the direction on leaving it
-  float before;     ///< the sum of `own` over the layers inside this one
-  float hit_error;  ///< variance of a hit's position, the larger of its two [mm^2]
+  float own;       ///< of the kink in this layer
+  float pointing;  ///< between the line from the vertex to this layer and the direction on leaving it
+  float before;    ///< the sum of `own` over the layers inside this one
+};
+
+/// The entries of GeometricCuts for tracklets and cells that end on one layer.
+struct LayerWindows {
+  float tracklet_phi, tracklet_z;
+  float cell_tan_lambda, cell_sin_phi, cell_z_miss, cell_transverse_miss;
+  float neighbour_curvature, neighbour_normal;
 };
 
 struct PassCuts {
   PassSettings settings;
   const LayerScattering* layers;
+  const LayerWindows* windows;  ///< for Mode::kSingleVertex alone
 
   /// The scattering in the layers strictly between two.
   float between(unsigned inner, unsigned outer) const { return layers[outer].before - layers[inner + 1].before; }
@@ -36,7 +43,8 @@ struct PassCuts {
   }
 };
 
-/// One entry for each layer.
+/// Each has one entry for each layer.
 std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass);
+std::vector<LayerWindows> layer_windows(const Detector& detector, const GeometricCuts& cuts);
 
 }  // namespace twintrack::its

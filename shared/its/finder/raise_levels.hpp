@@ -1,19 +1,16 @@
 // Neighbours and levels: the cellular automaton. A cell's outer neighbours start with its second tracklet and agree
-// with it in curvature. They lie together in the list of cells, so links need no storage.
+// with its circle. They lie together in the list of cells, so links need no storage.
 #pragma once
 
-#include "shared/its/finder/find_cells.hpp"
+#include "shared/its/finder/graph.hpp"
 
 namespace twintrack::its {
 
-inline bool are_neighbours(const Cell& inner, const Cell& outer, const PassCuts& cuts) {
-  return cuts.within_window(outer.curvature - inner.curvature, outer.curvature_variance + inner.curvature_variance);
-}
-
 /// One item for each cell. One sweep settles the cells that start on one layer; sweeps go inwards.
+template <class Rules>
 struct RaiseLevels {
   List<Cell> cells;
-  PassCuts cuts;
+  CellContext context;
   unsigned layer;
 
   void operator()(Index i) const {
@@ -22,9 +19,10 @@ struct RaiseLevels {
     const Range candidates = cells.of(cell.second);
     unsigned highest = 0;
     for (Index other = candidates.first; other < candidates.last; ++other) {
-      if (are_neighbours(cell, cells[other], cuts)) highest = math::max<unsigned>(highest, cells[other].level);
+      if (Rules::are_neighbours(context, cell, cells[other]))
+        highest = math::max<unsigned>(highest, cells[other].level);
     }
-    cell.level = static_cast<std::uint8_t>(highest + 1);
+    cell.level = static_cast<std::uint8_t>(cell.level + highest);
   }
 };
 

@@ -30,7 +30,7 @@ struct ProposePartners {
     const Vector2 radial{hit.x / radius, hit.y / radius};
 
     // The track's direction here, from the chord to its neighbour.
-    const float end = member.neighbour < i ? 1 : -1;
+    const float end = clusters.layer[member.neighbour] < clusters.layer[i] ? 1 : -1;
     const Vector2 chord = chord_between(neighbour, hit) * end;
     const float length = chord.length();
     const Vector2 direction = (chord * (1 / length)).turned(end * sin_half_turn(length, member.curvature));
@@ -41,11 +41,15 @@ struct ProposePartners {
 
     const float outwards = (layer.max_radius - radius) / cos_phi, inwards = (layer.min_radius - radius) / cos_phi;
     const float reach = math::max(outwards, -inwards);
-    const float margin = math::sqrt(max_chi2 * (8 * math::square(math::max(layer.sigma_u, layer.sigma_v)) +
-                                                angle2 * math::square(secant2 * reach)));
     const ReadoutFrame& frame = clusters.frames[clusters.frame[i]];
+    const HitErrors own = clusters.errors(i, clusters.layer[i]),
+                    largest = clusters.largest_errors(frame.event, clusters.layer[i]);
+    const auto margin_for = [&](float error) {
+      return math::sqrt(max_chi2 * (8 * error + angle2 * math::square(secant2 * reach)));
+    };
+    const float margin = margin_for(largest.v);
     const float drift = math::abs(radial.cross(direction)) + math::hypot(frame.beam_x, frame.beam_y) / radius;
-    const Window window{hit.phi, (drift * reach + margin) / layer.min_radius,
+    const Window window{hit.phi, (drift * reach + margin_for(largest.u)) / layer.min_radius,
                         hit.z + math::min(tan_lambda * inwards, tan_lambda * outwards) - margin,
                         hit.z + math::max(tan_lambda * inwards, tan_lambda * outwards) + margin};
 
@@ -58,10 +62,11 @@ struct ProposePartners {
                       const float across = direction.cross(step) - 0.5F * member.curvature * path * path;
                       const float along = point.z - hit.z - tan_lambda * path;
                       // Both hits have an error, and so has the direction that the neighbour gives.
-                      const float errors = 2 + 2 * math::abs(path) / length;
+                      const float growth = 1 + math::abs(path) / length;
+                      const HitErrors second = clusters.errors(other, clusters.layer[i]);
                       const float kink = angle2 * secant2 * path * path;
-                      const float chi2 = across * across / (errors * math::square(layer.sigma_u) + kink) +
-                                         along * along / (errors * math::square(layer.sigma_v) + kink * secant2);
+                      const float chi2 = across * across / (growth * (own.u + second.u) + kink) +
+                                         along * along / (growth * (own.v + second.v) + kink * secant2);
                       if (!(chi2 < best)) return;
                       best = chi2;
                       proposals[i] = other;

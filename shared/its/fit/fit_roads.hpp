@@ -24,6 +24,7 @@ struct FitRoads {
   void operator()(Index i) const { ranks[i] = rank_of(roads[i]); }
 
   Rank rank_of(const Road& road) const {
+    if (!has_common_time(road)) return kRejected;
     TrackFit fit(clusters, model, road.clusters.data(), road.size, 2 * settings.min_pt);
     if (!fit.run<Direction::kInwards>(settings.max_hit_chi2)) return kRejected;
     if (!add_vertex(fit, vertices[road.vertex], clusters.layer[road.clusters[0]])) return kRejected;
@@ -35,6 +36,13 @@ struct FitRoads {
     const float cost = (ndf + kTails) * math::log(1 + fit.chi2 / kTails) + fit.log_spread;
     constexpr Index kCostBits = 24;
     return (kMaxLayers - road.size) << kCostBits | math::clamped_bin((cost + 1024) * 4096, 1U << kCostBits);
+  }
+
+  bool has_common_time(const Road& road) const {
+    if (clusters.overlaps == nullptr) return true;
+    Interval time = clusters.interval(road.clusters[0]);
+    for (Index k = 1; k < road.size; ++k) time = time.common(clusters.interval(road.clusters[k]));
+    return !time.empty();
   }
 
   /// The vertex decides between roads whose inner hits belong to different particles. It is not part of the final fit.

@@ -1,12 +1,14 @@
 // The hits of a batch in search order, with their index tables.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "shared/data/event_view.hpp"
 #include "shared/detector/detector.hpp"
 #include "shared/exec/views.hpp"
 #include "shared/math/functions.hpp"
+#include "shared/track/state.hpp"
 
 namespace twintrack::its {
 
@@ -39,6 +41,21 @@ struct Window {
   float min_z, max_z;
 };
 
+/// Variances of a hit's position across and along the beam [mm^2].
+struct HitErrors {
+  float u, v;
+};
+
+/// HitErrors as integers, which atomics can order.
+struct ErrorBits {
+  Index u, v;
+};
+
+struct alignas(16) SensorPlane {
+  Frame frame;  ///< its x is the sensor's outward normal
+  HitErrors errors;
+};
+
 enum class Use : std::uint8_t {
   kFree,
   kUsed,
@@ -60,9 +77,42 @@ struct Clusters {
   const Index* first_bin;  ///< by slice
   const Index* bin_offsets;
 
+  const Range* overlaps = nullptr;      ///< by slice and layer; null unless the readout is staggered
+  const SensorPlane* planes = nullptr;  ///< by cluster; null unless the hits have their own angles or errors
+  const ErrorBits* largest = nullptr;   ///< of the planes, by event and layer
+
   Index slice(Index in_frame, Index on_layer) const { return in_frame * layer_count + on_layer; }
   Range of_slice(Index slice) const { return {bin_offsets[first_bin[slice]], bin_offsets[first_bin[slice + 1]]}; }
   bool is_free(Index cluster) const { return use[cluster] == Use::kFree; }
+
+  Interval interval(Index in_frame, Index on_layer) const {
+    return layers[on_layer].readout.interval(frames[in_frame].number);
+  }
+  Interval interval(Index cluster) const { return interval(frame[cluster], layer[cluster]); }
+
+  /// The frames of `other_layer` that overlap a slice in time.
+  Range overlapping(Index in_frame, Index on_layer, Index other_layer) const {
+    return overlaps == nullptr ? Range{in_frame, in_frame + 1}
+                               : overlaps[slice(in_frame, on_layer) * layer_count + other_layer];
+  }
+
+  /// For two clusters that both overlap a third.
+  bool share_time(Index a, Index b) const {
+    if (overlaps == nullptr) return true;
+    const Range range = overlapping(frame[a], layer[a], layer[b]);
+    return frame[b] >= range.first && frame[b] < range.last;
+  }
+
+  HitErrors errors(Index cluster, Index on_layer) const {
+    return planes == nullptr ? layers_errors(on_layer) : planes[cluster].errors;
+  }
+  HitErrors largest_errors(Index event, Index on_layer) const {
+    return largest == nullptr ? layers_errors(on_layer)
+                              : std::bit_cast<HitErrors>(largest[event * layer_count + on_layer]);
+  }
+  HitErrors layers_errors(Index on_layer) const {
+    return {math::square(layers[on_layer].sigma_u), math::square(layers[on_layer].sigma_v)};
+  }
 
   /// Calls `visit(index, cluster)` once for each cluster of a slice inside the window.
   template <class Visit>
@@ -100,8 +150,10 @@ struct IndexedBatch {
   Clusters clusters;
   const Index* hit_of_cluster;
   const Index* next_twin;  ///< the next cluster at the very same position, or kNone
+  bool triggered;          ///< frames have no times
 
   Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }
+  Interval reported(Interval time) const { return triggered ? Interval{0, 0} : time; }
   /// The position of a cluster's hit within its event.
   Index hit_index(Index cluster) const { return hit_of_cluster[cluster] - events.first_hit[event_of(cluster)]; }
 };

@@ -1,9 +1,28 @@
 // The rows of the output tables, with indices that count from their event's start.
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "shared/its/fit/fit_tracks.hpp"
+#include "shared/its/vertexer/frame_masks.hpp"
 
 namespace twintrack::its {
+
+/// A row, and the interval in which it happened.
+template <class Row>
+struct Timed {
+  Row row;
+  Interval time;
+
+  static constexpr auto kFields = [] {
+    std::array<Field, Row::kFields.size() + 2> fields{};
+    auto next = std::copy(Row::kFields.begin(), Row::kFields.end(), fields.begin());
+    *next++ = Field::real("time_begin");
+    *next = Field::real("time_end");
+    return fields;
+  }();
+};
 
 struct IsFitted {
   const TrackRow* rows;
@@ -36,32 +55,45 @@ struct ListTrackClusters {
 };
 
 struct DescribeVertex {
-  using Row = Vertex;
+  using Row = Timed<Vertex>;
 
-  const ReadoutFrame* frames;
+  IndexedBatch batch;
   const Vertex* vertices;
   const Index* chosen;  ///< null for all
 
   const Vertex& at(Index i) const { return vertices[chosen != nullptr ? chosen[i] : i]; }
-  Index event(Index i) const { return frames[at(i).frame].event; }
+  Index event(Index i) const { return batch.clusters.frames[at(i).frame].event; }
   Row operator()(Index i) const {
     Vertex row = at(i);
-    row.frame = frames[row.frame].number;
-    return row;
+    row.frame = batch.clusters.frames[row.frame].number;
+    return {row, batch.reported(batch.clusters.interval(at(i).frame, kVertexLayer))};
   }
 };
 
+struct DescribeFrameMask {
+  struct Row {
+    Index frame;
+    FrameMask mask;
+    static constexpr std::array kFields{Field::index("frame"), Field::real("multiplicity"), Field::index("mask")};
+  };
+  const ReadoutFrame* frames;
+  const FrameMask* masks;
+
+  Index event(Index i) const { return frames[i].event; }
+  Row operator()(Index i) const { return {frames[i].number, masks[i]}; }
+};
+
 struct DescribeTrack {
-  using Row = TrackRow;
+  using Row = Timed<TrackRow>;
 
   IndexedBatch batch;
   const Membership* members;
   List<Index> first_clusters;
   List<Index> fitted;
   const TrackRow* rows;
-  const Index* hit_offsets;
+  List<Index> hits;
   const Index* first_vertex_of_frame;
-  const Index* new_vertex_index;
+  const Index* new_vertex_index;  ///< null if tracks have no vertex
 
   Index event(Index track) const { return batch.event_of(first_clusters[fitted[track]]); }
   Row operator()(Index track) const {
@@ -70,11 +102,18 @@ struct DescribeTrack {
     const Index first_track = fitted.offsets[first_clusters.offsets[batch.events.first_hit[frame.event]]];
     const Index first_vertex = first_vertex_of_frame[batch.first_frame[frame.event]];
     TrackRow row = rows[fitted[track]];
-    row.first_hit = hit_offsets[track] - hit_offsets[first_track];
-    row.hit_count = hit_offsets[track + 1] - hit_offsets[track];
-    row.frame = frame.number;
-    row.vertex = new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
-    return row;
+    const Range own_hits = hits.of(track);
+    row.first_hit = own_hits.first - hits.offsets[first_track];
+    row.hit_count = own_hits.size();
+    row.frame = batch.clusters.frames[batch.clusters.frame[hits[own_hits.first]]].number;
+    row.vertex = new_vertex_index == nullptr
+                     ? kNone
+                     : new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
+    Interval time = batch.clusters.interval(cluster);
+    for (Index i = own_hits.first; i < own_hits.last && batch.clusters.overlaps != nullptr; ++i) {
+      time = time.common(batch.clusters.interval(hits[i]));
+    }
+    return {row, batch.reported(time)};
   }
 };
 

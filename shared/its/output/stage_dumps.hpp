@@ -5,6 +5,7 @@
 
 #include "shared/exec/publish.hpp"
 #include "shared/its/output/rows.hpp"
+#include "shared/its/vertexer/find_lines.hpp"
 
 namespace twintrack::its {
 

@@ -1,8 +1,7 @@
 // Vertexer, step 1: for each cluster of layer 1, the best nearly straight line through layers 0, 1 and 2.
 #pragma once
 
-#include "shared/its/index/clusters.hpp"
-#include "shared/its/settings.hpp"
+#include "shared/its/vertexer/frame_masks.hpp"
 #include "shared/track/circle.hpp"
 
 namespace twintrack::its {
@@ -24,6 +23,7 @@ struct Line {
 struct FindLines {
   Clusters clusters;
   VertexerSettings settings;
+  FrameChoice choice;
   Line* lines;  ///< written for clusters of layer 1 only
 
   /// Lines further from the beam than this count against their quality [mm].
@@ -33,36 +33,45 @@ struct FindLines {
   static constexpr float kAffordableHits = 8;
 
   void operator()(Index middle) const {
-    if (clusters.layer[middle] != 1) return;
+    if (clusters.layer[middle] != kVertexLayer) return;
     lines[middle] = {};
-    if (!clusters.is_free(middle)) return;
-    const Index frame_index = clusters.frame[middle];
-    const ReadoutFrame frame = clusters.frames[frame_index];
-    const Vector2 beam{frame.beam_x, frame.beam_y};
+    const Index frame = clusters.frame[middle];
+    if (!clusters.is_free(middle) || !choice.includes(frame)) return;
+    const Range inner_frames = clusters.overlapping(frame, kVertexLayer, 0);
+    float best = 1e30F;
+    for (Index inner = inner_frames.first; inner < inner_frames.last; ++inner) {
+      search(middle, inner, common(clusters.overlapping(frame, kVertexLayer, 2), clusters.overlapping(inner, 0, 2)),
+             best);
+    }
+  }
+
+  void search(Index middle, Index inner_frame, Range outer_frames, float& best) const {
+    const Vector2 beam{clusters.frames[inner_frame].beam_x, clusters.frames[inner_frame].beam_y};
     const Cluster b = clusters.points[middle];
     const float radius = chord_between(beam, b).length();
     const float beam_offset = beam.length();
     const float outer_low = clusters.layers[2].min_radius - beam_offset - radius;
     const float outer_high = clusters.layers[2].max_radius + beam_offset - radius;
 
-    float best = 1e30F;
-    clusters.search(clusters.slice(frame_index, 0), inner_window(frame_index, b, radius),
-                    [&](Index inner, const Cluster& a) {
-                      const float step = radius - chord_between(beam, a).length();
-                      if (!(step > 0) || !clusters.is_free(inner)) return;
-                      const float over_step = 1 / step;
-                      const float slope = (b.z - a.z) * over_step;
-                      if (math::abs(b.z - slope * radius) > settings.max_z) return;
+    const auto go_on_from = [&](Index inner, const Cluster& a) {
+      const float step = radius - chord_between(beam, a).length();
+      if (!(step > 0) || !clusters.is_free(inner)) return;
+      const float over_step = 1 / step;
+      const float slope = (b.z - a.z) * over_step;
+      if (math::abs(b.z - slope * radius) > settings.max_z) return;
 
-                      const float slack = settings.slope_tolerance * math::fma(slope, slope, 1);
-                      const float turn_rate = math::wrap_angle(b.phi - a.phi) * over_step;
-                      const Window window{b.phi, math::fma(math::abs(turn_rate), outer_high, settings.slope_tolerance),
-                                          b.z + math::min(slope * outer_low, slope * outer_high) - slack * outer_high,
-                                          b.z + math::max(slope * outer_low, slope * outer_high) + slack * outer_high};
-                      clusters.search(clusters.slice(frame_index, 2), window, [&](Index outer, const Cluster& c) {
-                        if (clusters.is_free(outer)) consider(a, b, c, beam, best, lines[middle]);
-                      });
-                    });
+      const float slack = settings.slope_tolerance * math::fma(slope, slope, 1);
+      const float turn_rate = math::wrap_angle(b.phi - a.phi) * over_step;
+      const Window window{b.phi, math::fma(math::abs(turn_rate), outer_high, settings.slope_tolerance),
+                          b.z + math::min(slope * outer_low, slope * outer_high) - slack * outer_high,
+                          b.z + math::max(slope * outer_low, slope * outer_high) + slack * outer_high};
+      for (Index frame = outer_frames.first; frame < outer_frames.last; ++frame) {
+        clusters.search(clusters.slice(frame, 2), window, [&](Index outer, const Cluster& c) {
+          if (clusters.is_free(outer)) consider(a, b, c, beam, best, lines[middle]);
+        });
+      }
+    };
+    clusters.search(clusters.slice(inner_frame, 0), inner_window(inner_frame, b, radius), go_on_from);
   }
 
   Window inner_window(Index frame_index, const Cluster& middle, float radius) const {
@@ -101,7 +110,7 @@ struct HasLine {
   const std::uint8_t* layer;
   const Line* lines;
 
-  bool operator()(Index cluster) const { return layer[cluster] == 1 && lines[cluster].exists(); }
+  bool operator()(Index cluster) const { return layer[cluster] == kVertexLayer && lines[cluster].exists(); }
 };
 
 /// The lines of a batch, in the order of their middle clusters.

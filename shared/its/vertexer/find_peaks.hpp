@@ -92,7 +92,7 @@ struct IsPeak {
   bool operator()(Index bin) const {
     const Index height = heights[bin];
     const Index frame = histogram.axis.frame(histogram.key(bin));
-    const auto frame_hits = static_cast<float>(clusters.of_slice(clusters.slice(frame, 1)).size());
+    const auto frame_hits = static_cast<float>(clusters.of_slice(clusters.slice(frame, kVertexLayer)).size());
     if (height < settings.min_contributors || static_cast<float>(height) < settings.min_share * frame_hits)
       return false;
 

@@ -40,6 +40,7 @@ struct FitVertices {
   const ReadoutFrame* frames;
   const Vector2* beam_shifts;
   float beam_spread;
+  VertexSource source;
   Vertex* vertices;  ///< with frames numbered through the batch
 
   /// Typical error of a line's z at tan(lambda) = 0 [mm].
@@ -69,6 +70,7 @@ struct FitVertices {
     vertex.z += peak_z;
     vertex.contributors = range.size();
     vertex.frame = frame;
+    vertex.source = source;
     vertices[i] = vertex;
   }
 
@@ -86,16 +88,6 @@ struct FitVertices {
     fit.add(-line.direction.y, line.direction.x, 0, impact, trust * impact_weight);
     fit.add(-line.tan_lambda * line.direction.x, -line.tan_lambda * line.direction.y, 1, z, trust * z_weight);
   }
-};
-
-/// The vertices of a batch, by frame and then by z.
-struct Vertices {
-  const Vertex* items;
-  Count count;
-  const Index* first_of_frame;  ///< one per frame, and one more
-
-  const Vertex& operator[](Index i) const { return items[i]; }
-  Range of(Index frame) const { return {first_of_frame[frame], first_of_frame[frame + 1]}; }
 };
 
 /// One item for each frame, and one more.

@@ -1,0 +1,68 @@
+#include "io/config/conditions.hpp"
+
+#include "io/base/messages.hpp"
+#include "io/config/description.hpp"
+
+namespace twintrack::io {
+namespace {
+
+void read_dead_area(TomlReader& toml, const Layer& layer, DeadArea& area) {
+  constexpr float kMostPhi = 6.3F;  // a turn, however it is rounded
+  const char* const min_name = layer.is_disc() ? "min_radius" : "min_z";
+  const char* const max_name = layer.is_disc() ? "max_radius" : "max_z";
+  float min_phi = -math::kPi, max_phi = math::kPi;
+  area.min_v = -kMaxLength, area.max_v = kMaxLength;
+  toml.number("min_phi", min_phi, -kMostPhi, kMostPhi);
+  toml.number("max_phi", max_phi, -kMostPhi, kMostPhi);
+  toml.number(min_name, area.min_v, -kMaxLength, kMaxLength);
+  toml.number(max_name, area.max_v, -kMaxLength, kMaxLength);
+  if (min_phi >= max_phi) toml.reject("max_phi", "must exceed min_phi; for an area across pi, go on beyond pi");
+  if (area.min_v >= area.max_v) toml.reject(max_name, fmt::format("must exceed {}", min_name));
+  area.phi = math::wrap_angle((min_phi + max_phi) / 2);
+  area.half_width = (max_phi - min_phi) / 2;
+}
+
+}  // namespace
+
+void read_readout(TomlReader& toml, Readout& readout) {
+  constexpr float kMostShift = 1e6F;  // keeps the ends of a frame apart in single precision [ns]
+  toml.number("frame_length", readout.frame_length, 1, kMaxFrameLength);
+  toml.number("delay", readout.delay, -kMostShift, kMostShift);
+  toml.number("margin", readout.margin, 0, kMostShift);
+}
+
+void read_dead_areas(TomlReader& toml, const Layer& layer, std::uint32_t index, std::vector<DeadArea>& areas) {
+  const std::size_t first = areas.size();
+  toml.sequence(
+      "dead", 0, [&](std::size_t size) { areas.resize(first + size, {.layer = index}); },
+      [&](std::size_t i) { read_dead_area(toml, layer, areas[first + i]); });
+}
+
+void read_field_map(TomlReader& toml, float field, FieldMap& map) {
+  // A fit divides by the field to get its first momentum.
+  constexpr float kLeastShare = 0.01F, kMostShare = 100;
+  float max_radius = 0, min_z = 0, max_z = 0;
+  std::size_t columns = 0;
+  toml.require({"max_radius", "min_z", "max_z", "bz"});
+  toml.number("max_radius", max_radius, 1, kMaxLength);
+  toml.number("min_z", min_z, -kMaxLength, kMaxLength);
+  toml.number("max_z", max_z, -kMaxLength, kMaxLength);
+  toml.matrix("bz", map.shares, columns, -kMaxField, kMaxField);
+  toml.on_close([=, &toml, &map] {
+    if (!(max_z - min_z >= 1)) toml.reject("max_z", "must exceed min_z by at least 1 mm");
+    if (columns < 2 || map.shares.size() < 2 * columns) toml.reject("bz", "needs at least two rows of two values");
+    for (float& value : map.shares) {
+      if (field == 0 || !(value / field >= kLeastShare && value / field <= kMostShare)) {
+        toml.reject("bz", fmt::format("has {} T, but must be {} to {} times the description's field of {} T", value,
+                                      kLeastShare, kMostShare, field));
+      }
+      value /= field;
+    }
+    const auto radii = static_cast<std::uint32_t>(map.shares.size() / columns),
+               heights = static_cast<std::uint32_t>(columns);
+    map.grid = {radii, heights, static_cast<float>(radii - 1) / max_radius,
+                static_cast<float>(heights - 1) / (max_z - min_z), min_z};
+  });
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,102 @@
+#include "io/import/event_rows.hpp"
+
+#include "io/events/check.hpp"
+#include "io/import/time_frames.hpp"
+#include "shared/its/vertex.hpp"
+
+namespace twintrack::io {
+namespace {
+
+void note_unused(const CsvReader& csv, std::vector<std::string>& notes) {
+  if (!csv.unused_columns().empty())
+    notes.push_back(fmt::format("{}: columns not used: {}", csv.path(), join(csv.unused_columns())));
+}
+
+}  // namespace
+
+EventRows::EventRows(const Detector& detector, const ImportOptions& options, std::vector<std::string>& notes)
+    : options_(options) {
+  if (!options.conditions.empty()) read_conditions(notes);
+  if (!options.vertices.empty()) read_vertices(detector, notes);
+}
+
+void EventRows::read_conditions(std::vector<std::string>& notes) {
+  CsvReader csv(options_.conditions, {"event"}, options_.count_bytes);
+  const std::size_t event = csv.require("event");
+  const auto field = csv.find("field"), beam_x = csv.find("beam_x"), beam_y = csv.find("beam_y");
+  if (!field && !beam_x && !beam_y) refuse("{}: has none of the columns field, beam_x and beam_y", csv.path());
+  const auto value = [&](std::optional<std::size_t> column, double unit, double largest) -> std::optional<float> {
+    if (!column || csv.is_empty(*column)) return std::nullopt;
+    return static_cast<float>(csv.number(*column, largest / unit) * unit);
+  };
+  while (csv.next_row()) {
+    const auto id = csv.integer<std::int64_t>(event);
+    const Conditions row{value(field, 1, kMaxField), value(beam_x, options_.mm_per_unit, kMaxBeamOffset),
+                         value(beam_y, options_.mm_per_unit, kMaxBeamOffset)};
+    if (!conditions_.emplace(id, row).second) csv.reject_row(fmt::format("event {} is repeated", id));
+  }
+  note_unused(csv, notes);
+}
+
+void EventRows::read_vertices(const Detector& detector, std::vector<std::string>& notes) {
+  CsvReader csv(options_.vertices, {"x", "y", "z"}, options_.count_bytes);
+  const auto event = csv.find("event");
+  const FrameFinder frames(csv, detector);
+  vertices_have_events_ = event.has_value();
+  vertices_have_frames_ = frames.has_column();
+  std::vector<std::pair<float GivenVertex::*, std::size_t>> lengths;
+  for_each_vertex_length([&](const char* name, float GivenVertex::* member, IfAbsent) {
+    if (const auto column = csv.find(name)) lengths.emplace_back(member, *column);
+  });
+  while (csv.next_row()) {
+    GivenVertex vertex{.frame = frames.find(its::kVertexLayer)};
+    for (const auto& [member, column] : lengths)
+      vertex.*member = static_cast<float>(csv.number(column, 1e30) * options_.mm_per_unit);
+    if (const std::string fault = fault_of_vertex(vertex, detector); !fault.empty()) csv.reject_row(fault);
+    vertices_[event ? csv.integer<std::int64_t>(*event) : 0].push_back(vertex);
+  }
+  note_unused(csv, notes);
+}
+
+void EventRows::complete(Events& event) {
+  ++events_;
+  EventInfo& info = event.info[0];
+  if (const auto listed = conditions_.extract(info.id)) {
+    info.field = listed.mapped().field.value_or(info.field);
+    info.beam_x = listed.mapped().beam_x.value_or(info.beam_x);
+    info.beam_y = listed.mapped().beam_y.value_or(info.beam_y);
+  } else if (!options_.conditions.empty()) {
+    ++without_conditions_;
+  }
+  if (!options_.vertices.empty()) add_vertices(event);
+}
+
+void EventRows::add_vertices(Events& event) {
+  EventInfo& info = event.info[0];
+  if (!vertices_have_events_ && events_ > 1) {
+    refuse("{}: the column 'event' is missing, and the hits have several events", options_.vertices);
+  }
+  const auto listed = vertices_.extract(vertices_have_events_ ? info.id : 0);
+  if (!listed) {
+    ++without_vertices_;
+    return;
+  }
+  if (!vertices_have_frames_ && info.frame_count > 1) {
+    refuse("{}: a column 'frame' or 'time' is missing, and event {} has {} frames", options_.vertices, info.id,
+           info.frame_count);
+  }
+  for (const GivenVertex& vertex : listed.mapped()) info.frame_count = std::max(info.frame_count, vertex.frame + 1);
+  event.vertices = {std::move(listed.mapped())};
+}
+
+void EventRows::add_notes(std::vector<std::string>& notes) const {
+  const auto note = [&](const std::string& path, std::uint64_t events, std::string_view text) {
+    if (events > 0) notes.push_back(fmt::format("{}: {} {}", path, counted(events, "event"), text));
+  };
+  note(options_.conditions, without_conditions_, "not listed, and so given the default field and beam");
+  note(options_.conditions, conditions_.size(), "listed, but left out for having no hits");
+  note(options_.vertices, without_vertices_, "not listed, and so left to the vertexer");
+  note(options_.vertices, vertices_.size(), "listed, but left out for having no hits");
+}
+
+}  // namespace twintrack::io
