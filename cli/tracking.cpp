@@ -1,6 +1,7 @@
 #include "cli/tracking.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "cli/console.hpp"
 #include "io/base/disk_memory.hpp"
@@ -56,16 +57,25 @@ class FileTracking {
   }
 
   TrackingReport run() {
-    Events events;
-    do {
+    // Reading ahead would disturb a timed pass, and smaller parts, which get the device going sooner, would slow it.
+    const bool timed = measurement_.timed_passes > 0;
+    const auto policy = !timed && io::hdf5::is_thread_safe() ? std::launch::async : std::launch::deferred;
+    const std::size_t part_hits = tracker_.preferred_hits_per_run() / (timed ? 1 : 4);
+    Events events, next;
+    const auto read_next = [&] {
       const Stopwatch reading;
-      reader_.read(events, nullptr, tracker_.preferred_hits_per_run());
-      report_.reading += reading.seconds();
+      reader_.read(next, nullptr, part_hits);
+      return reading.seconds();
+    };
+    for (std::future<double> ahead = std::async(std::launch::deferred, read_next); ahead.valid();) {
+      report_.reading += ahead.get();
+      std::swap(events, next);
+      if (!reader_.at_end()) ahead = std::async(policy, read_next);
       tracker_.set_dump_stages(job_.dump_stages);
       track_and_write(events);
       tracker_.set_dump_stages(arguments_.dump_stages);  // the timed passes leave the checksums out
       measure(events);
-    } while (!reader_.at_end());
+    }
     const Stopwatch closing;
     writer_.commit(provenance());
     report_.writing += closing.seconds();

@@ -78,6 +78,7 @@ std::vector<std::string> InputFile::members(const std::string& group) const {
 }
 
 Dataset InputFile::open(const std::string& dataset) const {
+  keep_errors_quiet();
   if (!has(dataset)) refuse("{}: the dataset /{} is missing", path_, dataset);
   return {Handle(H5Dopen2(*file_, dataset.c_str(), H5P_DEFAULT)), fmt::format("{}: /{}", path_, dataset)};
 }

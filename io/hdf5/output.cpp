@@ -47,6 +47,7 @@ void OutputFile::append(const std::string& dataset, NumberType type, std::size_t
 }
 
 void OutputFile::flush(const std::string& name, Growing& dataset, bool last) {
+  keep_errors_quiet();
   const hsize_t rows = dataset.waiting.size() / (dataset.width * dataset.type.bytes);
   const std::array<hsize_t, 2> shape{dataset.rows_written + rows, dataset.width};
   const hid_t type = native_type(dataset.type);

@@ -18,9 +18,16 @@ Handle::~Handle() {
   if (valid()) H5Idec_ref(id_);
 }
 
+bool is_thread_safe() {
+  hbool_t safe = false;
+  return H5is_library_threadsafe(&safe) >= 0 && safe;
+}
+
+void keep_errors_quiet() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
 Handle file_access() {
   H5dont_atexit();  // its exit handler crashes on a file that a full disk kept from closing
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  keep_errors_quiet();
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
 #if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
   H5Pset_file_locking(*access, false, true);  // cluster file systems often refuse locks, and renaming needs none

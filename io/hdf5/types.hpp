@@ -45,6 +45,11 @@ class Handle {
   std::int64_t id_ = -1;
 };
 
+/// Whether two threads may use the library at once.
+bool is_thread_safe();
+/// Stops the library from printing errors that the calling thread meets; we report them ourselves.
+void keep_errors_quiet();
+
 /// Prepares the library, and returns the access properties with which every file is opened.
 Handle file_access();
 /// The library's type for values in memory.
