@@ -27,8 +27,8 @@ void track_frames(benchmark::State& state, const std::string& device) {
 
 int main(int argc, char** argv) {
   using namespace twintrack::benchmarks;
-  const auto prepare = [](const std::vector<std::string>& arguments) {
-    benchmark::RegisterBenchmark("its/frames", track_frames, arguments[0])
+  const auto prepare = [](const Arguments& arguments) {
+    benchmark::RegisterBenchmark("its/frames", track_frames, arguments.positional[0])
         ->RangeMultiplier(2)
         ->Range(32, 512)
         ->UseRealTime()

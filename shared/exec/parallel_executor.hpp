@@ -24,8 +24,8 @@ namespace twintrack {
 /// launches do nothing, and the batch runs again with each size read back first.
 ///
 /// A Device has `Atomics`; the BlockSources `memory()`, `unified()` and `staging()`, the last with a mirror at
-/// `device_address`; `wait`; `run_on_host`; and `to_device`, `to_host`, `launch`, `scan` and `radix_pass`, which run in
-/// the order given.
+/// `device_address`; `wait`; `run_on_host`; and `to_device`, `to_host`, `launch`, `scan` and `radix_pass` or `sort`,
+/// which run in the order given.
 template <class Device>
 class ParallelExecutor : public ExecutorBase {
  public:
@@ -158,18 +158,23 @@ class ParallelExecutor : public ExecutorBase {
     const Scratch scope(arena_);
     sorted[1] = allocate<Key>(count.bound);
     order[1] = allocate<Index>(count.bound);
-    auto* const histograms = allocate<Index>(most_chunks(count.bound) * kRadix);
-    const unsigned passes = std::max((bits + kRadixBits - 1) / kRadixBits, 1U);
-    for (unsigned pass = 0; pass < passes; ++pass) {
-      const unsigned to = (passes - 1 - pass) % 2;
-      const RadixStep<Key> step{extent(count),
-                                pass == 0 ? keys : sorted[1 - to],
-                                pass == 0 ? nullptr : order[1 - to],
-                                sorted[to],
-                                order[to],
-                                histograms,
-                                pass * kRadixBits};
-      enqueue("sort", 2, [&] { device_.radix_pass(step); });
+    const WholeSort<Key> whole{extent(count), keys, sorted[0], sorted[1], order[0], order[1], std::max(bits, 1U)};
+    if constexpr (requires { device_.sort(whole); }) {
+      enqueue("sort", 1, [&] { device_.sort(whole); });
+    } else {
+      auto* const histograms = allocate<Index>(most_chunks(count.bound) * kRadix);
+      const unsigned passes = std::max((bits + kRadixBits - 1) / kRadixBits, 1U);
+      for (unsigned pass = 0; pass < passes; ++pass) {
+        const unsigned to = (passes - 1 - pass) % 2;
+        const RadixStep<Key> step{extent(count),
+                                  pass == 0 ? keys : sorted[1 - to],
+                                  pass == 0 ? nullptr : order[1 - to],
+                                  sorted[to],
+                                  order[to],
+                                  histograms,
+                                  pass * kRadixBits};
+        enqueue("sort", 2, [&] { device_.radix_pass(step); });
+      }
     }
     return {sorted[0], order[0]};
   }

@@ -39,6 +39,16 @@ struct ScanStep {
 inline constexpr unsigned kRadixBits = 8;
 inline constexpr Index kRadix = 1U << kRadixBits;
 
+/// For a device that has a stable sort of its own. Each buffer has room for the extent's bound.
+template <class Key>
+struct WholeSort {
+  Extent extent;
+  const Key* keys;
+  Key *sorted_keys, *spare_keys;
+  Index *sorted_order, *spare_order;
+  unsigned bits;
+};
+
 /// One stable pass of a radix sort.
 template <class Key>
 struct RadixStep {

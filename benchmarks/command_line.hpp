@@ -1,0 +1,71 @@
+// The arguments of a benchmark program.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <exception>
+#include <initializer_list>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace twintrack::benchmarks {
+
+inline std::vector<std::string> split_at_commas(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, ',');) parts.push_back(part);
+  return parts;
+}
+
+struct Arguments {
+  std::vector<std::string> positional;
+  std::map<std::string, std::string> named;  ///< given as KEY=VALUE
+
+  /// A list such as 1,10,100, or else 0 alone.
+  std::vector<std::size_t> counts(const std::string& key) const {
+    if (!named.contains(key)) return {0};
+    std::vector<std::size_t> values;
+    for (const std::string& part : split_at_commas(named.at(key))) {
+      if (part.empty() || part.size() > 7 || part.find_first_not_of("0123456789") != std::string::npos) {
+        throw std::invalid_argument(key + " must be a list of whole numbers, such as 1,10");
+      }
+      values.push_back(std::stoul(part));
+    }
+    return values;
+  }
+};
+
+/// Takes Google Benchmark's flags out of the arguments, lets `prepare` register benchmarks from the rest, and runs
+/// them. There must be `count` positional ones, and `usage` must show each key as [KEY=...].
+template <class Prepare>
+int run_benchmarks(int argc, char** argv, std::size_t count, const std::string& usage, Prepare prepare) try {
+  benchmark::Initialize(&argc, argv);
+  Arguments arguments;
+  for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
+    const std::size_t equals = word.find('=');
+    if (equals != std::string::npos && usage.find("[" + word.substr(0, equals + 1)) != std::string::npos) {
+      arguments.named[word.substr(0, equals)] = word.substr(equals + 1);
+    } else {
+      arguments.positional.push_back(word);
+    }
+  }
+  if (arguments.positional.size() != count) {
+    std::cerr << "usage: " << usage << " [--benchmark_...]\n";
+    return 2;
+  }
+  prepare(arguments);
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::ClearRegisteredBenchmarks();  // while their devices still exist
+  benchmark::Shutdown();
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
+
+}  // namespace twintrack::benchmarks

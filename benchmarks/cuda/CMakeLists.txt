@@ -1,0 +1,20 @@
+# Clang compiles the baseline too, so that it differs from the product in its runtime and primitives alone.
+set(toolkit ${TWINTRACK_CUDA_BASELINE}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux)
+find_library(TWINTRACK_CUDART cudart_static PATHS ${toolkit}/lib NO_DEFAULT_PATH)
+if(NOT TWINTRACK_CUDART OR NOT EXISTS ${toolkit}/include/cub)
+  message(FATAL_ERROR "TWINTRACK_CUDA_BASELINE must be a whole CUDA 12 toolkit, with CUB; see docs/performance.md.")
+endif()
+
+set(sources backend.cpp device.cpp primitives.cpp)
+foreach(method its tpc gbts triplets)
+  configure_file(method.cpp.in ${method}.cpp @ONLY)
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${method}.cpp)
+endforeach()
+add_library(twintrack_cuda STATIC ${sources})
+set_target_properties(twintrack_cuda PROPERTIES TWINTRACK_HAS_DEVICE_CODE ON UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+list(JOIN TWINTRACK_NVIDIA_ARCHITECTURES "," architectures)
+target_compile_options(twintrack_cuda PRIVATE "SHELL:-x cuda" --cuda-path=${TWINTRACK_CUDA_BASELINE}
+  --offload-arch=${architectures} -Wno-unknown-cuda-version -Wno-pass-failed)
+target_include_directories(twintrack_cuda SYSTEM PRIVATE ${toolkit}/include)
+target_compile_definitions(twintrack_cuda INTERFACE TWINTRACK_CUDA_BASELINE)
+target_link_libraries(twintrack_cuda PUBLIC twintrack_core ${TWINTRACK_CUDART} ${CMAKE_DL_LIBS} rt)

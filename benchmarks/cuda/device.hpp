@@ -1,0 +1,111 @@
+// A CUDA stream as ParallelExecutor needs it. It runs the product's kernels, to show what OpenMP costs.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "benchmarks/cuda/core.hpp"
+
+namespace twintrack::cuda {
+
+/// Throws unless `status` is success.
+void check(cudaError_t status);
+
+struct Atomics {
+  template <class T>
+  __host__ __device__ static void add(T* target, std::type_identity_t<T> value) {
+    __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+  }
+  template <class T>
+  __host__ __device__ static void min(T* target, std::type_identity_t<T> value) {
+    __atomic_fetch_min(target, value, __ATOMIC_RELAXED);
+  }
+  template <class T>
+  __host__ __device__ static void max(T* target, std::type_identity_t<T> value) {
+    __atomic_fetch_max(target, value, __ATOMIC_RELAXED);
+  }
+  template <class T>
+  __host__ __device__ static void store(T* target, std::type_identity_t<T> value) {
+    *static_cast<volatile T*>(target) = value;
+  }
+};
+
+inline constexpr Index kItemsPerBlock = 128;
+
+template <class Kernel>
+[[gnu::flatten]] __global__ __launch_bounds__(kItemsPerBlock) void for_each_item(Extent extent, Kernel kernel) {
+  const Index i = blockIdx.x * kItemsPerBlock + threadIdx.x;
+  if (i < extent.size()) kernel(i);
+}
+
+class DeviceMemory final : public BlockSource {
+ public:
+  std::byte* acquire(std::size_t bytes) override;
+  void release(std::byte* block, std::size_t bytes) override;
+};
+
+/// Pinned blocks, each with a mirror on the device.
+class StagingMemory final : public BlockSource {
+ public:
+  std::byte* acquire(std::size_t bytes) override;
+  void release(std::byte* block, std::size_t bytes) override;
+  std::byte* mirror_of(const void* staged) const;
+
+ private:
+  struct Block {
+    std::byte *host, *device;
+    std::size_t bytes;
+  };
+  DeviceMemory mirrors_;
+  std::vector<Block> blocks_;
+};
+
+class Device {
+ public:
+  using Atomics = cuda::Atomics;
+
+  Device();
+  Device(const Device&) = delete;
+  ~Device();
+
+  BlockSource& memory() { return memory_; }
+  BlockSource& staging() { return staging_; }
+  /// Both throw: the baseline has the plain mode alone.
+  static BlockSource& unified();
+  static void run_on_host(bool on_host);
+  template <class T>
+  T* device_address(T* staged) const {
+    return reinterpret_cast<T*>(staging_.mirror_of(staged));
+  }
+
+  void to_device(std::byte* staged, std::size_t bytes);
+  void to_host(std::byte* staged, std::size_t bytes);
+  void wait();
+
+  template <class Kernel>
+  void launch(const Extent& extent, const Kernel& kernel) {
+    for_each_item<<<extent.count.bound / kItemsPerBlock + 1, kItemsPerBlock, 0, stream_>>>(extent, kernel);
+  }
+
+  void scan(const ScanStep& step);
+  /// For 32-bit and 64-bit keys.
+  template <class Key>
+  void sort(const WholeSort<Key>& step);
+
+ private:
+  /// Calls a CUB function once for its size, and once more with that much scratch.
+  template <class Call>
+  void with_scratch(Call call);
+
+  cudaStream_t stream_ = nullptr;
+  DeviceMemory memory_;
+  StagingMemory staging_;
+  void* scratch_ = nullptr;
+  std::size_t scratch_bytes_ = 0;
+};
+
+using Executor = ParallelExecutor<Device>;
+
+}  // namespace twintrack::cuda

@@ -1,0 +1,96 @@
+#include "benchmarks/measure.hpp"
+
+#include "benchmarks/cuda/backend.hpp"
+#include "offload/backend.hpp"
+#include "reference_cpu/backend.hpp"
+
+namespace twintrack::benchmarks {
+namespace {
+
+/// Of every column, whatever the batches.
+class OutputChecksum {
+ public:
+  void add(const Results& results) {
+    for (const Table& table : results.tables) {
+      for (const Column& column : table.columns) {
+        std::uint64_t sum = sums_[table.name + column.name];
+        for (const std::uint32_t word : column.words) sum = mixed(sum, word);
+        sums_[table.name + column.name] = sum;
+      }
+    }
+  }
+
+  std::string text() const {
+    std::uint64_t total = 0;
+    for (const auto& [name, sum] : sums_) total = mixed(total, sum);
+    std::ostringstream digits;
+    digits << std::hex << total;
+    return digits.str();
+  }
+
+ private:
+  static std::uint64_t mixed(std::uint64_t sum, std::uint64_t value) { return (sum ^ value) * 0x100000001B3U + 1; }
+
+  std::map<std::string, std::uint64_t> sums_;
+};
+
+void require_whole(const BatchOutput& output) {
+  if (output.missing_needs_bytes) throw std::runtime_error("an event does not fit into memory");
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> open_device(const std::string& device) {
+  if (device == "reference") return reference::open_backend();
+  if (device != "cuda") return offload::open_backend(device);
+#ifdef TWINTRACK_CUDA_BASELINE
+  return cuda::open_backend();
+#else
+  throw std::invalid_argument("this build has no CUDA baseline; configure with TWINTRACK_CUDA_BASELINE");
+#endif
+}
+
+void measure(benchmark::State& state, const Job& job, const Events& events, const std::string& device,
+             const RunOptions& options) {
+  Tracker tracker(job, open_device(device), options);
+  OutputChecksum checksum;
+  std::size_t tracks = 0;
+  tracker.run(events, [&](const BatchOutput& output) {  // warms up
+    checksum.add(output.results);
+    tracks += output.results["tracks"].rows();
+  });
+  if (tracker.device().is_gpu()) tracker.run(events, require_whole);  // the arenas settle in a second pass
+  tracker.take_statistics();
+  for ([[maybe_unused]] const auto iteration : state) tracker.run(events, require_whole);
+
+  const auto count = [&](const char* name, auto value,
+                         benchmark::Counter::Flags flags = benchmark::Counter::kDefaults) {
+    state.counters[name] = benchmark::Counter(static_cast<double>(value), flags);
+  };
+  const Statistics statistics = tracker.take_statistics();
+  count("hits_per_second", events.hit_count(), benchmark::Counter::kIsIterationInvariantRate);
+  count("events_per_second", events.size(), benchmark::Counter::kIsIterationInvariantRate);
+  count("hits", events.hit_count());
+  count("tracks", tracks);
+  count("peak_bytes", statistics.peak_bytes);
+  count("launches", statistics.launches, benchmark::Counter::kAvgIterations);
+  count("bytes_uploaded", statistics.bytes_uploaded, benchmark::Counter::kAvgIterations);
+  count("bytes_downloaded", statistics.bytes_downloaded, benchmark::Counter::kAvgIterations);
+  state.SetLabel(tracker.device().name + ", checksum " + checksum.text());
+}
+
+void measure_stages(benchmark::State& state, const Job& job, const Events& events, const std::string& device,
+                    const RunOptions& options) {
+  Tracker tracker(job, open_device(device), options);
+  tracker.set_profiling(true);
+  tracker.run(events, require_whole);  // warms up
+  tracker.take_statistics();
+  for ([[maybe_unused]] const auto iteration : state) tracker.run(events, require_whole);
+  for (const KernelTime& time : tracker.take_statistics().kernels) {
+    benchmark::Counter& counter = state.counters[time.stage + "_seconds"];
+    counter = benchmark::Counter(counter.value + time.seconds, benchmark::Counter::kAvgIterations);
+  }
+  state.SetLabel(tracker.device().name);
+}
+
+}  // namespace twintrack::benchmarks
