@@ -44,9 +44,10 @@ set(TWINTRACK_GPU_ARCHITECTURES "${TWINTRACK_GPU_ARCHITECTURES}" CACHE INTERNAL 
 
 list(JOIN triples "," triples)
 # Kernels call no maths library, so they need neither libdevice nor ROCm. With offload mandatory there is no copy of a
-# kernel that could run on the host unnoticed.
+# kernel that could run on the host unnoticed. CUDA mode keeps every local on its thread's stack: otherwise one whose
+# address escapes goes to the device runtime, which a bare kernel never starts, and the linker silently empties the kernel.
 set(flags -fopenmp -fopenmp-extensions -fopenmp-targets=${triples} ${image_flags} -nogpulib -foffload-lto
-  -fopenmp-offload-mandatory -fopenmp-assume-no-thread-state -fopenmp-assume-no-nested-parallelism)
+  -fopenmp-offload-mandatory -fopenmp-cuda-mode -fopenmp-assume-no-thread-state -fopenmp-assume-no-nested-parallelism)
 add_library(twintrack_openmp INTERFACE)
 # Loops are unrolled at link time, so the compiler would report each hint as missed.
 target_compile_options(twintrack_openmp INTERFACE ${flags} -Wno-pass-failed)

@@ -32,8 +32,8 @@ class Chain {
     with_words(body, [&](auto... words) { launch_words<kThreads, Body>(device_, &link_, teams, words...); });
   }
 
-  /// On the host device: calls `body()` once, when its turn comes, and waits. LLVM 19 runs `nowait` regions on helper
-  /// threads, and its runtime aborts if one of those opens a parallel region while another task is being created.
+  /// On the host device: calls `body()` once, when its turn comes, and waits. LLVM 19's runtime aborts if a
+  /// `nowait` region opens a parallel region on a helper thread while another task is being created.
   template <class Body>
   void call(const Body& body) {
     with_words(body, [&](auto... words) { call_words<Body>(device_, &link_, words...); });

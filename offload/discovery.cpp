@@ -29,6 +29,9 @@ DeviceKind ask_kind(int number) {
 }
 
 std::vector<FoundDevice> search_devices() {
+  // Each stream has a thread of its own to run its tasks. LLVM's helper threads would add 10 us to every launch, and
+  // crash when many streams' threads come and go.
+  kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
   std::vector<FoundDevice> gpus;
   std::vector<FoundDevice> host;
   std::map<DeviceKind, int> seen;
