@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -98,8 +99,9 @@ class ParallelExecutor : public ExecutorBase {
 
   Index read(Count count) {
     if (count.on_device == nullptr) return count.bound;
-    fetch_counters();
-    return host_counters_[count.on_device - device_counters_];
+    const auto position = static_cast<std::size_t>(count.on_device - device_counters_);
+    if (unchecked_ || !is_scan_total_[position]) fetch_counters();
+    return host_counters_[position];
   }
 
   template <class T>
@@ -120,6 +122,7 @@ class ParallelExecutor : public ExecutorBase {
     const Scratch scope(arena_);
     const ScanStep step{extent(count), values, allocate<Index>(kMaxChunks), counter(), bound};
     enqueue("scan", 2, [&] { device_.scan(step); });
+    is_scan_total_.set(used_counters_ - 1);
     unchecked_ = true;
     return {bound, step.total};
   }
@@ -221,6 +224,7 @@ class ParallelExecutor : public ExecutorBase {
     host_counters_ = reinterpret_cast<Index*>(staging_.allocate(kCounters * sizeof(Index)));
     device_counters_ = device_address(host_counters_);
     used_counters_ = 1;
+    is_scan_total_.reset();
     unchecked_ = false;
     std::fill_n(host_counters_, kCounters, 0);
     transfer_up(host_counters_, kCounters * sizeof(Index));
@@ -287,7 +291,8 @@ class ParallelExecutor : public ExecutorBase {
   Index* host_counters_ = nullptr;
   Index* device_counters_ = nullptr;
   Index used_counters_ = 0;
-  bool unchecked_ = false;  ///< a scan has run since the overflow flag was last read
+  std::bitset<kCounters> is_scan_total_;  ///< such a counter never changes, so one fetch is enough
+  bool unchecked_ = false;                ///< a scan has run since the overflow flag was last read
 };
 
 }  // namespace twintrack
