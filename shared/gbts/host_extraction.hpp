@@ -9,6 +9,7 @@
 #include "shared/base/errors.hpp"
 #include "shared/exec/executor_base.hpp"
 #include "shared/gbts/extraction.hpp"
+#include "shared/run/job.hpp"
 
 namespace twintrack::gbts {
 
@@ -41,7 +42,7 @@ std::vector<T> download_items(Executor& ex, const T* items, Index count) {
 
 template <class Executor>
 void extract_on_host(Executor& ex, const Settings& settings, const pixel::Model& model, GraphBatch batch,
-                     bool dump_stages) {
+                     const Job& job) {
   ex.stage("graph_to_host");
   const auto nodes = download_items(ex, batch.nodes.nodes, batch.node_count);
   const auto positions = download_items(ex, batch.nodes.positions, batch.node_count);
@@ -49,11 +50,16 @@ void extract_on_host(Executor& ex, const Settings& settings, const pixel::Model&
   const auto cell_offsets = download_items(ex, batch.nodes.cell_offsets, model.cell_count + 1);
   const auto edges = download_items(ex, batch.graph.edges, ex.read(batch.graph.edge_count));
   const auto neighbours = download_items(ex, batch.graph.neighbours, ex.read(batch.graph.neighbour_count));
-  batch.nodes = {nodes.data(),        positions.data(),    hits.data(),
-                 cell_offsets.data(), model.layers.data(), model.events.data()};
+  batch.nodes = {nodes.data(),
+                 positions.data(),
+                 hits.data(),
+                 cell_offsets.data(),
+                 model.layers.data(),
+                 model.events.data(),
+                 job.detector.field_map.on_host()};
   batch.graph = {edges.data(), neighbours.data(), static_cast<Index>(edges.size()),
                  static_cast<Index>(neighbours.size())};
-  extract_in_host_memory(ex, settings, batch, dump_stages);
+  extract_in_host_memory(ex, settings, batch, job.dump_stages);
 }
 
 }  // namespace twintrack::gbts

@@ -63,7 +63,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   if (settings.graph_only) {
     publish_graph(ex, batch, linked.search.cuts);
   } else if (settings.extract_on_host) {
-    extract_on_host(ex, settings, model, batch, job.dump_stages);
+    extract_on_host(ex, settings, model, batch, job);
   } else {
     extract_tracks(ex, settings, batch, job.dump_stages);
   }

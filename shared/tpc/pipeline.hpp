@@ -34,12 +34,13 @@ List<Index> isolate_hits(Executor& ex, const PackedRows& rows, Index hit_count, 
 
 template <class Executor>
 const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
-                              const GasModel& gas, const Settings& settings) {
+                              const GasModel& gas, FieldShape field_shape, const Settings& settings) {
   ex.stage("final_fit");
   auto* const fitted = ex.template allocate<FittedTrack>(count.bound);
   const Scratch scratch = ex.scratch();
   auto* const predictions = ex.template allocate<Prediction>(hits.count.bound);
-  ex.for_each(count, FitMergedTracks{rows, hits, gas, settings.max_hit_chi2, settings.min_hits, predictions, fitted});
+  ex.for_each(count, FitMergedTracks{rows, hits, gas, field_shape, settings.max_hit_chi2, settings.min_hits,
+                                     predictions, fitted});
   return fitted;
 }
 
@@ -81,6 +82,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const Chamber& chamber = job.detector.chamber;
   const auto hit_count = static_cast<Index>(batch.hit_count());
   SpareBuffers spare{};
+  const FieldShape field_shape = job.detector.field_map.upload(ex);
   const PackedRows rows = pack_rows(ex, chamber, batch, spare);
   if (job.dump_stages) dump_stage(ex, rows.events.count, hit_count, DescribePackedHit{rows});
 
@@ -96,7 +98,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   }
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
-  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, settings);
+  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, field_shape, settings);
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
   publish_tracks(ex, {rows, hits, fitted, legs}, merged, found);
 }

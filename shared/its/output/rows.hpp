@@ -1,7 +1,6 @@
 // The rows of the output tables, with indices that count from their event's start.
 #pragma once
 
-#include <algorithm>
 #include <array>
 
 #include "shared/its/fit/fit_tracks.hpp"
@@ -15,13 +14,7 @@ struct Timed {
   Row row;
   Interval time;
 
-  static constexpr auto kFields = [] {
-    std::array<Field, Row::kFields.size() + 2> fields{};
-    auto next = std::copy(Row::kFields.begin(), Row::kFields.end(), fields.begin());
-    *next++ = Field::real("time_begin");
-    *next = Field::real("time_end");
-    return fields;
-  }();
+  static constexpr auto kFields = joined(Row::kFields, std::array{Field::real("time_begin"), Field::real("time_end")});
 };
 
 struct IsFitted {

@@ -26,6 +26,7 @@ struct FitMergedTracks {
   PackedRows rows;
   List<Index> hit_lists;
   GasModel gas;
+  FieldShape field_shape;
   float max_hit_chi2;
   Index min_hits;
   Prediction* predictions;  ///< one per listed hit
@@ -37,6 +38,15 @@ struct FitMergedTracks {
     return math::square(value - math::fma(share, b - a, a)) / math::fma(share, b_variance, variance);
   }
 
+  /// Takes the field where the filter stands, and moves it to the hit.
+  [[nodiscard, gnu::always_inline]] bool reach(RowFilter& filter, Index hit, Measurement& measured) const {
+    if (!field_shape.is_uniform()) {
+      const TrackState& state = filter.state;
+      filter.field = field_shape.at(rows.events.info[rows.event_of(hit)].field, math::hypot(state.x, state.y), state.z);
+    }
+    return filter.reach(rows, hit, measured);
+  }
+
   /// Returns the number of hits added. Like `fit_outwards`, it leaves the filter at the last of them.
   Index fit_inwards(RowFilter& filter, HitSpan hits, float max_chi2, Prediction* seen, float& chi2) const {
     constexpr float kUnknown = 1e12F;  // [mm^2]
@@ -45,7 +55,7 @@ struct FitMergedTracks {
     for (Index i = hits.size; i-- > 0;) {
       RowFilter trial = filter;
       Measurement measured;
-      const bool reached = trial.reach(rows, hits[i], measured);
+      const bool reached = reach(trial, hits[i], measured);
       const TrackState& state = trial.state;
       seen[i] = reached ? Prediction{state.y, state.z, state.covariance(kY, kY), state.covariance(kZ, kZ)}
                         : Prediction{0, 0, kUnknown, kUnknown};
@@ -63,7 +73,7 @@ struct FitMergedTracks {
     for (Index i = 0; i < size; ++i) {
       RowFilter trial = filter;
       Measurement hit;
-      if (!trial.reach(rows, hits[i], hit)) continue;
+      if (!reach(trial, hits[i], hit)) continue;
       const TrackState& state = trial.state;
       const Prediction other = seen[i];
       const float judged =
