@@ -18,6 +18,8 @@ target_compile_features(twintrack_options INTERFACE cxx_std_20)
 target_include_directories(twintrack_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Contraction would round differently on each target. Without errno, a square root is one instruction.
 target_compile_options(twintrack_options INTERFACE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
+# In a unity build, GCC takes each source file for a header.
+target_compile_options(twintrack_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(TWINTRACK_WERROR)
   target_compile_options(twintrack_options INTERFACE -Werror)
 endif()

@@ -17,11 +17,12 @@ class EventFinder {
   DraftEvent* find() {
     if (!column_) return &draft_.events.begin()->second;
     const auto id = csv_.integer<std::int64_t>(*column_);
-    if (id == last_id_) return last_event_;
-    if (draft_.only_event && last_id_) {
+    if (!first_row_ && id == last_id_) return last_event_;
+    if (draft_.only_event && !first_row_) {
       csv_.reject_value(*column_, "a second event in this file, but the hits have no column 'event'");
     }
     const auto found = draft_.events.find(draft_.only_event.value_or(id));
+    first_row_ = false;
     last_id_ = id;
     return last_event_ = found == draft_.events.end() ? nullptr : &found->second;
   }
@@ -30,7 +31,8 @@ class EventFinder {
   CsvReader& csv_;
   Draft& draft_;
   std::optional<std::size_t> column_;
-  std::optional<std::int64_t> last_id_;
+  bool first_row_ = true;
+  std::int64_t last_id_ = 0;
   DraftEvent* last_event_ = nullptr;
 };
 
