@@ -45,6 +45,13 @@ struct ConstructTracklets {
     return filter;
   }
 
+  /// Near its apex a helix is too far from linear for the filter to turn round there. Extrapolation adds those hits.
+  static bool nears_apex(const RowFilter& filter) {
+    constexpr float kSteepestTurn = 0.88F;
+    const float bend = curvature_of(filter.state.q_over_pt, filter.field);
+    return math::abs(filter.state.sin_phi) > kSteepestTurn && bend * filter.state.sin_phi > 0;
+  }
+
   void operator()(Index i) const {
     constexpr float kTurnInflation = 16;  // the way back meets the same hits again, so it must trust them less
     constexpr float kWeightPerChi2 = 256;
@@ -57,7 +64,7 @@ struct ConstructTracklets {
     RowFilter filter = start(first, rows.events.info[event].field);
     float chi2 = 0;
     Index top = first;
-    for (Index hit = first; hit != kNone; hit = next_hit[hit]) {
+    for (Index hit = first; hit != kNone && !nears_apex(filter); hit = next_hit[hit]) {
       Measurement measured;
       if (!filter.reach(rows, hit, measured) || !filter.accept(measured, settings.max_chi2, chi2)) break;
       top = hit;
@@ -70,7 +77,7 @@ struct ConstructTracklets {
                                 if (hit == kNone) return true;
                                 if (row - latest <= kNearRows) top = hit;
                                 latest = row;
-                                return true;
+                                return !nears_apex(filter);
                               });
 
     // Back in from the outermost hit, choosing every other hit afresh.
