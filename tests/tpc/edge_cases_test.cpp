@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(tracks_along_and_across_a_sector_edge) {
   const std::array<std::array<double, 2>, 6> pt_and_offset{
       {{3, 2.4}, {2, 3.6}, {1, 7}, {0.5, 14}, {0.3, 17}, {20, 0.9}}};
   for (const auto& [pt, offset] : pt_and_offset) {
-    const double edge = 40 * static_cast<double>(shots.size() / 2);
+    const double edge = 20 * static_cast<double>(shots.size());
     shots.push_back(pion(pt, (edge + offset) * kDegree, 0.4));
     shots.push_back(pion(-pt, (edge - offset) * kDegree, -0.4));
   }

@@ -22,7 +22,9 @@ void check_finding(const Sample& sample, const Results& results, const scoring::
   BOOST_TEST(*score.efficiency.value() >= 0.99);
   BOOST_TEST(*score.fake.value() <= 0.01);
   BOOST_TEST(*score.completeness.mean() >= 0.95);
-  BOOST_TEST(*score_tpc(sample, results, kStiff).clone.mean() <= 0.01);
+  scoring::Profile stiff = profile;
+  stiff.min_pt = kStiff.min_pt;
+  BOOST_TEST(score_tpc(sample, results, stiff).clone.mean().value_or(1) <= 0.01);
 }
 
 /// Calls `visit(row, particle)` for each matched track of a particle of kStiff.
