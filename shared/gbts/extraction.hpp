@@ -62,6 +62,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
 
   ex.stage("levels");
   const Index* const levels = find_levels(ex, batch);
+  if (dump_stages) dump_stage(ex, batch.event_count, roots, DescribeLevel{{nodes, batch.graph}, levels});
 
   ex.stage("paths");
   const Proposals proposals{ex.template allocate<Proposal>(roots.bound),
@@ -87,6 +88,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
 
   ex.stage("merging");
   const Tracks tracks = merge_chains(ex, batch, chains, proposals.items, bids + roots.bound, settings.max_shared);
+  if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit{nodes, tracks.hits});
 
   ex.stage("output");
   publish_tracks(ex, nodes, cuts, batch.event_count, tracks);

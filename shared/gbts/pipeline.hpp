@@ -10,10 +10,13 @@
 namespace twintrack::gbts {
 
 template <class Executor>
-Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch) {
+Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, bool dump_stages) {
   const List<pixel::Edge>& edges = batch.edges;
   ex.stage("matching");
   const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
+  if (dump_stages) {
+    dump_stage(ex, batch.event_count, neighbours.count, DescribeMatch{batch.search.nodes, edges, neighbours});
+  }
 
   ex.stage("graph");
   auto* const rank = ex.template allocate<Index>(std::size_t{edges.count.bound} + 1);
@@ -55,8 +58,8 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const std::vector<pixel::LayerPair> links = pixel::connected_layers(job.detector, settings.search);
   const pixel::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
   const pixel::LinkedBatch linked = pixel::link_batch(ex, job, settings.search, model, events, "edges");
-  const GraphBatch batch{linked.search.nodes, build_graph(ex, linked), linked.event_count, linked.node_count,
-                         pixel::longest_chain(links, model.layers.size())};
+  const GraphBatch batch{linked.search.nodes, build_graph(ex, linked, job.dump_stages), linked.event_count,
+                         linked.node_count, pixel::longest_chain(links, model.layers.size())};
   if (job.dump_stages)
     dump_stage(ex, batch.event_count, batch.graph.edge_count, DescribeGraphEdge{{batch.nodes, batch.graph}});
 

@@ -23,6 +23,25 @@ struct GraphByEvent {
   }
 };
 
+/// One row for each neighbour of each edge.
+struct DescribeMatch {
+  struct Row {
+    std::array<Index, 2> hits, neighbour_hits;
+    static constexpr std::array kFields{Field::index("hits", 2), Field::index("neighbour_hits", 2)};
+  };
+  Nodes nodes;
+  List<pixel::Edge> edges;
+  List<Index> neighbours;
+
+  std::array<Index, 2> hits_of(Index edge) const {
+    return {nodes.hit_index(edges[edge].inner), nodes.hit_index(edges[edge].outer)};
+  }
+  Index event(Index i) const { return nodes.event_of(edges[neighbours[i]].outer); }
+  Row operator()(Index i) const {
+    return {hits_of(parent_of(i, neighbours.offsets, edges.count.value())), hits_of(neighbours[i])};
+  }
+};
+
 struct DescribeGraphEdge {
   struct Row {
     std::array<Index, 2> hits;
@@ -48,6 +67,18 @@ struct DescribeNeighbour {
 
   Index event(Index i) const { return of.event_of(of.graph.neighbours[i]); }
   Row operator()(Index i) const { return {of.graph.neighbours[i] - of.first_edge(of.graph.neighbours[i])}; }
+};
+
+struct DescribeLevel {
+  struct Row {
+    Index level;
+    static constexpr std::array kFields{Field::index("level")};
+  };
+  GraphByEvent of;
+  const Index* levels;
+
+  Index event(Index edge) const { return of.event_of(edge); }
+  Row operator()(Index edge) const { return {levels[edge]}; }
 };
 
 struct DescribeProposal {

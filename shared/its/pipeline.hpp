@@ -138,6 +138,7 @@ class Pipeline {
     Index* const has_track = ex_.filled(vertices_.count.bound, Index{0});
     ex_.for_each(firsts.count,
                  FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_.on_device(), rows, has_track});
+    dump(firsts.count, DescribeFit{batch_, firsts.items, rows});
 
     ex_.stage("output");
     const List<Index> fitted = ex_.compact(firsts.count, IsFitted{rows});

@@ -91,6 +91,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
 
   Count merged;
   List<Index> hits = merge_tracks(ex, rows, found, merged);
+  const MergedEvents events{rows, hits};
   if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
   if (settings.isolation.is_on()) {
     hits = isolate_hits(ex, rows, hit_count, hits, merged, settings.isolation, spare.narrow);
@@ -99,7 +100,9 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
   const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, field_shape, settings);
+  if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
+  if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});
   publish_tracks(ex, {rows, hits, fitted, legs}, merged, found);
 }
 

@@ -99,10 +99,12 @@ struct DescribeTriplet {
   };
   Nodes nodes;
   const Triplet* triplets;
+  const Index* chosen;  ///< null for all
 
-  Index event(Index i) const { return nodes.event_of(triplets[i].middle); }
+  const Triplet& triplet(Index i) const { return triplets[chosen != nullptr ? chosen[i] : i]; }
+  Index event(Index i) const { return nodes.event_of(triplet(i).middle); }
   Row operator()(Index i) const {
-    const Triplet& t = triplets[i];
+    const Triplet& t = triplet(i);
     return {{nodes.hit_index(t.inner), nodes.hit_index(t.middle), nodes.hit_index(t.outer)}, t.score, t.curvature};
   }
 };

@@ -13,13 +13,13 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const pixel::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
   const pixel::LinkedBatch batch = pixel::link_batch(ex, job, settings.search, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;
-  const auto dump = [&](const List<Triplet>& list) {
-    if (job.dump_stages) dump_stage(ex, batch.event_count, list.count, DescribeTriplet{nodes, list.items});
+  const auto dump = [&](Count count, const Triplet* items, const Index* chosen = nullptr) {
+    if (job.dump_stages) dump_stage(ex, batch.event_count, count, DescribeTriplet{nodes, items, chosen});
   };
 
   ex.stage("matching");
   const List<Triplet> matched = ex.expand(batch.edges.count, MatchDoublets{batch.search, settings.strips, batch.edges});
-  dump(matched);
+  dump(matched.count, matched.items);
 
   ex.stage("selection");
   auto* const middles = ex.template allocate<Index>(matched.count.bound);
@@ -32,10 +32,11 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   }
   const List<Triplet> selected =
       ex.expand(batch.node_count, SelectBest{matched.items, by_middle, confirmed, settings.per_middle_hit});
-  dump(selected);
+  dump(selected.count, selected.items);
 
   ex.stage("confirmation");
   const List<Index> kept = ex.compact(selected.count, IsSupported{nodes, settings.confirm, selected});
+  dump(kept.count, selected.items, kept.items);
 
   ex.stage("output");
   publish_seeds(ex, {nodes, selected, kept}, batch.search.cuts, batch.event_count, settings.covariance);

@@ -109,4 +109,22 @@ struct DescribeRank {
   Row operator()(Index i) const { return {ranks[i]}; }
 };
 
+/// One row for each accepted track, all zero if its fit has failed.
+struct DescribeFit {
+  struct Row {
+    Index hit_count;
+    float chi2;
+    std::array<float, 7> inner_state;
+    static constexpr std::array kFields{Field::index("hit_count"), Field::real("chi2"), Field::real("inner_state", 7)};
+  };
+  IndexedBatch batch;
+  const Index* first_clusters;
+  const TrackRow* rows;
+
+  Index event(Index i) const { return batch.event_of(first_clusters[i]); }
+  Row operator()(Index i) const {
+    return rows[i].hit_count == 0 ? Row{} : Row{rows[i].hit_count, rows[i].chi2, rows[i].inner.state};
+  }
+};
+
 }  // namespace twintrack::its

@@ -129,4 +129,47 @@ struct DescribeHitOfTrack {
   }
 };
 
+/// The event of each merged track, from its hits before any were taken away.
+struct MergedEvents {
+  PackedRows rows;
+  List<Index> hit_lists;
+
+  Index of(Index track) const { return rows.event_of(hit_lists[hit_lists.of(track).first]); }
+};
+
+/// One row for each merged track, all zero if its fit has failed.
+struct DescribeFit {
+  struct Row {
+    Index hit_count;
+    float chi2, z_offset;
+    std::array<float, 2> q_over_pt;  ///< at the inner and the outer end
+    static constexpr std::array kFields{Field::index("hit_count"), Field::real("chi2"), Field::real("z_offset"),
+                                        Field::real("q_over_pt", 2)};
+  };
+  MergedEvents events;
+  const FittedTrack* fitted;
+
+  Index event(Index i) const { return events.of(i); }
+  Row operator()(Index i) const {
+    const FittedTrack& track = fitted[i];
+    if (track.hit_count == 0) return {};
+    return {track.hit_count, track.chi2, track.z_offset, {track.inner.q_over_pt, track.outer.q_over_pt}};
+  }
+};
+
+/// One row for each merged track.
+struct DescribeLegLink {
+  struct Row {
+    std::int32_t next_leg;  ///< the rows from this one to the leg at higher w; 0 for none
+    static constexpr std::array kFields{Field::integer("next_leg")};
+  };
+  MergedEvents events;
+  LegLinks links;
+
+  Index event(Index i) const { return events.of(i); }
+  Row operator()(Index i) const {
+    return {links.higher(i) == kNone ? 0 : static_cast<std::int32_t>(links.higher(i) - i)};
+  }
+};
+
 }  // namespace twintrack::tpc
