@@ -77,7 +77,27 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
       ->check(CLI::IsMember({"mm", "cm"}));
 }
 
-/// The options that `run` and `validate` share.
+void add_number(CLI::App& command, const char* name, const char* help, std::optional<double>& value, double low,
+                double high) {
+  add_value(command, name, "X", help,
+            [=, &value](const std::string& text) { value = parse_number(name, text, low, high); });
+}
+
+void define_scoring(CLI::App& command, ScoringArguments& arguments) {
+  add_text(command, "--profile", "NAME",
+           fmt::format("Scoring cuts: {} (default: the method's)", io::join(scoring::profile_names())),
+           arguments.profile);
+  add_text(command, "--matching", "RULE", fmt::format("One of: {} (default: alice)", io::join(scoring::rule_names())),
+           arguments.matching);
+  add_number(command, "--purity", "Least share of a track's hits from its particle, for alice", arguments.purity, 0.5,
+             1);
+  add_count(command, "--min-hits", "Of a track that matches", arguments.min_hits, 1, 1000);
+  add_count(command, "--min-layers", "With hits of a findable particle", arguments.min_layers, 1, 1000);
+  add_number(command, "--min-pt", "Of a findable particle, in GeV", arguments.min_pt, 0, 1e4);
+  add_number(command, "--max-eta", "Of a findable particle", arguments.max_eta, 0, 100);
+}
+
+/// The options that `run`, `validate` and `regress` share.
 void define_tracking(CLI::App& command, RunArguments& arguments) {
   add_text(command, "method", "METHOD", "One of: " + io::join(io::method_names()), arguments.method)->required();
   add_text(command, "events", "FILE", "The events file", arguments.events)->required();
@@ -101,33 +121,81 @@ void define_tracking(CLI::App& command, RunArguments& arguments) {
   add_text(command, "--timing", "FILE", "Write speeds, stages and memory as JSON", arguments.timing);
 }
 
+void add_backend(CLI::App& command, std::string& backend) {
+  add_text(command, "--backend", "NAME", "Default: offload, if this build has it", backend)
+      ->check(CLI::IsMember({"reference", "offload"}));
+}
+
 void define_run(CLI::App& command, RunArguments& arguments) {
   add_text(command, "-o,--output", "FILE", "The tracks file to write", arguments.output)->required();
-  add_text(command, "--backend", "NAME", "Default: offload, if this build has it", arguments.backend)
-      ->check(CLI::IsMember({"reference", "offload"}));
+  add_backend(command, arguments.backend);
   command.add_flag("--checksum-stages", arguments.checksum_stages, "Add a checksum for each stage and event");
   define_tracking(command, arguments);
 }
 
-void define_validate(CLI::App& command, RunArguments& arguments) {
-  add_text(command, "-o,--output", "FILE", "Keep the offload backend's tracks", arguments.output);
-  add_text(command, "--backend", "NAME", "The backend under test", arguments.backend)
+void define_validate(CLI::App& command, ValidateArguments& arguments) {
+  add_text(command, "-o,--output", "FILE", "Keep the offload backend's tracks", arguments.run.output);
+  add_text(command, "--backend", "NAME", "The backend under test", arguments.run.backend)
       ->check(CLI::IsMember({"offload"}));
-  define_tracking(command, arguments);
+  add_text(command, "--report", "FILE", "Write the verdict, the physics and the timings as HTML", arguments.report);
+  add_text(command, "--junit", "FILE", "Write a test case for each stage as JUnit XML", arguments.junit);
+  add_text(command, "--reproducer", "FILE", "Write the first event that diverges as an events file",
+           arguments.reproducer);
+  define_tracking(command, arguments.run);
+  define_scoring(command, arguments.scoring);
+}
+
+void define_selftest(CLI::App& command, SelftestArguments& arguments) {
+  CLI::Option* const record =
+      add_text(command, "--record", "FILE", "Check nothing, and write the reference's checksums", arguments.record);
+  add_backend(command, arguments.backend);
+  add_text(command, "--device", "DEVICE", "auto, gpu, host or a GPU's number (default: auto)", arguments.device)
+      ->excludes(record);
+  add_text(command, "--junit", "FILE", "Write the checks as JUnit XML", arguments.junit)->excludes(record);
+}
+
+void define_regress(CLI::App& command, RegressArguments& arguments) {
+  add_text(command, "--baseline", "FILE", "The baseline, in JSON", arguments.baseline)->required();
+  CLI::Option* const record =
+      command.add_flag("--record", arguments.record, "Write the baseline instead of checking it");
+  add_value(command, "--by", "WHAT", "What must agree (default: bits)",
+            [&arguments](const std::string& what) { arguments.by_physics = what == "physics"; })
+      ->check(CLI::IsMember({"bits", "physics"}))
+      ->excludes(record);
+  add_number(command, "--sigma", "Standard errors by which physics may worsen (default: 3)", arguments.sigma, 0, 100);
+  command.get_option("--sigma")->excludes(record);
+  add_text(command, "--junit", "FILE", "Write the checks as JUnit XML", arguments.junit)->excludes(record);
+  add_text(command, "--markdown", "FILE", "Write a summary in Markdown", arguments.markdown)->excludes(record);
+  add_text(command, "-o,--output", "FILE", "Keep the tracks", arguments.run.output);
+  add_backend(command, arguments.run.backend);
+  define_tracking(command, arguments.run);
+  define_scoring(command, arguments.scoring);
+}
+
+void define_report(CLI::App& command, ReportArguments& arguments) {
+  add_text(command, "events", "FILE", "An events file", arguments.events)->required();
+  add_text(command, "tracks", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", arguments.tracks)
+      ->required();
+  add_text(command, "-o,--output", "FILE", "The page to write", arguments.output)->required();
+  add_text(command, "--baseline", "FILE", "Other tracks of the same events, to compare with", arguments.baseline);
+  add_value(command, "--event", "ID", "The event to display (default: the first that differs, or the first)",
+            [&arguments](const std::string& text) { arguments.event = parse_id("--event", text); });
+  define_scoring(command, arguments.scoring);
 }
 
 void define_diff(CLI::App& command, DiffArguments& arguments) {
   add_text(command, "a", "FILE", "A tracks or events file", arguments.a)->required();
   add_text(command, "b", "FILE", "The file to compare it with", arguments.b)->required();
+  add_count(command, "--ulp", "Tolerate floats this many units in the last place apart", arguments.ulp, 0, UINT64_MAX);
   add_text(command, "--json", "FILE", "Write the verdict and every difference as JSON", arguments.json);
 }
 
 void define_score(CLI::App& command, ScoreArguments& arguments) {
   add_text(command, "events", "FILE", "An events file with truth", arguments.events)->required();
-  add_text(command, "tracks", "FILE", "The tracks found in it", arguments.tracks)->required();
-  add_text(command, "--profile", "NAME",
-           fmt::format("Matching rules: {} (default: the method's)", io::join(scoring::profile_names())),
-           arguments.profile);
+  add_text(command, "tracks", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", arguments.tracks)
+      ->required();
+  define_scoring(command, arguments.scoring);
+  command.add_flag("--bins", arguments.bins, "Also print the figures against pT, eta, phi and occupancy");
   add_text(command, "--json", "FILE", "Write the figures as JSON", arguments.json);
 }
 
@@ -155,12 +223,16 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", describe_build());
     app_.require_subcommand(1);
-    app_.footer("Exit status: 0 done or identical, 1 different, 2 bad input or usage, 3 no device or no memory.");
+    app_.footer(
+        "Exit status: 0 done or identical, 1 different or regressed, 2 bad input or usage, 3 no device or no memory.");
     add("simulate", "Simulate events with truth", define_simulate, simulate_command);
     add("import", "Turn CSV files of hits into an events file", define_import, import_command);
     add("run", "Find the tracks of an events file", define_run, run_command);
     add("diff", "Compare two files bit by bit", define_diff, diff_command);
     add("validate", "Run the reference and the offload backend, and compare them", define_validate, validate_command);
+    add("selftest", "Check this build and a device against golden checksums", define_selftest, selftest_command);
+    add("regress", "Record a baseline, or check this build against one", define_regress, regress_command);
+    add("report", "Write a run's verdict, physics and event display as HTML", define_report, report_command);
     add("score", "Measure efficiency and fakes against truth", define_score, score_command);
     add("export", "Write tracks as CSV", define_export, export_command);
     add("train-links", "Learn which layers gbts and triplets connect", define_train_links, train_links_command);

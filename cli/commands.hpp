@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "io/config/settings.hpp"
@@ -28,7 +29,7 @@ struct ImportArguments {
   std::string output;
 };
 
-/// For `run` and `validate`.
+/// For `run`, `validate` and `regress`.
 struct RunArguments {
   std::string method;
   std::string events;
@@ -44,16 +45,63 @@ struct RunArguments {
   std::string timing;
 };
 
+/// What is not given comes from the profile, and that from the method.
+struct ScoringArguments {
+  std::string profile;
+  std::string matching;
+  std::optional<double> purity, min_pt, max_eta;
+  std::optional<std::uint32_t> min_hits, min_layers;
+
+  bool operator==(const ScoringArguments&) const = default;
+};
+
+struct ValidateArguments {
+  RunArguments run;
+  ScoringArguments scoring;
+  std::string report;
+  std::string junit;
+  std::string reproducer;
+};
+
+struct RegressArguments {
+  RunArguments run;
+  ScoringArguments scoring;
+  std::string baseline;
+  bool record = false;
+  bool by_physics = false;
+  std::optional<double> sigma;
+  std::string junit;
+  std::string markdown;
+};
+
+struct SelftestArguments {
+  std::string backend;
+  std::string device = "auto";
+  std::string junit;
+  std::string record;
+};
+
+struct ReportArguments {
+  std::string events;
+  std::string tracks;
+  std::string baseline;
+  ScoringArguments scoring;
+  std::optional<std::int64_t> event;
+  std::string output;
+};
+
 struct DiffArguments {
   std::string a;
   std::string b;
+  std::optional<std::uint64_t> ulp;
   std::string json;
 };
 
 struct ScoreArguments {
   std::string events;
   std::string tracks;
-  std::string profile;  ///< empty for the method's
+  ScoringArguments scoring;
+  bool bins = false;
   std::string json;
 };
 
@@ -72,7 +120,10 @@ ExitStatus simulate_command(const SimulateArguments& arguments);
 ExitStatus import_command(const ImportArguments& arguments);
 ExitStatus run_command(const RunArguments& arguments);
 ExitStatus diff_command(const DiffArguments& arguments);
-ExitStatus validate_command(const RunArguments& arguments);
+ExitStatus validate_command(const ValidateArguments& arguments);
+ExitStatus regress_command(const RegressArguments& arguments);
+ExitStatus selftest_command(const SelftestArguments& arguments);
+ExitStatus report_command(const ReportArguments& arguments);
 ExitStatus score_command(const ScoreArguments& arguments);
 ExitStatus export_command(const ExportArguments& arguments);
 ExitStatus train_links_command(const TrainLinksArguments& arguments);

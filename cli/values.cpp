@@ -33,6 +33,14 @@ std::uint64_t parse_count(std::string_view option, std::string_view text, std::u
   io::refuse("{} takes a whole number from {} to {}, not {}", option, low, high, io::quote(text));
 }
 
+std::int64_t parse_id(std::string_view option, std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size())
+    io::refuse("{} takes a whole number, not {}", option, io::quote(text));
+  return value;
+}
+
 double parse_number(std::string_view option, std::string_view text, double low, double high) {
   double value = 0;
   if (parse_in_range(text, low, high, value)) return value;

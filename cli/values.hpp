@@ -10,6 +10,8 @@ namespace twintrack::cli {
 
 /// Decimal digits alone.
 std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t low, std::uint64_t high);
+/// The same, with an optional minus sign.
+std::int64_t parse_id(std::string_view option, std::string_view text);
 double parse_number(std::string_view option, std::string_view text, double low, double high);
 /// "X,Y" in mm.
 void parse_beam(std::string_view text, float& x, float& y);

@@ -1,10 +1,26 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-# The oracles need Eigen, which is slow to compile, and only tests use them.
-list(FILTER sources EXCLUDE REGEX "/validation/oracle/[^/]*$")
-add_library(twintrack_validation STATIC ${sources})
 find_package(nlohmann_json REQUIRED)
-target_link_libraries(twintrack_validation PUBLIC twintrack_core $<TARGET_NAME_IF_EXISTS:twintrack_io>
-                      nlohmann_json::nlohmann_json)
+
+# Each of these files is compiled in, as a string literal in NAME.inc.
+foreach(file report/page.css report/page.js ../data/golden/selftest.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endforeach()
+
+# The JSON library is slow to compile. Its users are not hot, and stand apart so that a unity build reads it once.
+set(json_sources diff/report.cpp regress/baseline_file.cpp scoring/score_output.cpp verdict/markup.cpp)
+add_library(twintrack_validation_json OBJECT ${json_sources})
+target_compile_options(twintrack_validation_json PRIVATE -O0)
+target_link_libraries(twintrack_validation_json PRIVATE twintrack_io nlohmann_json::nlohmann_json)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+# The oracles need Eigen, which is slow to compile, and only tests use them.
+list(FILTER sources EXCLUDE REGEX "^oracle/")
+list(REMOVE_ITEM sources ${json_sources})
+add_library(twintrack_validation STATIC ${sources} $<TARGET_OBJECTS:twintrack_validation_json>)
+target_include_directories(twintrack_validation PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(twintrack_validation PUBLIC twintrack_io)
 
 if(TWINTRACK_TESTS)
   find_package(Eigen3 REQUIRED NO_MODULE)

@@ -1,31 +1,17 @@
 #include <algorithm>
 
+#include "cli/choices.hpp"
 #include "cli/console.hpp"
-#include "cli/tracking.hpp"
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
-#include "offload/backend.hpp"
 
 namespace twintrack::cli {
-namespace {
-
-BackendChoice choose_backend(const RunArguments& arguments) {
-  const bool names_device = arguments.device != "auto";
-  if (arguments.backend == "reference") {
-    if (names_device) io::refuse("--device {} needs --backend offload", arguments.device);
-    return BackendChoice::kReference;
-  }
-  const bool use_offload = arguments.backend == "offload" || names_device || offload::is_built();
-  return use_offload ? BackendChoice::kOffload : BackendChoice::kReference;
-}
-
-}  // namespace
 
 ExitStatus run_command(const RunArguments& arguments) {
   io::check_outputs({arguments.output, arguments.timing}, {arguments.events, arguments.overrides.config_path});
   const bool timed = !arguments.timing.empty();
-  const TrackingReport report =
-      track_file(arguments, choose_backend(arguments), {std::max(arguments.repeat, timed ? 1U : 0U), timed});
+  const TrackingReport report = track_file(arguments, choose_backend(arguments.backend, arguments.device),
+                                           {std::max(arguments.repeat, timed ? 1U : 0U), timed});
   fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
              io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
   save_text(arguments.timing, timing_json(report));

@@ -1,47 +1,27 @@
-#include "cli/commands.hpp"
+#include "cli/choices.hpp"
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
-#include "io/base/pending_file.hpp"
-#include "io/events/reader.hpp"
-#include "validation/scoring/scorer.hpp"
+#include "validation/scoring/track_source.hpp"
 
 namespace twintrack::cli {
-namespace {
-
-void check_same_events(bool same, const ScoreArguments& arguments) {
-  if (!same) io::refuse("{} was not made from the events in {}", arguments.tracks, arguments.events);
-}
-
-}  // namespace
 
 ExitStatus score_command(const ScoreArguments& arguments) {
-  constexpr std::uint64_t kHitsAtOnce = 1U << 20U;
   io::check_outputs({arguments.json}, {arguments.events, arguments.tracks});
-  io::EventsReader events_file(arguments.events);
-  const io::TracksReader tracks_file(arguments.tracks);
-  if (!events_file.truth_contents().hit_particles || !events_file.truth_contents().particles) {
+  io::EventsReader events(arguments.events);
+  const auto tracks = scoring::open_tracks(arguments.tracks, events, arguments.events);
+  if (!scoring::has_truth(events)) {
     io::refuse("{} has no truth to score against; import it with --truth and --particles", arguments.events);
   }
-  if (const std::string gap = tracks_file.incompleteness(); !gap.empty()) io::refuse("{}", gap);
-  check_same_events(events_file.event_count() == tracks_file.event_ids().size(), arguments);
-
-  scoring::Scorer scorer(arguments.profile.empty() ? scoring::default_profile(tracks_file.method())
-                                                   : scoring::find_profile(arguments.profile));
-  Progress progress("score", events_file.hit_count());
-  Events events;
-  Truth truth;
-  while (!events_file.at_end()) {
-    const std::size_t first = events_file.position();
-    events_file.read(events, &truth, kHitsAtOnce);
-    scorer.add(events, truth, tracks_file.read(first, events_file.position()).results);
-    progress.advance(events.hit_count());
-  }
+  const scoring::Profile profile =
+      choose_profile(arguments.scoring, tracks->file() != nullptr ? tracks->file()->method() : "");
+  Progress progress("score", events.hit_count());
+  const scoring::Score score =
+      scoring::score_file(events, *tracks, profile, [&](std::uint64_t hits) { progress.advance(hits); });
   progress.erase();
-  const std::string checksum = tracks_file.provenance("input_checksum");
-  check_same_events(checksum.empty() || checksum == events_file.checksum(), arguments);
 
-  fmt::print("{}", scoring::to_text(scorer.score()));
-  save_text(arguments.json, scoring::to_json(scorer.score()));
+  fmt::print("{}{}", scoring::to_text(score), arguments.bins ? scoring::bins_to_text(score) : "");
+  if (score.efficiency.total == 0) note("no particle is findable; see --profile, --min-layers, --min-pt and --max-eta");
+  save_text(arguments.json, scoring::to_json(score));
   return kDone;
 }
 

@@ -1,51 +1,130 @@
 #include <algorithm>
-#include <cstdlib>
 
+#include "cli/choices.hpp"
 #include "cli/console.hpp"
-#include "cli/tracking.hpp"
 #include "io/base/messages.hpp"
-#include "io/base/pending_file.hpp"
+#include "io/events/reader.hpp"
+#include "io/events/writer.hpp"
 #include "validation/diff/diff.hpp"
+#include "validation/report/page.hpp"
+#include "validation/verdict/checklist.hpp"
 
 namespace twintrack::cli {
 namespace {
 
-std::string scratch_name() {
-  const char* folder = std::getenv("TMPDIR");
-  return fmt::format("{}/twintrack-validate", folder != nullptr && *folder != '\0' ? folder : "/tmp");
+/// Tracks a file with both backends, and compares the outputs.
+class TwinRun {
+ public:
+  TwinRun(RunArguments arguments, Measurement on_device, Measurement serial) {
+    // The offload backend goes first, so that an absent device is reported at once.
+    if (arguments.output.empty()) arguments.output = tested_scratch_.path();
+    tested_path = arguments.output;
+    tested = track_file(arguments, BackendChoice::kOffload, on_device);
+
+    // Batches, streams and the memory limit are under test too, so the reference keeps its own.
+    arguments.output = expected_path();
+    arguments.options = {};
+    expected = track_file(arguments, BackendChoice::kReference, serial);
+
+    comparison = diff::compare_files(expected_path(), tested_path);
+    if (const std::uint64_t missing = std::max(tested.missing_events, expected.missing_events); missing > 0) {
+      // The missing rows are no divergence.
+      comparison = {};
+      comparison.incomplete = {io::counted(missing, "event") + " did not fit in memory"};
+    }
+  }
+
+  const std::string& expected_path() const { return expected_scratch_.path(); }
+
+  std::string tested_path;
+  TrackingReport tested, expected;
+  diff::Comparison comparison;
+
+ private:
+  ScratchFile tested_scratch_, expected_scratch_;
+};
+
+void copy_event(const std::string& from, std::size_t position, const std::string& to) {
+  io::EventsReader reader(from);
+  Events events;
+  Truth truth;
+  reader.read_event(position, events, &truth);
+  io::EventsWriter writer(to, reader.description(), reader.truth_contents());
+  writer.append(events, truth);
+  writer.commit();
+}
+
+/// Runs the event once more, alone and with every stage's rows, to find the value that differs.
+std::string isolate_event(const ValidateArguments& arguments, const diff::EventPlace& event) {
+  const ScratchFile scratch;
+  RunArguments alone = arguments.run;
+  alone.events = arguments.reproducer.empty() ? scratch.path() : arguments.reproducer;
+  alone.output.clear();
+  alone.dump_stages = true;
+  copy_event(arguments.run.events, event.index, alone.events);
+  const TwinRun again(alone, {}, {});
+
+  std::string text = fmt::format("event {} alone, with every stage's rows:\n", event.id);
+  text += again.comparison.identical() ? "identical, so the difference depends on the batch or on timing\n"
+          : again.comparison.first_located() != nullptr ? diff::describe_first_difference(again.comparison)
+                                                        : diff::to_text(again.comparison);
+  if (arguments.reproducer.empty()) return text + "--reproducer F.h5 writes that event to a file\n";
+  return text + fmt::format("{} holds that event; validate it with the same options\n", arguments.reproducer);
+}
+
+verdict::Checklist checklist_of(const RunArguments& arguments, const TwinRun& run, const std::string& findings) {
+  const diff::Comparison& comparison = run.comparison;
+  verdict::Checklist list{
+      "twintrack validate " + arguments.method,
+      {{"events", arguments.events}, {"build", describe_build()}, {"device", run.tested.device.name}},
+      {{"run", "identical", comparison.identical(), diff::to_summary(comparison) + findings}}};
+  for (const diff::TableSummary& table : comparison.tables) {
+    const std::string rows =
+        fmt::format("{} rows, and {} in the reference", table.rows_b.value_or(0), table.rows_a.value_or(0));
+    list.checks.push_back(
+        {table.name.starts_with("stages/") ? "stage" : "result", diff::stage_name(table.name), table.equal,
+         table.first_event ? fmt::format("differs first in event {}; {}", *table.first_event, rows) : rows});
+  }
+  return list;
 }
 
 }  // namespace
 
-ExitStatus validate_command(const RunArguments& arguments) {
-  io::check_outputs({arguments.output, arguments.timing}, {arguments.events, arguments.overrides.config_path});
-  // These are never committed, so they vanish however the command ends.
-  const io::PendingFile offload_scratch(scratch_name());
-  const io::PendingFile reference_scratch(scratch_name());
+ExitStatus validate_command(const ValidateArguments& arguments) {
+  RunArguments options = arguments.run;
+  io::check_outputs({options.output, options.timing, arguments.report, arguments.junit, arguments.reproducer},
+                    {options.events, options.overrides.config_path});
+  const bool reports = !arguments.report.empty();
+  if (!reports && arguments.scoring != ScoringArguments{}) io::refuse("scoring options apply only to --report");
+  // Chosen now, so that a wrong name does not cost the runs.
+  const auto profile = reports ? std::optional(choose_profile(arguments.scoring, options.method)) : std::nullopt;
 
-  // The offload backend goes first, so that an absent device is reported at once.
-  RunArguments on_device = arguments;
-  if (on_device.output.empty()) on_device.output = offload_scratch.temporary_path();
-  const TrackingReport tested =
-      track_file(on_device, BackendChoice::kOffload, {std::max(arguments.repeat, 1U), !arguments.timing.empty()});
-  save_text(arguments.timing, timing_json(tested));
+  options.checksum_stages = true;
+  const std::uint32_t passes = std::max(options.repeat, 1U);
+  const TwinRun run(options, {passes, reports || !options.timing.empty()},
+                    {reports ? passes : options.repeat, reports});
+  save_text(options.timing, timing_json(run.tested));
+  fmt::print(
+      "{}: {} from {} in {}\n{}{}\n{}\n{}", options.method, io::counted(run.expected.tracks, "track"),
+      io::counted(run.expected.hits, "hit"), io::counted(run.expected.events, "event"), describe_speed(run.expected),
+      run.expected.passes.empty() ? " (with stage checksums)" : "", describe_speed(run.tested),
+      run.comparison.first_located() != nullptr ? diff::to_summary(run.comparison) : diff::to_text(run.comparison));
 
-  // Batches, streams and the memory limit are under test too, so the reference keeps its own.
-  RunArguments serial = arguments;
-  serial.output = reference_scratch.temporary_path();
-  serial.options = {};
-  const TrackingReport expected = track_file(serial, BackendChoice::kReference, {arguments.repeat, false});
-
-  fmt::print("{}: {} from {} in {}\n{}\n{}\n", arguments.method, io::counted(expected.tracks, "track"),
-             io::counted(expected.hits, "hit"), io::counted(expected.events, "event"), describe_speed(expected),
-             describe_speed(tested));
-  if (const std::uint64_t missing = std::max(tested.missing_events, expected.missing_events); missing > 0) {
-    fmt::print("incomplete: {} did not fit in memory\n", io::counted(missing, "event"));
-    return kNoResources;
+  const diff::Difference* const first = run.comparison.first_located();
+  const std::string findings = first != nullptr && first->event ? isolate_event(arguments, *first->event) : "";
+  fmt::print("{}", findings);
+  save_text(arguments.junit, verdict::to_junit(checklist_of(options, run, findings)));
+  if (reports) {
+    save_text(arguments.report, report::make_page({options.events,
+                                                   {run.tested_path, "offload"},
+                                                   report::Side{run.expected_path(), "reference"},
+                                                   *profile,
+                                                   {},
+                                                   run.comparison,
+                                                   findings}));
   }
-  const diff::Comparison comparison = diff::compare_files(serial.output, on_device.output);
-  fmt::print("{}", diff::to_text(comparison));
-  return comparison.identical() ? kDone : kDifferent;
+  if (!run.comparison.incomplete.empty()) return kNoResources;
+  return run.comparison.identical() ? kDone : kDifferent;
 }
 
 }  // namespace twintrack::cli

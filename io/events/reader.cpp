@@ -143,7 +143,21 @@ void EventsReader::check_layout() const {
 }
 
 void EventsReader::read(Events& events, Truth* truth, std::uint64_t max_hits) {
-  const std::size_t last = end_of_part(hit_offsets_, next_, max_hits);
+  read_until(end_of_part(hit_offsets_, next_, max_hits), events, truth);
+}
+
+std::size_t EventsReader::position_of(std::int64_t id) const {
+  const auto found = std::ranges::find(info_, id, &EventInfo::id);
+  if (found == info_.end()) refuse("{} has no event {}", file_.path(), id);
+  return found - info_.begin();
+}
+
+void EventsReader::read_event(std::size_t position, Events& events, Truth* truth) {
+  next_ = position;
+  read_until(position + 1, events, truth);
+}
+
+void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
   events.info.assign(info_.data() + next_, info_.data() + last);
   slice_offsets(hit_offsets_, next_, last, events.offsets);
   for_each_hit_column([&](const char* name, auto member, IfAbsent if_absent) {

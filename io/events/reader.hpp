@@ -29,11 +29,17 @@ class EventsReader {
   /// Also overwrites `truth` if given, with noise and no particles where the file has none.
   void read(Events& events, Truth* truth = nullptr, std::uint64_t max_hits = std::numeric_limits<std::uint64_t>::max());
 
+  /// Throws InputError if no event has this ID.
+  std::size_t position_of(std::int64_t id) const;
+  /// As `read`, for the one event at `position`. The checksum means nothing afterwards.
+  void read_event(std::size_t position, Events& events, Truth* truth = nullptr);
+
   /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
   std::string checksum() const;
 
  private:
   void check_layout() const;
+  void read_until(std::size_t last, Events& events, Truth* truth);
   void read_vertices(Events& events) const;
   void read_truth(const Events& events, Truth& truth) const;
   void add_to_checksum(const Events& events);

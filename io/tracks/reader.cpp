@@ -50,7 +50,7 @@ std::string describe_incompleteness(const hdf5::InputFile& tracks_file) {
                      join(names));
 }
 
-TracksReader::TracksReader(const std::string& path) : file_(path) {
+TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(path) {
   require_format(file_, kTracksFormat);
   method_ = file_.text(".", "method").value_or("");
   event_ids_ = read_event_ids(file_.open("events/id"));
@@ -58,7 +58,7 @@ TracksReader::TracksReader(const std::string& path) : file_(path) {
   require_fields(file_, "track_hits", TrackHitRow::kFields);
   if (!file_.members("vertices").empty()) require_fields(file_, "vertices", kUsualVertexFields);
   for (const std::string& dataset : file_.datasets()) {
-    if (!dataset.ends_with("/offsets") || dataset.starts_with("stages/")) continue;
+    if (!dataset.ends_with("/offsets") || (stages == StageTables::kSkip && dataset.starts_with("stages/"))) continue;
     const std::string table = dataset.substr(0, dataset.rfind('/'));
     offsets_[table] = read_offsets(file_, table, event_ids_.size());
   }

@@ -1,4 +1,4 @@
-// Reads a tracks file in parts, without its stage dumps. docs/formats.md gives the layout.
+// Reads a tracks file in parts. docs/formats.md gives the layout.
 #pragma once
 
 #include <map>
@@ -29,9 +29,11 @@ struct TracksPart {
 /// Empty for a complete file; otherwise "PATH is incomplete: " and the events that it lacks.
 std::string describe_incompleteness(const hdf5::InputFile& tracks_file);
 
+enum class StageTables { kSkip, kRead };
+
 class TracksReader {
  public:
-  explicit TracksReader(const std::string& path);
+  explicit TracksReader(const std::string& path, StageTables stages = StageTables::kSkip);
 
   const std::string& method() const { return method_; }
   const std::vector<std::int64_t>& event_ids() const { return event_ids_; }

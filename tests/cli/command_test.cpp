@@ -1,29 +1,14 @@
 // Drives the real command, as a user would.
-#include <fmt/core.h>
-#include <sys/wait.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/csv/reader.hpp"
 #include "shared/track/state.hpp"
-#include "tests/io/helpers.hpp"
+#include "tests/cli/shell.hpp"
 
 namespace twintrack::test {
 
-struct Shell : InScratchFolder {
-  /// Runs a shell line in which `twintrack` is the built command. Returns what it printed on both streams.
-  static std::string shell(const std::string& line, int expected_status = 0) {
-    const auto folder = std::filesystem::path(TWINTRACK_COMMAND).parent_path().string();
-    std::FILE* pipe = popen(fmt::format("export PATH='{}':\"$PATH\" TMPDIR=.; ({}) 2>&1", folder, line).c_str(), "r");
-    std::string output;
-    for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) output += static_cast<char>(c);
-    const int status = pclose(pipe);
-    BOOST_CHECK_MESSAGE(WEXITSTATUS(status) == expected_status,
-                        line << " gave exit " << WEXITSTATUS(status) << ": " << output);
-    return output;
-  }
-
+struct Shell : InShell {
   static nlohmann::json read_json(const std::string& path) { return nlohmann::json::parse(read(path)); }
 
   static void simulate(const std::string& path = "e.h5", int seed = 1) {
@@ -118,7 +103,7 @@ BOOST_AUTO_TEST_CASE(only_settings_change_the_tracks) {
   BOOST_TEST(timing.at("peak_memory_bytes").get<double>() > 0);
 
   shell("twintrack run its --set mass=0.9 e.h5 -o b.h5 --dump-stages");
-  check_contains(shell("twintrack diff a.h5 b.h5 --json d.json", 1), "first in /stages/");
+  check_contains(shell("twintrack diff a.h5 b.h5 --json d.json", 1), "first in stage ");
   BOOST_TEST(read_json("d.json").at("verdict") == "different");
 }
 

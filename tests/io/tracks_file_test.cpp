@@ -38,8 +38,7 @@ struct TwoEvents : InScratchFolder {
     };
     io::TracksWriter writer(path, "its");
     writer.append({events, 0, 1}, results({{0, 2, 0, kNone, 0.5F, 1, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}}}, {{1}, {0}}));
-    writer.append({events, 1, 2}, second_is_missing ? results({}, {}) : results(tracks, {{2}, {0}, {1}}),
-                  second_is_missing);
+    writer.append({events, 1, 2}, second_is_missing ? results({}, {}) : results(tracks, track_hits), second_is_missing);
     writer.commit({{"device", path}, {"settings", settings}});
     return path;
   }
@@ -48,6 +47,7 @@ struct TwoEvents : InScratchFolder {
   std::vector<TrackRow> tracks{
       {0, 2, 3, 1, 2.5F, 5, {{std::numbers::pi_v<float> / 2, 3, 4, 5, 0.5F, 0.75F, -4}, {}}, {}},
       {2, 1, 0, kNone, 0, 0, {{0, 1, 2, 3, 0, 0, 0.5F}, {}}, {}}};
+  std::vector<TrackHitRow> track_hits{{2}, {0}, {1}};
   std::string settings = "mass = 1";
 };
 
@@ -85,9 +85,47 @@ BOOST_AUTO_TEST_CASE(the_earliest_unequal_bit_is_located) {
   const diff::Comparison comparison = diff::compare_files("a.h5", save("b.h5"));
   BOOST_TEST(comparison.differences.size() == 2U);
   check_contains(diff::to_text(comparison),
-                 "first in /tracks/outer_covariance, event 41, its row 0, dataset row 1, component 4: "
-                 "0 (0x00000000) against -0 (0x80000000)");
+                 "first in table tracks, event 41, row 0, column outer_covariance[4]: "
+                 "0 (0x00000000) against -0 (0x80000000), 1 ULP apart\n"
+                 "tracks: 0 lost, 0 gained, 0 with other hits, 2 refitted, 1 unchanged\n");
   check_contains(diff::to_json(comparison), R"("verdict": "different")");
+}
+
+BOOST_AUTO_TEST_CASE(a_tolerance_is_marked_and_spares_only_near_floats) {
+  save("a.h5");
+  const auto compare = [&](std::uint64_t ulps) { return diff::compare_files("a.h5", save("b.h5"), ulps); };
+  BOOST_TEST(compare(3).verdict() == "identical");
+  tracks[0].chi2 = std::bit_cast<float>(std::bit_cast<Index>(tracks[0].chi2) + 3);
+  check_contains(diff::to_text(compare(2)), "3 ULP apart");
+  BOOST_TEST(!compare(2).passes());
+  BOOST_TEST((compare(3).passes() && !compare(3).identical()));
+  BOOST_TEST(diff::to_text(compare(3)).starts_with("tolerated"));
+  check_contains(diff::to_text(compare(3)), "NOT bit identity");
+  tracks[0].ndf += 1;
+  BOOST_TEST(!compare(UINT64_MAX).passes());
+  tracks[0].ndf -= 1;
+  tracks[0].chi2 = std::numeric_limits<float>::quiet_NaN();
+  BOOST_TEST(!compare(UINT64_MAX).passes());
+}
+
+BOOST_AUTO_TEST_CASE(tracks_are_paired_by_their_hits) {
+  const auto changes = [&] { return diff::to_text(diff::compare_files("a.h5", save("b.h5"))); };
+  save("a.h5");
+  std::swap(tracks[0], tracks[1]);
+  check_contains(changes(), "0 lost, 0 gained, 0 with other hits, 0 refitted, 3 unchanged");
+  std::swap(tracks[0], tracks[1]);
+
+  tracks.push_back(tracks[1]);
+  check_contains(changes(), "first in table tracks, event 41: 2 rows against 3\ntracks: 0 lost, 1 gained");
+  tracks.resize(1);
+  tracks[0].hit_count = 3;
+  tracks[0].inner.state[6] = -2;
+  check_contains(changes(), "1 lost, 0 gained, 1 with other hits, 0 refitted, 1 unchanged; pT changes by up to 100%");
+  tracks[0].hit_count = 1;  // half of the hits are no majority
+  check_contains(changes(), "2 lost, 1 gained");
+  events.info[1].id = 42;
+  events.info[0].id = 43;
+  check_contains(changes(), "3 lost, 2 gained");
 }
 
 BOOST_AUTO_TEST_CASE(shapes_types_and_the_set_of_datasets_are_compared) {

@@ -42,6 +42,8 @@ struct Scene {
     for (std::uint16_t layer = 0; layer < layers; ++layer) {
       hits.push_back(events.offsets.back()++ - events.offsets[events.size() - 1]);
       events.layer.push_back(layer);
+      events.x.push_back(0);
+      events.y.push_back(20.0F + layer);
       events.frame.push_back(frame);
       sample.truth.hit_particle.push_back(particle);
     }
@@ -78,8 +80,10 @@ struct Scene {
     ++results.tables[2].offsets.back();
   }
 
-  Score score(const char* profile = "its") const {
-    Scorer scorer(find_profile(profile));
+  Score score(const char* name = "its", Rule rule = Rule::kAlice) const {
+    Profile profile = find_profile(name);
+    profile.rule = rule;
+    Scorer scorer(profile);
     scorer.add(sample.events, sample.truth, results);
     return scorer.score();
   }
@@ -143,6 +147,60 @@ BOOST_AUTO_TEST_CASE(purity_is_inclusive_and_a_repeated_hit_counts_once) {
   const Score result = score("mpd");
   BOOST_TEST(*result.fake.value() == 0.5);
   BOOST_TEST(*result.completeness.mean() == 0.9);
+}
+
+BOOST_AUTO_TEST_CASE(a_double_majority_also_counts_the_particles_hits) {
+  const auto add_part = [&](std::ptrdiff_t own, std::uint16_t foreign) {
+    std::vector<Index> hits = add_particle(primary(1), 8);
+    hits.resize(own);
+    for (const Index hit : add_hits(0, foreign)) hits.push_back(hit);
+    add_track(hits);
+  };
+  add_part(3, 0);
+  add_part(4, 0);
+  add_part(5, 5);
+  add_part(5, 4);
+  add_part(8, 0);
+  BOOST_TEST(score("pixel").efficiency.passed == 3U);
+  BOOST_TEST(score("pixel", Rule::kActs).efficiency.passed == 4U);
+  BOOST_TEST(score("pixel", Rule::kTrackml).efficiency.passed == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(the_trackml_score_weighs_hits_by_their_order_and_pt) {
+  std::vector<Index> hits = add_particle(primary(3), 9);
+  hits.erase(hits.begin());  // 10 of the 49 parts of its weight
+  add_track(hits);
+  add_track(hits);
+  add_particle(primary(0.5), 9);           // lost, with a fifth of the weight
+  add_track(add_particle(primary(3), 3));  // too short for any weight
+  BOOST_TEST(*score("pixel", Rule::kTrackml).trackml_score.mean() == 39.0 / 49 / 1.2, tolerance(1e-12));
+}
+
+BOOST_AUTO_TEST_CASE(bins_hold_particles_at_their_true_place_and_tracks_at_their_own) {
+  const std::vector<Index> hits = add_particle(primary(0.25));
+  add_track(hits, 4);
+  add_track(hits, 4);
+  add_particle(primary(0.25));
+  add_track(add_hits(0, 5), 0.4F);
+  add_track(add_hits(0, 5));  // without a momentum
+  Score result = score();
+  const Bin &soft = result.axes[0].bin_of({.pt = 0.25}), &hard = result.axes[0].bin_of({.pt = 2.5});
+  BOOST_TEST((soft.tracks == 2U && soft.fake.total == 1U && soft.fake.passed == 0U));
+  BOOST_TEST((*soft.efficiency.value() == 0.5 && *soft.cloned.value() == 1.0));
+  BOOST_TEST((hard.efficiency.total == 0U && hard.fake.passed == 1U));
+  BOOST_TEST(result.axes[0].bins.back().fake.passed == 1U);
+  BOOST_TEST(result.axes[2].bin_of({.phi = 1.57}).tracks == 4U);
+  BOOST_TEST(result.axes[3].bin_of({.occupancy = 24}).efficiency.total == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(intervals_match_their_closed_forms) {
+  BOOST_TEST((Share{0, 9}.interval()->high) == 0.1, tolerance(1e-12));
+  BOOST_TEST((Share{9, 9}.interval()->low) == 0.9, tolerance(1e-12));
+  BOOST_TEST((Share{12, 24}.interval()->low) == 0.4, tolerance(1e-12));
+  Moments tailed;  // its width is 1.5, and its kurtosis 4.5
+  for (const double value : {10.0, 10.0, 13.0, 10.0, 10.0, 7.0, 10.0, 10.0, 10.0}) tailed.add(value);
+  BOOST_TEST(tailed.mean_interval()->high == 10.5, tolerance(1e-12));
+  BOOST_TEST(tailed.width_interval()->high == 1.5 * (1 + std::sqrt(3.5 / 36)), tolerance(1e-12));
 }
 
 BOOST_AUTO_TEST_CASE(batches_add_up) {

@@ -1,7 +1,9 @@
 #include "validation/diff/diff.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -15,8 +17,6 @@ namespace {
 using io::NumberType;
 using io::hdf5::Dataset;
 using io::hdf5::InputFile;
-
-std::string table_of(const std::string& dataset) { return dataset.substr(0, dataset.rfind('/')); }
 
 std::string describe_shape(const Dataset& dataset) {
   return dataset.shape().size() == 1 ? fmt::format("({})", dataset.rows())
@@ -40,8 +40,23 @@ std::string describe_value(const std::byte* bytes, NumberType type) {
   return fmt::format("{} ({:#x})", bits, bits);
 }
 
-/// Counts the unequal values in the rows that both datasets have, and keeps the first.
-std::uint64_t compare_values(const Dataset& a, const Dataset& b, std::optional<ValueDifference>& first) {
+template <class Float, class Bits>
+std::optional<std::uint64_t> steps_between(const std::byte* a, const std::byte* b) {
+  if (!std::isfinite(value_from<Float>(a)) || !std::isfinite(value_from<Float>(b))) return std::nullopt;
+  constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
+  const auto ordered = [](Bits bits) -> Bits { return (bits & kSign) != 0 ? ~bits : bits | kSign; };
+  const Bits x = ordered(value_from<Bits>(a)), y = ordered(value_from<Bits>(b));
+  return std::max(x, y) - std::min(x, y);
+}
+
+std::optional<std::uint64_t> ulps_between(const std::byte* a, const std::byte* b, NumberType type) {
+  if (type.kind != NumberType::kFloat) return std::nullopt;
+  return type.bytes == 4 ? steps_between<float, std::uint32_t>(a, b) : steps_between<double, std::uint64_t>(a, b);
+}
+
+/// Counts the values beyond the tolerance in the rows that both datasets have, and keeps the first.
+std::uint64_t compare_values(const Dataset& a, const Dataset& b, std::optional<ValueDifference>& first,
+                             Comparison& result) {
   constexpr std::uint64_t kValuesAtOnce = 1U << 16U;
   // Integers are widened, which loses nothing; floats stay as they are, so that each NaN keeps its bits.
   const bool is_single = a.type().kind == NumberType::kFloat && a.type().bytes <= 4;
@@ -60,11 +75,30 @@ std::uint64_t compare_values(const Dataset& a, const Dataset& b, std::optional<V
     for (std::uint64_t i = 0; i < count * width; ++i) {
       const std::byte* of_a = &in_a[i * type.bytes];
       const std::byte* of_b = &in_b[i * type.bytes];
-      if (std::memcmp(of_a, of_b, type.bytes) == 0 || unequal++ > 0) continue;
-      first = {row + i / width, i % width, describe_value(of_a, type), describe_value(of_b, type)};
+      if (std::memcmp(of_a, of_b, type.bytes) == 0) continue;
+      const std::optional<std::uint64_t> ulps = ulps_between(of_a, of_b, type);
+      if (ulps && result.ulp_limit && *ulps <= *result.ulp_limit) {
+        ++result.tolerated_values;
+        result.largest_tolerated_ulps = std::max(result.largest_tolerated_ulps, *ulps);
+      } else if (unequal++ == 0) {
+        first = {row + i / width, width > 1 ? std::optional(i % width) : std::nullopt, describe_value(of_a, type),
+                 describe_value(of_b, type), ulps};
+      }
     }
   }
   return unequal;
+}
+
+bool holds_checksums(const InputFile& file, const std::string& table) {
+  return table.starts_with("stages/") && file.has(table + "/checksum") && file.has(table + "/row_count");
+}
+
+/// The rows that a table, or its checksums, have for the events first, ..., last - 1.
+std::uint64_t count_rows(const InputFile& file, const std::string& table, std::uint64_t first, std::uint64_t last) {
+  const bool summed = holds_checksums(file, table);
+  std::vector<std::uint64_t> values;
+  file.open(table + (summed ? "/row_count" : "/offsets")).read(first, last - first + (summed ? 0 : 1), values);
+  return summed ? std::accumulate(values.begin(), values.end(), std::uint64_t{0}) : values.back() - values.front();
 }
 
 std::optional<EventPlace> find_event(const InputFile& file, const std::string& dataset, std::uint64_t row) {
@@ -78,7 +112,7 @@ std::optional<EventPlace> find_event(const InputFile& file, const std::string& d
   } else if (file.has(table + "/offsets")) {
     const std::vector<std::uint64_t> offsets = io::read_offsets(file, table);
     place.index = std::upper_bound(offsets.begin(), offsets.end(), row) - offsets.begin() - 1;
-    place.row = row - offsets[place.index];
+    if (!holds_checksums(file, table)) place.row = row - offsets[place.index];
   } else {
     return std::nullopt;
   }
@@ -106,11 +140,20 @@ void compare_dataset(const InputFile& file_a, const InputFile& file_b, const std
       causes.push_back(fmt::format("shape {} against {}", describe_shape(a), describe_shape(b)));
     if (a.type() == b.type() && a.width() == b.width()) {
       result.values += std::min(a.rows(), b.rows()) * a.width();
-      if (const std::uint64_t unequal = compare_values(a, b, difference.value); unequal > 0) {
+      if (const std::uint64_t unequal = compare_values(a, b, difference.value, result); unequal > 0) {
         causes.push_back(io::counted(unequal, "unequal value"));
         difference.event = find_event(file_a, name, difference.value->row);
       }
     }
+  }
+  if (difference.counts_rows()) {
+    const std::size_t event = difference.event->index;
+    difference.value->a = std::to_string(count_rows(file_a, table_of(name), event, event + 1));
+    difference.value->b = std::to_string(count_rows(file_b, table_of(name), event, event + 1));
+  }
+  if (result.ulp_limit && difference.is_checksum() && difference.value) {
+    ++result.unjudged_checksums;
+    return;
   }
   difference.cause = io::join(causes, "; ");
   if (!causes.empty()) result.differences.push_back(std::move(difference));
@@ -133,35 +176,81 @@ void compare_attributes(const InputFile& a, const InputFile& b, Comparison& resu
   warn_unless_same("settings", "the files were not made with the same settings");
 }
 
-/// Orders differences so that causes come before their effects.
+/// Causes come before their effects.
+auto causal_order(const std::string& table) {
+  return std::pair(table == "events" ? 0 : table.starts_with("stages/") ? 1 : table == "tracks" ? 3 : 2, table);
+}
+
 auto causal_order(const Difference& difference) {
-  const std::string table = table_of(difference.dataset);
-  const int phase = table == "events" ? 0 : table.starts_with("stages/") ? 1 : table == "tracks" ? 3 : 2;
   const EventPlace place = difference.event.value_or(EventPlace{SIZE_MAX, 0, {}});
-  return std::tuple(phase, table, place.index, place.row);
+  return std::tuple(causal_order(table_of(difference.dataset)), place.index, !difference.counts_rows(), place.row,
+                    difference.dataset);
+}
+
+TableSummary summarise_table(const InputFile& a, const InputFile& b, const std::string& table,
+                             const Comparison& result) {
+  const auto rows_in = [&](const InputFile& file) -> std::optional<std::uint64_t> {
+    if (!file.has(table + "/offsets")) return std::nullopt;
+    const std::uint64_t offsets = file.open(table + "/offsets").rows();
+    return offsets < 2 ? 0 : count_rows(file, table, 0, offsets - 1);
+  };
+  TableSummary summary{table, rows_in(a), rows_in(b)};
+  for (const Difference& difference : result.differences) {
+    if (table_of(difference.dataset) != table) continue;
+    summary.equal = false;
+    if (difference.event && !summary.first_event) summary.first_event = difference.event->id;
+  }
+  return summary;
+}
+
+void compare_tracks(const std::string& a, const std::string& b, Comparison& result) {
+  try {
+    result.tracks = count_track_changes(io::TracksReader(a), io::TracksReader(b));
+  } catch (const InputError& error) {
+    result.warnings.push_back(fmt::format("the tracks cannot be paired: {}", error.what()));
+  }
 }
 
 }  // namespace
 
-Comparison compare_files(const std::string& a, const std::string& b) {
+std::string stage_name(const std::string& table) {
+  return table.starts_with("stages/") ? table.substr(table.find('_') + 1) : table;
+}
+
+const Difference* Comparison::first_located() const {
+  const auto found =
+      std::find_if(differences.begin(), differences.end(), [](const auto& d) { return d.value.has_value(); });
+  return found == differences.end() ? nullptr : &*found;
+}
+
+Comparison compare_files(const std::string& a, const std::string& b, std::optional<std::uint64_t> ulp_limit) {
   const InputFile files[] = {InputFile(a), InputFile(b)};
   Comparison result;
+  result.ulp_limit = ulp_limit;
   std::set<std::string> names;
+  int tracks_files = 0;
   for (const InputFile& file : files) {
-    if (io::read_format(file).name == io::kTracksFormat.name) {
-      if (std::string gap = io::describe_incompleteness(file); !gap.empty())
-        result.incomplete.push_back(std::move(gap));
-    }
     names.insert(file.datasets().begin(), file.datasets().end());
+    if (io::read_format(file).name != io::kTracksFormat.name) continue;
+    ++tracks_files;
+    if (std::string gap = io::describe_incompleteness(file); !gap.empty()) result.incomplete.push_back(std::move(gap));
   }
   compare_attributes(files[0], files[1], result);
   const auto attributes = static_cast<std::ptrdiff_t>(result.differences.size());
+  std::set<std::pair<int, std::string>> tables;
   for (const std::string& name : names) {
-    if (!name.starts_with("provenance/")) compare_dataset(files[0], files[1], name, result);
+    if (name.starts_with("provenance/")) continue;
+    compare_dataset(files[0], files[1], name, result);
+    if (name.ends_with("/offsets")) tables.insert(causal_order(table_of(name)));
   }
-  std::sort(result.differences.begin() + attributes, result.differences.end(), [](const auto& x, const auto& y) {
-    return std::pair(causal_order(x), x.dataset) < std::pair(causal_order(y), y.dataset);
-  });
+  std::sort(result.differences.begin() + attributes, result.differences.end(),
+            [](const auto& x, const auto& y) { return causal_order(x) < causal_order(y); });
+  for (const auto& [phase, table] : tables) result.tables.push_back(summarise_table(files[0], files[1], table, result));
+  if (result.unjudged_checksums > 0) {
+    result.warnings.push_back(fmt::format("--ulp cannot judge the unequal checksums of {}; use --dump-stages for that",
+                                          io::counted(result.unjudged_checksums, "stage")));
+  }
+  if (tracks_files == 2 && !result.identical()) compare_tracks(a, b, result);
   return result;
 }
 

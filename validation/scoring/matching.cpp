@@ -43,7 +43,8 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
     if (unlisted) fates.emplace_back();
     fate_of_hit[hit] = entry->second;
     Fate& fate = fates[entry->second];
-    ++fate.hits;
+    const auto radius2 = [&](std::size_t i) { return events.x[i] * events.x[i] + events.y[i] * events.y[i]; };
+    if (fate.hits++ == 0 || radius2(first + hit) < radius2(fate.innermost_hit)) fate.innermost_hit = first + hit;
     if (events.layer[first + hit] == its::kVertexLayer)
       fate.vertex_frame = std::min(fate.vertex_frame, events.frame[first + hit]);
     visited_layers.push_back(std::uint64_t{entry->second} << 16U | events.layer[first + hit]);
@@ -64,20 +65,33 @@ struct Majority {
   std::uint32_t shared = 0;
 };
 
-/// The particle with the most of `hits`, where a repeated hit counts once. Overwrites `hits`.
+/// The particle with the most of `hits`, where a repeated hit counts once. Sorts `hits`.
 Majority find_majority(std::vector<Index>& hits, const std::vector<Index>& fate_of_hit) {
   sort_without_repeats(hits);
-  for (Index& hit : hits) hit = fate_of_hit[hit];
+  std::vector<Index> fates(hits.size());
+  std::transform(hits.begin(), hits.end(), fates.begin(), [&](Index hit) { return fate_of_hit[hit]; });
   Majority best;
-  for (const Index fate : hits) {
+  for (const Index fate : fates) {
     if (fate == kNone || fate == best.fate) continue;
-    const auto shared = static_cast<std::uint32_t>(std::count(hits.begin(), hits.end(), fate));
+    const auto shared = static_cast<std::uint32_t>(std::count(fates.begin(), fates.end(), fate));
     if (shared > best.shared) best = {fate, shared};
   }
   return best;
 }
 
+bool shares_enough(std::uint32_t shared, std::uint32_t length, const Fate& fate, const Profile& profile) {
+  constexpr double kRoundingAllowance = 1e-9;  // so that 9 hits of 10 meet a purity of 0.9
+  if (profile.rule == Rule::kAlice) return shared >= profile.purity * length - kRoundingAllowance;
+  const std::uint32_t longer = std::max(length, fate.hits);
+  return profile.rule == Rule::kActs ? 2 * shared >= longer : 2 * shared > longer;
+}
+
 }  // namespace
+
+const Column* find_column(const Table& table, std::string_view name) {
+  const auto found = std::ranges::find(table.columns, name, &Column::name);
+  return found == table.columns.end() ? nullptr : &*found;
+}
 
 double transverse_momentum(const Particle& particle) { return std::hypot(particle.px, particle.py); }
 
@@ -96,7 +110,9 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
     refuse_event(events, event, "the truth is missing, or belongs to other events");
   }
   Matching matching;
-  const std::vector<Index> fate_of_hit = assign_hits(events, event, truth, matching.fates);
+  matching.fate_of_hit = assign_hits(events, event, truth, matching.fates);
+  const std::vector<Index>& fate_of_hit = matching.fate_of_hit;
+  matching.on_own_track.resize(fate_of_hit.size());
   for (Fate& fate : matching.fates) fate.findable = is_findable(fate, profile);
 
   const Range tracks = event_rows(results["tracks"], batch, event);
@@ -114,14 +130,18 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
       hits[i] = hit_index.at<Index>(start + i);
       if (hits[i] >= fate_of_hit.size()) refuse_event(events, event, "a track has a hit that the event lacks");
     }
-    TrackMatch& track = matching.tracks.emplace_back(TrackMatch{row, length, kNone, 0, 0});
+    TrackMatch& track = matching.tracks.emplace_back(TrackMatch{row, length, kNone, 0, 0, 0});
     if (length == 0) continue;
     track.first_hit = events.offsets[event] + hits.front();
+    track.middle_hit = events.offsets[event] + hits[length / 2];
     track.last_hit = events.offsets[event] + hits.back();
 
-    constexpr double kRoundingAllowance = 1e-9;  // so that 9 hits of 10 meet a purity of 0.9
     const auto [fate, shared] = find_majority(hits, fate_of_hit);
-    if (fate == kNone || length < profile.min_hits || shared < profile.purity * length - kRoundingAllowance) continue;
+    if (fate == kNone || !shares_enough(shared, length, matching.fates[fate], profile)) continue;
+    for (const Index hit : hits) {
+      if (fate_of_hit[hit] == fate) matching.on_own_track[hit] = true;
+    }
+    if (length < profile.min_hits) continue;
     track.fate = fate;
     ++matching.fates[fate].matches;
     matching.fates[fate].best_shared = std::max(matching.fates[fate].best_shared, shared);

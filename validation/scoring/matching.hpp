@@ -16,6 +16,7 @@ struct Fate {
   std::uint32_t hits = 0;
   std::uint32_t layers = 0;
   std::uint32_t vertex_frame = kNone;  ///< on the layer whose frames vertices name
+  std::size_t innermost_hit = 0;       ///< by radius; a position in the hit columns of Events, if it has hits
   bool findable = false;
   std::uint32_t matches = 0;      ///< tracks that match it
   std::uint32_t best_shared = 0;  ///< most of its hits on one of them
@@ -26,15 +27,27 @@ struct TrackMatch {
   std::uint32_t length;   ///< hits
   Index fate;             ///< of the particle that it matches, or kNone
   std::size_t first_hit;  ///< positions in the hit columns of Events, if it has hits
+  std::size_t middle_hit;
   std::size_t last_hit;
 };
 
 struct Matching {
   std::vector<Fate> fates;  ///< the listed particles first, in their order
   std::vector<TrackMatch> tracks;
+  std::vector<Index> fate_of_hit;  ///< by the event's hits; kNone for noise
+  std::vector<bool> on_own_track;  ///< likewise: on a track that shares enough hits with the hit's particle
 };
 
 double transverse_momentum(const Particle& particle);
+/// A particle imported without one lies exactly along x.
+inline bool has_azimuth(const Particle& particle) { return particle.py != 0 || particle.px < 0; }
+
+/// Null if the table lacks it.
+const Column* find_column(const Table& table, std::string_view name);
+/// A stored state has alpha and x before its parameters.
+inline double stored_parameter(const Column& state, std::size_t row, Parameter which) {
+  return state.at<float>(row, 2 + which);
+}
 
 /// The rows of one event of a batch. Throws InputError if the table covers other events.
 Range event_rows(const Table& table, const Batch& batch, std::size_t event);

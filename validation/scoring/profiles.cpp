@@ -14,7 +14,20 @@ constexpr std::array kProfiles{Profile{"its", 1.0, 4, 7, 0.2, 0.9}, Profile{"tpc
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kProfileOfMethod{
     {{"its", "its"}, {"tpc", "tpc"}, {"gbts", "pixel"}, {"triplets", "pixel"}}};
 
+constexpr std::array kRuleNames{"alice", "acts", "trackml"};
+
 }  // namespace
+
+std::vector<std::string> rule_names() { return {kRuleNames.begin(), kRuleNames.end()}; }
+
+std::string rule_name(Rule rule) { return kRuleNames.at(static_cast<std::size_t>(rule)); }
+
+Rule find_rule(std::string_view name) {
+  for (std::size_t i = 0; i < kRuleNames.size(); ++i) {
+    if (name == kRuleNames[i]) return static_cast<Rule>(i);
+  }
+  throw InputError("unknown matching rule '" + std::string(name) + "'; choose one of alice, acts, trackml");
+}
 
 std::vector<std::string> profile_names() {
   std::vector<std::string> names;

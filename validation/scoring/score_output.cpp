@@ -1,63 +1,131 @@
-#include <iomanip>
-#include <nlohmann/json.hpp>
-#include <optional>
-#include <sstream>
+#include <fmt/core.h>
 
-#include "validation/scoring/scorer.hpp"
+#include <nlohmann/json.hpp>
+
+#include "validation/scoring/figures.hpp"
 
 namespace twintrack::scoring {
 namespace {
 
-nlohmann::ordered_json named_figures(const Score& score) {
-  nlohmann::ordered_json figures;
-  const auto put = [&](const char* name, std::optional<double> value) {
-    figures[name] = value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
-  };
-  figures["profile"] = score.profile;
-  figures["events"] = score.events;
-  figures["findable"] = score.efficiency.total;
-  figures["tracks"] = score.hits_per_track.count();
-  put("hits_per_track", score.hits_per_track.mean());
-  put("efficiency", score.efficiency.value());
-  put("efficiency_above_1gev", score.efficiency_above_1gev.value());
-  put("fake", score.fake.value().value_or(0));  // without tracks, none is fake
-  put("clone", score.clone.mean());
-  put("completeness", score.completeness.mean());
-  put("right_charge", score.right_charge.value());
-  put("pt_bias", score.pt_residual.mean());
-  put("pt_resolution", score.pt_residual.width());
-  if (score.has_vertices) {
-    figures["findable_vertices"] = score.vertex_efficiency.total;
-    figures["vertices"] = score.vertices;
-    put("vertex_efficiency", score.vertex_efficiency.value());
-    put("vertex_z_bias_mm", score.vertex_z_residual.mean());
-    put("vertex_z_resolution_mm", score.vertex_z_residual.width());
-  }
-  return figures;
+using Json = nlohmann::ordered_json;
+
+constexpr std::array<const char*, kParameterCount> kParameterNames{"y_mm", "z_mm", "sin_phi", "tan_lambda",
+                                                                   "q_over_pt"};
+
+Json value_or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+Json estimate_json(std::optional<double> value, std::optional<Interval> interval) {
+  if (!value || !interval) return {};
+  Json json;
+  json["value"] = *value;
+  json["low"] = interval->low;
+  json["high"] = interval->high;
+  return json;
+}
+
+Json share_json(const Share& share) {
+  Json json = estimate_json(share.value(), share.interval());
+  if (json.is_null()) return json;
+  json["passed"] = share.passed;
+  json["total"] = share.total;
+  return json;
+}
+
+bool is_empty(const Bin& bin) { return bin.tracks == 0 && bin.efficiency.total == 0; }
+
+Json bin_json(const Axis& axis, std::size_t i) {
+  const Bin& bin = axis.bins[i];
+  const bool is_outside = i + 1 == axis.bins.size();
+  Json json;
+  json["from"] = is_outside ? Json() : Json(axis.edges[i]);
+  json["to"] = is_outside ? Json() : Json(axis.edges[i + 1]);
+  json["tracks"] = bin.tracks;
+  json["efficiency"] = share_json(bin.efficiency);
+  json["fake"] = share_json(bin.fake);
+  json["cloned"] = share_json(bin.cloned);
+  json["pt_resolution"] = estimate_json(bin.pt_residual.width(), bin.pt_residual.width_interval());
+  return json;
+}
+
+std::string number_text(std::optional<double> value, const char* format = "{:.4f}") {
+  return value ? fmt::format(fmt::runtime(format), *value) : "-";
+}
+
+std::string estimate_text(std::optional<double> value, std::optional<Interval> interval) {
+  return number_text(value) +
+         (value && interval ? fmt::format(" [{:.4f}, {:.4f}]", interval->low, interval->high) : "");
 }
 
 }  // namespace
 
 std::string to_text(const Score& score) {
-  const nlohmann::ordered_json figures = named_figures(score);
-  std::ostringstream text;
-  text << std::left << std::fixed << std::setprecision(4);
-  for (const auto& [name, value] : figures.items()) {
-    text << std::setw(24) << name;
-    if (value.is_null()) {
-      text << "-";
-    } else if (value.is_string()) {
-      text << value.get<std::string>();
-    } else if (value.is_number_float()) {
-      text << value.get<double>();
-    } else {
-      text << value.get<std::uint64_t>();
-    }
-    text << '\n';
+  std::string text =
+      fmt::format("profile {}, matching {}:\n  {}\n  {}\n", score.profile.name, rule_name(score.profile.rule),
+                  describe_matching(score.profile), describe_findable(score.profile));
+  for (const Figure& figure : figures_of(score)) {
+    text += fmt::format(
+        "{:<24}{}\n", figure.name,
+        figure.is_count ? number_text(figure.value, "{:.0f}") : estimate_text(figure.value, figure.interval));
   }
-  return text.str();
+  if (score.parameters[kY].residual.count() == 0) return text;
+  constexpr const char* kRow = "{:<24}{:<12}{:<12}{:<12}{}\n";
+  text += fmt::format(kRow, "\ninnermost state         ", "bias", "resolution", "pull mean", "pull width");
+  for (unsigned i = 0; i < kParameterCount; ++i) {
+    const ParameterErrors& errors = score.parameters[i];
+    text += fmt::format(kRow, kParameterNames[i], number_text(errors.residual.mean(), "{:.2g}"),
+                        number_text(errors.residual.width(), "{:.3g}"), number_text(errors.pull.mean(), "{:.2f}"),
+                        number_text(errors.pull.width(), "{:.2f}"));
+  }
+  return text;
 }
 
-std::string to_json(const Score& score) { return named_figures(score).dump(2) + '\n'; }
+std::string bins_to_text(const Score& score) {
+  constexpr const char* kRow = "{:<20}{:>9}{:>9}  {:<25}{:<25}{}\n";
+  const auto share_text = [](const Share& share) { return estimate_text(share.value(), share.interval()); };
+  std::string text;
+  for (const Axis& axis : score.axes) {
+    text += "\n" + fmt::format(kRow, axis.name, "findable", "tracks", "efficiency", "fake", "cloned");
+    for (std::size_t i = 0; i < axis.bins.size(); ++i) {
+      const Bin& bin = axis.bins[i];
+      if (is_empty(bin)) continue;
+      const std::string range = i + 1 == axis.bins.size()
+                                    ? "outside or unknown"
+                                    : fmt::format("{:.3g} to {:.3g}", axis.edges[i], axis.edges[i + 1]);
+      text += fmt::format(kRow, range, bin.efficiency.total, bin.tracks, share_text(bin.efficiency),
+                          share_text(bin.fake), share_text(bin.cloned));
+    }
+  }
+  return text;
+}
+
+std::string to_json(const Score& score) {
+  const Profile& profile = score.profile;
+  Json json, intervals = Json::object();
+  json["profile"] = profile.name;
+  json["matching"] = rule_name(profile.rule);
+  json["rules"] = std::vector{describe_matching(profile), describe_findable(profile)};
+  for (const Figure& figure : figures_of(score)) {
+    json[figure.name] = figure.is_count ? Json(static_cast<std::uint64_t>(*figure.value)) : value_or_null(figure.value);
+    if (figure.interval) intervals[figure.name] = std::vector{figure.interval->low, figure.interval->high};
+  }
+  json["intervals"] = intervals;
+  for (const Axis& axis : score.axes) {
+    Json& bins = json["bins"][axis.name] = Json::array();
+    for (std::size_t i = 0; i < axis.bins.size(); ++i) {
+      if (!is_empty(axis.bins[i])) bins.push_back(bin_json(axis, i));
+    }
+  }
+  for (unsigned i = 0; i < kParameterCount; ++i) {
+    const ParameterErrors& errors = score.parameters[i];
+    Json& entry = json["parameters"][kParameterNames[i]];
+    entry["tracks"] = errors.residual.count();
+    entry["bias"] = value_or_null(errors.residual.mean());
+    entry["resolution"] = value_or_null(errors.residual.width());
+    entry["pull_mean"] = value_or_null(errors.pull.mean());
+    entry["pull_width"] = value_or_null(errors.pull.width());
+    entry["pull_counts"] = errors.pull_counts;
+  }
+  return json.dump(2) + '\n';
+}
 
 }  // namespace twintrack::scoring

@@ -6,7 +6,10 @@
 #include <map>
 #include <tuple>
 
+#include "validation/scoring/coordinates.hpp"
 #include "validation/scoring/matching.hpp"
+#include "validation/scoring/residuals.hpp"
+#include "validation/scoring/trackml_score.hpp"
 
 namespace twintrack::scoring {
 namespace {
@@ -33,7 +36,32 @@ void score_finding(const Matching& matching, Score& score) {
   }
 }
 
-void score_momenta(const Matching& matching, const Column& inner_state, Score& score) {
+/// Tracks enter at their own coordinates, and particles at their true ones.
+void score_bins(const Matching& matching, const EventCoordinates& coordinates, Score& score) {
+  std::vector<bool> counted(matching.fates.size());
+  for (const TrackMatch& track : matching.tracks) {
+    const bool is_fake = track.fate == kNone, is_clone = !is_fake && counted[track.fate];
+    if (!is_fake) counted[track.fate] = true;
+    const Coordinates place = coordinates.of(track);
+    for (Axis& axis : score.axes) {
+      Bin& bin = axis.bin_of(place);
+      ++bin.tracks;
+      if (!is_clone) bin.fake.add(is_fake);
+    }
+  }
+  for (const Fate& fate : matching.fates) {
+    if (!fate.findable) continue;
+    const Coordinates place = coordinates.of(fate);
+    for (Axis& axis : score.axes) {
+      Bin& bin = axis.bin_of(place);
+      bin.efficiency.add(fate.matches > 0);
+      if (fate.matches > 0) bin.cloned.add(fate.matches > 1);
+    }
+  }
+}
+
+void score_momenta(const Matching& matching, const Column& inner_state, const EventCoordinates& coordinates,
+                   Score& score) {
   for (const TrackMatch& track : matching.tracks) {
     if (track.fate == kNone || !matching.fates[track.fate].findable) continue;
     const double q_over_pt = inner_state.at<float>(track.row, inner_state.width - 1);
@@ -41,7 +69,10 @@ void score_momenta(const Matching& matching, const Column& inner_state, Score& s
     const Particle& particle = *matching.fates[track.fate].particle;
     if (particle.charge != 0) score.right_charge.add((q_over_pt > 0) == (particle.charge > 0));
     const double pt = transverse_momentum(particle);
-    if (pt > kLeastResidualPt) score.pt_residual.add(1 / (std::abs(q_over_pt) * pt) - 1);
+    const double residual = 1 / (std::abs(q_over_pt) * pt) - 1;
+    if (pt > kLeastResidualPt) score.pt_residual.add(residual);
+    const Coordinates place = coordinates.of(matching.fates[track.fate]);
+    for (Axis& axis : score.axes) axis.bin_of(place).pt_residual.add(residual);
   }
 }
 
@@ -97,16 +128,27 @@ void score_vertices(const Matching& matching, const Table& vertices, Range rows,
 
 }  // namespace
 
-Scorer::Scorer(const Profile& profile) : profile_(profile) { score_.profile = profile.name; }
+Scorer::Scorer(const Profile& profile, const Detector& detector) : upstream_(upstream_material(detector)) {
+  score_.profile = profile;
+}
 
 void Scorer::add(const Batch& batch, const Truth& truth, const Results& results) {
   const bool has_vertices = std::any_of(results.tables.begin(), results.tables.end(),
                                         [](const Table& table) { return table.name == "vertices"; });
   score_.has_vertices = score_.has_vertices || has_vertices;
   for (std::size_t event = batch.first; event < batch.last; ++event) {
-    const Matching matching = match_event(batch, event, truth, results, profile_);
+    const Matching matching = match_event(batch, event, truth, results, score_.profile);
     score_finding(matching, score_);
-    score_momenta(matching, results["tracks"]["inner_state"], score_);
+    const Column* const inner_state = find_column(results["tracks"], "inner_state");
+    const EventCoordinates coordinates(batch.events, event, inner_state);
+    score_bins(matching, coordinates, score_);
+    if (inner_state != nullptr) {
+      score_momenta(matching, *inner_state, coordinates, score_);
+      score_residuals(matching, results["tracks"], batch.events.info[event].field, upstream_, score_);
+    }
+    if (score_.profile.rule == Rule::kTrackml) {
+      if (const auto value = trackml_score(batch.events, event, matching)) score_.trackml_score.add(*value);
+    }
     if (has_vertices)
       score_vertices(matching, results["vertices"], event_rows(results["vertices"], batch, event), score_);
     ++score_.events;

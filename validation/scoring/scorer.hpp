@@ -1,6 +1,7 @@
 // Scores found tracks and vertices against truth. docs/scoring.md defines every figure.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,28 +10,52 @@
 #include "io/truth.hpp"
 #include "shared/data/events.hpp"
 #include "shared/data/results.hpp"
+#include "shared/detector/detector.hpp"
+#include "shared/track/state.hpp"
+#include "validation/scoring/binned.hpp"
 #include "validation/scoring/statistics.hpp"
 
 namespace twintrack::scoring {
 
+enum class Rule {
+  kAlice,   ///< the particle gave the profile's share of the track's hits
+  kActs,    ///< they share at least half of the hits of each
+  kTrackml  ///< they share more than half of the hits of each
+};
+
 /// Which tracks match a particle, and which particles ought to be found.
 struct Profile {
   std::string_view name;
-  double purity;             ///< least share of a track's hits that come from its particle
+  double purity;             ///< least share of a track's hits that come from its particle, for Rule::kAlice
   std::uint32_t min_hits;    ///< a shorter track matches nothing
   std::uint32_t min_layers;  ///< distinct layers or pad rows of a findable particle
   double min_pt;             ///< [GeV]
   double max_eta;
+  Rule rule = Rule::kAlice;
 };
 
 std::vector<std::string> profile_names();
-/// Both throw InputError for an unknown name.
+std::vector<std::string> rule_names();
+std::string rule_name(Rule rule);
+/// These throw InputError for an unknown name.
+Rule find_rule(std::string_view name);
 const Profile& find_profile(std::string_view name);
 const Profile& default_profile(std::string_view method);
 
+/// Of one parameter of the innermost state.
+struct ParameterErrors {
+  static constexpr std::size_t kPullBins = 40;
+  static constexpr double kPullLimit = 5;
+
+  Moments residual;
+  Moments pull;
+  std::array<std::uint64_t, kPullBins> pull_counts{};  ///< the end bins also hold what lies beyond the limit
+};
+
 /// Running totals. A figure without entries has no value.
 struct Score {
-  std::string profile;
+  Profile profile{};
+  bool has_truth = true;
   std::uint64_t events = 0;
   Moments hits_per_track;  ///< counts all tracks
   Share efficiency;        ///< its total is the number of findable particles
@@ -38,17 +63,21 @@ struct Score {
   Share fake;
   Moments clone;
   Moments completeness;
+  Moments trackml_score;  ///< an entry for each event
   Share right_charge;
   Moments pt_residual;        ///< pT(fit) / pT(true) - 1
   bool has_vertices = false;  ///< whether the results have a table "vertices"
   std::uint64_t vertices = 0;
   Share vertex_efficiency;
   Moments vertex_z_residual;  ///< [mm]
+  std::array<Axis, 4> axes = make_axes();
+  std::array<ParameterErrors, kParameterCount> parameters;
 };
 
 class Scorer {
  public:
-  explicit Scorer(const Profile& profile);
+  /// The detector gives the material before the first hit, for pulls.
+  explicit Scorer(const Profile& profile, const Detector& detector = {});
 
   /// `truth` covers all of `batch.events`, and `results` the batch alone. Throws InputError if they do not fit.
   void add(const Batch& batch, const Truth& truth, const Results& results);
@@ -59,12 +88,14 @@ class Scorer {
   const Score& score() const { return score_; }
 
  private:
-  Profile profile_;
+  std::vector<Wall> upstream_;
   Score score_;
 };
 
-/// A line for each figure.
+/// The rules, and a line for each figure.
 std::string to_text(const Score& score);
+/// A table for each axis.
+std::string bins_to_text(const Score& score);
 /// One object, with null for a figure that has no value.
 std::string to_json(const Score& score);
 

@@ -1,0 +1,86 @@
+// The commands that judge a run: diff, score, report and regress.
+#include "tests/cli/shell.hpp"
+
+namespace twintrack::test {
+
+/// Starts with simulated events in e.h5, and their tracks in t.h5.
+struct WithTracks : InShell {
+  WithTracks() {
+    shell(
+        "twintrack simulate --detector alice-its --events 3 --frames 2 --dndeta 40 --one-collision-per-frame -o e.h5 "
+        "&& "
+        "twintrack run its e.h5 -o t.h5 --backend reference");
+  }
+
+  /// The first line that starts with `word`.
+  static std::string line_of(const std::string& text, const std::string& word) {
+    const std::size_t start = text.find("\n" + word + " ") + 1;
+    BOOST_REQUIRE_MESSAGE(start > 0, "no " << word << " in " << text);
+    return text.substr(start, text.find('\n', start) - start);
+  }
+};
+
+BOOST_FIXTURE_TEST_SUITE(harness, WithTracks)
+
+BOOST_AUTO_TEST_CASE(another_programs_csv_scores_as_the_tracks_file_does) {
+  shell("twintrack export t.h5 --hits h.csv && (head -n 1 h.csv; tail -n +2 h.csv | sort -r) > reversed.csv");
+  for (const std::string rule : {"alice", "acts", "trackml"}) {
+    const std::string ours = shell("twintrack score e.h5 t.h5 --matching " + rule);
+    const std::string theirs = shell("twintrack score e.h5 reversed.csv --profile its --matching " + rule);
+    check_contains(theirs, "profile its, matching " + rule);
+    for (const char* figure : {"tracks", "efficiency", "fake", "clone", "completeness"}) {
+      BOOST_TEST(line_of(ours, figure) == line_of(theirs, figure));
+    }
+  }
+  check_contains(shell("twintrack score e.h5 h.csv", 2), "need --profile");
+  for (const auto& [rows, message] : std::vector<std::pair<std::string, std::string>>{
+           {"event,track_id,hit_id\n0,0,1\n0,0,999999\n", "bad.csv:3: event 0 of e.h5 has no hit 999999"},
+           {"event,track_id,hit_id\n0,0,1\n7,0,1\n", "bad.csv:3: e.h5 has no event 7"},
+           {"track_id,hit_id\n0,1\n", "several events"}}) {
+    write("bad.csv", rows);
+    check_contains(shell("twintrack score e.h5 bad.csv --profile its", 2), message);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(regress_judges_by_bits_or_by_physics) {
+  const std::string regress = "twintrack regress its e.h5 --backend reference --baseline ";
+  shell(regress + "b.json --record");
+  check_contains(shell(regress + "b.json --batch 1"), "\npassed");
+
+  const std::string harmless = regress + "b.json --set mass=0.1396";
+  check_contains(shell(harmless + " --junit j.xml --markdown s.md", 1), "recorded with other settings");
+  check_contains(read("j.xml"), R"(name="tracks"><failure message="differs first in event 0;)");
+  check_contains(read("s.md"), "| **FAILED** | result | tracks |");
+  check_contains(shell(harmless + " --by physics"), "NOT by bits");
+
+  write("hard.toml", "[[passes]]\nmin_pt = 2\n");
+  check_contains(shell(regress + "b.json --by physics --config hard.toml", 1), "first efficiency (physics)");
+  shell(regress + "hard.json --record --config hard.toml");
+  check_contains(line_of(shell(regress + "hard.json --by physics --sigma 6"), "ok       physics    efficiency"),
+                 "better");
+
+  check_contains(shell(regress + "b.json --memory-limit 100K --junit j.xml", 3), "did not fit");
+  check_contains(read("j.xml"), R"(failures="1")");
+  shell("twintrack regress its e.h5 --baseline b.json --device 99", 3);
+
+  write("newer.json", replaced(read("b.json"), "\"format_version\": 1", "\"format_version\": 2"));
+  write("cut.json", read("b.json").substr(0, 500));
+  check_contains(shell(regress + "newer.json", 2), "use a newer twintrack");
+  check_contains(shell(regress + "cut.json", 2), "cut.json: not a readable baseline");
+  check_contains(shell(regress + "b.json --min-pt 1", 2), "only with --record");
+  shell("twintrack simulate --detector alice-its --frames 1 --dndeta 40 --one-collision-per-frame -o e.h5");
+  check_contains(shell(regress + "b.json", 2), "recorded from other events");
+}
+
+BOOST_AUTO_TEST_CASE(a_report_compares_with_a_file_or_a_csv) {
+  shell("twintrack run its e.h5 -o other.h5 --backend reference --set mass=0.9 && twintrack export t.h5 --hits h.csv");
+  BOOST_TEST(shell("twintrack report e.h5 other.h5 --baseline t.h5 -o r.html --event 2") == "r.html: different\n");
+  check_contains(read("r.html"), "event&quot;:&quot;2&quot;");
+  BOOST_TEST(shell("twintrack report e.h5 t.h5 --baseline h.csv -o r.html") == "r.html: not compared\n");
+  check_contains(read("r.html"), "differing&quot;:{&quot;total&quot;:0,");
+  check_contains(shell("twintrack report e.h5 t.h5 -o r.html --event 9", 2), "e.h5 has no event 9");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace twintrack::test

@@ -1,0 +1,46 @@
+// What a difference means in physics: pairs the tracks of two results by their hits.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "io/tracks/reader.hpp"
+
+namespace twintrack::diff {
+
+enum class TrackFate {
+  kSame,
+  kRefitted,   ///< the same hits, with other values
+  kOtherHits,  ///< its partner shares more than half of the hits of each
+  kUnpaired
+};
+
+struct PairedTracks {
+  std::vector<TrackFate> in_a, in_b;
+  double largest_pt_change = 0;  ///< of a pair, relative
+};
+
+/// One event of a part.
+struct EventTracks {
+  const io::TracksPart& part;
+  std::size_t event;
+
+  std::size_t size() const;
+  std::size_t row(std::size_t track) const;
+  /// The track's first row of "track_hits", and its number of hits.
+  std::pair<std::size_t, std::size_t> hit_rows(std::size_t track) const;
+};
+
+PairedTracks pair_tracks(const EventTracks& a, const EventTracks& b);
+
+/// From the first file to the second.
+struct TrackChanges {
+  std::uint64_t same = 0, refitted = 0, other_hits = 0, lost = 0, gained = 0;
+  double largest_pt_change = 0;
+};
+
+/// Pairs events by their IDs.
+TrackChanges count_track_changes(const io::TracksReader& a, const io::TracksReader& b);
+
+}  // namespace twintrack::diff

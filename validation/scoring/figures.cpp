@@ -1,0 +1,60 @@
+#include "validation/scoring/figures.hpp"
+
+#include <fmt/core.h>
+
+namespace twintrack::scoring {
+
+std::vector<Figure> figures_of(const Score& score) {
+  std::vector<Figure> figures;
+  const auto count = [&](const char* name, std::uint64_t value) {
+    figures.push_back({name, static_cast<double>(value), {}, Better::kNeither, true});
+  };
+  const auto share = [&](const char* name, const Share& of, Better better) {
+    figures.push_back({name, of.value(), of.interval(), better});
+  };
+  const auto mean = [&](const char* name, const Moments& of, Better better) {
+    figures.push_back({name, of.mean(), of.mean_interval(), better});
+  };
+  const auto width = [&](const char* name, const Moments& of) {
+    figures.push_back({name, of.width(), of.width_interval(), Better::kLower});
+  };
+
+  count("events", score.events);
+  if (score.has_truth) count("findable", score.efficiency.total);
+  count("tracks", score.hits_per_track.count());
+  mean("hits_per_track", score.hits_per_track, Better::kNeither);
+  if (!score.has_truth) return figures;
+  share("efficiency", score.efficiency, Better::kHigher);
+  share("efficiency_above_1gev", score.efficiency_above_1gev, Better::kHigher);
+  share("fake", score.fake, Better::kLower);
+  figures.back().value = score.fake.value().value_or(0);  // without tracks, none is fake
+  mean("clone", score.clone, Better::kLower);
+  mean("completeness", score.completeness, Better::kHigher);
+  if (score.profile.rule == Rule::kTrackml) mean("trackml_score", score.trackml_score, Better::kHigher);
+  share("right_charge", score.right_charge, Better::kHigher);
+  mean("pt_bias", score.pt_residual, Better::kNearerZero);
+  width("pt_resolution", score.pt_residual);
+  if (!score.has_vertices) return figures;
+  count("findable_vertices", score.vertex_efficiency.total);
+  count("vertices", score.vertices);
+  share("vertex_efficiency", score.vertex_efficiency, Better::kHigher);
+  mean("vertex_z_bias_mm", score.vertex_z_residual, Better::kNearerZero);
+  width("vertex_z_resolution_mm", score.vertex_z_residual);
+  return figures;
+}
+
+std::string describe_matching(const Profile& profile) {
+  const std::string share = profile.rule == Rule::kAlice
+                                ? fmt::format("at least {:g}% of them from its particle", 100 * profile.purity)
+                                : fmt::format("{} half of them from its particle, and {} half of that particle's",
+                                              profile.rule == Rule::kActs ? "at least" : "more than",
+                                              profile.rule == Rule::kActs ? "at least" : "more than");
+  return fmt::format("a matching track has {} or more hits, {}", profile.min_hits, share);
+}
+
+std::string describe_findable(const Profile& profile) {
+  return fmt::format("a findable particle is primary, with hits on {} or more layers, pT >= {:g} GeV and |eta| < {:g}",
+                     profile.min_layers, profile.min_pt, profile.max_eta);
+}
+
+}  // namespace twintrack::scoring

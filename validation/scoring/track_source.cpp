@@ -1,0 +1,82 @@
+#include "validation/scoring/track_source.hpp"
+
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "io/base/messages.hpp"
+
+namespace twintrack::scoring {
+namespace {
+
+class StoredTracks final : public TrackSource {
+ public:
+  StoredTracks(const std::string& path, const io::EventsReader& events, const std::string& events_path)
+      : reader_(path), mismatch_(fmt::format("{} was not made from the events in {}", path, events_path)) {
+    if (const std::string gap = reader_.incompleteness(); !gap.empty()) io::refuse("{}", gap);
+    if (events.event_count() != reader_.event_ids().size()) io::refuse("{}", mismatch_);
+  }
+
+  const io::TracksReader* file() const override { return &reader_; }
+
+  io::TracksPart read(const Events& events, std::size_t first) override {
+    io::TracksPart part = reader_.read(first, first + events.size());
+    const Table& hits = part.results["track_hits"];
+    const std::vector<std::uint32_t>& indices = hits["hit_index"].words;
+    for (std::size_t e = 0; e < events.size(); ++e) {
+      for (std::size_t row = hits.offsets[e]; row < hits.offsets[e + 1]; ++row) {
+        if (events.offsets[e] + indices[row] >= events.offsets[e + 1]) io::refuse("{}", mismatch_);
+      }
+    }
+    return part;
+  }
+
+  void check_origin(const io::EventsReader& events) const override {
+    const std::string checksum = reader_.provenance("input_checksum");
+    if (!checksum.empty() && checksum != events.checksum()) io::refuse("{}", mismatch_);
+  }
+
+ private:
+  io::TracksReader reader_;
+  std::string mismatch_;
+};
+
+/// A pipe cannot be looked into, nor can it be an HDF5 file.
+bool starts_as_hdf5(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  char start[4] = {};
+  return file && std::fread(start, 1, sizeof start, file.get()) == sizeof start &&
+         std::string_view(start, 4) == "\x89HDF";
+}
+
+}  // namespace
+
+bool is_tracks_file(const std::string& path) { return path.ends_with(".h5") || starts_as_hdf5(path); }
+
+std::unique_ptr<TrackSource> open_tracks(const std::string& path, const io::EventsReader& events,
+                                         const std::string& events_path) {
+  if (is_tracks_file(path)) return std::make_unique<StoredTracks>(path, events, events_path);
+  return open_track_list(path, events, events_path);
+}
+
+Score score_file(io::EventsReader& events, TrackSource& tracks, const Profile& profile,
+                 const std::function<void(std::uint64_t)>& progress) {
+  constexpr std::uint64_t kHitsAtOnce = 1U << 20U;
+  Scorer scorer(profile, events.description().detector);
+  Events part;
+  Truth truth;
+  while (!events.at_end()) {
+    const std::size_t first = events.position();
+    events.read(part, &truth, kHitsAtOnce);
+    scorer.add(part, truth, tracks.read(part, first).results);
+    if (progress) progress(part.hit_count());
+  }
+  tracks.check_origin(events);
+  Score score = scorer.score();
+  score.has_truth = has_truth(events);
+  return score;
+}
+
+}  // namespace twintrack::scoring

@@ -1,0 +1,46 @@
+// Tracks to score or to show: a tracks file, or another program's CSV of event,track_id,hit_id.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "io/events/reader.hpp"
+#include "io/tracks/reader.hpp"
+#include "validation/scoring/scorer.hpp"
+
+namespace twintrack::scoring {
+
+/// Every failure is an InputError.
+class TrackSource {
+ public:
+  virtual ~TrackSource() = default;
+
+  /// Null for a CSV.
+  virtual const io::TracksReader* file() const { return nullptr; }
+  /// The tracks of `events`, which start at the position `first` of their file.
+  virtual io::TracksPart read(const Events& events, std::size_t first) = 0;
+  /// Once all events are read: refuses tracks that were not made from them.
+  virtual void check_origin(const io::EventsReader& events) const = 0;
+};
+
+/// By its content, or by the ending .h5; anything else is taken for a CSV.
+bool is_tracks_file(const std::string& path);
+
+/// Refuses an incomplete file.
+std::unique_ptr<TrackSource> open_tracks(const std::string& path, const io::EventsReader& events,
+                                         const std::string& events_path);
+
+/// A CSV's tracks have no fitted states, and their hits are ordered by radius.
+std::unique_ptr<TrackSource> open_track_list(const std::string& path, const io::EventsReader& events,
+                                             const std::string& events_path);
+
+/// Scores every event of a file that has not been read yet. Without truth, only the counts of tracks mean anything.
+Score score_file(io::EventsReader& events, TrackSource& tracks, const Profile& profile,
+                 const std::function<void(std::uint64_t hits)>& progress = {});
+
+inline bool has_truth(const io::EventsReader& events) {
+  return events.truth_contents().hit_particles && events.truth_contents().particles;
+}
+
+}  // namespace twintrack::scoring

@@ -1,0 +1,27 @@
+// Holds a backend to the golden checksums that are compiled in from data/golden/selftest.txt.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "shared/run/backend.hpp"
+#include "shared/selftest/findings.hpp"
+#include "validation/verdict/checklist.hpp"
+
+namespace twintrack::selftest {
+
+struct Subject {
+  std::string name;
+  std::function<Examination()> examine;
+  std::function<std::unique_ptr<Backend>()> open_backend;
+};
+
+/// The first subject is the reference, whose values show where another's arithmetic goes wrong.
+std::vector<verdict::Check> run_checks(const std::vector<Subject>& subjects);
+
+/// The text of the golden file.
+std::string record_golden(const Subject& subject);
+
+}  // namespace twintrack::selftest
