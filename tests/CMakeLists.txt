@@ -9,6 +9,8 @@ function(twintrack_add_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE twintrack_test_main ${ARGN})
+  # The work is in the libraries, and optimising Boost's macros would take longer than the tests do.
+  target_compile_options(test_${name} PRIVATE $<IF:$<BOOL:${TWINTRACK_SANITIZE}>,-O0,-O1>)
   add_test(NAME ${name} COMMAND test_${name} --report_level=short)
 endfunction()
 
