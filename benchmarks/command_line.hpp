@@ -5,15 +5,21 @@
 
 #include <algorithm>
 #include <exception>
-#include <initializer_list>
 #include <iostream>
 #include <map>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace twintrack::benchmarks {
+
+#ifdef TWINTRACK_CUDA_BASELINE
+inline constexpr const char* kDevices = "reference|auto|gpu|host|N|cuda";
+#else
+inline constexpr const char* kDevices = "reference|auto|gpu|host|N";
+#endif
 
 inline std::vector<std::string> split_at_commas(const std::string& text) {
   std::vector<std::string> parts;
@@ -43,7 +49,7 @@ struct Arguments {
 /// Takes Google Benchmark's flags out of the arguments, lets `prepare` register benchmarks from the rest, and runs
 /// them. There must be `count` positional ones, and `usage` must show each key as [KEY=...].
 template <class Prepare>
-int run_benchmarks(int argc, char** argv, std::size_t count, const std::string& usage, Prepare prepare) try {
+int run_benchmarks(int argc, char** argv, std::size_t count, std::string_view usage, Prepare prepare) try {
   benchmark::Initialize(&argc, argv);
   Arguments arguments;
   for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
@@ -56,6 +62,7 @@ int run_benchmarks(int argc, char** argv, std::size_t count, const std::string& 
   }
   if (arguments.positional.size() != count) {
     std::cerr << "usage: " << usage << " [--benchmark_...]\n";
+    if (usage.find("DEVICE") != std::string_view::npos) std::cerr << "DEVICE is one of " << kDevices << '\n';
     return 2;
   }
   prepare(arguments);

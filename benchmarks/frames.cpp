@@ -35,5 +35,5 @@ int main(int argc, char** argv) {
         ->Unit(benchmark::kMillisecond)
         ->Complexity(benchmark::oN);
   };
-  return run_benchmarks(argc, argv, 1, "benchmark_frames " + kDevices, prepare);
+  return run_benchmarks(argc, argv, 1, "benchmark_frames DEVICE", prepare);
 }

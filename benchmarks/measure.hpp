@@ -8,13 +8,6 @@
 
 namespace twintrack::benchmarks {
 
-/// For a usage line.
-#ifdef TWINTRACK_CUDA_BASELINE
-inline const std::string kDevices = "reference|auto|gpu|host|N|cuda";
-#else
-inline const std::string kDevices = "reference|auto|gpu|host|N";
-#endif
-
 /// `device` is "reference", "cuda" for the baseline, or as for --device.
 std::unique_ptr<Backend> open_device(const std::string& device);
 

@@ -83,10 +83,9 @@ void register_method(const Arguments& arguments) {
 }  // namespace twintrack::benchmarks
 
 int main(int argc, char** argv) {
-  return twintrack::benchmarks::run_benchmarks(argc, argv, 3,
-                                               "benchmark_throughput METHOD EVENTS.h5 " +
-                                                   twintrack::benchmarks::kDevices +
-                                                   "[,...] [events=N,...] [streams=N,...] "
-                                                   "[batch=N,...] [save=LAST_EVENTS.h5]",
-                                               twintrack::benchmarks::register_method);
+  return twintrack::benchmarks::run_benchmarks(
+      argc, argv, 3,
+      "benchmark_throughput METHOD EVENTS.h5 DEVICE[,...] [events=N,...] [streams=N,...] "
+      "[batch=N,...] [save=LAST_EVENTS.h5]",
+      twintrack::benchmarks::register_method);
 }

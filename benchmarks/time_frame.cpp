@@ -67,5 +67,5 @@ int main(int argc, char** argv) {
         ->Iterations(2)
         ->Unit(benchmark::kMillisecond);
   };
-  return benchmarks::run_benchmarks(argc, argv, 2, "benchmark_time_frame MILLIONS " + benchmarks::kDevices, prepare);
+  return benchmarks::run_benchmarks(argc, argv, 2, "benchmark_time_frame MILLIONS DEVICE", prepare);
 }
