@@ -1,5 +1,6 @@
 #include "cli/choices.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "io/base/messages.hpp"
@@ -28,6 +29,9 @@ BackendChoice choose_backend(const std::string& backend, const std::string& devi
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method) {
   if (arguments.profile.empty() && method.empty()) {
     io::refuse("tracks from a CSV need --profile, one of {}", io::join(scoring::profile_names()));
+  }
+  if (const auto methods = io::method_names(); arguments.profile.empty() && std::ranges::count(methods, method) == 0) {
+    io::refuse("{} is not a method; {}", io::quote(method), io::suggest(method, methods));
   }
   scoring::Profile profile =
       arguments.profile.empty() ? scoring::default_profile(method) : scoring::find_profile(arguments.profile);

@@ -8,18 +8,21 @@ foreach(file report/page.css report/page.js ../data/golden/selftest.txt)
   file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
 endforeach()
 
-# The JSON library is slow to compile. Its users are not hot, and stand apart so that a unity build reads it once.
-set(json_sources diff/report.cpp regress/baseline_file.cpp scoring/score_output.cpp verdict/markup.cpp)
-add_library(twintrack_validation_json OBJECT ${json_sources})
-target_compile_options(twintrack_validation_json PRIVATE -O0)
-target_link_libraries(twintrack_validation_json PRIVATE twintrack_io nlohmann_json::nlohmann_json)
+# These mostly build text, so optimising them would only lengthen the build. They also hold every use of the JSON
+# library, which a unity build then reads once.
+set(text_sources diff/report.cpp regress/baseline.cpp regress/baseline_file.cpp report/display.cpp report/page.cpp
+  scoring/figures.cpp scoring/score_output.cpp selftest/selftest.cpp verdict/checklist.cpp verdict/markup.cpp)
+add_library(twintrack_validation_text OBJECT ${text_sources})
+set_target_properties(twintrack_validation_text PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(twintrack_validation_text PRIVATE -O0)
+target_include_directories(twintrack_validation_text PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(twintrack_validation_text PRIVATE twintrack_io nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 # The oracles need Eigen, which is slow to compile, and only tests use them.
 list(FILTER sources EXCLUDE REGEX "^oracle/")
-list(REMOVE_ITEM sources ${json_sources})
-add_library(twintrack_validation STATIC ${sources} $<TARGET_OBJECTS:twintrack_validation_json>)
-target_include_directories(twintrack_validation PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+list(REMOVE_ITEM sources ${text_sources})
+add_library(twintrack_validation STATIC ${sources} $<TARGET_OBJECTS:twintrack_validation_text>)
 target_link_libraries(twintrack_validation PUBLIC twintrack_io)
 
 if(TWINTRACK_TESTS)

@@ -107,7 +107,7 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   fmt::print(
       "{}: {} from {} in {}\n{}{}\n{}\n{}", options.method, io::counted(run.expected.tracks, "track"),
       io::counted(run.expected.hits, "hit"), io::counted(run.expected.events, "event"), describe_speed(run.expected),
-      run.expected.passes.empty() ? " (with stage checksums)" : "", describe_speed(run.tested),
+      run.expected.passes.empty() ? ", with stage checksums" : "", describe_speed(run.tested),
       run.comparison.first_located() != nullptr ? diff::to_summary(run.comparison) : diff::to_text(run.comparison));
 
   const diff::Difference* const first = run.comparison.first_located();

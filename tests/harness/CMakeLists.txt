@@ -5,7 +5,8 @@ if(NOT TWINTRACK_OFFLOAD OR NOT TWINTRACK_HOST_ARCH)
   return()
 endif()
 
-twintrack_add_test(harness twintrack_io)
+twintrack_add_test(harness twintrack_validation twintrack_test_support)
+target_compile_options(test_harness PRIVATE -O0)
 add_dependencies(test_harness twintrack)
 target_compile_definitions(test_harness PRIVATE
   TWINTRACK_COMMAND="$<TARGET_FILE:twintrack>" TWINTRACK_FAULTY_DEVICES="${CMAKE_CURRENT_BINARY_DIR}")

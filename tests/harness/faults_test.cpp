@@ -47,6 +47,13 @@ BOOST_AUTO_TEST_CASE(checksums_in_files_and_baselines_locate_it_too) {
   planted("matching 1", "regress triplets e.h5 --baseline b.json --batch 1 --by physics", 0);
 }
 
+BOOST_AUTO_TEST_CASE(events_that_do_not_fit_never_pass) {
+  check_contains(planted("", "validate triplets e.h5 --memory-limit 10K --junit j.xml --report r.html", 3),
+                 "\nincomplete");
+  check_contains(read("j.xml"), R"(failures="1")");
+  check_contains(read("r.html"), "<b>incomplete</b>");
+}
+
 BOOST_AUTO_TEST_CASE(a_build_with_contraction_diverges_and_selftest_names_the_flag) {
   const std::string output = contracted("validate triplets e.h5");
   check_contains(output, "\ndifferent");

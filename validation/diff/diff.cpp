@@ -95,10 +95,16 @@ bool holds_checksums(const InputFile& file, const std::string& table) {
 
 /// The rows that a table, or its checksums, have for the events first, ..., last - 1.
 std::uint64_t count_rows(const InputFile& file, const std::string& table, std::uint64_t first, std::uint64_t last) {
-  const bool summed = holds_checksums(file, table);
   std::vector<std::uint64_t> values;
-  file.open(table + (summed ? "/row_count" : "/offsets")).read(first, last - first + (summed ? 0 : 1), values);
-  return summed ? std::accumulate(values.begin(), values.end(), std::uint64_t{0}) : values.back() - values.front();
+  const Dataset offsets = file.open(table + "/offsets");
+  if (last >= offsets.rows()) return 0;
+  offsets.read(first, last - first + 1, values);
+  if (!holds_checksums(file, table)) return values.back() - values.front();
+  // An event that did not fit in memory has no checksum.
+  const Dataset counts = file.open(table + "/row_count");
+  const std::uint64_t end = std::min(values.back(), counts.rows()), start = std::min(values.front(), end);
+  counts.read(start, end - start, values);
+  return std::accumulate(values.begin(), values.end(), std::uint64_t{0});
 }
 
 std::optional<EventPlace> find_event(const InputFile& file, const std::string& dataset, std::uint64_t row) {

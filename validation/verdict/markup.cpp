@@ -36,7 +36,7 @@ std::string escape_markup(std::string_view text) {
 }
 
 std::string escape_markdown(std::string_view text) {
-  constexpr std::string_view kSpecial = "\\`*_[]<>|&~#!@$:";
+  constexpr std::string_view kSpecial = "\\`*_[]<>|&~#!@$";
   std::string escaped;
   for (const char letter : printable_text(text)) {
     if (kSpecial.find(letter) != std::string_view::npos) escaped += '\\';
