@@ -54,7 +54,8 @@ BOOST_AUTO_TEST_SUITE(elementary_functions)
 BOOST_AUTO_TEST_CASE(atan2_in_every_octant) {
   std::mt19937 random(2);
   check_error("atan2 [ulp]", 1e-20F, 1, 2.0, [&](float ratio) {
-    const auto size = std::ldexp(1 + static_cast<float>(random() % 100000) / 1e5F, static_cast<int>(random() % 80) - 40);
+    const auto size =
+        std::ldexp(1 + static_cast<float>(random() % 100000) / 1e5F, static_cast<int>(random() % 80) - 40);
     std::array<float, 2> point{size, size * ratio};
     if (random() % 2 == 0) std::swap(point[0], point[1]);
     for (float& coordinate : point) coordinate *= random() % 2 == 0 ? 1 : -1;
@@ -95,8 +96,9 @@ BOOST_AUTO_TEST_CASE(sincos_over_its_range) {
     };
   };
   check_error("sincos to pi [ulp]", kSmallest, math::kPi, 2.0, worst_of_both_signs(ulp_error));
-  check_error("sincos to 1000 [absolute]", 1, 1000, 1e-7,
-              worst_of_both_signs([](float value, Exact exact) { return static_cast<double>(std::abs(value - exact)); }));
+  check_error("sincos to 1000 [absolute]", 1, 1000, 1e-7, worst_of_both_signs([](float value, Exact exact) {
+                return static_cast<double>(std::abs(value - exact));
+              }));
   BOOST_TEST(math::sincos(0).sin == 0);
   BOOST_TEST(math::sincos(0).cos == 1);
   BOOST_TEST(ulp_error(math::sincos(math::kPi).sin, std::sin(Exact{math::kPi})) <= 2);

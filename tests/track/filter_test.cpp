@@ -23,7 +23,10 @@ struct Station {
 
 simulation::Simulator cylinder_gun(float field, float material_scale) {
   Detector detector = io::load_description("alice-its").detector;
-  for (Layer& layer : detector.layers) { layer.staves.count = 0; layer.x_over_x0 *= material_scale; }
+  for (Layer& layer : detector.layers) {
+    layer.staves.count = 0;
+    layer.x_over_x0 *= material_scale;
+  }
   simulation::Settings settings;
   settings.frames = 1;
   settings.field = field;
@@ -43,14 +46,23 @@ std::vector<Station> stations_of(const simulation::Sample& sample, const Detecto
     const double alpha = std::atan2(events.y[i], events.x[i]);
     const double phi = std::atan2(arriving.y, arriving.x) - alpha;
     const double pt = transverse(arriving);
-    const TrackState truth{frame_at(alpha), std::hypot(events.x[i], events.y[i]), 0, events.z[i], static_cast<float>(std::sin(phi)),
-                           static_cast<float>(arriving.z / pt), static_cast<float>(sample.truth.particles[0].charge / pt), {}};
+    const TrackState truth{frame_at(alpha),
+                           std::hypot(events.x[i], events.y[i]),
+                           0,
+                           events.z[i],
+                           static_cast<float>(std::sin(phi)),
+                           static_cast<float>(arriving.z / pt),
+                           static_cast<float>(sample.truth.particles[0].charge / pt),
+                           {}};
 
     const double thickness = layer.x_over_x0 * norm(arriving) / (pt * std::cos(phi));
     simulation::Flight flight{simulation::find_species(simulation::pdg::kPion), {}, {momentum, 0, 0}};
     simulation::lose_energy(flight, thickness);
-    const oracle::Scatterer scatterer{simulation::scattering_width(momentum, kPionMass, thickness), flight.momentum.x / momentum};
-    stations[events.layer[i]] = {truth, {0, truth.z, math::square(layer.sigma_u), math::square(layer.sigma_v)}, layer.x_over_x0,
+    const oracle::Scatterer scatterer{simulation::scattering_width(momentum, kPionMass, thickness),
+                                      flight.momentum.x / momentum};
+    stations[events.layer[i]] = {truth,
+                                 {0, truth.z, math::square(layer.sigma_u), math::square(layer.sigma_v)},
+                                 layer.x_over_x0,
                                  {plane_of(truth.frame, truth.x), 0, truth.z, layer.sigma_u, layer.sigma_v, scatterer}};
   }
   return stations;
@@ -68,7 +80,8 @@ Filtered run_filter(std::vector<Station> stations, const MaterialRates& rates, f
   TrackState& state = result.state;
   state.q_over_pt *= 1.01F;
   state.covariance(kY, kY) = state.covariance(kZ, kZ) = 0.1F;
-  state.covariance(kSinPhi, kSinPhi) = state.covariance(kTanLambda, kTanLambda) = 0.01F * (1 + math::square(state.q_over_pt));
+  state.covariance(kSinPhi, kSinPhi) = state.covariance(kTanLambda, kTanLambda) =
+      0.01F * (1 + math::square(state.q_over_pt));
   state.covariance(kQOverPt, kQOverPt) = 0.01F + math::square(state.q_over_pt);
   for (const Station& station : stations) {
     BOOST_REQUIRE(transport(state, station.truth.frame, station.truth.x, field));
@@ -93,7 +106,8 @@ FitComparison compare_fits(float field, double pt, float material_scale) {
   FitComparison comparison;
   for (int track = 0; track < 30; ++track) {
     const simulation::Vector3 along{0, 0, random.uniform(-1, 1)};
-    const simulation::Shot shot{{}, pt * (random.horizontal_direction() + along), random.sign() * simulation::pdg::kPion};
+    const simulation::Shot shot{
+        {}, pt * (random.horizontal_direction() + along), random.sign() * simulation::pdg::kPion};
     simulation::Sample sample;
     gun.append_gun_event(track, {&shot, 1}, sample);
     const auto momentum = static_cast<float>(norm(shot.momentum));

@@ -21,7 +21,8 @@ BOOST_AUTO_TEST_CASE(rates_agree_with_highland_and_bethe_bloch) {
       }
       // The kernel takes the density effect's asymptote, and neglects the electron's mass in the largest transfer.
       const double energy_loss = simulation::stopping_power(momentum, mass) * simulation::kSiliconRadiationLength;
-      BOOST_TEST(double{rates.momentum_loss} == energy_loss * std::hypot(momentum, mass) / (momentum * momentum), tolerance(0.05));
+      BOOST_TEST(double{rates.momentum_loss} == energy_loss * std::hypot(momentum, mass) / (momentum * momentum),
+                 tolerance(0.05));
     }
   }
 }
@@ -36,8 +37,10 @@ BOOST_AUTO_TEST_CASE(crossing_agrees_with_a_kink) {
     const MaterialRates rates = material_rates(kSilicon, momentum, 0.1396F);
     const float thickness = 0.011F * path_per_thickness(state);
     cross_material(state, rates, thickness, Direction::kOutwards);
-    const double path = 0.011 / (std::cos(std::asin(before.parameters[kSinPhi])) * std::cos(std::atan(before.parameters[kTanLambda])));
-    disagreement.add(state, oracle::cross(before, {simulation::scattering_width(momentum, 0.1396, path), 1 - rates.momentum_loss * path}));
+    const double path =
+        0.011 / (std::cos(std::asin(before.parameters[kSinPhi])) * std::cos(std::atan(before.parameters[kTanLambda])));
+    disagreement.add(state, oracle::cross(before, {simulation::scattering_width(momentum, 0.1396, path),
+                                                   1 - rates.momentum_loss * path}));
 
     cross_material(state, rates, thickness, Direction::kInwards);
     BOOST_TEST(double{state.q_over_pt} == before.parameters[kQOverPt], boost::test_tools::tolerance(1e-6));

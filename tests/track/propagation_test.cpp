@@ -33,7 +33,8 @@ void check_against_helix(const Move& move) {
 BOOST_AUTO_TEST_SUITE(propagation)
 
 BOOST_AUTO_TEST_CASE(propagate_follows_the_helix) {
-  check_against_helix([](TrackState& state, Frame, float x, float field) { return propagate(state, x, field) && state.x == x; });
+  check_against_helix(
+      [](TrackState& state, Frame, float x, float field) { return propagate(state, x, field) && state.x == x; });
 }
 
 BOOST_AUTO_TEST_CASE(rotate_stays_on_the_helix) {

@@ -29,8 +29,9 @@ inline Detector toy_barrel() {
 template <class Action>
 void check_refused(const Action& action, const std::string& cause) {
   BOOST_TEST_INFO_SCOPE(cause);
-  BOOST_CHECK_EXCEPTION(action(), InputError,
-                        [&](const InputError& error) { return std::string(error.what()).find(cause) != std::string::npos; });
+  BOOST_CHECK_EXCEPTION(action(), InputError, [&](const InputError& error) {
+    return std::string(error.what()).find(cause) != std::string::npos;
+  });
 }
 
 /// Checks a distribution's mean, and its width, to five standard errors of the mean.

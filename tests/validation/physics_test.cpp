@@ -116,7 +116,8 @@ BOOST_AUTO_TEST_CASE(photons_and_hadrons_interact_at_their_rates) {
   Random random(5);
   for (const auto& [code, probability] : {std::pair(pdg::kPhoton, 0.0778), std::pair(-pdg::kPion, 0.0201)}) {
     scoring::Share interacted;
-    for (int i = 0; i < 100000; ++i) interacted.add(!interact({find_species(code), {}, {1, 0, 0}}, 0.1, random).empty());
+    for (int i = 0; i < 100000; ++i)
+      interacted.add(!interact({find_species(code), {}, {1, 0, 0}}, 0.1, random).empty());
     BOOST_TEST(*interacted.value() == probability, tolerance(0.1));
   }
 }

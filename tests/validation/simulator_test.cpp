@@ -38,11 +38,14 @@ Sample fire_ring(const Settings& settings, int count) {
 /// Of the last event's hits and truth.
 std::uint64_t checksum(const Sample& sample) {
   std::uint64_t sum = 0;
-  const auto add = [&](auto... values) { ((sum = Random(sum ^ std::bit_cast<std::uint64_t>(1.0 * values + 0.0)).bits()), ...); };
+  const auto add = [&](auto... values) {
+    ((sum = Random(sum ^ std::bit_cast<std::uint64_t>(1.0 * values + 0.0)).bits()), ...);
+  };
   const Events& events = sample.events;
   const Truth& truth = sample.truth;
   for (std::size_t i = events.offsets[events.size() - 1]; i < events.hit_count(); ++i) {
-    add(events.hit_id[i], events.x[i], events.y[i], events.z[i], events.layer[i], events.frame[i], truth.hit_particle[i]);
+    add(events.hit_id[i], events.x[i], events.y[i], events.z[i], events.layer[i], events.frame[i],
+        truth.hit_particle[i]);
     add(sample.crossings[i].position.x, sample.crossings[i].leaving.z);
   }
   for (std::size_t i = truth.particle_offsets[events.size() - 1]; i < truth.particles.size(); ++i) {
@@ -161,7 +164,7 @@ BOOST_AUTO_TEST_CASE(the_gun_takes_odd_shots) {
     BOOST_TEST(sample.events.frame[i] == shots.at(shot).frame);
     layers.at(shot).insert(sample.events.layer[i]);
   }
-  BOOST_TEST(layers[0].empty());                                    // along the beam
+  BOOST_TEST(layers[0].empty());                                     // along the beam
   BOOST_TEST((layers[1].count(2) >= 2 && layers[1].count(5) == 0));  // curls back at 267 mm
   BOOST_TEST((layers[2].count(2) == 2 && layers[2].count(5) == 1));  // through the axis and out
 }
@@ -185,7 +188,8 @@ BOOST_AUTO_TEST_CASE(bad_input_is_refused_with_its_cause) {
 
   const auto misfires = [](Shot shot, const std::string& cause) {
     Sample sample;
-    check_refused([&] { Simulator(toy_barrel(), settings_for("pp", 1)).append_gun_event(0, {&shot, 1}, sample); }, cause);
+    check_refused([&] { Simulator(toy_barrel(), settings_for("pp", 1)).append_gun_event(0, {&shot, 1}, sample); },
+                  cause);
   };
   misfires({{}, {1, 0, 0}, 211, 1}, "frame 1");
   misfires({{}, {1, 0, 0}, 25}, "PDG code 25");

@@ -30,8 +30,8 @@ Parameters follow_helix(const Parameters& start, Plane from, Plane to, double fi
     const double step = (to.x - point.real()) / std::cos(phi);
     path += step;
     if (std::abs(step) < 1e-10 && std::cos(phi) > 0) {
-      return {point.imag() + step * std::sin(phi), z + path * tan_lambda, std::sin(heading + curvature * path), tan_lambda,
-              q_over_pt};
+      return {point.imag() + step * std::sin(phi), z + path * tan_lambda, std::sin(heading + curvature * path),
+              tan_lambda, q_over_pt};
     }
   }
   throw std::domain_error("the helix does not reach the plane");

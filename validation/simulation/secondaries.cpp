@@ -24,8 +24,9 @@ std::vector<Flight> convert_photon(const Flight& photon, Random& random) {
   if (kinetic <= 0) return {};
   const double share = random.uniform();
   const Vector3 direction = unit(photon.momentum);
-  return {{electron, photon.position, momentum_at(share * kinetic, electron.mass) * direction},
-          {find_species(-pdg::kElectron), photon.position, momentum_at((1 - share) * kinetic, electron.mass) * direction}};
+  return {
+      {electron, photon.position, momentum_at(share * kinetic, electron.mass) * direction},
+      {find_species(-pdg::kElectron), photon.position, momentum_at((1 - share) * kinetic, electron.mass) * direction}};
 }
 
 /// Up to four pions and knocked-out protons, each with a random share of the kinetic energy still left.
