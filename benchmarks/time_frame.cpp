@@ -49,23 +49,23 @@ Events simulate_long_frame(const Detector& detector, double clusters) {
   return frame;
 }
 
+void register_frame(const Arguments& arguments) {
+  const double millions = std::strtod(arguments.positional[0].c_str(), nullptr);
+  if (!(millions > 0 && millions <= 250)) throw std::invalid_argument("MILLIONS must be above 0, and at most 250");
+  const io::Description description = io::load_description("alice-tpc");
+  const Job job{description.detector, io::load_settings("tpc", description)};
+  const auto frame = std::make_shared<Events>(simulate_long_frame(job.detector, 1e6 * millions));
+  benchmark::RegisterBenchmark("tpc/time_frame",
+                               [=](benchmark::State& state) { measure(state, job, *frame, arguments.positional[1]); })
+      ->UseRealTime()
+      ->Iterations(2)
+      ->Unit(benchmark::kMillisecond);
+}
+
 }  // namespace
 }  // namespace twintrack::benchmarks
 
 int main(int argc, char** argv) {
   using namespace twintrack;
-  const auto prepare = [](const benchmarks::Arguments& arguments) {
-    const double millions = std::strtod(arguments.positional[0].c_str(), nullptr);
-    if (!(millions > 0 && millions <= 250)) throw std::invalid_argument("MILLIONS must be above 0, and at most 250");
-    const io::Description description = io::load_description("alice-tpc");
-    const Job job{description.detector, io::load_settings("tpc", description)};
-    const auto frame = std::make_shared<Events>(benchmarks::simulate_long_frame(job.detector, 1e6 * millions));
-    benchmark::RegisterBenchmark(
-        "tpc/time_frame",
-        [=](benchmark::State& state) { benchmarks::measure(state, job, *frame, arguments.positional[1]); })
-        ->UseRealTime()
-        ->Iterations(2)
-        ->Unit(benchmark::kMillisecond);
-  };
-  return benchmarks::run_benchmarks(argc, argv, 2, "benchmark_time_frame MILLIONS DEVICE", prepare);
+  return benchmarks::run_benchmarks(argc, argv, 2, "benchmark_time_frame MILLIONS DEVICE", benchmarks::register_frame);
 }
