@@ -59,7 +59,9 @@ BOOST_FIXTURE_TEST_CASE(a_tracklet_window_holds_every_cluster_that_matches, Inde
   const its::Clusters& clusters = batch.clusters;
   const its::Vertex vertex{0.5F, 0.2F, 20, {1e-4F, 0, 1e-4F, 0, 0, 1e-4F}, 1, 0, its::VertexSource::kVertexer};
   std::size_t matches = 0, missed = 0;
-  for (const its::PassSettings& pass : settings.passes) {
+  std::vector<its::PassSettings> passes = settings.passes;
+  passes.push_back({.min_pt = 0.01F});  // such a track curls up before the outer layers
+  for (const its::PassSettings& pass : passes) {
     const std::vector<its::LayerScattering> table = layer_scattering(job.detector, pass, settings.mass);
     const its::PassCuts cuts{pass, table.data(), nullptr};
     for (Index inner = 0; inner < batch.cluster_count; ++inner) {

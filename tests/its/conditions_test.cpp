@@ -95,6 +95,33 @@ BOOST_AUTO_TEST_CASE(the_fit_takes_each_hits_own_sensor_angle_and_errors) {
              2);
 }
 
+BOOST_AUTO_TEST_CASE(noise_hits_with_huge_errors_cost_the_tracks_nothing) {
+  simulation::Settings settings = collisions(10, 1);
+  settings.error_spread = 1;
+  Sample sample = simulate(settings);
+  const std::size_t hits = track(its_job(), sample.events)["track_hits"].rows();
+  for (std::size_t i = 0; i < sample.events.hit_count(); ++i) {
+    if (sample.truth.hit_particle[i] == 0) sample.events.sigma_u[i] = 5;
+  }
+  BOOST_TEST(track(its_job(), sample.events)["track_hits"].rows() >= hits - hits / 50);
+}
+
+BOOST_AUTO_TEST_CASE(a_residual_field_gives_the_errors_of_none) {
+  const auto slope_error = [](float field) {
+    simulation::Settings settings = collisions(10, 1);
+    settings.field = field;
+    const Results results = track_everywhere(its_job(), simulate(settings).events);
+    std::vector<float> variances(results["tracks"].rows());
+    for (std::size_t row = 0; row < variances.size(); ++row) {
+      variances[row] =
+          results["tracks"]["inner_covariance"].at<float>(row, Covariance::position(kTanLambda, kTanLambda));
+    }
+    std::sort(variances.begin(), variances.end());
+    return std::sqrt(variances.at(variances.size() / 2));
+  };
+  BOOST_TEST(slope_error(0.001F) == slope_error(0), boost::test_tools::tolerance(0.2F));
+}
+
 BOOST_AUTO_TEST_CASE(pt_stays_unbiased_in_a_field_that_sags_by_a_tenth) {
   Job job = its_job();
   // The field falls with r^2 to 90% at the last layer, and by as much again at the ends of it.

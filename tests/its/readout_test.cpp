@@ -175,6 +175,14 @@ BOOST_AUTO_TEST_CASE(without_cuts_the_upc_pass_takes_pairs_too_soft_for_the_othe
   BOOST_TEST(pair_efficiency(sample, track(its_job({"upc.enabled=true"}), sample.events)) >= 0.8);
 }
 
+BOOST_AUTO_TEST_CASE(the_upc_pass_takes_the_frames_that_have_no_given_vertex) {
+  Sample sample = photoproduction(0.25, 0.5);
+  sample.events.vertices = {{GivenVertex{}}};
+  const Results results = track_everywhere(its_job({"upc.enabled=true"}), sample.events);
+  BOOST_TEST(pair_efficiency(sample, results) >= 0.8);
+  BOOST_CHECK(results["vertices"]["source"].at<its::VertexSource>(0) == its::VertexSource::kGiven);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace twintrack::test

@@ -43,10 +43,12 @@ class HelixTrackletTest {
 
     // Azimuths in the index refer to the beam, from which the vertex may be apart.
     const float off_beam = math::hypot(vertex.x - frame.beam_x, vertex.y - frame.beam_y);
-    const float far_turn = math::asin(0.5F * max_curvature_ * high);
+    // A tighter circle would not reach the layer, so this one gives the widest window.
+    const float reaching = math::min(max_curvature_, 2 / high);
+    const float far_turn = math::asin(0.5F * reaching * high);
     const float half_width =
-        far_turn - 0.5F * max_curvature_ * radius_ + 1.2F * off_beam * (over_radius - 1 / high + far_turn / high);
-    const float longest = math::max(2 * far_turn / max_curvature_, high) - radius_;
+        far_turn - 0.5F * reaching * radius_ + 1.2F * off_beam * (over_radius - 1 / high + far_turn / high);
+    const float longest = math::max(2 * far_turn / reaching, high) - radius_;
     const float shortest = low - radius_;
     const float margin = cuts.settings.window * math::sqrt(slope_variance_) * longest;
     window_ = {inner_.phi, half_width, inner_.z + math::min(slope * shortest, slope * longest) - margin,

@@ -77,8 +77,9 @@ struct ProposePartners {
   /// Of the scattering in the layer's two sensors.
   float kink_variance(Index i, const Membership& member, float secant, float cos_phi) const {
     const float field = clusters.frames[clusters.frame[i]].field;
-    const float pt = field == 0 ? 2 * passes[member.pass].min_pt
-                                : math::abs(curvature_of(1, field)) / math::max(math::abs(member.curvature), 1e-8F);
+    const float pt = !TrackFit::tells_momentum(field)
+                         ? 2 * passes[member.pass].min_pt
+                         : math::abs(curvature_of(1, field)) / math::max(math::abs(member.curvature), 1e-8F);
     const float rate = scattering_rate(math::max(pt, TrackFit::kMinPt) * secant, model.mass);
     return scattering_variance(rate, 1.5F * clusters.layers[clusters.layer[i]].x_over_x0 * secant / cos_phi);
   }

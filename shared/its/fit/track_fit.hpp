@@ -24,7 +24,11 @@ class TrackFit {
   /// Slower particles stop in the inner layers [GeV].
   static constexpr float kMinPt = 0.02F;
 
-  /// `hits` are at least three clusters from the inside out. `pt_without_field` sets the scattering at zero field.
+  /// In a weaker field, scattering bends a track as much as the field does [T].
+  static bool tells_momentum(float field) { return math::abs(field) >= 0.05F; }
+
+  /// `hits` are at least three clusters from the inside out. `pt_without_field` sets the scattering in a field that
+  /// does not tell the momentum.
   TrackFit(const Clusters& clusters, const FitModel& model, const Index* hits, Index size, float pt_without_field)
       : clusters_(clusters),
         shape_(model.field_shape),
@@ -37,7 +41,7 @@ class TrackFit {
     curvature_ = field_ == 0 ? 0 : curvature_along(chord_between(first, middle), chord_between(middle, last));
     tan_lambda_ = (last.z - first.z) / arc_length(chord_between(first, last).length(), curvature_);
     q_over_pt_ = field_ == 0 ? 0 : math::clamp(curvature_ / curvature_of(1, field_), -1 / kMinPt, 1 / kMinPt);
-    inverse_pt_ = field_ == 0 ? 1 / pt_without_field : math::max(math::abs(q_over_pt_), 1e-3F);
+    inverse_pt_ = tells_momentum(field_) ? math::max(math::abs(q_over_pt_), 1e-3F) : 1 / pt_without_field;
     rates_ = material_rates(model.medium, momentum(), model.mass);
   }
 
@@ -126,7 +130,7 @@ class TrackFit {
     c(kZ, kZ) = surface.hit.z_variance;
     c(kSinPhi, kSinPhi) = math::square(angle_error);
     c(kTanLambda, kTanLambda) = math::square(angle_error * math::fma(tan_lambda_, tan_lambda_, 1));
-    c(kQOverPt, kQOverPt) = math::square(inverse_pt_ + 0.5F);
+    c(kQOverPt, kQOverPt) = math::square(math::max(inverse_pt_, math::abs(q_over_pt_)) + 0.5F);
     return normal.dot(direction) > 0 && math::abs(state.sin_phi) <= kMaxSinPhi;
   }
 

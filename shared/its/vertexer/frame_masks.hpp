@@ -25,6 +25,7 @@ struct CutByMultiplicity {
   Clusters clusters;
   FrameCuts cuts;
   Mask when_quiet;
+  const Vertex* given;
   const Index* first_given;  ///< by event, and one more
   FrameMask* masks;
 
@@ -41,9 +42,12 @@ struct CutByMultiplicity {
     }
     const float multiplicity = static_cast<float>(hits) / static_cast<float>(clusters.layer_count - kFirstLayer);
     const Index event = clusters.frames[frame].event;
-    const bool given = first_given[event] != first_given[event + 1];
-    Mask mask = given ? Mask::kGiven : Mask::kRegular;
-    if (multiplicity < static_cast<float>(cuts.min_multiplicity)) mask = given ? Mask::kOff : when_quiet;
+    Mask mask = Mask::kRegular;
+    if (const Range own{first_given[event], first_given[event + 1]}; !own.empty()) {
+      const Index next = partition_point(own, [&](Index i) { return given[i].frame < frame; });
+      mask = next < own.last && given[next].frame == frame ? Mask::kGiven : when_quiet;
+    }
+    if (multiplicity < static_cast<float>(cuts.min_multiplicity)) mask = when_quiet;
     if (multiplicity > static_cast<float>(cuts.max_multiplicity)) mask = Mask::kOff;
     masks[frame] = {multiplicity, mask};
   }

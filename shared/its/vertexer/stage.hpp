@@ -36,7 +36,7 @@ class Vertexer {
     if (first_given_ != nullptr) {
       masks_ = ex_.template allocate<FrameMask>(batch.frame_count);
       ex_.for_each(batch.frame_count,
-                   CutByMultiplicity{batch.clusters, settings_.frames, when_quiet, first_given_, masks_});
+                   CutByMultiplicity{batch.clusters, settings_.frames, when_quiet, given_, first_given_, masks_});
     }
     if (settings_.mode == Mode::kNoVertex) {
       return listed(MarkBeamLine{batch.clusters.frames, {masks_, Mask::kRegular}, settings_.beam_line});
