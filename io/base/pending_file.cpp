@@ -84,7 +84,13 @@ void PendingFile::commit() {
 
 TextOutput::TextOutput(std::string path) : path_(std::move(path)) {
   if (!is_pipe_or_device(path_)) pending_.emplace(path_);
-  stream_ = std::fopen((pending_ ? pending_->temporary_path() : path_).c_str(), "a");
+  if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
+    // Opened anew, a redirected stream would get an offset of its own, and other output would overwrite this.
+    std::fflush(stdout);
+    stream_ = fdopen(dup(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO), "w");
+  } else {
+    stream_ = std::fopen((pending_ ? pending_->temporary_path() : path_).c_str(), "a");
+  }
   if (stream_ == nullptr) refuse_write(path_);
 }
 

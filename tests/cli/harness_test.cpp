@@ -72,6 +72,27 @@ BOOST_AUTO_TEST_CASE(regress_judges_by_bits_or_by_physics) {
   check_contains(shell(regress + "b.json", 2), "recorded from other events");
 }
 
+BOOST_AUTO_TEST_CASE(without_findable_particles_regress_counts_tracks) {
+  const std::string regress = "twintrack regress its e.h5 --backend reference --baseline b.json ";
+  shell(regress + "--record --min-layers 8");
+  check_contains(shell(regress + "--by physics --set 'passes=[{min_pt=5}]'", 1), "first tracks_per_event");
+}
+
+BOOST_AUTO_TEST_CASE(a_few_nearly_straight_fits_do_not_swamp_the_pt_resolution) {
+  shell(
+      "twintrack simulate --detector trackml --dndeta 1 -o p.h5 && twintrack run triplets p.h5 -o s.h5 --backend "
+      "reference");
+  check_contains(shell("twintrack score p.h5 s.h5"), "pt_resolution           0.");
+}
+
+BOOST_AUTO_TEST_CASE(standard_output_may_be_a_file_that_others_write_too) {
+  const std::string text =
+      shell("(echo BEFORE; twintrack diff e.h5 e.h5 --json /dev/stdout; echo AFTER) >o.txt; cat o.txt");
+  BOOST_TEST(text.starts_with("BEFORE\nidentical"));
+  check_contains(text, "\n{");
+  BOOST_TEST(text.ends_with("AFTER\n"));
+}
+
 BOOST_AUTO_TEST_CASE(a_report_compares_with_a_file_or_a_csv) {
   shell("twintrack run its e.h5 -o other.h5 --backend reference --set mass=0.9 && twintrack export t.h5 --hits h.csv");
   BOOST_TEST(shell("twintrack report e.h5 other.h5 --baseline t.h5 -o r.html --event 2") == "r.html: different\n");

@@ -18,6 +18,12 @@ using io::NumberType;
 using io::hdf5::Dataset;
 using io::hdf5::InputFile;
 
+/// Other groups of an events file are the user's own, and may hold text or arrays of any shape.
+bool is_events_dataset(const std::string& name) {
+  return name.starts_with("hits/") || name.starts_with("events/") || name.starts_with("particles/") ||
+         name.starts_with("vertices/");
+}
+
 std::string describe_shape(const Dataset& dataset) {
   return dataset.shape().size() == 1 ? fmt::format("({})", dataset.rows())
                                      : fmt::format("({}, {})", dataset.rows(), dataset.width());
@@ -246,7 +252,12 @@ Comparison compare_files(const std::string& a, const std::string& b, std::option
   std::set<std::pair<int, std::string>> tables;
   for (const std::string& name : names) {
     if (name.starts_with("provenance/")) continue;
-    compare_dataset(files[0], files[1], name, result);
+    try {
+      compare_dataset(files[0], files[1], name, result);
+    } catch (const InputError& error) {
+      if (tracks_files > 0 || is_events_dataset(name)) throw;
+      result.warnings.push_back(fmt::format("not compared: {}", error.what()));
+    }
     if (name.ends_with("/offsets")) tables.insert(causal_order(table_of(name)));
   }
   std::sort(result.differences.begin() + attributes, result.differences.end(),

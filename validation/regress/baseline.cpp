@@ -28,7 +28,7 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-/// Without truth, the number of tracks is the best sign of a loss.
+/// Without findable particles, the number of tracks is the best sign of a loss.
 Figure tracks_per_event(const scoring::Score& score) {
   const auto tracks = static_cast<double>(score.hits_per_track.count()), events = static_cast<double>(score.events);
   const double error = std::sqrt(std::max(tracks, 1.0));
@@ -91,10 +91,9 @@ Baseline summarise_run(const std::string& events_path, const std::string& tracks
   const auto source = scoring::open_tracks(tracks_path, events, events_path);
   const scoring::Score score = scoring::score_file(events, *source, profile);
   baseline.profile = profile;
-  if (!score.has_truth) baseline.figures.push_back(tracks_per_event(score));
+  baseline.figures.push_back(tracks_per_event(score));
   for (const Figure& figure : scoring::figures_of(score)) {
-    // With truth, a figure that has no better side would fail an improvement.
-    if (figure.interval && (!score.has_truth || figure.better != Better::kNeither)) baseline.figures.push_back(figure);
+    if (figure.interval) baseline.figures.push_back(figure);
   }
   return baseline;
 }
@@ -127,8 +126,12 @@ std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baselin
 std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Baseline& current, double sigmas) {
   std::vector<verdict::Check> checks;
   checks.reserve(recorded.figures.size());
+  const bool has_efficiency = find_by_name(recorded.figures, "efficiency") != nullptr;
   for (const Figure& before : recorded.figures) {
-    checks.push_back(judge_figure(before, find_by_name(current.figures, before.name), sigmas));
+    const Figure* const now = find_by_name(current.figures, before.name);
+    // A figure that has no better side would fail an improvement, so it judges only where efficiency cannot.
+    if (has_efficiency && now != nullptr && now->better == Better::kNeither) continue;
+    checks.push_back(judge_figure(before, now, sigmas));
   }
   return checks;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace twintrack::scoring {
 namespace {
@@ -21,6 +22,14 @@ std::optional<Parameters> helix_on_plane(const Particle& particle, double field,
   const double path = curvature == 0 ? gap / cos_start : (std::asin(sin_end) - std::asin(sin_start)) / curvature;
   return Parameters{particle.vy * cos_alpha - particle.vx * sin_alpha + slope * gap,
                     particle.vz + path * particle.pz / pt, sin_end, particle.pz / pt, particle.charge / pt};
+}
+
+/// A looper's hit of least radius may be on any turn, and `first_turn` describes only the first.
+bool is_on_later_turn(const Parameters& first_turn, double z, double field) {
+  constexpr double kLeastAdvance = 20;  // far above any error of a fit [mm]
+  const double advance = (z - first_turn[kZ]) * std::copysign(1.0, first_turn[kTanLambda]);
+  const double curvature = std::abs(kCurvaturePerTesla * field * first_turn[kQOverPt]);
+  return advance > kLeastAdvance && advance * curvature > std::numbers::pi * std::abs(first_turn[kTanLambda]);
 }
 
 /// [GeV]; a pion's for any other code.
@@ -70,7 +79,7 @@ void score_residuals(const Matching& matching, const Table& tracks, double field
     if (fate.particle->charge == 0 || !has_azimuth(*fate.particle)) continue;
     const double x = state.at<float>(track.row, 1);
     const auto expected = helix_on_plane(*fate.particle, field, state.at<float>(track.row, 0), x);
-    if (!expected) continue;
+    if (!expected || is_on_later_turn(*expected, stored_parameter(state, track.row, kZ), field)) continue;
     const Parameters scattering = scattering_variances(*fate.particle, *expected, x, upstream);
     for (unsigned i = 0; i < kParameterCount; ++i) {
       const double residual = stored_parameter(state, track.row, static_cast<Parameter>(i)) - (*expected)[i];

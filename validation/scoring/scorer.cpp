@@ -69,7 +69,8 @@ void score_momenta(const Matching& matching, const Column& inner_state, const Ev
     const Particle& particle = *matching.fates[track.fate].particle;
     if (particle.charge != 0) score.right_charge.add((q_over_pt > 0) == (particle.charge > 0));
     const double pt = transverse_momentum(particle);
-    const double residual = 1 / (std::abs(q_over_pt) * pt) - 1;
+    // pT has no upper bound, so a few nearly straight fits would swamp all the others.
+    const double residual = std::min(1 / (std::abs(q_over_pt) * pt) - 1, 1.0);
     if (pt > kLeastResidualPt) score.pt_residual.add(residual);
     const Coordinates place = coordinates.of(matching.fates[track.fate]);
     for (Axis& axis : score.axes) axis.bin_of(place).pt_residual.add(residual);

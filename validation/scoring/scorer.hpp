@@ -65,7 +65,7 @@ struct Score {
   Moments completeness;
   Moments trackml_score;  ///< an entry for each event
   Share right_charge;
-  Moments pt_residual;        ///< pT(fit) / pT(true) - 1
+  Moments pt_residual;        ///< pT(fit) / pT(true) - 1, up to 1
   bool has_vertices = false;  ///< whether the results have a table "vertices"
   std::uint64_t vertices = 0;
   Share vertex_efficiency;
