@@ -2,7 +2,8 @@ find_package(benchmark REQUIRED)
 set(TWINTRACK_CUDA_BASELINE "" CACHE PATH "A whole CUDA 12 toolkit, to build the benchmarks' CUDA baseline; empty for none")
 
 add_library(twintrack_measure STATIC measure.cpp)
-target_link_libraries(twintrack_measure PUBLIC twintrack_reference twintrack_offload_loader benchmark::benchmark)
+target_link_libraries(twintrack_measure PUBLIC
+  twintrack_validation twintrack_io twintrack_reference twintrack_offload_loader benchmark::benchmark)
 if(TWINTRACK_CUDA_BASELINE)
   add_subdirectory(cuda)
   target_link_libraries(twintrack_measure PUBLIC twintrack_cuda)
@@ -10,7 +11,7 @@ endif()
 
 foreach(name throughput frames time_frame)
   add_executable(benchmark_${name} ${name}.cpp)
-  target_link_libraries(benchmark_${name} PRIVATE twintrack_measure twintrack_validation twintrack_io)
+  target_link_libraries(benchmark_${name} PRIVATE twintrack_measure)
 endforeach()
 
 if(TWINTRACK_OFFLOAD)

@@ -1,38 +1,23 @@
 #include "benchmarks/measure.hpp"
 
+#include <fmt/format.h>
+
 #include "benchmarks/cuda/backend.hpp"
 #include "offload/backend.hpp"
 #include "reference_cpu/backend.hpp"
+#include "validation/regress/fingerprint.hpp"
 
 namespace twintrack::benchmarks {
 namespace {
 
-/// Of every column, whatever the batches.
-class OutputChecksum {
- public:
-  void add(const Results& results) {
-    for (const Table& table : results.tables) {
-      for (const Column& column : table.columns) {
-        std::uint64_t sum = sums_[table.name + column.name];
-        for (const std::uint32_t word : column.words) sum = mixed(sum, word);
-        sums_[table.name + column.name] = sum;
-      }
-    }
+std::string checksum_text(const regress::Fingerprint& fingerprint) {
+  std::vector<std::uint32_t> words;
+  for (const regress::TableFingerprint& table : fingerprint.tables()) {
+    for (const std::uint64_t sum : table.checksums)
+      words.insert(words.end(), {static_cast<Index>(sum >> 32U), static_cast<Index>(sum)});
   }
-
-  std::string text() const {
-    std::uint64_t total = 0;
-    for (const auto& [name, sum] : sums_) total = mixed(total, sum);
-    std::ostringstream digits;
-    digits << std::hex << total;
-    return digits.str();
-  }
-
- private:
-  static std::uint64_t mixed(std::uint64_t sum, std::uint64_t value) { return (sum ^ value) * 0x100000001B3U + 1; }
-
-  std::map<std::string, std::uint64_t> sums_;
-};
+  return fmt::format("{:016x}", regress::checksum_of_words(words));
+}
 
 void require_whole(const BatchOutput& output) {
   if (output.missing_needs_bytes) throw std::runtime_error("an event does not fit into memory");
@@ -53,10 +38,10 @@ std::unique_ptr<Backend> open_device(const std::string& device) {
 void measure(benchmark::State& state, const Job& job, const Events& events, const std::string& device,
              const RunOptions& options) {
   Tracker tracker(job, open_device(device), options);
-  OutputChecksum checksum;
+  regress::Fingerprint fingerprint(1);
   std::size_t tracks = 0;
   tracker.run(events, [&](const BatchOutput& output) {  // warms up
-    checksum.add(output.results);
+    fingerprint.add(output.results);
     tracks += output.results["tracks"].rows();
   });
   if (tracker.device().is_gpu()) tracker.run(events, require_whole);  // the arenas settle in a second pass
@@ -76,7 +61,7 @@ void measure(benchmark::State& state, const Job& job, const Events& events, cons
   count("launches", statistics.launches, benchmark::Counter::kAvgIterations);
   count("bytes_uploaded", statistics.bytes_uploaded, benchmark::Counter::kAvgIterations);
   count("bytes_downloaded", statistics.bytes_downloaded, benchmark::Counter::kAvgIterations);
-  state.SetLabel(tracker.device().name + ", checksum " + checksum.text());
+  state.SetLabel(tracker.device().name + ", checksum " + checksum_text(fingerprint));
 }
 
 void measure_stages(benchmark::State& state, const Job& job, const Events& events, const std::string& device,

@@ -5,22 +5,14 @@
 #include "shared/its/vertex.hpp"
 
 namespace twintrack::io {
-namespace {
 
-void note_unused(const CsvReader& csv, std::vector<std::string>& notes) {
-  if (!csv.unused_columns().empty())
-    notes.push_back(fmt::format("{}: columns not used: {}", csv.path(), join(csv.unused_columns())));
-}
-
-}  // namespace
-
-EventRows::EventRows(const Detector& detector, const ImportOptions& options, std::vector<std::string>& notes)
+EventRows::EventRows(const Detector& detector, const ImportOptions& options, const OnRead& on_read)
     : options_(options) {
-  if (!options.conditions.empty()) read_conditions(notes);
-  if (!options.vertices.empty()) read_vertices(detector, notes);
+  if (!options.conditions.empty()) read_conditions(on_read);
+  if (!options.vertices.empty()) read_vertices(detector, on_read);
 }
 
-void EventRows::read_conditions(std::vector<std::string>& notes) {
+void EventRows::read_conditions(const OnRead& on_read) {
   CsvReader csv(options_.conditions, {"event"}, options_.count_bytes);
   const std::size_t event = csv.require("event");
   const auto field = csv.find("field"), beam_x = csv.find("beam_x"), beam_y = csv.find("beam_y");
@@ -35,10 +27,10 @@ void EventRows::read_conditions(std::vector<std::string>& notes) {
                          value(beam_y, options_.mm_per_unit, kMaxBeamOffset)};
     if (!conditions_.emplace(id, row).second) csv.reject_row(fmt::format("event {} is repeated", id));
   }
-  note_unused(csv, notes);
+  on_read(csv);
 }
 
-void EventRows::read_vertices(const Detector& detector, std::vector<std::string>& notes) {
+void EventRows::read_vertices(const Detector& detector, const OnRead& on_read) {
   CsvReader csv(options_.vertices, {"x", "y", "z"}, options_.count_bytes);
   const auto event = csv.find("event");
   const FrameFinder frames(csv, detector);
@@ -55,7 +47,7 @@ void EventRows::read_vertices(const Detector& detector, std::vector<std::string>
     if (const std::string fault = fault_of_vertex(vertex, detector); !fault.empty()) csv.reject_row(fault);
     vertices_[event ? csv.integer<std::int64_t>(*event) : 0].push_back(vertex);
   }
-  note_unused(csv, notes);
+  on_read(csv);
 }
 
 void EventRows::complete(Events& event) {

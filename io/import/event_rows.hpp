@@ -1,8 +1,10 @@
 // What the files of --conditions and --vertices say about each event.
 #pragma once
 
+#include <functional>
 #include <map>
 
+#include "io/csv/reader.hpp"
 #include "io/import/import.hpp"
 #include "shared/data/events.hpp"
 
@@ -10,8 +12,10 @@ namespace twintrack::io {
 
 class EventRows {
  public:
-  /// Reads both files, and notes their unused columns.
-  EventRows(const Detector& detector, const ImportOptions& options, std::vector<std::string>& notes);
+  using OnRead = std::function<void(const CsvReader&)>;
+
+  /// Reads both files, and calls `on_read` at the end of each.
+  EventRows(const Detector& detector, const ImportOptions& options, const OnRead& on_read);
 
   /// Gives one event of hits its conditions and vertices. Nothing comes from another event.
   void complete(Events& event);
@@ -23,8 +27,8 @@ class EventRows {
     std::optional<float> field, beam_x, beam_y;
   };
 
-  void read_conditions(std::vector<std::string>& notes);
-  void read_vertices(const Detector& detector, std::vector<std::string>& notes);
+  void read_conditions(const OnRead& on_read);
+  void read_vertices(const Detector& detector, const OnRead& on_read);
   void add_vertices(Events& event);
 
   const ImportOptions& options_;

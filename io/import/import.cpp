@@ -39,7 +39,7 @@ class Importer {
       : detector_(description.detector),
         options_(options),
         writer_(output, description, {!options.truth.empty(), !options.particles.empty()}),
-        event_rows_(detector_, options, summary_.notes) {}
+        event_rows_(detector_, options, [this](const CsvReader& csv) { note_unused_columns(csv); }) {}
 
   ImportSummary run() {
     Draft numbered;  // the events of the files that have an `event` column
@@ -185,9 +185,9 @@ class Importer {
   EventsWriter writer_;
   ImportTally tally_;
   ImportSummary summary_;
-  EventRows event_rows_;
   std::map<std::string, bool> first_file_has_;
   std::set<std::string> noted_columns_;
+  EventRows event_rows_;  ///< last, as reading its files adds notes
 };
 
 }  // namespace
