@@ -20,7 +20,7 @@ std::string checksum_text(const regress::Fingerprint& fingerprint) {
 }
 
 void require_whole(const BatchOutput& output) {
-  if (output.missing_needs_bytes) throw std::runtime_error("an event does not fit into memory");
+  if (output.omission) throw std::runtime_error("an event was left out: " + output.omission->cause);
 }
 
 }  // namespace

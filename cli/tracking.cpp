@@ -88,9 +88,9 @@ class FileTracking {
     double writing = 0;
     tracker_.run(events, [&](const BatchOutput& output) {
       const Stopwatch sink;
-      writer_.append(output.batch, output.results, output.missing_needs_bytes.has_value());
+      writer_.append(output.batch, output.results, output.omission.has_value());
       report_.tracks += output.results["tracks"].rows();
-      if (output.missing_needs_bytes) report_missing(output.batch, *output.missing_needs_bytes);
+      if (output.omission) report_missing(output.batch, *output.omission);
       progress_.advance(output.batch.hit_count());
       writing += sink.seconds();
     });
@@ -123,12 +123,13 @@ class FileTracking {
     return statistics;
   }
 
-  void report_missing(const Batch& batch, std::size_t needed_bytes) {
+  void report_missing(const Batch& batch, const Omission& omission) {
     ++report_.missing_events;
     progress_.erase();
-    note(fmt::format("event {} ({}) does not fit in memory: it needs at least {} (--memory-limit {})",
-                     batch.info()[0].id, io::counted(batch.hit_count(), "hit"), describe_bytes(needed_bytes),
-                     needed_bytes));
+    const std::string event = fmt::format("event {} ({})", batch.info()[0].id, io::counted(batch.hit_count(), "hit"));
+    if (omission.needs_bytes == 0) return note(fmt::format("{} is left out: {}", event, omission.cause));
+    note(fmt::format("{} does not fit in memory: it needs at least {} (--memory-limit {})", event,
+                     describe_bytes(omission.needs_bytes), omission.needs_bytes));
   }
 
   io::Provenance provenance() const {

@@ -20,6 +20,16 @@ std::vector<DeviceInfo> list_devices();
 /// there is no such device, and InputError for any other word.
 std::unique_ptr<Backend> open_backend(std::string_view choice);
 
+/// A process's place among those of its node that share the devices.
+struct NodeSeat {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+/// `choices` is a list of such choices between commas, or "all" for every GPU, or else the host device. Each further
+/// "host" is the runtime's next host device. "auto", "gpu" and "all" deal the GPUs out among the seats.
+std::vector<std::unique_ptr<Backend>> open_backends(std::string_view choices, NodeSeat seat = {});
+
 /// For one of `list_devices`.
 selftest::Examination examine_device(const DeviceInfo& device);
 

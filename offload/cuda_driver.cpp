@@ -25,6 +25,8 @@ void describe_nvidia_gpu(int ordinal, DeviceInfo& info) {
   if (call_driver("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device)) info.name = name.data();
   std::size_t bytes = 0;
   if (call_driver("cuDeviceTotalMem_v2", &bytes, device)) info.memory_bytes = bytes;
+  std::array<char, 16> uuid{};
+  if (call_driver("cuDeviceGetUuid_v2", uuid.data(), device)) info.uuid.assign(uuid.begin(), uuid.end());
 }
 
 void spin_while_waiting(int ordinal) {

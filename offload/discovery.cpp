@@ -39,6 +39,7 @@ std::vector<FoundDevice> search_devices() {
     const DeviceKind kind = ask_kind(number);
     const int ordinal = seen[kind]++;
     if (kind == DeviceKind::kHost) {
+      if (!host.empty()) host.front().twins.push_back(number);
       if (host.empty()) host.push_back({{kind, "OpenMP host device", HostMemory::installed_bytes()}, number, ordinal});
       continue;
     }

@@ -9,8 +9,9 @@ namespace twintrack::offload {
 
 struct FoundDevice {
   DeviceInfo info;
-  int number;          ///< OpenMP's
-  int vendor_ordinal;  ///< among the devices of its kind
+  int number;                ///< OpenMP's
+  int vendor_ordinal;        ///< among the devices of its kind
+  std::vector<int> twins{};  ///< OpenMP's numbers of the further host devices, each with memory of its own
 };
 
 /// The GPUs, then one host device. Throws DeviceError if there is nothing at all.

@@ -1,5 +1,6 @@
 #include "offload/plugin.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "offload/cuda_driver.hpp"
@@ -18,8 +19,9 @@ class OffloadBackend final : public Backend {
 
   const DeviceInfo& device() const override { return found_.info; }
   std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) override {
-    return std::make_unique<ExecutorStream<Executor, Device>>(budget, options, found_.number, found_.info.is_gpu(),
-                                                              found_devices().back().number);
+    return std::make_unique<ExecutorStream<Executor, Device>>(
+        budget, options, found_.number, found_.info.is_gpu(),
+        found_.info.is_gpu() ? found_devices().back().number : found_.number);
   }
 
  private:
@@ -33,7 +35,11 @@ std::vector<DeviceInfo> describe_found_devices() {
 }
 
 std::unique_ptr<Backend> open_found_device(std::size_t position) {
-  return std::make_unique<OffloadBackend>(found_devices().at(position));
+  const std::size_t listed = std::min(position, found_devices().size() - 1);
+  FoundDevice found = found_devices()[listed];
+  if (const std::size_t twin = (position - listed) % (found.twins.size() + 1); twin > 0)
+    found.number = found.twins[twin - 1];
+  return std::make_unique<OffloadBackend>(std::move(found));
 }
 
 }  // namespace

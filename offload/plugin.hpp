@@ -12,7 +12,7 @@ namespace twintrack::offload {
 
 struct Plugin {
   std::vector<DeviceInfo> (*list_devices)();
-  /// These take a position in that list.
+  /// These take a position in that list. For open_backend, those past its end go round the host devices.
   std::unique_ptr<Backend> (*open_backend)(std::size_t position);
   selftest::Examination (*examine_device)(std::size_t position);
 };

@@ -157,6 +157,25 @@ void EventsReader::read_event(std::size_t position, Events& events, Truth* truth
   read_until(position + 1, events, truth);
 }
 
+std::vector<std::uint64_t> EventsReader::check_every_event() {
+  constexpr std::uint64_t kPartHits = 1U << 18U;  // stays in the caches between reading, checking and hashing
+  next_ = 0;
+  checksum_ = 0;
+  std::vector<std::uint64_t> checksums{0};
+  for (Events events; !at_end();) {
+    read(events, nullptr, kPartHits);
+    checksums.insert(checksums.end(), part_checksums_.begin(), part_checksums_.end());
+  }
+  return checksums;
+}
+
+std::uint64_t EventsReader::read_range(std::size_t first, std::size_t last, std::uint64_t checksum, Events& events) {
+  next_ = first;
+  checksum_ = checksum;
+  read_until(last, events, nullptr);
+  return checksum_;
+}
+
 void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
   events.info.assign(info_.data() + next_, info_.data() + last);
   slice_offsets(hit_offsets_, next_, last, events.offsets);
@@ -202,17 +221,18 @@ void EventsReader::add_to_checksum(const Events& events) {
   const auto add = [this](const void* data, std::size_t bytes) {
     checksum_ = XXH3_64bits_withSeed(data, bytes, checksum_);
   };
+  part_checksums_.clear();
   for (std::size_t e = 0; e < events.size(); ++e) {
     const EventInfo& info = events.info[e];
     for_each_event_column([&](const char*, auto member, IfAbsent) { add(&(info.*member), sizeof(info.*member)); });
     if (const auto vertices = events.vertices_of(e); !vertices.empty()) add(vertices.data(), vertices.size_bytes());
     const Batch event{events, e, e + 1};
-    if (event.hit_count() == 0) continue;
     for_each_hit_column([&](const char*, auto member, IfAbsent) {
-      if ((events.*member).empty()) return;
+      if (event.hit_count() == 0 || (events.*member).empty()) return;
       const auto values = event.slice(events.*member);
       add(values.data(), values.size_bytes());
     });
+    part_checksums_.push_back(checksum_);
   }
 }
 

@@ -34,6 +34,14 @@ class EventsReader {
   /// As `read`, for the one event at `position`. The checksum means nothing afterwards.
   void read_event(std::size_t position, Events& events, Truth* truth = nullptr);
 
+  /// Checks the values of every event, without the truth, and leaves the reader at its end. Entry e of the result is
+  /// the running checksum of the first e events.
+  std::vector<std::uint64_t> check_every_event();
+  /// Overwrites `events` with the events first, ..., last - 1. Given the running checksum before them, returns the one
+  /// after them.
+  std::uint64_t read_range(std::size_t first, std::size_t last, std::uint64_t checksum, Events& events);
+  const std::vector<std::uint64_t>& hit_offsets() const { return hit_offsets_; }
+
   /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
   std::string checksum() const;
 
@@ -53,6 +61,7 @@ class EventsReader {
   std::vector<std::uint64_t> particle_offsets_;
   std::size_t next_ = 0;
   std::uint64_t checksum_ = 0;
+  std::vector<std::uint64_t> part_checksums_;  ///< the running checksum after each event of the last part
 };
 
 }  // namespace twintrack::io

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
+#include <optional>
 #include <string>
 
 #include "offload/backend.hpp"
@@ -30,16 +32,34 @@ const Plugin& plugin() {
   return loaded;
 }
 
-/// The GPU that `choice` asks for, or -1 for "auto" and "host".
-int requested_gpu(std::string_view choice) {
-  if (choice == "auto" || choice == "host") return -1;
-  if (choice == "gpu") return 0;
-  int number = -1;
+/// The GPU that `choice` names, or nothing for a word.
+std::optional<std::size_t> numbered_gpu(std::string_view choice) {
+  if (choice == "auto" || choice == "host" || choice == "gpu") return std::nullopt;
+  std::size_t number = 0;
   const auto [end, error] = std::from_chars(choice.data(), choice.data() + choice.size(), number);
-  if (error != std::errc{} || end != choice.data() + choice.size() || number < 0) {
+  if (error != std::errc{} || end != choice.data() + choice.size()) {
     throw InputError("unknown device '" + std::string(choice) + "': give auto, gpu, host or a GPU's number");
   }
   return number;
+}
+
+std::size_t count_gpus() { return std::ranges::count_if(list_devices(), &DeviceInfo::is_gpu); }
+
+/// `turn` picks among the devices that a word allows.
+std::unique_ptr<Backend> open_choice(std::string_view choice, std::size_t turn) {
+  const std::optional<std::size_t> number = numbered_gpu(choice);
+  const std::size_t gpus = count_gpus();
+  if (choice == "host" || (choice == "auto" && gpus == 0)) {
+    if (list_devices().back().is_gpu()) throw DeviceError("this build has no image for the host device");
+    return plugin().open_backend(gpus + turn);
+  }
+  if (gpus == 0 || number.value_or(0) >= gpus) {
+    throw DeviceError(
+        (gpus == 0 ? "no GPU is visible"
+                   : "there is no GPU " + std::string(choice) + " among the " + std::to_string(gpus) + " visible") +
+        " to this build, whose GPU images are: " TWINTRACK_GPU_IMAGES);
+  }
+  return plugin().open_backend(number.value_or(turn % gpus));
 }
 
 }  // namespace
@@ -48,22 +68,23 @@ bool is_built() { return TWINTRACK_OFFLOAD != 0; }
 
 std::vector<DeviceInfo> list_devices() { return plugin().list_devices(); }
 
-std::unique_ptr<Backend> open_backend(std::string_view choice) {
-  const int gpu = requested_gpu(choice);
-  const std::vector<DeviceInfo> devices = list_devices();
-  const auto gpus = std::count_if(devices.begin(), devices.end(), [](const DeviceInfo& info) { return info.is_gpu(); });
-  if (choice == "auto") return plugin().open_backend(0);
-  if (choice == "host") {
-    if (devices.back().is_gpu()) throw DeviceError("this build has no image for the host device");
-    return plugin().open_backend(devices.size() - 1);
+std::unique_ptr<Backend> open_backend(std::string_view choice) { return open_choice(choice, 0); }
+
+std::vector<std::unique_ptr<Backend>> open_backends(std::string_view choices, NodeSeat seat) {
+  std::vector<std::unique_ptr<Backend>> backends;
+  if (choices == "all") {
+    backends.push_back(open_choice("auto", seat.index));
+    for (std::size_t gpu = seat.index + seat.count; gpu < count_gpus(); gpu += seat.count)
+      backends.push_back(open_choice("gpu", gpu));
+    return backends;
   }
-  if (gpu >= gpus) {
-    throw DeviceError(
-        (gpus == 0 ? "no GPU is visible"
-                   : "there is no GPU " + std::to_string(gpu) + " among the " + std::to_string(gpus) + " visible") +
-        " to this build, whose GPU images are: " TWINTRACK_GPU_IMAGES);
+  std::map<std::string_view, std::size_t> uses;
+  for (std::size_t start = 0; start <= choices.size();) {
+    const std::string_view choice = choices.substr(start, choices.find(',', start) - start);
+    backends.push_back(open_choice(choice, seat.index + seat.count * uses[choice]++));
+    start += choice.size() + 1;
   }
-  return plugin().open_backend(gpu);
+  return backends;
 }
 
 selftest::Examination examine_device(const DeviceInfo& device) {

@@ -33,4 +33,16 @@ class OutOfMemory : public std::runtime_error {
   std::size_t needed_bytes_;
 };
 
+/// An event beyond a method's limit on combinatorial work (exit 3). The message is a clause that names the cause.
+class TooMuchWork : public std::runtime_error {
+ public:
+  TooMuchWork(std::size_t event_in_batch, const std::string& cause)
+      : std::runtime_error(cause), event_in_batch_(event_in_batch) {}
+
+  std::size_t event_in_batch() const { return event_in_batch_; }
+
+ private:
+  std::size_t event_in_batch_;
+};
+
 }  // namespace twintrack

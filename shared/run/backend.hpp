@@ -26,6 +26,7 @@ struct DeviceInfo {
   std::string name;              ///< such as "NVIDIA H100 80GB HBM3" or "OpenMP host device"
   std::size_t memory_bytes = 0;  ///< 0 if unknown
   int gpu_number = -1;           ///< among the visible GPUs; -1 for other kinds
+  std::string uuid{};            ///< tells an NVIDIA GPU from others, whatever its number in a process
 
   bool is_gpu() const { return kind == DeviceKind::kNvidia || kind == DeviceKind::kAmd; }
 };
@@ -94,7 +95,7 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Overwrites `results`, reusing its storage. Throws OutOfMemory if the batch does not fit.
+  /// Overwrites `results`, reusing its storage. Throws OutOfMemory if the batch does not fit, and TooMuchWork.
   virtual void process(const Job& job, const Batch& batch, Results& results) = 0;
   virtual void release_memory() = 0;
   /// Profiling waits for every kernel in order to time it, which slows the stream down.

@@ -1,13 +1,11 @@
 #include "shared/run/batching.hpp"
 
 #include <algorithm>
-#include <thread>
 
 namespace twintrack {
 
-BatchingDefaults batching_for(const DeviceInfo& device) {
+BatchingDefaults batching_for(const DeviceInfo& device, std::size_t cores) {
   // A GPU's streams spend most of their time copying to and from pinned memory, each on a core of its own.
-  const std::size_t cores = std::thread::hardware_concurrency();
   if (device.is_gpu()) return {std::clamp<std::size_t>(cores * 3 / 4, 2, 12), 250'000, 2'000'000};
   // The reference is fastest while its working set stays in the caches.
   return device.kind == DeviceKind::kHost ? BatchingDefaults{2, 100'000, 500'000} : BatchingDefaults{1, 20'000, 40'000};

@@ -15,7 +15,8 @@ struct BatchingDefaults {
   std::size_t max_hits;
 };
 
-BatchingDefaults batching_for(const DeviceInfo& device);
+/// For a device that has `cores` of the host to itself.
+BatchingDefaults batching_for(const DeviceInfo& device, std::size_t cores);
 
 /// Batches of `batch_events` events or, for 0, of similar work and in a number that keeps the streams evenly busy.
 /// Always at least one.

@@ -62,7 +62,8 @@ BOOST_AUTO_TEST_CASE(the_reported_need_is_exactly_enough) {
     const auto need_with = [&](std::size_t limit) {
       std::size_t need = 0;
       Tracker(job, std::move(every_backend()[backend]), {1, 1, limit, {}, &disk})
-          .run(dense.events, [&](const BatchOutput& output) { need = output.missing_needs_bytes.value_or(0); });
+          .run(dense.events,
+               [&](const BatchOutput& output) { need = output.omission ? output.omission->needs_bytes : 0; });
       return need;
     };
     const std::size_t need = need_with(10'000);

@@ -63,7 +63,7 @@ Tracked track(Tracker& tracker, const Events& events) {
   Tracked tracked;
   tracker.run(events, [&](const BatchOutput& output) {
     append_results(tracked.results, output.results);
-    if (output.missing_needs_bytes) tracked.missing.push_back(output.batch.first);
+    if (output.omission) tracked.missing.push_back(output.batch.first);
   });
   return tracked;
 }

@@ -70,7 +70,7 @@ struct TrialSample {
     regress::Fingerprint fingerprint(sample.events.size());
     Tracker(job, subject.open_backend(), {.batch_events = 2, .streams = 2})
         .run(sample.events, [&](const BatchOutput& output) {
-          if (output.missing_needs_bytes) throw OutOfMemory(*output.missing_needs_bytes);
+          if (output.omission) throw DeviceError("an event of the self-test was left out: " + output.omission->cause);
           fingerprint.add(output.results);
         });
     return fingerprint.tables();
