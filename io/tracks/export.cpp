@@ -34,7 +34,7 @@ FurtherColumns further_columns(const Table& table, std::span<const Field> usual)
 }
 
 FurtherColumns further_of_tracks(const Results& results) {
-  FurtherColumns further = further_columns(results["tracks"], TrackRow::kFields);
+  FurtherColumns further = further_columns(results["tracks"], TrackRow::fields());
   for (const Table& table : results.tables) {
     if (table.name != "tpc_tracks") continue;
     for (const char* name : {"legs", "time", "time_min", "time_max"}) further.push_back(&table[name]);

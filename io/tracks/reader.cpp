@@ -55,7 +55,7 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
   method_ = file_.text(".", "method").value_or("");
   event_ids_ = read_event_ids(file_.open("events/id"));
   require_fields(file_, "tracks", kRequiredTrackFields);
-  require_fields(file_, "track_hits", TrackHitRow::kFields);
+  require_fields(file_, "track_hits", TrackHitRow::fields());
   if (!file_.members("vertices").empty()) require_fields(file_, "vertices", kUsualVertexFields);
   for (const std::string& dataset : file_.datasets()) {
     if (!dataset.ends_with("/offsets") || (stages == StageTables::kSkip && dataset.starts_with("stages/"))) continue;

@@ -10,7 +10,8 @@
 
 namespace twintrack {
 
-/// A member of `width` 32-bit values. A row lists its members, in order, in `static constexpr std::array kFields`.
+/// A member of `width` 32-bit values. A row lists its members, in order, in an array that its static
+/// function `fields` returns. GCC 12 would not let a kernel return a struct with a static variable.
 struct Field {
   const char* name;
   ValueType type;

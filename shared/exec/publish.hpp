@@ -29,10 +29,10 @@ struct WriteColumns {
 
   template <std::size_t kField, Index kFirstWord>
   void write_fields(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
-    if constexpr (kField == Row::kFields.size()) {
-      static_assert(kFirstWord == kRowWords, "kFields must list every member of the row, which has no padding");
+    if constexpr (kField == Row::fields().size()) {
+      static_assert(kFirstWord == kRowWords, "fields() must list every member of the row, which has no padding");
     } else {
-      constexpr Index kWidth = Row::kFields[kField].width;
+      constexpr Index kWidth = Row::fields()[kField].width;
       std::uint32_t* const cell = words + events + 1 + std::size_t{by_rows ? 1 : rows} * kFirstWord +
                                   std::size_t{row} * (by_rows ? kRowWords : kWidth);
       for (Index i = 0; i < kWidth; ++i) cell[i] = values[kFirstWord + i];
@@ -52,7 +52,7 @@ template <class Executor, class Describe>
   executor.for_each(math::max(kernel.rows, kernel.events + 1), kernel);
 }
 
-/// Adds a table to the results. `describe` has a type `Row` with `kFields`, `Row operator()(Index)`, and
+/// Adds a table to the results. `describe` has a type `Row` with `fields()`, `Row operator()(Index)`, and
 /// `Index event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start.
 template <class Executor, class Describe>
 void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
@@ -61,7 +61,7 @@ void publish(Executor& executor, std::string_view table, Index events, Count cou
   executor.download(
       words,
       [&](std::uint32_t* target) { write_columns(executor, WriteColumns<Describe>{describe, rows, events, target}); },
-      [&](auto arrived) { executor.store_table(table, Describe::Row::kFields, events, arrived); });
+      [&](auto arrived) { executor.store_table(table, Describe::Row::fields(), events, arrived); });
 }
 
 /// Publishes a checksum for each event. `words` holds the event offsets and then whole rows, which stay on the device.

@@ -21,7 +21,7 @@ struct DescribeTrack {
   struct Row {
     TrackRow track;
     float quality;
-    static constexpr auto kFields = joined(TrackRow::kFields, std::array{Field::real("quality")});
+    static constexpr auto fields() { return joined(TrackRow::fields(), std::array{Field::real("quality")}); }
   };
   Nodes nodes;
   pixel::Cuts cuts;

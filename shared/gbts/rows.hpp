@@ -27,7 +27,7 @@ struct GraphByEvent {
 struct DescribeMatch {
   struct Row {
     std::array<Index, 2> hits, neighbour_hits;
-    static constexpr std::array kFields{Field::index("hits", 2), Field::index("neighbour_hits", 2)};
+    static constexpr auto fields() { return std::array{Field::index("hits", 2), Field::index("neighbour_hits", 2)}; }
   };
   Nodes nodes;
   List<pixel::Edge> edges;
@@ -46,8 +46,9 @@ struct DescribeGraphEdge {
   struct Row {
     std::array<Index, 2> hits;
     Index first_neighbour, neighbour_count;
-    static constexpr std::array kFields{Field::index("hits", 2), Field::index("first_neighbour"),
-                                        Field::index("neighbour_count")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hits", 2), Field::index("first_neighbour"), Field::index("neighbour_count")};
+    }
   };
   GraphByEvent of;
 
@@ -61,7 +62,7 @@ struct DescribeGraphEdge {
 struct DescribeNeighbour {
   struct Row {
     Index edge;
-    static constexpr std::array kFields{Field::index("edge")};
+    static constexpr auto fields() { return std::array{Field::index("edge")}; }
   };
   GraphByEvent of;
 
@@ -72,7 +73,7 @@ struct DescribeNeighbour {
 struct DescribeLevel {
   struct Row {
     Index level;
-    static constexpr std::array kFields{Field::index("level")};
+    static constexpr auto fields() { return std::array{Field::index("level")}; }
   };
   GraphByEvent of;
   const Index* levels;
@@ -86,8 +87,10 @@ struct DescribeProposal {
     std::array<Index, 2> hits;
     Index level;
     Proposal proposal;
-    static constexpr std::array kFields{Field::index("hits", 2),    Field::index("level"),  Field::index("state"),
-                                        Field::index("edge_count"), Field::real("quality"), Field::real("curvature")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hits", 2),    Field::index("level"),  Field::index("state"),
+                        Field::index("edge_count"), Field::real("quality"), Field::real("curvature")};
+    }
   };
   GraphByEvent of;
   const Index* levels;

@@ -26,13 +26,15 @@ struct Vertex {
   Index frame;                      ///< on kVertexLayer
   VertexSource source;
 
-  static constexpr std::array kFields{Field::real("x"),
-                                      Field::real("y"),
-                                      Field::real("z"),
-                                      Field::real("covariance", 6),
-                                      Field::index("contributors"),
-                                      Field::index("frame"),
-                                      Field::index("source")};
+  static constexpr auto fields() {
+    return std::array{Field::real("x"),
+                      Field::real("y"),
+                      Field::real("z"),
+                      Field::real("covariance", 6),
+                      Field::index("contributors"),
+                      Field::index("frame"),
+                      Field::index("source")};
+  }
 };
 
 /// The vertices of a batch, by frame and then by z.

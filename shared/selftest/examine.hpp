@@ -15,10 +15,12 @@ namespace twintrack::selftest {
 struct DescribeArithmetic {
   struct Row {
     float a, b, sum, product, quotient, root, fused, in_double, atan2, asin, log, exp, sin, cos;
-    static constexpr std::array kFields{
-        Field::real("a"),    Field::real("b"),   Field::real("add"),    Field::real("multiply"), Field::real("divide"),
-        Field::real("sqrt"), Field::real("fma"), Field::real("double"), Field::real("atan2"),    Field::real("asin"),
-        Field::real("log"),  Field::real("exp"), Field::real("sin"),    Field::real("cos")};
+    static constexpr auto fields() {
+      return std::array{Field::real("a"),      Field::real("b"),    Field::real("add"), Field::real("multiply"),
+                        Field::real("divide"), Field::real("sqrt"), Field::real("fma"), Field::real("double"),
+                        Field::real("atan2"),  Field::real("asin"), Field::real("log"), Field::real("exp"),
+                        Field::real("sin"),    Field::real("cos")};
+    }
   };
   const Index* random;  ///< below 2^24
 

@@ -30,16 +30,17 @@ struct TrackRow {
   StoredState inner;  ///< at the innermost hit, before that layer's material
   StoredState outer;  ///< at the outermost hit, after that layer's material
 
-  static constexpr auto kFields =
-      joined(kRequiredTrackFields, std::array{Field::real("inner_covariance", 15), Field::real("outer_state", 7),
-                                              Field::real("outer_covariance", 15)});
+  static constexpr auto fields() {
+    return joined(kRequiredTrackFields, std::array{Field::real("inner_covariance", 15), Field::real("outer_state", 7),
+                                                   Field::real("outer_covariance", 15)});
+  }
 };
 
 /// One hit of a track. A track's hits run outwards.
 struct TrackHitRow {
   Index hit_index;  ///< position among its event's hits
 
-  static constexpr std::array kFields{Field::index("hit_index")};
+  static constexpr auto fields() { return std::array{Field::index("hit_index")}; }
 };
 
 }  // namespace twintrack

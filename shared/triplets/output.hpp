@@ -31,14 +31,16 @@ struct SeedRow {
   std::array<float, 7> inner_state;
   float score;
 
-  static constexpr auto kFields = joined(kRequiredTrackFields, std::array{Field::real("score")});
+  static constexpr auto fields() { return joined(kRequiredTrackFields, std::array{Field::real("score")}); }
 };
 
 struct DescribeSeedWithCovariance {
   struct Row {
     SeedRow seed;
     std::array<float, 15> covariance;
-    static constexpr auto kFields = joined(SeedRow::kFields, std::array{Field::real("inner_covariance", 15)});
+    static constexpr auto fields() {
+      return joined(SeedRow::fields(), std::array{Field::real("inner_covariance", 15)});
+    }
   };
   Seeds seeds;
   pixel::Cuts cuts;
@@ -76,7 +78,9 @@ struct DescribeSeedHit {
 struct DescribeCounts {
   struct Row {
     Index doublets, matched, selected;
-    static constexpr std::array kFields{Field::index("doublets"), Field::index("matched"), Field::index("selected")};
+    static constexpr auto fields() {
+      return std::array{Field::index("doublets"), Field::index("matched"), Field::index("selected")};
+    }
   };
   const pixel::EventModel* events;
   Index event_count, node_count;
@@ -95,7 +99,9 @@ struct DescribeTriplet {
   struct Row {
     std::array<Index, 3> hits;
     float score, curvature;
-    static constexpr std::array kFields{Field::index("hits", 3), Field::real("score"), Field::real("curvature")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hits", 3), Field::real("score"), Field::real("curvature")};
+    }
   };
   Nodes nodes;
   const Triplet* triplets;

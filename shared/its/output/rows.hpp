@@ -14,7 +14,9 @@ struct Timed {
   Row row;
   Interval time;
 
-  static constexpr auto kFields = joined(Row::kFields, std::array{Field::real("time_begin"), Field::real("time_end")});
+  static constexpr auto fields() {
+    return joined(Row::fields(), std::array{Field::real("time_begin"), Field::real("time_end")});
+  }
 };
 
 struct IsFitted {
@@ -67,7 +69,9 @@ struct DescribeFrameMask {
   struct Row {
     Index frame;
     FrameMask mask;
-    static constexpr std::array kFields{Field::index("frame"), Field::real("multiplicity"), Field::index("mask")};
+    static constexpr auto fields() {
+      return std::array{Field::index("frame"), Field::real("multiplicity"), Field::index("mask")};
+    }
   };
   const ReadoutFrame* frames;
   const FrameMask* masks;

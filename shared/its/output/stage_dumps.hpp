@@ -14,7 +14,9 @@ struct DescribeCluster {
     Index hit_index;
     float phi;
     Index use;
-    static constexpr std::array kFields{Field::index("hit_index"), Field::real("phi"), Field::index("use")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_index"), Field::real("phi"), Field::index("use")};
+    }
   };
   IndexedBatch batch;
 
@@ -28,8 +30,10 @@ struct DescribeLine {
   struct Row {
     Index middle_hit;
     Line line;
-    static constexpr std::array kFields{Field::index("middle_hit"), Field::real("direction", 2), Field::real("impact"),
-                                        Field::real("z"), Field::real("tan_lambda")};
+    static constexpr auto fields() {
+      return std::array{Field::index("middle_hit"), Field::real("direction", 2), Field::real("impact"),
+                        Field::real("z"), Field::real("tan_lambda")};
+    }
   };
   IndexedBatch batch;
   Lines lines;
@@ -43,8 +47,10 @@ struct DescribeTracklet {
     std::array<Index, 2> hits;
     Index vertex;
     float tan_lambda, curvature;
-    static constexpr std::array kFields{Field::index("hits", 2), Field::index("vertex"), Field::real("tan_lambda"),
-                                        Field::real("curvature")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hits", 2), Field::index("vertex"), Field::real("tan_lambda"),
+                        Field::real("curvature")};
+    }
   };
   IndexedBatch batch;
   const Tracklet* tracklets;
@@ -65,7 +71,9 @@ struct DescribeCell {
     std::array<Index, 3> hits;
     float curvature;
     Index level;
-    static constexpr std::array kFields{Field::index("hits", 3), Field::real("curvature"), Field::index("level")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hits", 3), Field::real("curvature"), Field::index("level")};
+    }
   };
   IndexedBatch batch;
   const Tracklet* tracklets;
@@ -83,7 +91,7 @@ struct DescribeCell {
 struct DescribeRoad {
   struct Row {
     std::array<Index, kMaxLayers> hits;  ///< filled up with kNone
-    static constexpr std::array kFields{Field::index("hits", kMaxLayers)};
+    static constexpr auto fields() { return std::array{Field::index("hits", kMaxLayers)}; }
   };
   IndexedBatch batch;
   const Road* roads;
@@ -100,7 +108,7 @@ struct DescribeRoad {
 struct DescribeRank {
   struct Row {
     Rank rank;
-    static constexpr std::array kFields{Field::index("rank")};
+    static constexpr auto fields() { return std::array{Field::index("rank")}; }
   };
   DescribeRoad roads;
   const Rank* ranks;
@@ -115,7 +123,9 @@ struct DescribeFit {
     Index hit_count;
     float chi2;
     std::array<float, 7> inner_state;
-    static constexpr std::array kFields{Field::index("hit_count"), Field::real("chi2"), Field::real("inner_state", 7)};
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_count"), Field::real("chi2"), Field::real("inner_state", 7)};
+    }
   };
   IndexedBatch batch;
   const Index* first_clusters;

@@ -95,8 +95,10 @@ struct DescribeTpcTrack {
     float z_offset;          ///< what the track's time adds to the z of its first hit [mm]
     float time;              ///< of the collision [ns]
     float earliest, latest;  ///< the times that keep the track in its drift volume [ns]
-    static constexpr std::array kFields{Field::index("legs"), Field::index("fitted_hits"), Field::real("z_offset"),
-                                        Field::real("time"),  Field::real("time_min"),     Field::real("time_max")};
+    static constexpr auto fields() {
+      return std::array{Field::index("legs"), Field::index("fitted_hits"), Field::real("z_offset"),
+                        Field::real("time"),  Field::real("time_min"),     Field::real("time_max")};
+    }
   };
   FinalTracks tracks;
   const FinalTrack* finals;
@@ -131,7 +133,9 @@ struct DescribeListedHit {
 struct SectorCounts {
   Index local_tracks = 0;         ///< sector tracks whose first hit is here
   Index extrapolated_tracks = 0;  ///< pieces of free hits here, found from a sector track of another sector
-  static constexpr std::array kFields{Field::index("local_tracks"), Field::index("extrapolated_tracks")};
+  static constexpr auto fields() {
+    return std::array{Field::index("local_tracks"), Field::index("extrapolated_tracks")};
+  }
 };
 
 /// One item for each sector track.

@@ -14,8 +14,10 @@ struct DescribePackedHit {
     Index hit_index, sector, row;
     std::int32_t y, off_plane;
     float w;
-    static constexpr std::array kFields{Field::index("hit_index"), Field::index("sector"),      Field::index("row"),
-                                        Field::integer("y"),       Field::integer("off_plane"), Field::real("w")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_index"), Field::index("sector"),      Field::index("row"),
+                        Field::integer("y"),       Field::integer("off_plane"), Field::real("w")};
+    }
   };
   PackedRows rows;
 
@@ -29,7 +31,9 @@ struct DescribePackedHit {
 struct DescribeLinks {
   struct Row {
     Index hit_index, down, up;
-    static constexpr std::array kFields{Field::index("hit_index"), Field::index("down"), Field::index("up")};
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_index"), Field::index("down"), Field::index("up")};
+    }
   };
   PackedRows rows;
   const Index* seeds;
@@ -45,7 +49,9 @@ struct DescribeTracklet {
   struct Row {
     Index weight;
     Index first_row, row_count;
-    static constexpr std::array kFields{Field::index("weight"), Field::index("first_row"), Field::index("row_count")};
+    static constexpr auto fields() {
+      return std::array{Field::index("weight"), Field::index("first_row"), Field::index("row_count")};
+    }
   };
   const Tracklet* tracklets;
 
@@ -70,7 +76,7 @@ struct ListTrackletHits {
 struct DescribeHitWeight {
   struct Row {
     Index hit_index, weight;
-    static constexpr std::array kFields{Field::index("hit_index"), Field::index("weight")};
+    static constexpr auto fields() { return std::array{Field::index("hit_index"), Field::index("weight")}; }
   };
   PackedRows rows;
   const Claim* claims;
@@ -84,12 +90,14 @@ struct DescribeSectorTrack {
     Index sector, first_row, hit_count, own_hits;
     std::array<Index, 2> extrapolated_hits;  ///< inwards and outwards
     std::array<Index, 2> partners;           ///< the first hit of the track that each extrapolation ran into
-    static constexpr std::array kFields{Field::index("sector"),
-                                        Field::index("first_row"),
-                                        Field::index("hit_count"),
-                                        Field::index("own_hits"),
-                                        Field::index("extrapolated_hits", 2),
-                                        Field::index("partners", 2)};
+    static constexpr auto fields() {
+      return std::array{Field::index("sector"),
+                        Field::index("first_row"),
+                        Field::index("hit_count"),
+                        Field::index("own_hits"),
+                        Field::index("extrapolated_hits", 2),
+                        Field::index("partners", 2)};
+    }
   };
   PackedRows rows;
   SectorTracks sector;
@@ -116,7 +124,7 @@ struct DescribeHitOfTrack {
   struct Row {
     Index first_hit;  ///< of its track
     Index hit_index;
-    static constexpr std::array kFields{Field::index("first_hit"), Field::index("hit_index")};
+    static constexpr auto fields() { return std::array{Field::index("first_hit"), Field::index("hit_index")}; }
   };
   PackedRows rows;
   List<Index> hit_lists;
@@ -143,8 +151,10 @@ struct DescribeFit {
     Index hit_count;
     float chi2, z_offset;
     std::array<float, 2> q_over_pt;  ///< at the inner and the outer end
-    static constexpr std::array kFields{Field::index("hit_count"), Field::real("chi2"), Field::real("z_offset"),
-                                        Field::real("q_over_pt", 2)};
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_count"), Field::real("chi2"), Field::real("z_offset"),
+                        Field::real("q_over_pt", 2)};
+    }
   };
   MergedEvents events;
   const FittedTrack* fitted;
@@ -161,7 +171,7 @@ struct DescribeFit {
 struct DescribeLegLink {
   struct Row {
     std::int32_t next_leg;  ///< the rows from this one to the leg at higher w; 0 for none
-    static constexpr std::array kFields{Field::integer("next_leg")};
+    static constexpr auto fields() { return std::array{Field::integer("next_leg")}; }
   };
   MergedEvents events;
   LegLinks links;
