@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
-#include <numbers>
 #include <span>
 
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
+#include "io/tracks/kinematics.hpp"
 #include "shared/track/track_row.hpp"
 
 namespace twintrack::io {
@@ -76,21 +76,16 @@ void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
   const Table& tracks = part.results["tracks"];
   const Column& states = tracks["inner_state"];
   const FurtherColumns further = further_of_tracks(part.results);
-  const auto rounded = [](double value) { return static_cast<float>(value); };
   for (std::size_t row = tracks.offsets[event]; row < tracks.offsets[event + 1]; ++row) {
-    std::array<double, 7> state{};
-    for (std::size_t i = 0; i < state.size(); ++i) state[i] = states.at<float>(row, i);
-    const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] = state;
-    const double phi = std::remainder(alpha + std::asin(sin_phi), 2 * std::numbers::pi);
+    const auto value = [&](std::size_t component) { return states.at<float>(row, component); };
+    const Kinematics state{value(0), value(1), value(2), value(3), value(4), value(5), value(6)};
+    const auto [x, y, z] = state.global_position();
     const auto vertex = tracks["vertex"].at<Index>(row);
 
     add_text(text, "{},{},", part.event_ids[event], row - tracks.offsets[event]);
-    if (q_over_pt != 0) add_text(text, "{}", rounded(1 / std::abs(q_over_pt)));
-    add_text(text, ",{},{},{},{},{},", rounded(std::asinh(tan_lambda)), rounded(phi),
-             int{q_over_pt > 0} - int{q_over_pt < 0}, tracks["chi2"].at<float>(row),
-             tracks["ndf"].at<std::int32_t>(row));
-    add_text(text, "{},{},{},", rounded(x * std::cos(alpha) - y * std::sin(alpha)),
-             rounded(x * std::sin(alpha) + y * std::cos(alpha)), rounded(z));
+    if (state.charge() != 0) add_text(text, "{}", state.pt());
+    add_text(text, ",{},{},{},{},{},{},{},{},", state.eta(), state.phi(), state.charge(), tracks["chi2"].at<float>(row),
+             tracks["ndf"].at<std::int32_t>(row), x, y, z);
     if (vertex != kNone) add_text(text, "{}", vertex);
     add_text(text, ",{},{}", tracks["frame"].at<Index>(row), tracks["hit_count"].at<Index>(row));
     end_row(further, row, text);

@@ -1,0 +1,28 @@
+// A stored state in global coordinates and in the usual variables.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace twintrack::io {
+
+/// Each value is computed in double precision, and then rounded.
+struct Kinematics {
+  double alpha, x, y, z, sin_phi, tan_lambda, q_over_pt;
+
+  /// Infinite without a field.
+  float pt() const {
+    return q_over_pt == 0 ? std::numeric_limits<float>::infinity() : static_cast<float>(1 / std::abs(q_over_pt));
+  }
+  float eta() const { return static_cast<float>(std::asinh(tan_lambda)); }
+  float phi() const { return static_cast<float>(std::remainder(alpha + std::asin(sin_phi), 2 * std::numbers::pi)); }
+  int charge() const { return int{q_over_pt > 0} - int{q_over_pt < 0}; }
+  std::array<float, 3> global_position() const {
+    return {static_cast<float>(x * std::cos(alpha) - y * std::sin(alpha)),
+            static_cast<float>(x * std::sin(alpha) + y * std::cos(alpha)), static_cast<float>(z)};
+  }
+};
+
+}  // namespace twintrack::io
