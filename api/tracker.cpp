@@ -1,0 +1,66 @@
+#include <mutex>
+
+#include "api/access.hpp"
+#include "api/boundary.hpp"
+#include "api/devices.hpp"
+#include "api/events.hpp"
+#include "api/result.hpp"
+#include "io/base/disk_memory.hpp"
+#include "io/base/messages.hpp"
+#include "io/config/settings.hpp"
+
+namespace twintrack::v1 {
+
+struct Tracker::Impl {
+  Impl(const io::Description& description, const std::string& method, const Options& options)
+      : job{description.detector, io::load_settings(method, description, {options.settings_file, options.settings})} {
+    constexpr std::size_t kMostStreams = 64;
+    if (options.streams > kMostStreams) {
+      io::refuse("Options::streams is {}, but must be at most {}", options.streams, kMostStreams);
+    }
+    auto backends = api::open_backends(options);
+    for (const auto& backend : backends) devices.push_back(api::public_device(backend->device()));
+    tracker.emplace(job, std::move(backends),
+                    RunOptions{.batch_events = options.batch_events,
+                               .streams = options.streams,
+                               .memory_limit = options.memory_limit,
+                               .gauge_memory = &gauge_memory});
+  }
+
+  std::vector<Result> run(std::span<const Event> given) {
+    const Events events = api::gather_events(given, job.detector);
+    std::vector<Result> results;
+    results.reserve(events.size());
+    const std::scoped_lock turn(running);
+    tracker->run(events, [&](const BatchOutput& output) { api::append_results(output, results); });
+    return results;
+  }
+
+  Job job;
+  std::vector<Device> devices;
+  io::DiskMemory gauge_memory;
+  std::mutex running;
+  std::optional<twintrack::Tracker> tracker;
+};
+
+Tracker::Tracker(const Detector& detector, const std::string& method, const Options& options)
+    : impl_(api::guarded([&] { return std::make_unique<Impl>(Access::description(detector), method, options); })) {}
+Tracker::Tracker(Tracker&&) noexcept = default;
+Tracker& Tracker::operator=(Tracker&&) noexcept = default;
+Tracker::~Tracker() = default;
+
+std::vector<Result> Tracker::run(const std::vector<Event>& events) {
+  return api::guarded([&] { return impl_->run(events); });
+}
+
+Result Tracker::run(const Event& event) {
+  return api::guarded([&] { return impl_->run({&event, 1}).front(); });
+}
+
+std::vector<Device> Tracker::devices() const { return impl_->devices; }
+
+std::string Tracker::settings() const {
+  return api::guarded([&] { return io::settings_to_toml(impl_->job.settings); });
+}
+
+}  // namespace twintrack::v1

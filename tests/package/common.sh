@@ -1,0 +1,43 @@
+# shellcheck shell=bash disable=SC2034
+# What the tests of the packages share. Each takes SOURCE BUILD LIBDIR DEVICE, and works in a folder outside both.
+set -euo pipefail
+source_folder=$1 build=$2 libdir=$3 device=$4
+scratch=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export CXX=g++ CC=gcc CMAKE_GENERATOR=Ninja
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# Runs the main job with the command in the prefix $1, and leaves events.h5 and tracks.csv.
+main_job() {
+  local twintrack=$1/bin/twintrack
+  "$twintrack" simulate --detector alice-its --preset pp --frames 8 --events 2 -o events.h5
+  "$twintrack" run its events.h5 --backend reference -o reference.h5
+  "$twintrack" run its events.h5 --device "$device" -o tracks.h5
+  "$twintrack" diff reference.h5 tracks.h5
+  "$twintrack" export tracks.h5 --tracks tracks.csv
+  (($(wc -l <tracks.csv) > 20)) || fail "too few tracks"
+}
+
+# Holds the examples in the folder $1 to the truth and to tracks.csv, on the device $2.
+check_examples() {
+  "$1/from_memory" "$2" | tee helices.txt
+  grep -q '^12 tracks' helices.txt || fail "from_memory lost a helix"
+  grep -qx 'pT 1.5 GeV, eta -0.34, charge -1, hits 300 301 302 303 304 305 306' helices.txt || fail "wrong helix"
+  "$1/from_file" its events.h5 "$2" | cmp - <(cut -d , -f 1-8 tracks.csv) || fail "from_file differs from the command"
+}
+
+# No program or library in the prefix $1 may lead back to where it was made.
+check_self_contained() {
+  local file paths
+  for file in "$1/bin"/* "$1/$libdir"/*.so; do
+    paths=$(readelf --dynamic "$file" | grep -E 'RUNPATH|RPATH')
+    [[ $paths != *"$build"* && $paths != *"$source_folder"* ]] || fail "$file has $paths"
+    [[ $(ldd "$file") != *"not found"* ]] || fail "$file lacks a library: $(ldd "$file")"
+  done
+  if grep -rF -e "$build" -e "$source_folder" "$1/$libdir/cmake"; then fail "the CMake package names the checkout"; fi
+}
