@@ -19,9 +19,7 @@ namespace {
 std::array<std::atomic<const char*>, 64> pending_paths{};
 
 void remove_pending_and_die(int signal_number) {
-  for (const auto& slot : pending_paths) {
-    if (const char* path = slot.load()) unlink(path);
-  }
+  remove_pending_files();
   std::signal(signal_number, SIG_DFL);
   std::raise(signal_number);
 }
@@ -105,6 +103,12 @@ void TextOutput::write(std::string_view text) {
 void TextOutput::commit() {
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) refuse_write(path_);
   if (pending_) pending_->commit();
+}
+
+void remove_pending_files() {
+  for (const auto& slot : pending_paths) {
+    if (const char* path = slot.load()) unlink(path);
+  }
 }
 
 void remove_pending_files_on_signals() {

@@ -46,6 +46,8 @@ class TextOutput {
   std::FILE* stream_ = nullptr;
 };
 
+/// For a process that is about to end without unwinding. A signal handler may call it.
+void remove_pending_files();
 /// Makes SIGINT, SIGTERM, SIGHUP and SIGPIPE remove every pending file before they end the process.
 void remove_pending_files_on_signals();
 

@@ -97,7 +97,9 @@ EventsReader::EventsReader(const std::string& path)
   particle_offsets_ = contents_.particles ? read_offsets(file_, "particles", info_.size())
                                           : std::vector<std::uint64_t>(hit_offsets_.size());
   if (!file_.members("vertices").empty()) vertex_offsets_ = read_offsets(file_, "vertices", info_.size());
-  check_layout();
+  GroupCheck events(file_, "events", event_count(), {});
+  for_each_event_column(events.visitor());
+  events.refuse_unknown();
   for (std::size_t e = 0; e < info_.size(); ++e) {
     info_[e].id = static_cast<std::int64_t>(e);
     info_[e].field = description_.detector.field;
@@ -111,6 +113,7 @@ EventsReader::EventsReader(const std::string& path)
     refuse("{}: event {} has more than the limit of {} hits, vertices or particles", path, info_[e].id,
            kMaxHitsPerEvent);
   }
+  check_layout();
 }
 
 void EventsReader::check_layout() const {
@@ -128,9 +131,6 @@ void EventsReader::check_layout() const {
   }
   if (hit_count() > 0 && !file_.has("hits/time")) hits.column("z", IfAbsent::kRefuse);
   hits.refuse_unknown();
-  GroupCheck events(file_, "events", event_count(), {});
-  for_each_event_column(events.visitor());
-  events.refuse_unknown();
   if (!vertex_offsets_.empty()) {
     GroupCheck vertices(file_, "vertices", vertex_offsets_.back(), {"offsets"});
     for_each_vertex_column(vertices.visitor());

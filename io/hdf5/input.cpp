@@ -1,6 +1,7 @@
 #include "io/hdf5/input.hpp"
 
 #include <hdf5.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,18 +9,18 @@
 #include <cstring>
 
 #include "io/base/messages.hpp"
+#include "io/hdf5/library_guard.hpp"
 
 namespace twintrack::io::hdf5 {
 
-Dataset::Dataset(Handle handle, std::string place) : handle_(std::move(handle)), place_(std::move(place)) {
+Dataset::Dataset(Handle handle, std::string place)
+    : handle_(std::move(handle)), place_(std::move(place)), storage_(handle_, place_) {
   constexpr hsize_t kWidest = 1U << 16U;
-  if (!handle_.valid()) reject("cannot be opened: " + last_error());
   Handle type(H5Dget_type(*handle_));
+  if (!is_sound_number(type)) reject("must hold numbers of at most 64 bits");
   if (H5Tget_class(*type) == H5T_ENUM) type = Handle(H5Tget_super(*type));  // h5py's booleans
-  const H5T_class_t kind = H5Tget_class(*type);
   type_.bytes = H5Tget_size(*type);
-  if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || type_.bytes > 8) reject("must hold numbers of at most 64 bits");
-  type_.kind = kind == H5T_FLOAT                    ? NumberType::kFloat
+  type_.kind = H5Tget_class(*type) == H5T_FLOAT     ? NumberType::kFloat
                : H5Tget_sign(*type) == H5T_SGN_NONE ? NumberType::kUnsigned
                                                     : NumberType::kSigned;
   const Handle space(H5Dget_space(*handle_));
@@ -29,6 +30,10 @@ Dataset::Dataset(Handle handle, std::string place) : handle_(std::move(handle)),
   H5Sget_simple_extent_dims(*space, shape.data(), nullptr);
   if (shape[1] == 0 || shape[1] > kWidest) reject(fmt::format("has {} values in each row", shape[1]));
   shape_.assign(shape.begin(), shape.begin() + rank);
+}
+
+void Dataset::check_storage(std::uint64_t file_bytes) const {
+  storage_.check(handle_, {rows(), width()}, type_.bytes, file_bytes);
 }
 
 void Dataset::reject(std::string_view cause) const { refuse("{} {}", place_, cause); }
@@ -43,48 +48,68 @@ void Dataset::require_column(std::uint64_t rows, std::string_view items) const {
 }
 
 void Dataset::read_raw(std::uint64_t first, std::uint64_t count, NumberType as, void* values) const {
-  if (count == 0) return;
-  const auto [in_memory, in_file] = select_rows(handle_, first, count);
-  if (H5Dread(*handle_, native_type(as), *in_memory, *in_file, H5P_DEFAULT, values) < 0) {
-    reject("cannot be read; it is damaged, or compressed with another filter than gzip: " + last_error());
+  constexpr double kLeastSeconds = 10, kSecondsPerValue = 2e-6;  // ten times the slowest conversion
+  const std::uint64_t step = storage_.rows_per_read(width());
+  for (std::uint64_t row = first, end = 0; row < first + count; row = end) {
+    end = std::min((row / step + 1) * step, first + count);
+    const LibraryCall call(place_, kLeastSeconds + kSecondsPerValue * static_cast<double>(step * width()));
+    const auto [in_memory, in_file] = select_rows(handle_, row, end - row);
+    void* const target = static_cast<std::byte*>(values) + (row - first) * width() * as.bytes;
+    if (H5Dread(*handle_, native_type(as), *in_memory, *in_file, H5P_DEFAULT, target) < 0) {
+      reject(storage_.describe_failure());
+    }
   }
 }
 
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
-  if (access(path_.c_str(), R_OK) != 0) refuse("{}: cannot open: {}", path_, std::strerror(errno));
+  struct stat status{};
+  if (stat(path_.c_str(), &status) != 0 || access(path_.c_str(), R_OK) != 0) {
+    refuse("{}: cannot open: {}", path_, std::strerror(errno));
+  }
+  // Opening a pipe would wait for its writer.
+  if (!S_ISREG(status.st_mode)) refuse("{}: not a readable HDF5 file: it is a folder, a pipe or a device", path_);
+  bytes_ = status.st_size;
   const Handle properties = file_access();
+  const LibraryCall call(path_);
   file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *properties));
   if (!file_.valid()) refuse("{}: not a readable HDF5 file: {}", path_, last_error());
-  const auto collect = [](hid_t root, const char* name, const H5L_info_t* /*link*/, void* names) -> herr_t {
-    const Handle object(H5Oopen(root, name, H5P_DEFAULT));
-    if (!object.valid()) return -1;
-    if (H5Iget_type(*object) == H5I_DATASET) static_cast<std::vector<std::string>*>(names)->emplace_back(name);
-    return 0;
-  };
-  if (H5Lvisit(*file_, H5_INDEX_NAME, H5_ITER_INC, collect, &datasets_) < 0) {
-    refuse("{}: the file is damaged or has a broken link: {}", path_, last_error());
+  contents_ = list_contents(file_, path_);
+}
+
+void InputFile::refuse_if_external(const std::string& object) const {
+  for (const std::string& name : {object, object.substr(0, object.find('/'))}) {
+    if (!std::ranges::binary_search(contents_.external_links, name)) continue;
+    refuse("{}: /{} is a link to another file, which is not followed; copy its values in", path_, name);
   }
-  std::sort(datasets_.begin(), datasets_.end());
 }
 
 std::vector<std::string> InputFile::members(const std::string& group) const {
+  refuse_if_external(group);
+  const std::string prefix = group + "/";
   std::vector<std::string> names;
-  for (const std::string& dataset : datasets_) {
-    if (dataset.starts_with(group) && dataset.rfind('/') == group.size()) {
-      names.push_back(dataset.substr(group.size() + 1));
-    }
+  for (auto dataset = std::ranges::lower_bound(datasets(), prefix);
+       dataset != datasets().end() && dataset->starts_with(prefix); ++dataset) {
+    if (dataset->rfind('/') == group.size()) names.push_back(dataset->substr(prefix.size()));
   }
   return names;
 }
 
 Dataset InputFile::open(const std::string& dataset) const {
   keep_errors_quiet();
+  refuse_if_external(dataset);
   if (!has(dataset)) refuse("{}: the dataset /{} is missing", path_, dataset);
-  return {Handle(H5Dopen2(*file_, dataset.c_str(), H5P_DEFAULT)), fmt::format("{}: /{}", path_, dataset)};
+  const std::string place = fmt::format("{}: /{}", path_, dataset);
+  const LibraryCall call(place);
+  Handle handle(H5Dopen2(*file_, dataset.c_str(), H5P_DEFAULT));
+  if (!handle.valid()) refuse("{} cannot be opened: {}", place, last_error());
+  Dataset opened(std::move(handle), place);
+  if (!checked_.contains(dataset)) opened.check_storage(bytes_);
+  checked_.insert(dataset);
+  return opened;
 }
 
 Handle InputFile::open_attribute(const std::string& object, const std::string& name) const {
-  Handle attribute(H5Aopen_by_name(*file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  Handle attribute(H5Aopen_by_name(*file_, object.c_str(), name.c_str(), H5P_DEFAULT, *within_file()));
   if (attribute.valid() && H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute))) != 1) {
     refuse("{}: the attribute '{}' must be a single value", path_, name);
   }
@@ -92,11 +117,13 @@ Handle InputFile::open_attribute(const std::string& object, const std::string& n
 }
 
 std::optional<std::string> InputFile::text(const std::string& object, const std::string& name) const {
+  const LibraryCall call(path_);
   const Handle attribute = open_attribute(object, name);
   if (!attribute.valid()) return std::nullopt;
   const Handle type(H5Aget_type(*attribute));
   if (H5Tget_class(*type) != H5T_STRING) refuse("{}: the attribute '{}' must be text", path_, name);
   const bool variable = H5Tis_variable_str(*type) > 0;
+  if (H5Tget_size(*type) > bytes_) refuse("{}: the attribute '{}' is damaged", path_, name);
   std::vector<char> fixed(variable ? 1 : H5Tget_size(*type) + 1);
   char* allocated = nullptr;
   if (H5Aread(*attribute, *type, variable ? static_cast<void*>(&allocated) : fixed.data()) < 0) {
@@ -108,10 +135,11 @@ std::optional<std::string> InputFile::text(const std::string& object, const std:
 }
 
 std::optional<double> InputFile::number(const std::string& object, const std::string& name) const {
+  const LibraryCall call(path_);
   const Handle attribute = open_attribute(object, name);
   if (!attribute.valid()) return std::nullopt;
   double value = 0;
-  if (H5Aread(*attribute, H5T_NATIVE_DOUBLE, &value) < 0) {
+  if (!is_sound_number(Handle(H5Aget_type(*attribute))) || H5Aread(*attribute, H5T_NATIVE_DOUBLE, &value) < 0) {
     refuse("{}: the attribute '{}' must be a number", path_, name);
   }
   return value;

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/hdf5/types.hpp"
+#include "io/hdf5/contents.hpp"
+#include "io/hdf5/storage.hpp"
 
 namespace twintrack::io::hdf5 {
 
@@ -16,6 +18,8 @@ class Dataset {
  public:
   /// `place` names it in messages.
   Dataset(Handle handle, std::string place);
+  /// See Storage::check.
+  void check_storage(std::uint64_t file_bytes) const;
 
   NumberType type() const { return type_; }
   const std::vector<std::uint64_t>& shape() const { return shape_; }
@@ -57,6 +61,7 @@ class Dataset {
 
   Handle handle_;
   std::string place_;
+  Storage storage_;
   NumberType type_{};
   std::vector<std::uint64_t> shape_;
 };
@@ -68,10 +73,10 @@ class InputFile {
 
   const std::string& path() const { return path_; }
   /// Every dataset, sorted.
-  const std::vector<std::string>& datasets() const { return datasets_; }
+  const std::vector<std::string>& datasets() const { return contents_.datasets; }
   /// The names, without the group's, of the datasets directly in a group.
   std::vector<std::string> members(const std::string& group) const;
-  bool has(const std::string& dataset) const { return std::binary_search(datasets_.begin(), datasets_.end(), dataset); }
+  bool has(const std::string& dataset) const { return std::ranges::binary_search(datasets(), dataset); }
   Dataset open(const std::string& dataset) const;
 
   /// Attributes; empty if absent.
@@ -80,10 +85,13 @@ class InputFile {
 
  private:
   Handle open_attribute(const std::string& object, const std::string& name) const;
+  void refuse_if_external(const std::string& object) const;
 
   std::string path_;
+  std::uint64_t bytes_ = 0;
   Handle file_;
-  std::vector<std::string> datasets_;
+  Contents contents_;
+  mutable std::set<std::string> checked_;  ///< the datasets whose storage is known to be in order
 };
 
 }  // namespace twintrack::io::hdf5
