@@ -31,6 +31,8 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {
+  constexpr std::size_t kLongest = 200;  // beyond which nothing is near, and comparing would only take time
+  word = word.substr(0, kLongest);
   const auto nearest = std::min_element(valid.begin(), valid.end(), [&](const std::string& a, const std::string& b) {
     return edit_distance(word, a) < edit_distance(word, b);
   });

@@ -34,6 +34,10 @@ void read_region(TomlReader& toml, std::vector<PadRow>& rows) {
     if (!rows.empty() && region->first_x < rows.back().x + std::min(rows.back().pitch, region->pitch) / 2) {
       toml.reject("first_x", fmt::format("must lie beyond the previous row, which is at {}", rows.back().x));
     }
+    if (rows.size() + region->count > kMaxPadRows) {
+      toml.reject("count",
+                  fmt::format("makes {} rows in all, over the limit of {}", rows.size() + region->count, kMaxPadRows));
+    }
     for (std::uint32_t i = 0; i < region->count; ++i) {
       rows.push_back({region->first_x + static_cast<float>(i) * region->pitch, region->pitch});
     }
@@ -47,7 +51,7 @@ void read_wall(TomlReader& toml, Wall& wall) {
 }
 
 void check_chamber(const TomlReader& toml, const Chamber& chamber) {
-  if (chamber.rows.empty() || chamber.rows.size() > kMaxPadRows) {
+  if (chamber.rows.empty()) {
     toml.reject("rows", fmt::format("must hold 1 to {} rows in all", kMaxPadRows));
   }
   const float first_x = chamber.rows.front().x;

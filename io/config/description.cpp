@@ -24,6 +24,7 @@ constexpr BuiltinDetector kBuiltinDetectors[] = {
 };
 
 constexpr float kMinRadius = 0.1F;  // [mm]
+constexpr std::size_t kMostLayers = 1000;
 constexpr std::uint32_t kMaxLayerId = std::numeric_limits<std::uint32_t>::max();
 
 void read_staves(TomlReader& toml, Staves& staves) {
@@ -102,14 +103,13 @@ void read_layer(TomlReader& toml, Detector& detector, std::size_t index) {
 }
 
 void check_detector(const TomlReader& toml, const Detector& detector) {
-  constexpr std::size_t kMostLayers = 1000;
   if (detector.name.empty()) toml.reject("name", "is empty");
   if (detector.chamber.exists()) {
     if (!detector.layers.empty()) toml.reject("layers", "cannot stand beside a chamber; describe each on its own");
     if (detector.beam_pipe.radius > 0) toml.reject("beam_pipe", "belongs among the chamber's walls");
     return;
   }
-  if (detector.layers.empty() || detector.layers.size() > kMostLayers) {
+  if (detector.layers.empty()) {
     toml.reject("layers", fmt::format("must have 1 to {} entries, unless there is a chamber", kMostLayers));
   }
   for (const Layer& layer : detector.layers) {
@@ -151,7 +151,12 @@ Description parse_description(std::string text, std::string origin) {
     toml.number("x_over_x0", detector.beam_pipe.x_over_x0, 0, 1);
   });
   toml.sequence(
-      "layers", 0, [&](std::size_t size) { detector.layers.resize(size); },
+      "layers", 0,
+      [&](std::size_t size) {
+        if (size > kMostLayers)
+          toml.reject("layers", fmt::format("has {} entries, over the limit of {}", size, kMostLayers));
+        detector.layers.resize(size);
+      },
       [&](std::size_t i) { read_layer(toml, detector, i); });
   toml.group("chamber", [&] { read_chamber(toml, detector.chamber); });
   toml.group("field_map", [&] { read_field_map(toml, detector.field, detector.field_map); });

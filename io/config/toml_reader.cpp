@@ -8,17 +8,17 @@
 #include <cstring>
 
 #include "io/base/messages.hpp"
+#include "io/config/toml_depth.hpp"
 
 namespace twintrack::io {
 
 std::string read_toml_file(const std::string& path) {
-  constexpr std::size_t kLargest = 1U << 20U;
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) refuse("{}: cannot open: {}", path, std::strerror(errno));
-  std::string text(kLargest + 1, '\0');
+  std::string text(kMostTomlBytes + 1, '\0');
   text.resize(std::fread(text.data(), 1, text.size(), file.get()));
   if (std::ferror(file.get()) != 0) refuse("{}: cannot read: {}", path, std::strerror(errno));
-  if (text.size() > kLargest) refuse("{}: a TOML file may have at most {} bytes", path, kLargest);
+  if (text.size() > kMostTomlBytes) refuse("{}: a TOML file may have at most {} bytes", path, kMostTomlBytes);
   if (text.find('\0') != std::string::npos) refuse("{}: not UTF-8 text, which TOML must be", path);
   return text;
 }
@@ -106,6 +106,12 @@ struct TomlReader::Document {
 TomlReader::TomlReader(std::string_view text, std::string origin) : document_(std::make_unique<Document>()) {
   document_->origin = std::move(origin);
   document_->has_lines = text.find('\n') != std::string_view::npos;
+  if (text.size() > kMostTomlBytes) refuse("{}: TOML may have at most {} bytes", document_->origin, kMostTomlBytes);
+  if (const auto position = find_excessive_depth(text)) {
+    const auto line = static_cast<toml::source_index>(1 + std::ranges::count(text.substr(0, *position), '\n'));
+    refuse("{}: keys, lists or tables are nested deeper than the limit of {}", document_->place({{line, 1}, {}, {}}),
+           kMostTomlDepth);
+  }
   try {
     document_->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -184,6 +190,9 @@ void TomlReader::sequence(std::string_view name, std::size_t size, const std::fu
   const toml::node* node = document_->take(name);
   if (node == nullptr) return;
   if (const toml::array* list = node->as_array()) {
+    if (list->size() > kMostTomlTables) {
+      reject(name, fmt::format("has {} entries, over the limit of {}", list->size(), kMostTomlTables));
+    }
     resize(0);
     resize(list->size());
     for (std::size_t i = 0; i < list->size(); ++i) {

@@ -10,6 +10,10 @@
 
 namespace twintrack::io {
 
+inline constexpr std::size_t kMostTomlBytes = 1U << 20U;
+/// In one list. ALICE's inner tracker has 24,120 chips, each of which might be a dead area.
+inline constexpr std::size_t kMostTomlTables = 1U << 15U;
+
 /// The whole text of a description or settings file.
 std::string read_toml_file(const std::string& path);
 

@@ -1,6 +1,7 @@
 #include "io/csv/header.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "io/base/messages.hpp"
@@ -40,9 +41,10 @@ std::string lower_case(std::string_view text) {
 
 std::string column_name(std::string_view field) {
   std::string name = lower_case(field);
-  for (const std::string_view unit :
-       {"[mm]", "(mm)", "[cm]", "(cm)", "[ns]", "(ns)", "[gev]", "(gev)", "[t]", "(t)", "[rad]", "(rad)"}) {
-    if (name.ends_with(unit)) name.resize(name.size() - unit.size());
+  constexpr std::array<std::string_view, 9> kUnits{"mm", "cm", "m", "um", "\xC2\xB5m", "ns", "gev", "t", "rad"};
+  if (const std::size_t open = name.find_last_of("[("); open != std::string::npos && name.size() - open > 2) {
+    const bool is_closed = name.back() == (name[open] == '[' ? ']' : ')');
+    if (is_closed && std::ranges::count(kUnits, name.substr(open + 1, name.size() - open - 2)) > 0) name.resize(open);
   }
   name = std::string(trimmed(name));
   std::replace_if(name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
@@ -123,6 +125,7 @@ bool has_no_data(std::string_view line) {
 
 CsvHeader find_header(LineReader& lines, const std::vector<std::string>& required) {
   constexpr int kMostTitleLines = 100;
+  constexpr std::uint64_t kMostBytesAbove = 1U << 20U;
   HeaderCandidate best{{}, required, 0, ""};
   std::uint64_t first_numbers = 0;  // the line of what looks like data
   const auto refuse_headless = [&] {
@@ -132,6 +135,14 @@ CsvHeader find_header(LineReader& lines, const std::vector<std::string>& require
   for (int titles = 0; titles < kMostTitleLines;) {
     const auto line = lines.next();
     if (!line) break;
+    if (lines.position() > kMostBytesAbove) {
+      if (!best.missing.empty()) {
+        refuse("{}: no header with {} comes within the limit of {} bytes", lines.path(), join(required),
+               kMostBytesAbove);
+      }
+      lines.put_back();
+      break;
+    }
     HeaderCandidate candidate = read_as_header(*line, lines.line_number(), required);
     if (candidate.missing.empty()) {
       if (first_numbers > 0) refuse_headless();

@@ -55,14 +55,21 @@ bool LineReader::refill() {
 
   const bool first_block = encoding_ == Encoding::kUnknown;
   if (first_block) detect_encoding(std::string_view(block, bytes));
-  end_ += encoding_ == Encoding::kUtf8 ? bytes : narrow_utf16(block, bytes);
+  const std::size_t characters = encoding_ == Encoding::kUtf8 ? bytes : narrow_utf16(block, bytes);
+  end_ += characters;
+  characters_ += characters;
   if (first_block) {
     const std::string_view text(block, end_);
     if (text.find('\0') != std::string_view::npos) refuse("{}: not a CSV file, plain or gzipped", path_);
     if (text.find('\n') == std::string_view::npos) newline_ = '\r';
   }
-  if (const auto offset = gzoffset(file_.get()); count_bytes_ && offset > 0) {
-    count_bytes_(offset - std::exchange(bytes_counted_, offset));
+  // A pipe has no offset.
+  if (const auto offset = gzoffset(file_.get()); offset > 0) {
+    if (characters_ > kBytesOfAnyRatio + kMostRatio * offset) {
+      refuse("{}: unpacks to more than the limit of {} times its size; if that is right, unpack it first", path_,
+             kMostRatio);
+    }
+    if (count_bytes_) count_bytes_(offset - std::exchange(bytes_counted_, offset));
   }
   return bytes > 0;
 }

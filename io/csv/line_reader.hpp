@@ -19,6 +19,9 @@ using ByteCounter = std::function<void(std::uint64_t)>;
 class LineReader {
  public:
   static constexpr std::size_t kMaxLineBytes = 1U << 16U;
+  /// Gzip data may unpack to this, and kMostRatio times its own size more. Hits pack by a factor of 3 to 10.
+  static constexpr std::uint64_t kBytesOfAnyRatio = 1U << 26U;
+  static constexpr std::uint64_t kMostRatio = 100;
 
   explicit LineReader(std::string path, ByteCounter count_bytes = {});
 
@@ -30,6 +33,8 @@ class LineReader {
   const std::string& path() const { return path_; }
   /// Of the last line, from 1.
   std::uint64_t line_number() const { return line_number_; }
+  /// The characters up to the end of the last line.
+  std::uint64_t position() const { return characters_ - (end_ - unread_); }
 
  private:
   enum class Encoding { kUnknown, kUtf8, kUtf16Little, kUtf16Big };
@@ -46,6 +51,7 @@ class LineReader {
   std::size_t last_line_ = 0;  ///< these three are positions in `buffer_`
   std::size_t unread_ = 0;
   std::size_t end_ = 0;
+  std::uint64_t characters_ = 0;  ///< that ever entered `buffer_`
   std::uint64_t bytes_counted_ = 0;
   std::uint64_t line_number_ = 0;
   Encoding encoding_ = Encoding::kUnknown;

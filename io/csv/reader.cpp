@@ -43,8 +43,12 @@ std::vector<std::string> CsvReader::unused_columns() const {
 }
 
 bool CsvReader::next_row() {
+  const std::uint64_t start = lines_.position();
   std::optional<std::string_view> line = lines_.next();
-  while (line && has_no_data(*line)) line = lines_.next();
+  for (; line && has_no_data(*line); line = lines_.next()) {
+    if (lines_.position() - start <= kMostBytesWithoutData) continue;
+    reject_row(fmt::format("blank rows and comments go on for more than the limit of {} bytes", kMostBytesWithoutData));
+  }
   if (!line) return false;
   if (!split_fields(*line, header_.separator, fields_)) reject_row("a quote is not closed on this line");
   const std::size_t expected = header_.names.size();

@@ -12,6 +12,9 @@ namespace twintrack::io {
 
 class CsvReader {
  public:
+  /// Of consecutive blank rows and comments. A spreadsheet may save a million rows of nothing but separators.
+  static constexpr std::uint64_t kMostBytesWithoutData = 1U << 25U;
+
   /// Reads the header, which must have the `required` columns.
   CsvReader(std::string path, const std::vector<std::string>& required, ByteCounter count_bytes = {});
 
