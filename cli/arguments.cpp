@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/values.hpp"
 #include "io/base/messages.hpp"
+#include "io/import/units.hpp"
 #include "validation/scoring/scorer.hpp"
 
 namespace twintrack::cli {
@@ -72,9 +73,11 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
   command.add_option("--cells", options.cells, "CSV files with hit_id,ch1, for cluster widths")->type_name("FILE");
   add_text(command, "--conditions", "FILE", "A CSV file with event and any of field,beam_x,beam_y", options.conditions);
   add_text(command, "--vertices", "FILE", "A CSV file with event,x,y,z of known primary vertices", options.vertices);
+  std::map<std::string, double> units;
+  for (const auto& [name, mm] : io::kLengthUnits) units.emplace(name, mm);
   add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
-            [&options](const std::string& unit) { options.mm_per_unit = unit == "cm" ? 10 : 1; })
-      ->check(CLI::IsMember({"mm", "cm"}));
+            [&options, units](const std::string& unit) { options.mm_per_unit = units.at(unit); })
+      ->check(CLI::IsMember(units));
 }
 
 void add_number(CLI::App& command, const char* name, const char* help, std::optional<double>& value, double low,

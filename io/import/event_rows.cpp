@@ -5,11 +5,31 @@
 #include "shared/its/vertex.hpp"
 
 namespace twintrack::io {
+namespace {
+
+double innermost_radius(const Detector& detector) {
+  if (detector.chamber.exists()) return detector.chamber.rows.front().x;
+  return std::ranges::min(detector.layers, {}, &Layer::min_radius).min_radius;
+}
+
+/// A vertex's frame is one of the vertex layer's, so only layers with the same frames count.
+std::uint64_t count_vertices_without_hits(const Events& event, const Detector& detector) {
+  const bool has_vertex_layer = its::kVertexLayer < detector.layers.size();
+  std::vector<bool> has_hits(event.info[0].frame_count);
+  for (std::size_t i = 0; i < event.frame.size(); ++i) {
+    if (has_vertex_layer && detector.readout(event.layer[i]) != detector.readout(its::kVertexLayer)) continue;
+    has_hits[event.frame[i]] = true;
+  }
+  return std::ranges::count_if(event.vertices_of(0),
+                               [&](const GivenVertex& vertex) { return !has_hits[vertex.frame]; });
+}
+
+}  // namespace
 
 EventRows::EventRows(const Detector& detector, const ImportOptions& options, const OnRead& on_read)
-    : options_(options) {
+    : detector_(detector), options_(options) {
   if (!options.conditions.empty()) read_conditions(on_read);
-  if (!options.vertices.empty()) read_vertices(detector, on_read);
+  if (!options.vertices.empty()) read_vertices(on_read);
 }
 
 void EventRows::read_conditions(const OnRead& on_read) {
@@ -30,10 +50,10 @@ void EventRows::read_conditions(const OnRead& on_read) {
   on_read(csv);
 }
 
-void EventRows::read_vertices(const Detector& detector, const OnRead& on_read) {
+void EventRows::read_vertices(const OnRead& on_read) {
   CsvReader csv(options_.vertices, {"x", "y", "z"}, options_.count_bytes);
   const auto event = csv.find("event");
-  const FrameFinder frames(csv, detector);
+  const FrameFinder frames(csv, detector_);
   vertices_have_events_ = event.has_value();
   vertices_have_frames_ = frames.has_column();
   std::vector<std::pair<float GivenVertex::*, std::size_t>> lengths;
@@ -44,7 +64,7 @@ void EventRows::read_vertices(const Detector& detector, const OnRead& on_read) {
     GivenVertex vertex{.frame = frames.find(its::kVertexLayer)};
     for (const auto& [member, column] : lengths)
       vertex.*member = static_cast<float>(csv.number(column, 1e30) * options_.mm_per_unit);
-    if (const std::string fault = fault_of_vertex(vertex, detector); !fault.empty()) csv.reject_row(fault);
+    if (const std::string fault = fault_of_vertex(vertex, detector_); !fault.empty()) csv.reject_row(fault);
     vertices_[event ? csv.integer<std::int64_t>(*event) : 0].push_back(vertex);
   }
   on_read(csv);
@@ -60,6 +80,7 @@ void EventRows::complete(Events& event) {
   } else if (!options_.conditions.empty()) {
     ++without_conditions_;
   }
+  stray_beams_ += std::hypot(info.beam_x, info.beam_y) >= innermost_radius(detector_);
   if (!options_.vertices.empty()) add_vertices(event);
 }
 
@@ -79,6 +100,7 @@ void EventRows::add_vertices(Events& event) {
   }
   for (const GivenVertex& vertex : listed.mapped()) info.frame_count = std::max(info.frame_count, vertex.frame + 1);
   event.vertices = {std::move(listed.mapped())};
+  stray_vertices_ += count_vertices_without_hits(event, detector_);
 }
 
 void EventRows::add_notes(std::vector<std::string>& notes) const {
@@ -89,6 +111,16 @@ void EventRows::add_notes(std::vector<std::string>& notes) const {
   note(options_.conditions, conditions_.size(), "listed, but left out for having no hits");
   note(options_.vertices, without_vertices_, "not listed, and so left to the vertexer");
   note(options_.vertices, vertices_.size(), "listed, but left out for having no hits");
+  if (stray_beams_ > 0) {
+    notes.push_back(
+        fmt::format("{} with the beam outside the innermost layer, at r = {:g} mm; check the beam and its unit",
+                    counted(stray_beams_, "event"), innermost_radius(detector_)));
+  }
+  if (stray_vertices_ > 0) {
+    notes.push_back(
+        fmt::format("{}: {} in a frame without hits, where no track can be found; check the frames or times",
+                    options_.vertices, counted(stray_vertices_, "row")));
+  }
 }
 
 }  // namespace twintrack::io

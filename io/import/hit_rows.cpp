@@ -6,6 +6,7 @@
 #include "io/import/draft.hpp"
 #include "io/import/pad_row_finder.hpp"
 #include "io/import/time_frames.hpp"
+#include "io/import/units.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -43,18 +44,6 @@ class LayerFinder {
   std::optional<std::size_t> index_, volume_id_, layer_id_;
 };
 
-/// Counts how a file's positions fit the detector, to notice a wrong unit.
-struct UnitEvidence {
-  std::uint64_t inside = 0;
-  std::uint64_t outside = 0;
-  std::uint64_t inside_in_other_unit = 0;  ///< among those outside
-
-  /// In the wrong unit, some hits fall into other layers by chance.
-  bool favours_other_unit() const {
-    return inside_in_other_unit > 2 * inside || (2 * outside > inside && 10 * inside_in_other_unit > 9 * outside);
-  }
-};
-
 }  // namespace
 
 void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, double mm_per_unit, Draft& draft,
@@ -75,7 +64,6 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
   const auto layer_at = [&](float x, float y, float z) {
     return pads ? pads->row(pads->sector(x, y, z), x, y, z) : layers.find(x, y, z);
   };
-  const float to_other_unit = mm_per_unit == 1 ? 10 : 0.1F;
   draft.has_hit_ids = draft.has_hit_ids && id_column;
 
   UnitEvidence evidence;
@@ -109,7 +97,10 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
       continue;
     }
     ++evidence.outside;
-    evidence.inside_in_other_unit += layer_at(x * to_other_unit, y * to_other_unit, z * to_other_unit) != kOutside;
+    for (std::size_t unit = 0; unit < kLengthUnits.size(); ++unit) {
+      const auto scale = static_cast<float>(kLengthUnits[unit].mm / mm_per_unit);
+      if (scale != 1) evidence.inside_in[unit] += layer_at(x * scale, y * scale, z * scale) != kOutside;
+    }
     if (tally.hits_outside++ == 0) {
       tally.first_outside =
           fmt::format("{}:{}, at r = {:g} mm, z = {:g} mm", csv.path(), csv.line_number(), std::hypot(x, y), z);
@@ -117,8 +108,8 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
   }
   if (evidence.favours_other_unit()) {
     refuse("{}: {} of {} hits lie outside the layers of {}, but fit in another unit; try --unit {}", csv.path(),
-           evidence.inside_in_other_unit, evidence.inside + evidence.outside, detector.name,
-           mm_per_unit == 1 ? "cm" : "mm");
+           evidence.inside_in[evidence.best_other_unit()], evidence.inside + evidence.outside, detector.name,
+           kLengthUnits[evidence.best_other_unit()].name);
   }
 }
 

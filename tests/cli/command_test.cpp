@@ -146,6 +146,7 @@ BOOST_AUTO_TEST_CASE(bad_usage_and_bad_input_give_exit_2_and_no_output) {
            {"import --detector alice-its h.csv -o o.h5", "h.csv:3: y is 'inf', not a finite number"},
            {"import --detector alice-its h.csv -o o.h5 --field nan", "--field takes a number from -20 to 20"},
            {"import --detector alice-its h.csv -o o.h5 --beam 1", "--beam takes X,Y"},
+           {"import --detector alice-its h.csv -o o.h5 --unit km", "{cm,m,mm,um}"},
            {"import --detector alice-its h.csv -o ./h.csv", "this output is also an input"},
            {"run its e.h5", "--output is required"},
            {"run its e.h5 -o e.h5", "this output is also an input"},

@@ -123,6 +123,14 @@ BOOST_AUTO_TEST_CASE(given_vertices_are_stored_with_their_events) {
                 "v.csv:2: a vertex is at r = 8 mm");
 }
 
+BOOST_AUTO_TEST_CASE(a_beam_or_a_vertex_that_looks_mistaken_is_noted) {
+  import({.conditions = write("c.csv", "event,beam_x,beam_y\n1,7,7\n2,6,6\n3,0,0\n")});
+  BOOST_TEST(notes == "1 event with the beam outside the innermost layer, at r = 9 mm; check the beam and its unit\n");
+  // Layer 0 has longer frames than the vertices', so its frame 1 is another time.
+  import({.vertices = write("v.csv", "x,y,z,frame\n0,0,0,0\n0,0,0,1\n0,0,0,5\n")}, "x,y,z,frame\n20,0,0,0\n10,0,0,1\n");
+  check_contains(notes, "v.csv: 2 rows in a frame without hits");
+}
+
 BOOST_AUTO_TEST_CASE(hits_keep_their_sensor_angle_and_errors) {
   import({.mm_per_unit = 10}, "hit_id,x,y,z,alpha,sigma_u\n2,0,2,0,1.5,0.5\n1,1,0,0,0.25,\n");
   check_values(events.alpha, {0.25, 1.5});

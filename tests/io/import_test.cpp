@@ -114,6 +114,9 @@ BOOST_AUTO_TEST_CASE(bad_hits_are_refused_with_line_and_cause) {
   check_hits_refused("x,y,z,hit_id\n10,0,0,4\n10,0,0,1\n20,0,0,4\n",
                      "h.csv:4: hit_id 4 is repeated in event 0; it first comes at h.csv:2");
   check_hits_refused("x,y,z\n1,0,0\n2,0,0\n", "try --unit cm");
+  check_hits_refused("x [m],y (m),z[m]\n0.01,0,0\n0.02,0,0\n", "try --unit m");
+  check_hits_refused("x,y,z\n1e4,0,0\n2e4,0,0\n", "try --unit um");
+  check_refused([&] { import({.hits = {write("h.csv", kCleanHits)}, .mm_per_unit = 10}); }, "try --unit mm");
   check_hits_refused("x,y,z\n15,0,0\n", "no hit lies in its layer");
   check_hits_refused("x,y,z\n" + std::string(70000, '1'), "h.csv:2: the line is longer than");
 }

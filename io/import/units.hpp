@@ -1,0 +1,33 @@
+// The units of length that CSV files may have, and the evidence that a file's is another than was given.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace twintrack::io {
+
+struct LengthUnit {
+  std::string_view name;
+  double mm;
+};
+
+inline constexpr std::array<LengthUnit, 4> kLengthUnits{{{"mm", 1}, {"cm", 10}, {"m", 1000}, {"um", 1e-3}}};
+
+/// Counts how a file's positions fit the detector.
+struct UnitEvidence {
+  std::uint64_t inside = 0;
+  std::uint64_t outside = 0;
+  std::array<std::uint64_t, kLengthUnits.size()> inside_in{};  ///< among those outside, by unit
+
+  std::size_t best_other_unit() const { return std::ranges::max_element(inside_in) - inside_in.begin(); }
+
+  /// In the wrong unit, some hits fall into other layers by chance.
+  bool favours_other_unit() const {
+    const std::uint64_t fitting = inside_in[best_other_unit()];
+    return fitting > 2 * inside || (2 * outside > inside && 10 * fitting > 9 * outside);
+  }
+};
+
+}  // namespace twintrack::io
