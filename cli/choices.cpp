@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "io/base/messages.hpp"
+#include "io/events/reader.hpp"
 #include "offload/backend.hpp"
 
 namespace twintrack::cli {
@@ -26,15 +27,17 @@ BackendChoice choose_backend(const std::string& backend, const std::string& devi
   return use_offload ? BackendChoice::kOffload : BackendChoice::kReference;
 }
 
-scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method) {
+scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,
+                                const std::string& events) {
   if (arguments.profile.empty() && method.empty()) {
     io::refuse("tracks from a CSV need --profile, one of {}", io::join(scoring::profile_names()));
   }
   if (const auto methods = io::method_names(); arguments.profile.empty() && std::ranges::count(methods, method) == 0) {
     io::refuse("{} is not a method; {}", io::quote(method), io::suggest(method, methods));
   }
-  scoring::Profile profile =
-      arguments.profile.empty() ? scoring::default_profile(method) : scoring::find_profile(arguments.profile);
+  scoring::Profile profile = arguments.profile.empty()
+                                 ? scoring::default_profile(method, io::EventsReader(events).description().detector)
+                                 : scoring::find_profile(arguments.profile);
   if (!arguments.matching.empty()) profile.rule = scoring::find_rule(arguments.matching);
   if (arguments.purity && profile.rule != scoring::Rule::kAlice)
     io::refuse("--purity applies only to --matching alice");

@@ -11,8 +11,9 @@ namespace twintrack::cli {
 
 BackendChoice choose_backend(const std::string& backend, const std::string& device);
 
-/// `method` gives the default profile, and is empty for another program's tracks.
-scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method);
+/// The method and the detector of the events file give the default. `method` is empty for another program's tracks.
+scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,
+                                const std::string& events);
 
 /// A file in $TMPDIR that is never committed, so that it vanishes however the command ends.
 class ScratchFile {

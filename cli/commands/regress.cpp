@@ -66,7 +66,8 @@ ExitStatus regress_command(const RegressArguments& arguments) {
   if (run.dump_stages) io::refuse("regress works with the stages' checksums; give --dump-stages to run or validate");
   std::optional<Baseline> recorded;
   if (!arguments.record) recorded = load_recorded(arguments);
-  const scoring::Profile profile = recorded ? recorded->profile : choose_profile(arguments.scoring, run.method);
+  const scoring::Profile profile =
+      recorded ? recorded->profile : choose_profile(arguments.scoring, run.method, run.events);
 
   const ScratchFile scratch;
   if (run.output.empty()) run.output = scratch.path();

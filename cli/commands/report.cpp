@@ -16,7 +16,7 @@ ExitStatus report_command(const ReportArguments& arguments) {
   report::Request request{arguments.events,
                           {arguments.tracks, arguments.tracks},
                           {},
-                          choose_profile(arguments.scoring, methods.empty() ? "" : methods.front()),
+                          choose_profile(arguments.scoring, methods.empty() ? "" : methods.front(), arguments.events),
                           arguments.event};
   if (has_baseline) request.baseline = {arguments.baseline, arguments.baseline};
   if (methods.size() == 2) request.comparison = diff::compare_files(arguments.baseline, arguments.tracks);

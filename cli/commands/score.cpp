@@ -13,7 +13,7 @@ ExitStatus score_command(const ScoreArguments& arguments) {
     io::refuse("{} has no truth to score against; import it with --truth and --particles", arguments.events);
   }
   const scoring::Profile profile =
-      choose_profile(arguments.scoring, tracks->file() != nullptr ? tracks->file()->method() : "");
+      choose_profile(arguments.scoring, tracks->file() != nullptr ? tracks->file()->method() : "", arguments.events);
   Progress progress("score", events.hit_count());
   const scoring::Score score =
       scoring::score_file(events, *tracks, profile, [&](std::uint64_t hits) { progress.advance(hits); });

@@ -97,7 +97,8 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   const bool reports = !arguments.report.empty();
   if (!reports && arguments.scoring != ScoringArguments{}) io::refuse("scoring options apply only to --report");
   // Chosen now, so that a wrong name does not cost the runs.
-  const auto profile = reports ? std::optional(choose_profile(arguments.scoring, options.method)) : std::nullopt;
+  const auto profile =
+      reports ? std::optional(choose_profile(arguments.scoring, options.method, options.events)) : std::nullopt;
 
   options.checksum_stages = true;
   const std::uint32_t passes = std::max(options.repeat, 1U);

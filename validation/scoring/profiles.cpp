@@ -45,7 +45,11 @@ const Profile& find_profile(std::string_view name) {
   throw InputError("unknown scoring profile '" + std::string(name) + "'; choose one of " + known);
 }
 
-const Profile& default_profile(std::string_view method) {
+const Profile& default_profile(std::string_view method, const Detector& detector) {
+  // The profile of a large chamber would find no particle findable in one with few rows.
+  if (method == "tpc" && detector.chamber.exists() && detector.chamber.rows.size() < find_profile("tpc").min_layers) {
+    return find_profile("mpd");
+  }
   for (const auto& [known, profile] : kProfileOfMethod) {
     if (known == method) return find_profile(profile);
   }

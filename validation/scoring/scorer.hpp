@@ -40,7 +40,7 @@ std::string rule_name(Rule rule);
 /// These throw InputError for an unknown name.
 Rule find_rule(std::string_view name);
 const Profile& find_profile(std::string_view name);
-const Profile& default_profile(std::string_view method);
+const Profile& default_profile(std::string_view method, const Detector& detector = {});
 
 /// Of one parameter of the innermost state.
 struct ParameterErrors {

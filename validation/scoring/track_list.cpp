@@ -16,7 +16,8 @@ class TrackList final : public TrackSource {
       : path_(path), events_path_(std::move(events_path)), has_one_event_(events.event_count() == 1) {
     io::CsvReader csv(path, {"track_id", "hit_id"});
     const std::size_t track = csv.require("track_id"), hit = csv.require("hit_id");
-    const auto event = has_one_event_ ? csv.find("event") : csv.require("event", "the events file has several events");
+    const auto event =
+        has_one_event_ ? csv.find("event") : csv.require("event", ", and the events file has several events");
     while (csv.next_row()) {
       by_event_[event ? csv.integer<std::int64_t>(*event) : 0].rows.push_back(
           {csv.integer<std::int64_t>(track), csv.integer<std::uint64_t>(hit), csv.line_number()});
