@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE(another_programs_csv_scores_as_the_tracks_file_does) {
   for (const auto& [rows, message] : std::vector<std::pair<std::string, std::string>>{
            {"event,track_id,hit_id\n0,0,1\n0,0,999999\n", "bad.csv:3: event 0 of e.h5 has no hit 999999"},
            {"event,track_id,hit_id\n0,0,1\n7,0,1\n", "bad.csv:3: e.h5 has no event 7"},
-           {"track_id,hit_id\n0,1\n", "several events"}}) {
+           {"track_id,hit_id\n0,1\n", "is missing, and the events file has several events"}}) {
     write("bad.csv", rows);
     check_contains(shell("twintrack score e.h5 bad.csv --profile its", 2), message);
   }
@@ -67,6 +67,9 @@ BOOST_AUTO_TEST_CASE(regress_judges_by_bits_or_by_physics) {
   write("cut.json", read("b.json").substr(0, 500));
   check_contains(shell(regress + "newer.json", 2), "use a newer twintrack");
   check_contains(shell(regress + "cut.json", 2), "cut.json: not a readable baseline");
+  write("negative.json", replaced(read("b.json"), "\"min_hits\": 4", "\"min_hits\": -4"));
+  check_contains(shell(regress + "negative.json", 2), "'min_hits' must be a whole number from 0, not '-4'");
+  check_contains(shell(regress + write("deep.json", std::string(100000, '[')), 2), "nested deeper than the limit");
   check_contains(shell(regress + "b.json --min-pt 1", 2), "only with --record");
   shell("twintrack simulate --detector alice-its --frames 1 --dndeta 40 --one-collision-per-frame -o e.h5");
   check_contains(shell(regress + "b.json", 2), "recorded from other events");

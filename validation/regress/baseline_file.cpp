@@ -24,38 +24,58 @@ std::uint64_t parse_checksum(const std::string& text) {
   return value;
 }
 
+/// The library's own message does not name the key, and it would wrap a negative count around.
+template <class T>
+T member(const Json& object, const char* key) {
+  const Json& value = object.at(key);
+  constexpr bool kIsText = std::is_same_v<T, std::string>, kIsCount = std::is_integral_v<T>;
+  if (kIsText ? value.is_string() : kIsCount ? value.is_number_unsigned() : value.is_number()) return value.get<T>();
+  io::refuse("'{}' must be {}, not {}", key,
+             kIsText    ? "text"
+             : kIsCount ? "a whole number from 0"
+                        : "a number",
+             io::quote(value.dump(-1, ' ', false, Json::error_handler_t::replace)));
+}
+
+/// Copying and printing a value recurse.
+bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  constexpr int kMostDepth = 16;
+  if (depth > kMostDepth) io::refuse("not a baseline: it is nested deeper than the limit of {}", kMostDepth);
+  return true;
+}
+
 Baseline baseline_from(const Json& json) {
   if (!json.is_object() || json.value("format", "") != kBaselineFormat) {
     io::refuse("not a baseline: its key 'format' must be '{}'", kBaselineFormat);
   }
-  if (json.at("format_version") != kBaselineVersion) {
-    io::refuse("has format version {}, but this build reads version {}; use a newer twintrack",
-               json.at("format_version").dump(), kBaselineVersion);
+  if (const auto version = member<double>(json, "format_version"); version != kBaselineVersion) {
+    io::refuse("has format version {}, but this build reads version {}; use a newer twintrack", version,
+               kBaselineVersion);
   }
   Baseline baseline;
-  json.at("method").get_to(baseline.method);
-  json.at("build").get_to(baseline.build);
-  json.at("device").get_to(baseline.device);
-  json.at("input_checksum").get_to(baseline.input_checksum);
-  json.at("detector_checksum").get_to(baseline.detector_checksum);
+  baseline.method = member<std::string>(json, "method");
+  baseline.build = member<std::string>(json, "build");
+  baseline.device = member<std::string>(json, "device");
+  baseline.input_checksum = member<std::string>(json, "input_checksum");
+  baseline.detector_checksum = member<std::string>(json, "detector_checksum");
   json.at("settings").get_to(baseline.settings);
 
   const Json& rules = json.at("scoring");
-  scoring::Profile& profile = baseline.profile = scoring::find_profile(rules.at("profile").get<std::string>());
-  profile.rule = scoring::find_rule(rules.at("matching").get<std::string>());
-  rules.at("purity").get_to(profile.purity);
-  rules.at("min_hits").get_to(profile.min_hits);
-  rules.at("min_layers").get_to(profile.min_layers);
-  rules.at("min_pt").get_to(profile.min_pt);
-  rules.at("max_eta").get_to(profile.max_eta);
+  scoring::Profile& profile = baseline.profile = scoring::find_profile(member<std::string>(rules, "profile"));
+  profile.rule = scoring::find_rule(member<std::string>(rules, "matching"));
+  profile.purity = member<double>(rules, "purity");
+  profile.min_hits = member<std::uint32_t>(rules, "min_hits");
+  profile.min_layers = member<std::uint32_t>(rules, "min_layers");
+  profile.min_pt = member<double>(rules, "min_pt");
+  profile.max_eta = member<double>(rules, "max_eta");
 
   for (const auto& [name, figure] : json.at("figures").items()) {
-    baseline.figures.push_back({name, figure.at("value").get<double>(),
-                                scoring::Interval{figure.at("low").get<double>(), figure.at("high").get<double>()}});
+    baseline.figures.push_back({name, member<double>(figure, "value"),
+                                scoring::Interval{member<double>(figure, "low"), member<double>(figure, "high")}});
   }
   for (const auto& [name, table] : json.at("tables").items()) {
     TableFingerprint& print =
-        baseline.tables.emplace_back(TableFingerprint{name, table.at("rows").get<std::uint64_t>()});
+        baseline.tables.emplace_back(TableFingerprint{name, member<std::uint64_t>(table, "rows")});
     for (const Json& checksum : table.at("checksums"))
       print.checksums.push_back(parse_checksum(checksum.get<std::string>()));
   }
@@ -104,7 +124,7 @@ Baseline load_baseline(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) io::refuse("{}: cannot open: {}; --record writes a baseline", path, std::strerror(errno));
   try {
-    return baseline_from(Json::parse(file.get()));
+    return baseline_from(Json::parse(file.get(), refuse_deep_nesting));
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
     io::refuse("{}: not a readable baseline: {}", path, cause.substr(cause.find("] ") + 2));
