@@ -62,6 +62,12 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
     const std::string table = dataset.substr(0, dataset.rfind('/'));
     offsets_[table] = read_offsets(file_, table, event_ids_.size());
   }
+  if (has_table("tpc_tracks")) {
+    require_fields(
+        file_, "tpc_tracks",
+        std::array{Field::index("legs"), Field::real("time"), Field::real("time_min"), Field::real("time_max")});
+    if (offsets_["tpc_tracks"] != offsets_["tracks"]) refuse("{}: /tpc_tracks must have a row for each track", path);
+  }
   file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");
 }
 

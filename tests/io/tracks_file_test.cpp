@@ -121,6 +121,8 @@ BOOST_AUTO_TEST_CASE(tracks_are_paired_by_their_hits) {
   tracks[0].hit_count = 3;
   tracks[0].inner.state[6] = -2;
   check_contains(changes(), "1 lost, 0 gained, 1 with other hits, 0 refitted, 1 unchanged; pT changes by up to 100%");
+  tracks[0].inner.state[6] = 4;
+  check_contains(changes(), "1 unchanged; 1 with the opposite charge\n");
   tracks[0].hit_count = 1;  // half of the hits are no majority
   check_contains(changes(), "2 lost, 1 gained");
   events.info[1].id = 42;

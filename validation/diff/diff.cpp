@@ -20,8 +20,8 @@ using io::hdf5::InputFile;
 
 /// Other groups of an events file are the user's own, and may hold text or arrays of any shape.
 bool is_events_dataset(const std::string& name) {
-  return name.starts_with("hits/") || name.starts_with("events/") || name.starts_with("particles/") ||
-         name.starts_with("vertices/");
+  const std::string group = name.substr(0, name.find('/'));
+  return group == "hits" || group == "events" || group == "particles" || group == "vertices";
 }
 
 std::string describe_shape(const Dataset& dataset) {
@@ -138,7 +138,8 @@ std::optional<EventPlace> find_event(const InputFile& file, const std::string& d
   return place;
 }
 
-void compare_dataset(const InputFile& file_a, const InputFile& file_b, const std::string& name, Comparison& result) {
+void compare_dataset(const InputFile& file_a, const InputFile& file_b, const std::string& name, bool is_ours,
+                     Comparison& result) {
   Difference difference{name, ""};
   std::vector<std::string> causes;
   if (!file_a.has(name) || !file_b.has(name)) {
@@ -154,7 +155,7 @@ void compare_dataset(const InputFile& file_a, const InputFile& file_b, const std
       result.values += std::min(a.rows(), b.rows()) * a.width();
       if (const std::uint64_t unequal = compare_values(a, b, difference.value, result); unequal > 0) {
         causes.push_back(io::counted(unequal, "unequal value"));
-        difference.event = find_event(file_a, name, difference.value->row);
+        if (is_ours) difference.event = find_event(file_a, name, difference.value->row);
       }
     }
   }
@@ -252,13 +253,14 @@ Comparison compare_files(const std::string& a, const std::string& b, std::option
   std::set<std::pair<int, std::string>> tables;
   for (const std::string& name : names) {
     if (name.starts_with("provenance/")) continue;
+    const bool is_ours = tracks_files > 0 || is_events_dataset(name);
     try {
-      compare_dataset(files[0], files[1], name, result);
+      compare_dataset(files[0], files[1], name, is_ours, result);
     } catch (const InputError& error) {
-      if (tracks_files > 0 || is_events_dataset(name)) throw;
+      if (is_ours) throw;
       result.warnings.push_back(fmt::format("not compared: {}", error.what()));
     }
-    if (name.ends_with("/offsets")) tables.insert(causal_order(table_of(name)));
+    if (is_ours && name.ends_with("/offsets")) tables.insert(causal_order(table_of(name)));
   }
   std::sort(result.differences.begin() + attributes, result.differences.end(),
             [](const auto& x, const auto& y) { return causal_order(x) < causal_order(y); });

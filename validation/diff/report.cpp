@@ -23,6 +23,7 @@ std::string describe_location(const Difference& difference) {
 std::string describe_changes(const TrackChanges& changes) {
   std::string text = fmt::format("tracks: {} lost, {} gained, {} with other hits, {} refitted, {} unchanged",
                                  changes.lost, changes.gained, changes.other_hits, changes.refitted, changes.same);
+  if (changes.charge_flips > 0) text += fmt::format("; {} with the opposite charge", changes.charge_flips);
   if (changes.largest_pt_change == 0) return text;
   const double percent = 100 * changes.largest_pt_change;
   return fmt::format("{}; pT changes by up to {}%", text,
@@ -90,6 +91,7 @@ std::string to_json(const Comparison& comparison) {
     tracks["other_hits"] = changes->other_hits;
     tracks["refitted"] = changes->refitted;
     tracks["unchanged"] = changes->same;
+    tracks["charge_flips"] = changes->charge_flips;
     tracks["largest_pt_change"] = changes->largest_pt_change;
   }
   report["differences"] = Json::array();

@@ -26,13 +26,11 @@ class Pairing {
   Pairing(const EventTracks& a, const EventTracks& b) : a_(a), b_(b), hits_a_(sorted_hits(a)), hits_b_(sorted_hits(b)) {
     result_.in_a.assign(a.size(), TrackFate::kUnpaired);
     result_.in_b.assign(b.size(), TrackFate::kUnpaired);
-    // Positions in other tables move with every track or vertex that comes or goes.
-    for (const Column& mine : a.part.results["tracks"].columns) {
-      if (mine.name == "first_hit" || mine.name == "vertex") continue;
-      for (const Column& other : b.part.results["tracks"].columns) {
-        if (other.name == mine.name && other.width == mine.width) columns_.emplace_back(&mine, &other);
-      }
-    }
+    add_columns(a.part.results["tracks"], b.part.results["tracks"]);
+    // This table has a row for each track.
+    const auto of_a = std::ranges::find(a.part.results.tables, "tpc_tracks", &Table::name);
+    const auto of_b = std::ranges::find(b.part.results.tables, "tpc_tracks", &Table::name);
+    if (of_a != a.part.results.tables.end() && of_b != b.part.results.tables.end()) add_columns(*of_a, *of_b);
   }
 
   PairedTracks run() {
@@ -42,6 +40,16 @@ class Pairing {
   }
 
  private:
+  void add_columns(const Table& of_a, const Table& of_b) {
+    for (const Column& mine : of_a.columns) {
+      // Positions in other tables move with every track or vertex that comes or goes.
+      if (mine.name == "first_hit" || mine.name == "vertex") continue;
+      for (const Column& other : of_b.columns) {
+        if (other.name == mine.name && other.width == mine.width) columns_.emplace_back(&mine, &other);
+      }
+    }
+  }
+
   void pair_equal_hits() {
     std::multimap<HitSet, std::size_t> waiting;
     for (std::size_t j = 0; j < hits_b_.size(); ++j) waiting.emplace(hits_b_[j], j);
@@ -87,7 +95,9 @@ class Pairing {
     for (const auto& [mine, other] : columns_) {
       if (mine->name != "inner_state") continue;
       const double q_over_pt = mine->at<float>(a_.row(i), mine->width - 1);
-      const double change = std::abs(std::abs(q_over_pt / other->at<float>(b_.row(j), mine->width - 1)) - 1);
+      const double in_b = other->at<float>(b_.row(j), mine->width - 1);
+      result_.charge_flips += q_over_pt * in_b < 0;
+      const double change = std::abs(std::abs(q_over_pt / in_b) - 1);
       if (std::isfinite(change)) result_.largest_pt_change = std::max(result_.largest_pt_change, change);
     }
   }
@@ -104,6 +114,7 @@ void add_changes(const PairedTracks& paired, TrackChanges& changes) {
   changes.other_hits += std::ranges::count(paired.in_a, TrackFate::kOtherHits);
   changes.lost += std::ranges::count(paired.in_a, TrackFate::kUnpaired);
   changes.gained += std::ranges::count(paired.in_b, TrackFate::kUnpaired);
+  changes.charge_flips += paired.charge_flips;
   changes.largest_pt_change = std::max(changes.largest_pt_change, paired.largest_pt_change);
 }
 

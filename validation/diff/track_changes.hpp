@@ -18,7 +18,8 @@ enum class TrackFate {
 
 struct PairedTracks {
   std::vector<TrackFate> in_a, in_b;
-  double largest_pt_change = 0;  ///< of a pair, relative
+  double largest_pt_change = 0;    ///< of a pair, relative
+  std::uint64_t charge_flips = 0;  ///< pairs with opposite charges
 };
 
 /// One event of a part.
@@ -36,7 +37,7 @@ PairedTracks pair_tracks(const EventTracks& a, const EventTracks& b);
 
 /// From the first file to the second.
 struct TrackChanges {
-  std::uint64_t same = 0, refitted = 0, other_hits = 0, lost = 0, gained = 0;
+  std::uint64_t same = 0, refitted = 0, other_hits = 0, lost = 0, gained = 0, charge_flips = 0;
   double largest_pt_change = 0;
 };
 
