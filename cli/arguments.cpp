@@ -104,15 +104,16 @@ void define_scoring(CLI::App& command, ScoringArguments& arguments) {
 void define_tracking(CLI::App& command, RunArguments& arguments) {
   add_text(command, "method", "METHOD", "One of: " + io::join(io::method_names()), arguments.method)->required();
   add_text(command, "events", "FILE", "The events file", arguments.events)->required();
-  add_text(command, "--device", "DEVICE", "auto, gpu, host or a GPU's number (default: auto)", arguments.device);
+  add_text(command, "--device", "DEVICE", "auto, gpu, host, a GPU's number, a list such as 0,1, or all (default: auto)",
+           arguments.device);
   add_text(command, "--config", "FILE", "Settings in TOML", arguments.overrides.config_path);
   command.add_option("--set", arguments.overrides.assignments, "One setting, such as passes.0.min_pt=0.2; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   add_count(command, "--batch", "Events in a batch", arguments.options.batch_events, 1, UINT32_MAX);
-  add_count(command, "--streams", "Batches in flight", arguments.options.streams, 1, 64);
+  add_count(command, "--streams", "Batches in flight on each device", arguments.options.streams, 1, 64);
   add_value(
-      command, "--memory-limit", "SIZE", "Working memory of all streams, such as 2G",
+      command, "--memory-limit", "SIZE", "Working memory on each device, such as 2G",
       [&arguments](const std::string& text) { arguments.options.memory_limit = parse_size("--memory-limit", text); });
   command.add_flag("--unified-memory", arguments.options.stream.unified_memory,
                    "Share inputs and outputs with the device instead of copying them");
@@ -133,6 +134,15 @@ void define_run(CLI::App& command, RunArguments& arguments) {
   add_text(command, "-o,--output", "FILE", "The tracks file to write", arguments.output)->required();
   add_backend(command, arguments.backend);
   command.add_flag("--checksum-stages", arguments.checksum_stages, "Add a checksum for each stage and event");
+  arguments.checkpoint = true;
+  CLI::Option* const resume = command.add_flag("--resume", arguments.resume,
+                                               "Go on from the checkpoint of a run that was stopped, if there is one");
+  command
+      .add_flag_callback(
+          "--no-checkpoint", [&arguments] { arguments.checkpoint = false; },
+          "Keep no checkpoint, which halves the need for disk space")
+      ->excludes(resume);
+  command.add_flag("--no-mpi", arguments.no_mpi, "Work alone, even under mpirun or srun");
   define_tracking(command, arguments);
 }
 
@@ -227,7 +237,8 @@ class CommandLine {
     app_.set_version_flag("--version", describe_build());
     app_.require_subcommand(1);
     app_.footer(
-        "Exit status: 0 done or identical, 1 different or regressed, 2 bad input or usage, 3 no device or no memory.");
+        "Exit status: 0 done or identical, 1 different or regressed, 2 bad input or usage, 3 no device, no memory or "
+        "too much work.");
     add("simulate", "Simulate events with truth", define_simulate, simulate_command);
     add("import", "Turn CSV files of hits into an events file", define_import, import_command);
     add("run", "Find the tracks of an events file", define_run, run_command);

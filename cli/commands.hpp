@@ -43,6 +43,9 @@ struct RunArguments {
   bool verbose = false;
   std::uint32_t repeat = 0;  ///< 0 if not given
   std::string timing;
+  bool checkpoint = false;
+  bool resume = false;
+  bool no_mpi = false;
 };
 
 /// What is not given comes from the profile, and that from the method.

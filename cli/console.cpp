@@ -64,8 +64,9 @@ std::string describe_bytes(std::uint64_t bytes) {
 }
 
 std::string describe_build() {
-  return fmt::format("twintrack {} ({}; {})", TWINTRACK_VERSION, TWINTRACK_COMPILER,
-                     offload::is_built() ? "reference and offload backends" : "reference backend only");
+  return fmt::format("twintrack {} ({}; {}{})", TWINTRACK_VERSION, TWINTRACK_COMPILER,
+                     offload::is_built() ? "reference and offload backends" : "reference backend only",
+                     TWINTRACK_MPI != 0 ? "; MPI" : "");
 }
 
 void save_text(const std::string& path, std::string_view text) {

@@ -1,6 +1,7 @@
 // What commands show while and after they work.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   void advance(std::uint64_t amount);
+  /// Takes work that needs no doing off the total.
+  void skip(std::uint64_t amount) { total_ -= std::min(amount, total_); }
   /// Clears the line for a message; the bar returns with the next step.
   void erase();
 

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "cli/commands.hpp"
+#include "cli/job/ranks.hpp"
 #include "io/base/pending_file.hpp"
 #include "io/hdf5/library_guard.hpp"
 #include "shared/base/errors.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 int report_failure(int status, const char* message, const char* kind = "error") {
   std::fflush(stdout);
-  std::fprintf(stderr, "twintrack: %s: %s\n", kind, message);
+  std::fprintf(stderr, "twintrack: %s%s: %s\n", kind, twintrack::cli::rank_in_messages(), message);
+  twintrack::cli::abort_all_ranks(status);
   return status;
 }
 

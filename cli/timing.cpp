@@ -16,6 +16,9 @@ double per_second(std::uint64_t count, const TrackingReport& report) {
   return seconds > 0 ? static_cast<double>(count) / seconds : 0;
 }
 
+double hit_rate(const TrackingReport& report) { return per_second(report.hits - report.resumed_hits, report); }
+double event_rate(const TrackingReport& report) { return per_second(report.events - report.resumed_events, report); }
+
 std::uint64_t peak_resident_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -33,9 +36,9 @@ std::string describe_speed(const TrackingReport& report) {
   const char* remark = report.missing_events > 0 ? " (counting events that were not tracked)"
                        : report.passes.empty()   ? " (without warm-up)"
                                                  : "";
-  return fmt::format("{} on {}: {:.4g} s, {:.4g} M hits/s, {:.5g} events/s{}", report.backend, report.device.name,
-                     report.seconds_per_pass(), per_second(report.hits, report) / 1e6,
-                     per_second(report.events, report), remark);
+  return fmt::format("{} on {}{}: {:.4g} s, {:.4g} M hits/s, {:.5g} events/s{}", report.backend, report.device.name,
+                     report.ranks > 1 ? fmt::format(" in {} ranks", report.ranks) : "", report.seconds_per_pass(),
+                     hit_rate(report) / 1e6, event_rate(report), remark);
 }
 
 std::string timing_json(const TrackingReport& report) {
@@ -46,11 +49,13 @@ std::string timing_json(const TrackingReport& report) {
   json["backend"] = report.backend;
   json["device"] = report.device.name;
   json["gpu"] = report.device.is_gpu();
+  json["ranks"] = report.ranks;
   json["streams"] = report.streams;
   json["events"] = report.events;
   json["hits"] = report.hits;
   json["tracks"] = report.tracks;
   json["missing_events"] = report.missing_events;
+  json["resumed_events"] = report.resumed_events;
   json["startup_seconds"] = report.startup;
   json["read_seconds"] = report.reading;
   json["write_seconds"] = report.writing;
@@ -64,8 +69,8 @@ std::string timing_json(const TrackingReport& report) {
     json["repeat"] = repeat;
     json["seconds"] = report.seconds_per_pass();
     json["pass_seconds"] = report.passes;
-    json["events_per_second"] = per_second(report.events, report);
-    json["hits_per_second"] = per_second(report.hits, report);
+    json["events_per_second"] = event_rate(report);
+    json["hits_per_second"] = hit_rate(report);
     json["bytes_uploaded"] = report.statistics.bytes_uploaded / repeat;
     json["bytes_downloaded"] = report.statistics.bytes_downloaded / repeat;
     json["launches"] = report.statistics.launches / repeat;

@@ -4,27 +4,22 @@
 #include <future>
 
 #include "cli/console.hpp"
+#include "cli/job/meter.hpp"
+#include "cli/job/output.hpp"
+#include "cli/job/parts.hpp"
+#include "cli/job/placement.hpp"
 #include "io/base/disk_memory.hpp"
 #include "io/base/messages.hpp"
-#include "io/events/reader.hpp"
-#include "io/tracks/writer.hpp"
-#include "offload/backend.hpp"
-#include "reference_cpu/backend.hpp"
+#include "validation/selftest/selftest.hpp"
 
 namespace twintrack::cli {
 namespace {
 
-std::unique_ptr<Backend> open_chosen_backend(BackendChoice choice, const std::string& device) {
-  if (choice == BackendChoice::kReference) return reference::open_backend();
-  std::unique_ptr<Backend> backend = offload::open_backend(device);
-  if (device == "auto" && !backend->device().is_gpu())
-    note("no GPU found; the offload backend runs on the host device");
-  return backend;
-}
-
-RunOptions options_of(const RunArguments& arguments, BlockSource& gauge_memory) {
+RunOptions options_of(const RunArguments& arguments, const Placement& placement, BlockSource& gauge_memory) {
   RunOptions options = arguments.options;
   options.gauge_memory = &gauge_memory;
+  options.cores = placement.cores;
+  options.trackers_on_device = placement.ranks_on_device;
   if (!arguments.verbose) return options;
   options.stream.log = [](const LogEntry& entry) {
     fmt::print(stderr, "{:<8} {:<24} {:>12} bytes {:>10.3f} ms\n", entry.action, entry.subject, entry.bytes,
@@ -33,103 +28,155 @@ RunOptions options_of(const RunArguments& arguments, BlockSource& gauge_memory) 
   return options;
 }
 
+io::BatchLabel label_of(const BatchOutput& output) {
+  if (!output.omission) return io::label_batch(output.batch, output.results);
+  const std::size_t needs = output.omission->needs_bytes;
+  const std::string cause = needs == 0 ? "is left out: " + output.omission->cause
+                                       : fmt::format("does not fit in memory: it needs at least {} (--memory-limit {})",
+                                                     describe_bytes(needs), needs);
+  return io::label_batch(
+      output.batch, output.results,
+      fmt::format("event {} ({}) {}", output.batch.info()[0].id, io::counted(output.batch.hit_count(), "hit"), cause));
+}
+
+/// The first rank checks the whole input, and cuts it into parts. In each round, every rank reads and tracks one part,
+/// and the first rank writes them all in order.
 class FileTracking {
  public:
-  FileTracking(const RunArguments& arguments, BackendChoice backend, Measurement measurement)
+  FileTracking(const RunArguments& arguments, BackendChoice backend, Measurement measurement, const Ranks& ranks)
       : arguments_(arguments),
+        backend_(backend),
         measurement_(measurement),
+        ranks_(ranks),
         reader_(arguments.events),
         job_{reader_.description().detector,
              io::load_settings(arguments.method, reader_.description(), arguments.overrides),
              arguments.dump_stages || arguments.checksum_stages, !arguments.dump_stages},
-        writer_(arguments.output, arguments.method),
-        tracker_(job_, open_chosen_backend(backend, arguments.device), options_of(arguments, gauge_memory_)),
-        progress_(backend == BackendChoice::kReference ? "reference" : "offload",
-                  reader_.hit_count() * (1ULL + measurement.timed_passes + (measurement.profiled_pass ? 1 : 0))) {
+        progress_(backend_name(), ranks.is_first() ? reader_.hit_count() * pass_count() : 0) {
+    if (ranks.is_first()) output_.emplace(arguments, reader_.hit_offsets(), progress_);
     report_.method = arguments.method;
-    report_.backend = backend == BackendChoice::kReference ? "reference" : "offload";
-    report_.device = tracker_.device();
-    report_.streams = tracker_.stream_count();
+    report_.backend = backend_name();
+    report_.ranks = ranks.count();
     report_.events = reader_.event_count();
     report_.hits = reader_.hit_count();
-    report_.passes.resize(measurement.timed_passes);
-    report_.startup = since_start_.seconds();
   }
 
   TrackingReport run() {
-    // Reading ahead would disturb a timed pass, and smaller parts, which get the device going sooner, would slow it.
-    const bool timed = measurement_.timed_passes > 0;
-    const auto policy = !timed && io::hdf5::is_thread_safe() ? std::launch::async : std::launch::deferred;
-    const std::size_t part_hits = tracker_.preferred_hits_per_run() / (timed ? 1 : 4);
-    Events events, next;
-    const auto read_next = [&] {
-      const Stopwatch reading;
-      reader_.read(next, nullptr, part_hits);
-      return reading.seconds();
-    };
-    for (std::future<double> ahead = std::async(std::launch::deferred, read_next); ahead.valid();) {
-      report_.reading += ahead.get();
-      std::swap(events, next);
-      if (!reader_.at_end()) ahead = std::async(policy, read_next);
-      tracker_.set_dump_stages(job_.dump_stages);
-      track_and_write(events);
-      tracker_.set_dump_stages(arguments_.dump_stages);  // the timed passes leave the checksums out
-      measure(events);
-    }
-    const Stopwatch closing;
-    writer_.commit(provenance());
-    report_.writing += closing.seconds();
+    require_same_job();
+    Placement placement = place_rank(backend_, arguments_.device, ranks_);
+    io::DiskMemory gauge_memory;
+    const RunOptions options = options_of(arguments_, placement, gauge_memory);
+    Tracker tracker(job_, std::move(placement.backends), options);
+    report_.device = placement.all_devices;
+    report_.startup = since_start_.seconds();
+
+    Meter meter(measurement_, ranks_, tracker, report_);
+    track_parts(ranks_.broadcast(plan(tracker)), tracker, meter);
+    meter.collect();
+    if (!output_) return report_;
+    report_.tracks = output_->totals().tracks;
+    report_.missing_events = output_->totals().missing_events;
+    report_.writing = output_->totals().seconds;
+    output_->commit(provenance());
+    report_.writing = output_->totals().seconds;
     return report_;
   }
 
  private:
-  void track_and_write(const Events& events) {
-    const Stopwatch pass;
-    double writing = 0;
-    tracker_.run(events, [&](const BatchOutput& output) {
-      const Stopwatch sink;
-      writer_.append(output.batch, output.results, output.omission.has_value());
-      report_.tracks += output.results["tracks"].rows();
-      if (output.omission) report_missing(output.batch, *output.omission);
-      progress_.advance(output.batch.hit_count());
-      writing += sink.seconds();
-    });
-    report_.first_pass += pass.seconds() - (report_.streams == 1 ? writing : 0);
-    report_.writing += writing;
-    take_statistics();
+  const char* backend_name() const { return backend_ == BackendChoice::kReference ? "reference" : "offload"; }
+  bool is_timed() const { return measurement_.timed_passes > 0; }
+  std::uint64_t pass_count() const { return 1ULL + measurement_.timed_passes + (measurement_.profiled_pass ? 1 : 0); }
+
+  io::RunIdentity identity() const {
+    const char* const stages = arguments_.dump_stages ? "rows" : arguments_.checksum_stages ? "checksums" : "none";
+    return {fmt::format("{}\n{}", TWINTRACK_VERSION, selftest::golden_text()),
+            input_checksum_,
+            fmt::format("{}\n{}", job_.detector.frame_length, reader_.description().text),
+            arguments_.method,
+            io::settings_to_toml(job_.settings),
+            stages};
   }
 
-  void measure(const Events& events) {
-    const auto discard = [this](const BatchOutput& output) { progress_.advance(output.batch.hit_count()); };
-    for (double& seconds : report_.passes) {
-      const Stopwatch pass;
-      tracker_.run(events, discard);
-      seconds += pass.seconds();
+  void require_same_job() const {
+    const io::RunIdentity own = identity(), first = ranks_.broadcast(own);
+    const std::uint64_t passes = ranks_.broadcast(pass_count()), events = ranks_.broadcast(report_.events);
+    const std::string difference = own.algorithms != first.algorithms ? "another version of twintrack"
+                                   : passes != pass_count()           ? "another choice of --repeat or --timing"
+                                   : events != report_.events         ? "other events"
+                                                                      : first.difference(own);
+    if (!difference.empty())
+      io::refuse("this rank has {} than the first; for runs that are meant to be separate, add --no-mpi", difference);
+  }
+
+  /// Empty on the other ranks.
+  std::vector<io::CheckedPart> plan(const Tracker& tracker) {
+    if (!output_) return {};
+    const Stopwatch checking;
+    const std::vector<std::uint64_t> checksums = reader_.check_every_event();
+    input_checksum_ = reader_.checksum();
+    report_.reading += checking.seconds();
+
+    output_->begin(identity());
+    report_.resumed_events = output_->totals().events;
+    report_.resumed_hits = reader_.hit_offsets()[report_.resumed_events];
+    progress_.skip(report_.resumed_hits * pass_count());
+    // Smaller parts get the device going sooner, but would slow a timed pass.
+    const std::size_t part_hits = tracker.preferred_hits_per_run() / (is_timed() ? 1 : 4);
+    return cut_into_parts(reader_.hit_offsets(), checksums, report_.resumed_events, part_hits, ranks_.count());
+  }
+
+  void track_parts(const std::vector<io::CheckedPart>& parts, Tracker& tracker, Meter& meter) {
+    // Reading ahead would disturb a timed pass.
+    const auto policy = !is_timed() && io::hdf5::is_thread_safe() ? std::launch::async : std::launch::deferred;
+    Events events, next;
+    const auto read = [&](std::size_t part) {
+      const Stopwatch reading;
+      if (part < parts.size()) reader_.read_again(parts[part], next);
+      return reading.seconds();
+    };
+    std::future<double> ahead = std::async(std::launch::deferred, read, ranks_.index());
+    for (std::size_t first = 0; first < parts.size(); first += ranks_.count()) {
+      const std::size_t own = first + ranks_.index();
+      report_.reading += ahead.get();
+      std::swap(events, next);
+      ahead = std::async(policy, read, own + ranks_.count());
+      tracker.set_dump_stages(job_.dump_stages);
+      if (output_) {
+        const std::size_t in_round = std::min(ranks_.count(), parts.size() - first);
+        track_and_write(tracker, events, std::span(parts).subspan(first, in_round), *output_);
+      } else if (own < parts.size()) {
+        track_and_send(tracker, events);
+      }
+      tracker.set_dump_stages(arguments_.dump_stages);  // the timed passes leave the checksums out
+      meter.measure(own < parts.size() ? &events : nullptr, progress_);
     }
-    report_.statistics.merge(take_statistics());
-    if (!measurement_.profiled_pass) return;
-    tracker_.set_profiling(true);
-    tracker_.run(events, discard);
-    tracker_.set_profiling(false);
-    for (const KernelTime& time : take_statistics().kernels) report_.statistics.add_time(time);
   }
 
-  Statistics take_statistics() {
-    Statistics statistics = tracker_.take_statistics();
-    report_.statistics.peak_bytes = std::max(report_.statistics.peak_bytes, statistics.peak_bytes);
-    MemoryUse& most = report_.statistics.memory;
-    most = {std::max(most.host, statistics.memory.host), std::max(most.device, statistics.memory.device),
-            std::max(most.unified, statistics.memory.unified)};
-    return statistics;
+  void track_and_write(Tracker& tracker, const Events& events, std::span<const io::CheckedPart> round,
+                       RunOutput& output) {
+    const Stopwatch pass;
+    const double written = output.totals().seconds;
+    const auto add = [&](const io::BatchLabel& label, const Results& results) {
+      const std::uint64_t before = reader_.hit_offsets()[output.totals().events];
+      output.add(label, results);
+      progress_.advance(reader_.hit_offsets()[output.totals().events] - before);
+    };
+    tracker.run(events, [&](const BatchOutput& batch) { add(label_of(batch), batch.results); });
+    for (std::size_t rank = 1; rank < round.size(); ++rank) {
+      ranks_.receive(rank, message_);
+      for (io::Unpacker unpack(message_); output.totals().events < round[rank].last;) {
+        unpack(received_label_, received_results_);
+        add(received_label_, received_results_);
+      }
+    }
+    const bool writing_overlaps = tracker.stream_count() * ranks_.count() > 1;
+    report_.first_pass += pass.seconds() - (writing_overlaps ? 0 : output.totals().seconds - written);
   }
 
-  void report_missing(const Batch& batch, const Omission& omission) {
-    ++report_.missing_events;
-    progress_.erase();
-    const std::string event = fmt::format("event {} ({})", batch.info()[0].id, io::counted(batch.hit_count(), "hit"));
-    if (omission.needs_bytes == 0) return note(fmt::format("{} is left out: {}", event, omission.cause));
-    note(fmt::format("{} does not fit in memory: it needs at least {} (--memory-limit {})", event,
-                     describe_bytes(omission.needs_bytes), omission.needs_bytes));
+  void track_and_send(Tracker& tracker, const Events& events) {
+    message_.clear();
+    tracker.run(events, [&](const BatchOutput& batch) { io::Packer{message_}(label_of(batch), batch.results); });
+    ranks_.send(0, message_);
   }
 
   io::Provenance provenance() const {
@@ -137,7 +184,7 @@ class FileTracking {
             {"backend", report_.backend},
             {"device", report_.device.name},
             {"input", arguments_.events},
-            {"input_checksum", reader_.checksum()},
+            {"input_checksum", input_checksum_},
             {"detector", reader_.description().text},
             {"settings", io::settings_to_toml(job_.settings)},
             {"timing", timing_json(report_)}};
@@ -145,20 +192,30 @@ class FileTracking {
 
   Stopwatch since_start_;
   const RunArguments& arguments_;
+  BackendChoice backend_;
   Measurement measurement_;
+  const Ranks& ranks_;
   io::EventsReader reader_;
   Job job_;
-  io::TracksWriter writer_;
-  io::DiskMemory gauge_memory_;
-  Tracker tracker_;
   Progress progress_;
+  std::optional<RunOutput> output_;  ///< on the first rank
+  std::string input_checksum_;
   TrackingReport report_;
+  // Kept from part to part for their storage.
+  io::Bytes message_;
+  io::BatchLabel received_label_;
+  Results received_results_;
 };
 
 }  // namespace
 
-TrackingReport track_file(const RunArguments& arguments, BackendChoice backend, Measurement measurement) {
-  return FileTracking(arguments, backend, measurement).run();
+TrackingReport track_file(const RunArguments& arguments, BackendChoice backend, Measurement measurement,
+                          const Ranks& ranks) {
+  // The first rank opens the files first, so that a fault that all would meet is reported once.
+  if (!ranks.is_first()) ranks.meet();
+  FileTracking tracking(arguments, backend, measurement, ranks);
+  if (ranks.is_first()) ranks.meet();
+  return tracking.run();
 }
 
 }  // namespace twintrack::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "cli/job/ranks.hpp"
 
 namespace twintrack::cli {
 
@@ -17,12 +18,15 @@ struct Measurement {
 struct TrackingReport {
   std::string method;
   std::string backend;
-  DeviceInfo device;
+  DeviceInfo device;  ///< its name lists all devices, and it is a GPU only if all of them are
+  std::size_t ranks = 1;
   std::size_t streams = 0;
   std::uint64_t events = 0;
   std::uint64_t hits = 0;
   std::uint64_t tracks = 0;
   std::uint64_t missing_events = 0;
+  std::uint64_t resumed_events = 0;  ///< taken from a checkpoint, so that no speed counts them
+  std::uint64_t resumed_hits = 0;
 
   double startup = 0;
   double reading = 0;
@@ -35,8 +39,10 @@ struct TrackingReport {
   double seconds_per_pass() const;
 };
 
-/// Writes to `arguments.output`. An event that does not fit is named on standard error and counted in the report.
-TrackingReport track_file(const RunArguments& arguments, BackendChoice backend, Measurement measurement);
+/// Writes to `arguments.output`. An event that is left out is named on standard error and counted in the report.
+/// Every rank calls it, and the first writes the file and has the whole report.
+TrackingReport track_file(const RunArguments& arguments, BackendChoice backend, Measurement measurement,
+                          const Ranks& ranks = {});
 
 /// One line with the backend, the device and the speed.
 std::string describe_speed(const TrackingReport& report);

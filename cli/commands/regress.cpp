@@ -80,7 +80,8 @@ ExitStatus regress_command(const RegressArguments& arguments) {
   verdict::Checklist list{"twintrack regress " + run.method,
                           {{"events", run.events}, {"build", describe_build()}, {"device", report.device.name}}};
   if (report.missing_events > 0) {
-    list.checks = {{"run", "complete", false, io::counted(report.missing_events, "event") + " did not fit in memory"}};
+    list.checks = {{"run", "complete", false,
+                    io::counted(report.missing_events, "event") + " did not fit the limits on memory or work"}};
   } else if (const Baseline current = regress::summarise_run(run.events, run.output, profile); recorded) {
     judge_run(arguments, *recorded, current, list);
   } else {

@@ -4,21 +4,36 @@
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
+#include "io/tracks/checkpoint.hpp"
 
 namespace twintrack::cli {
+namespace {
 
-ExitStatus run_command(const RunArguments& arguments) {
-  io::check_outputs({arguments.output, arguments.timing}, {arguments.events, arguments.overrides.config_path});
-  const bool timed = !arguments.timing.empty();
-  const TrackingReport report = track_file(arguments, choose_backend(arguments.backend, arguments.device),
-                                           {std::max(arguments.repeat, timed ? 1U : 0U), timed});
+ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report) {
   fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
              io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
   save_text(arguments.timing, timing_json(report));
   if (report.missing_events == 0) return kDone;
-  note(fmt::format("{} is marked incomplete: {} did not fit", arguments.output,
+  note(fmt::format("{} is marked incomplete: {} did not fit the limits on memory or work", arguments.output,
                    io::counted(report.missing_events, "event")));
   return kNoResources;
+}
+
+}  // namespace
+
+ExitStatus run_command(const RunArguments& arguments) {
+  Ranks ranks = arguments.no_mpi ? Ranks() : Ranks::join(arguments.output);
+  if (ranks.is_first()) {
+    io::check_outputs(
+        {arguments.output, arguments.timing, arguments.checkpoint ? io::checkpoint_path(arguments.output) : ""},
+        {arguments.events, arguments.overrides.config_path});
+  }
+  const bool timed = !arguments.timing.empty();
+  const TrackingReport report = track_file(arguments, choose_backend(arguments.backend, arguments.device),
+                                           {std::max(arguments.repeat, timed ? 1U : 0U), timed}, ranks);
+  const ExitStatus status = ranks.is_first() ? conclude(arguments, report) : kDone;
+  ranks.leave();
+  return status;
 }
 
 }  // namespace twintrack::cli

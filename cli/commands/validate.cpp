@@ -30,7 +30,7 @@ class TwinRun {
     if (const std::uint64_t missing = std::max(tested.missing_events, expected.missing_events); missing > 0) {
       // The missing rows are no divergence.
       comparison = {};
-      comparison.incomplete = {io::counted(missing, "event") + " did not fit in memory"};
+      comparison.incomplete = {io::counted(missing, "event") + " did not fit the limits on memory or work"};
     }
   }
 

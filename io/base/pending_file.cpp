@@ -80,6 +80,21 @@ void PendingFile::commit() {
   if (std::rename(temporary_path_.c_str(), target_.c_str()) != 0) refuse_write(path_);
 }
 
+void PendingFile::remove_leftovers() const {
+  constexpr std::string_view kSuffix = ".partial";
+  const std::string prefix = target_ + ".";
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(std::filesystem::path(target_).parent_path(), error), end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string path = entry->path().string();
+    if (path == temporary_path_ || !path.starts_with(prefix)) continue;
+    const std::size_t dash = path.find_first_not_of("0123456789", prefix.size());
+    if (dash == std::string::npos || path[dash] != '-') continue;
+    const std::size_t rest = path.find_first_not_of("0123456789", dash + 1);
+    if (rest != std::string::npos && path.substr(rest) == kSuffix) unlink(path.c_str());
+  }
+}
+
 TextOutput::TextOutput(std::string path) : path_(std::move(path)) {
   if (!is_pipe_or_device(path_)) pending_.emplace(path_);
   if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
@@ -112,7 +127,7 @@ void remove_pending_files() {
 }
 
 void remove_pending_files_on_signals() {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
     // A signal that the caller ignores, as nohup does, stays ignored.
     if (std::signal(signal_number, remove_pending_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
   }

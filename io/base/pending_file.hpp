@@ -21,6 +21,8 @@ class PendingFile {
   const std::string& path() const { return path_; }
   const std::string& temporary_path() const { return temporary_path_; }
   void commit();
+  /// Removes the temporary files that killed processes left for the same path.
+  void remove_leftovers() const;
 
  private:
   std::string path_;
@@ -48,7 +50,7 @@ class TextOutput {
 
 /// For a process that is about to end without unwinding. A signal handler may call it.
 void remove_pending_files();
-/// Makes SIGINT, SIGTERM, SIGHUP and SIGPIPE remove every pending file before they end the process.
+/// Makes SIGINT, SIGTERM, SIGHUP, SIGPIPE and SIGXCPU remove every pending file before they end the process.
 void remove_pending_files_on_signals();
 
 /// Throws InputError if an output is the same file as an input or another output. Empty paths are skipped.

@@ -169,14 +169,19 @@ std::vector<std::uint64_t> EventsReader::check_every_event() {
   return checksums;
 }
 
-std::uint64_t EventsReader::read_range(std::size_t first, std::size_t last, std::uint64_t checksum, Events& events) {
-  next_ = first;
-  checksum_ = checksum;
-  read_until(last, events, nullptr);
-  return checksum_;
+void EventsReader::read_again(const CheckedPart& part, Events& events) {
+  if (part.last <= event_count()) {
+    next_ = part.first;
+    checksum_ = part.checksum_before;
+    read_unchecked(part.last, events);
+    add_to_checksum(events);
+    next_ = part.last;
+    if (checksum_ == part.checksum_after) return;
+  }
+  refuse("{}: has changed since it was checked, or differs from node to node", file_.path());
 }
 
-void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
+void EventsReader::read_unchecked(std::size_t last, Events& events) const {
   events.info.assign(info_.data() + next_, info_.data() + last);
   slice_offsets(hit_offsets_, next_, last, events.offsets);
   for_each_hit_column([&](const char* name, auto member, IfAbsent if_absent) {
@@ -189,6 +194,10 @@ void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
   });
   read_vertices(events);
   if (!file_.has("events/frame_count")) count_frames(events);
+}
+
+void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
+  read_unchecked(last, events);
   check_hits(events, description_.detector, file_.path());
   if (truth != nullptr) read_truth(events, *truth);
   add_to_checksum(events);

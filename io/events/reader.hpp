@@ -11,6 +11,12 @@
 
 namespace twintrack::io {
 
+/// The events first, ..., last - 1, and the running checksum on either side of them.
+struct CheckedPart {
+  std::uint64_t first = 0, last = 0;
+  std::uint64_t checksum_before = 0, checksum_after = 0;
+};
+
 class EventsReader {
  public:
   /// Checks the format, the description, every shape and the offsets. Values are checked as they are read.
@@ -37,9 +43,8 @@ class EventsReader {
   /// Checks the values of every event, without the truth, and leaves the reader at its end. Entry e of the result is
   /// the running checksum of the first e events.
   std::vector<std::uint64_t> check_every_event();
-  /// Overwrites `events` with the events first, ..., last - 1. Given the running checksum before them, returns the one
-  /// after them.
-  std::uint64_t read_range(std::size_t first, std::size_t last, std::uint64_t checksum, Events& events);
+  /// Overwrites `events` with a part that was checked before, by any process. Refuses it if it is not the same now.
+  void read_again(const CheckedPart& part, Events& events);
   const std::vector<std::uint64_t>& hit_offsets() const { return hit_offsets_; }
 
   /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
@@ -47,6 +52,7 @@ class EventsReader {
 
  private:
   void check_layout() const;
+  void read_unchecked(std::size_t last, Events& events) const;
   void read_until(std::size_t last, Events& events, Truth* truth);
   void read_vertices(Events& events) const;
   void read_truth(const Events& events, Truth& truth) const;

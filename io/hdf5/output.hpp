@@ -34,6 +34,7 @@ class OutputFile {
   }
 
   void commit();
+  const PendingFile& pending() const { return pending_; }
 
  private:
   /// A dataset, written a whole chunk at a time. One that never fills a chunk is stored unchunked at its exact size.

@@ -18,16 +18,15 @@ TracksWriter::TracksWriter(const std::string& path, std::string_view method) : f
   file_.append<std::int64_t>("events/id", {});
 }
 
-void TracksWriter::append(const Batch& batch, const Results& results, bool missing) {
-  for (const EventInfo& event : batch.info()) {
-    file_.append_one("events/id", event.id);
-    if (missing) missing_.push_back(event.id);
-  }
+void TracksWriter::append(const BatchLabel& label, const Results& results) {
+  const std::vector<std::int64_t>& ids = label.event_ids;
+  file_.append<std::int64_t>("events/id", ids);
+  if (!label.omission.empty()) missing_.insert(missing_.end(), ids.begin(), ids.end());
   for (const Table& table : results.tables) {
-    if (table.offsets.size() != batch.size() + 1) throw std::logic_error(table.name + " does not cover its batch");
+    if (table.offsets.size() != ids.size() + 1) throw std::logic_error(table.name + " does not cover its batch");
     append_table(table);
   }
-  append_hit_ids(batch, results["track_hits"]);
+  file_.append<std::uint64_t>("track_hits/hit_id", label.hit_ids);
 }
 
 void TracksWriter::append_table(const Table& table) {
@@ -41,19 +40,6 @@ void TracksWriter::append_table(const Table& table) {
     if (column.words.size() != table.rows() * column.width) throw std::logic_error(name + " does not fill its table");
     file_.append(name, stored_type(column.type), column.width, std::as_bytes(std::span(column.words)));
   }
-}
-
-void TracksWriter::append_hit_ids(const Batch& batch, const Table& track_hits) {
-  const std::vector<std::uint32_t>& hit_index = track_hits["hit_index"].words;
-  std::vector<std::uint64_t> ids(hit_index.size());
-  for (std::size_t e = 0; e < batch.size(); ++e) {
-    const auto event_ids = Batch{batch.events, batch.first + e, batch.first + e + 1}.slice(batch.events.hit_id);
-    for (std::size_t row = track_hits.offsets[e]; row < track_hits.offsets[e + 1]; ++row) {
-      if (hit_index[row] >= event_ids.size()) throw std::logic_error("a track has a hit outside its event");
-      ids[row] = event_ids[hit_index[row]];
-    }
-  }
-  file_.append<std::uint64_t>("track_hits/hit_id", ids);
 }
 
 void TracksWriter::commit(const Provenance& provenance) {

@@ -6,8 +6,7 @@
 #include <string_view>
 
 #include "io/hdf5/output.hpp"
-#include "shared/data/events.hpp"
-#include "shared/data/results.hpp"
+#include "io/tracks/batch_label.hpp"
 
 namespace twintrack::io {
 
@@ -19,14 +18,13 @@ class TracksWriter {
  public:
   TracksWriter(const std::string& path, std::string_view method);
 
-  /// Call it at least once, if only for a batch without events. The events of a `missing` batch were not tracked:
-  /// they have no rows, and the file is marked incomplete.
-  void append(const Batch& batch, const Results& results, bool missing = false);
+  /// Call it at least once, if only for a batch without events. An omission marks the file incomplete.
+  void append(const BatchLabel& label, const Results& results);
   void commit(const Provenance& provenance);
+  const PendingFile& pending() const { return file_.pending(); }
 
  private:
   void append_table(const Table& table);
-  void append_hit_ids(const Batch& batch, const Table& track_hits);
 
   hdf5::OutputFile file_;
   std::map<std::string, std::uint64_t> rows_;  ///< written so far, by table

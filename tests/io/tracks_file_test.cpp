@@ -37,8 +37,10 @@ struct TwoEvents : InScratchFolder {
                       table_of_rows("track_hits", {0, static_cast<Index>(hits.size())}, hits)}};
     };
     io::TracksWriter writer(path, "its");
-    writer.append({events, 0, 1}, results({{0, 2, 0, kNone, 0.5F, 1, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}}}, {{1}, {0}}));
-    writer.append({events, 1, 2}, second_is_missing ? results({}, {}) : results(tracks, track_hits), second_is_missing);
+    const Results first = results({{0, 2, 0, kNone, 0.5F, 1, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}}}, {{1}, {0}});
+    const Results second = second_is_missing ? results({}, {}) : results(tracks, track_hits);
+    writer.append(io::label_batch({events, 0, 1}, first), first);
+    writer.append(io::label_batch({events, 1, 2}, second, second_is_missing ? "too large" : ""), second);
     writer.commit({{"device", path}, {"settings", settings}});
     return path;
   }

@@ -158,6 +158,8 @@ std::vector<verdict::Check> run_checks(const std::vector<Subject>& subjects) {
   return checks;
 }
 
+std::string_view golden_text() { return kGolden; }
+
 std::string record_golden(const Subject& subject) {
   std::string text = "# The checksums of `twintrack selftest`, written by its option --record.\n";
   const Examination examination = subject.examine();

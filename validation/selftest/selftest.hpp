@@ -21,7 +21,10 @@ struct Subject {
 /// The first subject is the reference, whose values show where another's arithmetic goes wrong.
 std::vector<verdict::Check> run_checks(const std::vector<Subject>& subjects);
 
-/// The text of the golden file.
+/// The golden file that is compiled in. It changes whenever a method's results do.
+std::string_view golden_text();
+
+/// A new text for the golden file.
 std::string record_golden(const Subject& subject);
 
 }  // namespace twintrack::selftest

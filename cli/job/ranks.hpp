@@ -1,0 +1,69 @@
+// The processes that share one run: a single one, or the ranks of an MPI job.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/base/packing.hpp"
+
+namespace twintrack::cli {
+
+/// Whether mpirun or srun started this process as one of several.
+bool launched_among_others();
+
+/// All ranks must call `broadcast`, `gather`, `exchange`, `meet` and `leave` in the same order.
+class Ranks {
+ public:
+  /// This process alone.
+  Ranks() = default;
+  /// The launcher's processes if they all name this output. If each names another, each works alone.
+  static Ranks join(const std::string& output);
+
+  std::size_t index() const { return index_; }
+  std::size_t count() const { return count_; }
+  bool is_first() const { return index_ == 0; }
+
+  void send(std::size_t to, std::span<const std::byte> message) const;
+  void receive(std::size_t from, io::Bytes& message) const;
+
+  /// The first rank's value.
+  template <class T>
+  T broadcast(const T& value) const {
+    return io::unpack<T>(broadcast_bytes(io::pack(value)));
+  }
+  /// On the first rank, every rank's value; on the others, none.
+  template <class T>
+  std::vector<T> gather(const T& value) const {
+    std::vector<T> values;
+    for (const io::Bytes& bytes : gather_bytes(io::pack(value))) values.push_back(io::unpack<T>(bytes));
+    return values;
+  }
+  /// Every rank's value, on every rank.
+  template <class T>
+  std::vector<T> exchange(const T& value) const {
+    return broadcast(gather(value));
+  }
+  /// Waits for all ranks.
+  void meet() const { exchange('\0'); }
+
+  /// Ends a run without failure. Until then, a failure on any rank ends them all.
+  void leave();
+
+ private:
+  io::Bytes broadcast_bytes(io::Bytes message) const;
+  std::vector<io::Bytes> gather_bytes(io::Bytes message) const;
+
+  std::size_t index_ = 0;
+  std::size_t count_ = 1;
+};
+
+std::string node_name();
+
+/// Such as " in rank 1 of 4 on node17" between `join` and `leave`, and otherwise empty.
+const char* rank_in_messages();
+/// Between `join` and `leave`, ends the whole job, as the other ranks would wait for ever. Otherwise it returns.
+void abort_all_ranks(int status);
+
+}  // namespace twintrack::cli

@@ -1,0 +1,23 @@
+# The sanitizers would report MPI's own leaks.
+if(PROJECT_IS_TOP_LEVEL AND NOT TWINTRACK_SANITIZE)
+  set(default AUTO)
+else()
+  set(default OFF)
+endif()
+set(TWINTRACK_MPI ${default} CACHE STRING "Share a run among MPI ranks: ON, OFF, or AUTO where MPI is found")
+if(NOT TWINTRACK_MPI)
+  return()
+endif()
+
+find_package(MPI COMPONENTS C)
+if(NOT MPI_C_FOUND)
+  if(NOT TWINTRACK_MPI STREQUAL "AUTO")
+    message(FATAL_ERROR "TWINTRACK_MPI is on, but no MPI was found. On Debian, install libopenmpi-dev.")
+  endif()
+  return()
+endif()
+
+add_library(twintrack_mpi MODULE transport.cpp)
+target_compile_definitions(twintrack_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(twintrack_mpi PRIVATE twintrack_options MPI::MPI_C)
+set_target_properties(twintrack_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

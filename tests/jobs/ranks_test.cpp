@@ -1,0 +1,130 @@
+// One run on several devices, and on several MPI ranks.
+#include <csignal>
+
+#include "tests/jobs/fixture.hpp"
+
+namespace twintrack::test {
+namespace {
+
+constexpr bool kHasOffload = TWINTRACK_HAS_OFFLOAD != 0, kHasMpi = TWINTRACK_HAS_MPI != 0;
+
+/// Confined to shared memory and loopback. A hang would give the status 124.
+const std::string kLaunch =
+    "env -u TMPDIR OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+    "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none "
+    "OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none "
+    "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-gl,-opencl "
+    "OMP_NUM_THREADS=1 timeout -k 5 200 " TWINTRACK_MPIEXEC " ";
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(devices, WithJob, *boost::unit_test::enable_if<kHasOffload>())
+
+BOOST_AUTO_TEST_CASE(one_process_drives_several_devices) {
+  check_contains(shell(kRun + "--device host,host,host --streams 2 --batch 9 --timing timing.json"), "on 3 x ");
+  check_tracks_are_expected();
+  BOOST_TEST(timing()["streams"] == 6);
+  shell(kRun + "--device all");
+  check_tracks_are_expected();
+  check_contains(shell(kRun + "--device host,", 2), "unknown device ''");
+  shell(kRun + "--device host,99", 3);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(ranks, WithJob, *boost::unit_test::enable_if<kHasMpi>())
+
+BOOST_AUTO_TEST_CASE(any_number_of_ranks_gives_the_output_of_one_process) {
+  for (const int ranks : {1, 2, 3}) {
+    const char* const devices = !kHasOffload ? "" : ranks == 2 ? "--device host,host" : "--device host";
+    const std::string said = shell(fmt::format("{} -n {} {} {} --timing timing.json", kLaunch, ranks, kRun, devices));
+    BOOST_TEST(occurrences(said, "tracks.h5: ") == 1U);
+    check_tracks_are_expected();
+    BOOST_TEST(timing()["ranks"] == ranks);
+    BOOST_TEST(listing() == "events.h5 expected.h5 timing.json tracks.h5");
+    shell("rm tracks.h5");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_event_is_tracked_by_one_rank_and_every_rank_has_work) {
+  shell(kLaunch + "-n 3 sh -c 'exec " + kSerialRun + "--batch 1 --verbose 2>log.$$'");
+  std::size_t events = 0, ranks = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(".")) {
+    if (entry.path().stem() != "log") continue;
+    const std::size_t own = occurrences(read(entry.path()), " final_fit ");
+    BOOST_TEST(own > kEvents / 4);
+    events += own;
+    ++ranks;
+  }
+  BOOST_TEST(ranks == 3U);
+  BOOST_TEST(events == kEvents);
+}
+
+BOOST_AUTO_TEST_CASE(ranks_may_outnumber_the_events_in_every_method) {
+  for (const auto& [method, detector] : {std::pair("tpc", "alice-tpc"), {"gbts", "trackml"}, {"triplets", "trackml"}}) {
+    shell(fmt::format("twintrack simulate --detector {} --preset pp --frames 1 --events 2 -o events.h5", detector));
+    const std::string run = fmt::format("twintrack run {} events.h5 --backend reference --dump-stages -o ", method);
+    shell(fmt::format("{1} expected.h5 && {0} -n 3 {1} tracks.h5 --repeat 1", kLaunch, run));
+    check_tracks_are_expected();
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_failing_rank_ends_the_job_with_its_message) {
+  const auto fail = [](const std::string& first, const std::string& second, int status) {
+    const std::string said = shell(fmt::format("{} -n 1 {} : -n 1 {}", kLaunch, first, second), status);
+    BOOST_TEST(occurrences(said, "twintrack: error") == 1U, said);
+    BOOST_TEST(!std::filesystem::exists("tracks.h5"));
+    return said;
+  };
+  const std::string absent = "twintrack run its absent.h5 -o tracks.h5";
+  check_contains(fail(absent, absent, 2), "error in rank 0 of 2");
+  check_contains(fail(kSerialRun, absent, 2), "error in rank 1 of 2");
+  check_contains(fail(kSerialRun, kRun + "--device 99", 3), "error in rank 1 of 2");
+  check_contains(fail(kSerialRun, kSerialRun + "--set passes.0.min_pt=0.37", 2), "other settings than the first");
+  shell(fmt::format("twintrack simulate --detector alice-its --frames 1 --dndeta 1 --events {} -o other.h5", kEvents));
+  check_contains(fail(kSerialRun, "twintrack run its other.h5 -o tracks.h5", 2), "differs from node to node");
+}
+
+BOOST_AUTO_TEST_CASE(a_killed_rank_ends_the_job_and_other_ranks_resume_it) {
+  for (const bool first_dies : {true, false}) {
+    const std::string doomed = logging(kSerialRun);
+    shell(fmt::format("{} -n 1 {} : -n 1 {} & {}", kLaunch, first_dies ? doomed : kSerialRun,
+                      first_dies ? kSerialRun : doomed, signal_midway("KILL")),
+          128 + SIGKILL);
+    BOOST_TEST(!std::filesystem::exists("tracks.h5"));
+    const std::size_t resumed = resumed_events(shell(kLaunch + "-n 3 " + kSerialRun + "--resume"));
+    BOOST_TEST((resumed > 0 || !first_dies));  // the other may die before the first has a batch
+    check_tracks_are_expected();
+    shell("rm tracks.h5 log pid");
+    BOOST_TEST(listing() == "events.h5 expected.h5");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(events_that_another_rank_leaves_out_are_named) {
+  const std::string said = shell(fmt::format("{0} -n 1 {1} : -n 1 {1} --memory-limit 20K", kLaunch, kSerialRun), 3);
+  check_contains(said, fmt::format("event {} (", kEvents - 1));
+  check_contains(shell("twintrack diff expected.h5 tracks.h5", 1), "incomplete");
+}
+
+BOOST_AUTO_TEST_CASE(ranks_with_outputs_of_their_own_work_alone) {
+  shell(fmt::format("{} -n 1 {} : -n 1 twintrack run its events.h5 -o second.h5 --backend reference", kLaunch,
+                    kSerialRun));
+  check_tracks_are_expected();
+  shell("twintrack diff expected.h5 second.h5");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_CASE(processes_that_cannot_be_connected_say_so, WithJob) {
+  check_contains(shell("SLURM_STEP_NUM_TASKS=2 " + kSerialRun), "tracks all of its events alone");
+  check_tracks_are_expected();
+  check_contains(shell("SLURM_STEP_NUM_TASKS=2 flock tracks.h5.checkpoint " + kSerialRun, 2), "another run");
+}
+
+}  // namespace twintrack::test

@@ -1,0 +1,112 @@
+// Runs that are killed or run out of disk, and --resume.
+#include <csignal>
+
+#include "tests/jobs/fixture.hpp"
+
+namespace twintrack::test {
+namespace {
+
+struct WithStoppedJob : WithJob {
+  static void stop(const std::string& command, int signal) {
+    shell(logging(command) + " & " + signal_midway(std::to_string(signal)), 128 + signal);
+    shell("rm log pid");
+  }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(resume, WithStoppedJob)
+
+BOOST_AUTO_TEST_CASE(a_killed_run_spares_the_earlier_output_and_resumes_to_the_same_bits) {
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    write("tracks.h5", "earlier");
+    stop(kSerialRun, signal);
+    BOOST_TEST(read("tracks.h5") == "earlier");
+    if (signal == SIGKILL) check_contains(shell("twintrack export tracks.h5.*.partial --hits hits.csv", 2), ".partial");
+
+    const std::size_t resumed = resumed_events(shell(kRun + "--resume --batch 7"));
+    BOOST_TEST((resumed > 0 && resumed < kEvents), resumed);
+    check_tracks_are_expected();
+    BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_resumed_run_can_be_killed_again) {
+  stop(kSerialRun, SIGKILL);
+  const std::size_t first_size = read("tracks.h5.checkpoint").size();
+  stop(kSerialRun + "--resume", SIGKILL);
+  BOOST_TEST(read("tracks.h5.checkpoint").size() > first_size);
+  const std::size_t resumed = resumed_events(shell(kSerialRun + "--resume --timing timing.json"));
+  check_tracks_are_expected();
+  BOOST_TEST(timing()["resumed_events"] == resumed);
+  BOOST_TEST(timing()["events_per_second"].get<double>() * timing()["seconds"].get<double>() == kEvents - resumed + 0.0,
+             boost::test_tools::tolerance(1e-9));
+}
+
+BOOST_AUTO_TEST_CASE(a_full_disk_is_named_and_the_run_resumes) {
+  write("tracks.h5", "earlier");
+  const std::string messages = shell("ulimit -f 400; " + kSerialRun + "--batch 1", 2);
+  check_contains(messages, "cannot write: File too large");
+  check_contains(messages, "add --resume");
+  BOOST_TEST(read("tracks.h5") == "earlier");
+  BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5 tracks.h5.checkpoint");
+  BOOST_TEST(resumed_events(shell(kSerialRun + "--resume")) > 0U);
+  check_tracks_are_expected();
+}
+
+BOOST_AUTO_TEST_CASE(what_is_left_of_a_damaged_checkpoint_is_used) {
+  stop(kSerialRun, SIGTERM);
+  const std::string whole = read("tracks.h5.checkpoint");
+  std::string flipped = whole;
+  flipped[whole.size() / 2] ^= 1;
+  const std::size_t all = resumed_events(shell(kSerialRun + "--resume"));
+  for (const std::string& damaged : {flipped, whole.substr(0, whole.size() / 2), std::string(whole.size(), '\0')}) {
+    write("tracks.h5.checkpoint", damaged);
+    BOOST_TEST(resumed_events(shell(kSerialRun + "--resume")) < all);
+    check_tracks_are_expected();
+  }
+}
+
+BOOST_AUTO_TEST_CASE(another_run_is_not_resumed) {
+  stop(kSerialRun, SIGTERM);
+  const std::string checkpoint = read("tracks.h5.checkpoint");
+  shell("twintrack simulate --detector alice-its --frames 1 --dndeta 5 --seed 2 -o other.h5");
+  check_contains(shell("twintrack run its other.h5 -o tracks.h5 --resume", 2), "from a run with other events");
+  check_contains(shell(kSerialRun + "--resume --set passes.0.min_pt=0.37", 2), "other settings");
+  check_contains(shell(kSerialRun + "--resume --checksum-stages", 2), "--checksum-stages");
+  shell(kSerialRun + "--set misspelt=1", 2);
+  BOOST_TEST((read("tracks.h5.checkpoint") == checkpoint));
+  check_contains(shell("twintrack run its other.h5 -o tracks.h5"), "starting anew");
+  BOOST_TEST(listing() == "events.h5 expected.h5 other.h5 tracks.h5");
+}
+
+BOOST_AUTO_TEST_CASE(an_event_that_was_left_out_is_named_again_after_a_resume) {
+  const std::string tight = kSerialRun + "--batch 1 --memory-limit 20K ";
+  check_contains(shell("ulimit -f 40; " + tight, 2), "add --resume");
+  const std::string messages = shell(tight + "--resume", 3);
+  BOOST_TEST(resumed_events(messages) > 0U);
+  check_contains(messages, "event 0 (");
+  check_contains(messages, fmt::format("incomplete: {} events", kEvents));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_in_the_place_of_the_checkpoint_is_left_alone) {
+  write("tracks.h5.checkpoint", "my notes");
+  check_contains(shell(kSerialRun + "--resume", 2), "another kind of file");
+  check_contains(shell(kSerialRun), "going on without one");
+  BOOST_TEST(read("tracks.h5.checkpoint") == "my notes");
+
+  write("tracks.h5.checkpoint", "");
+  check_contains(shell("flock tracks.h5.checkpoint " + kSerialRun + "--resume", 2), "another run is using it");
+  shell("cp events.h5 t.h5.checkpoint");
+  check_contains(shell("twintrack run its t.h5.checkpoint -o t.h5", 2), "also an input");
+  check_contains(shell("twintrack run its events.h5 -o ./events.h5 --resume", 2), "also an input");
+}
+
+BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_leaves_nothing) {
+  stop(kSerialRun + "--no-checkpoint", SIGTERM);
+  BOOST_TEST(listing() == "events.h5 expected.h5");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace twintrack::test
