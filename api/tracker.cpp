@@ -1,3 +1,4 @@
+#include <future>
 #include <mutex>
 
 #include "api/access.hpp"
@@ -8,6 +9,7 @@
 #include "io/base/disk_memory.hpp"
 #include "io/base/messages.hpp"
 #include "io/config/settings.hpp"
+#include "shared/run/worker_pool.hpp"
 
 namespace twintrack::v1 {
 
@@ -31,8 +33,13 @@ struct Tracker::Impl {
     const Events events = api::gather_events(given, job.detector);
     std::vector<Result> results;
     results.reserve(events.size());
+    std::packaged_task<void()> track(
+        [&] { tracker->run(events, [&](const BatchOutput& output) { api::append_results(output, results); }); });
     const std::scoped_lock turn(running);
-    tracker->run(events, [&](const BatchOutput& output) { api::append_results(output, results); });
+    threads.run(2, [&](std::size_t thread) {
+      if (thread == 1) track();
+    });
+    track.get_future().get();
     return results;
   }
 
@@ -40,6 +47,8 @@ struct Tracker::Impl {
   std::vector<Device> devices;
   io::DiskMemory gauge_memory;
   std::mutex running;
+  /// Thread 0 is the caller's, and only waits. Kernels would share its OpenMP threads, with their floating-point modes.
+  WorkerPool threads{2};
   std::optional<twintrack::Tracker> tracker;
 };
 

@@ -187,10 +187,11 @@ BOOST_AUTO_TEST_CASE(batches_devices_threads_and_rounding_change_nothing) {
   v1::Tracker reference(sample.detector, "its", on_reference());
   const auto expected = bits_of(reference.run(sample.events));
 
+  v1::Tracker shared(sample.detector, "its");
   std::vector<std::future<v1::Result>> calls;
   calls.reserve(sample.events.size());
   for (const v1::Event& event : sample.events) {
-    calls.push_back(std::async(std::launch::async, [&] { return reference.run(event); }));
+    calls.push_back(std::async(std::launch::async, [&] { return shared.run(event); }));
   }
   std::vector<v1::Result> singly;
   singly.reserve(calls.size());
