@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,11 +15,23 @@
 namespace twintrack::offload {
 namespace {
 
+/// A program that wraps dlopen, as AddressSanitizer does, hides libtwintrack's search path. So look beside it too.
+void* open_library() {
+  static constexpr char kName[] = "libtwintrack_offload.so";
+  Dl_info self{};
+  std::filesystem::path beside;
+  if (dladdr(kName, &self) != 0) beside = std::filesystem::path(self.dli_fname).replace_filename(kName);
+  void* const library = dlopen(kName, RTLD_NOW | RTLD_LOCAL);
+  std::error_code ignored;
+  if (library != nullptr || !beside.is_absolute() || !std::filesystem::exists(beside, ignored)) return library;
+  return dlopen(beside.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 const Plugin& load_plugin() {
   if (!is_built()) {
     throw DeviceError("this build has the serial reference alone; use --backend reference, or build with Clang 19");
   }
-  void* const library = dlopen("libtwintrack_offload.so", RTLD_NOW | RTLD_LOCAL);
+  void* const library = open_library();
   void* const entry = library != nullptr ? dlsym(library, kPluginSymbol) : nullptr;
   if (entry == nullptr) {
     throw DeviceError(std::string("cannot load the offload library: ") + dlerror() +

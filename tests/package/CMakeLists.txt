@@ -1,4 +1,4 @@
-# Not built by default, but clang-tidy reads them, and scripts/bundle can take them to a GPU.
+# Built only on request, but clang-tidy reads them.
 foreach(example from_memory from_file)
   add_executable(example_${example} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
   target_link_libraries(example_${example} PRIVATE twintrack::twintrack)

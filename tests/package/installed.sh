@@ -32,3 +32,8 @@ cmake -S "$prefix/share/doc/twintrack/examples" -B examples -DCMAKE_PREFIX_PATH=
   -Dtwintrack_DIR="$prefix/$libdir/cmake/twintrack"
 cmake --build examples
 check_examples examples "$device"
+
+# A program that wraps dlopen, as under AddressSanitizer, hides the library's own folder from the search.
+outside=$(patchelf --print-rpath "$library")
+patchelf --set-rpath "${outside#\$ORIGIN:}" "$(realpath "$library")"
+check_examples examples "$device"
