@@ -38,12 +38,17 @@ std::unique_ptr<Backend> open_device(const std::string& device) {
 void measure(benchmark::State& state, const Job& job, const Events& events, const std::string& device,
              const RunOptions& options) {
   Tracker tracker(job, open_device(device), options);
-  regress::Fingerprint fingerprint(1);
   std::size_t tracks = 0;
-  tracker.run(events, [&](const BatchOutput& output) {  // warms up
-    fingerprint.add(output.results);
-    tracks += output.results["tracks"].rows();
-  });
+  const auto checked_pass = [&] {
+    regress::Fingerprint fingerprint(1);
+    tracks = 0;
+    tracker.run(events, [&](const BatchOutput& output) {
+      fingerprint.add(output.results);
+      tracks += output.results["tracks"].rows();
+    });
+    return checksum_text(fingerprint);
+  };
+  const std::string checksum = checked_pass();                        // warms up
   if (tracker.device().is_gpu()) tracker.run(events, require_whole);  // the arenas settle in a second pass
   tracker.take_statistics();
   for ([[maybe_unused]] const auto iteration : state) tracker.run(events, require_whole);
@@ -61,7 +66,9 @@ void measure(benchmark::State& state, const Job& job, const Events& events, cons
   count("launches", statistics.launches, benchmark::Counter::kAvgIterations);
   count("bytes_uploaded", statistics.bytes_uploaded, benchmark::Counter::kAvgIterations);
   count("bytes_downloaded", statistics.bytes_downloaded, benchmark::Counter::kAvgIterations);
-  state.SetLabel(tracker.device().name + ", checksum " + checksum_text(fingerprint));
+  // A stream's first batch reads each size back and later ones predict it, so both ways are checked.
+  if (checked_pass() != checksum) throw std::runtime_error("a later pass gave other bits than the first");
+  state.SetLabel(tracker.device().name + ", checksum " + checksum);
 }
 
 void measure_stages(benchmark::State& state, const Job& job, const Events& events, const std::string& device,

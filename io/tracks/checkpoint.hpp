@@ -1,5 +1,5 @@
 // Keeps a run's finished batches beside its output, so that a later run can go on from them. An HDF5 file that was
-// never closed cannot serve for that. docs/formats.md gives the layout.
+// never closed cannot serve for that. docs/clusters.md gives the layout.
 #pragma once
 
 #include <functional>
