@@ -83,11 +83,11 @@ Placement place_rank(BackendChoice backend, const std::string& devices, const Ra
   Placement placement;
   const auto cores = ranks.exchange(allowed_cores());
   const auto& own_cores = cores[ranks.index()];
-  placement.cores = std::max<std::size_t>(
-      own_cores.size() / count_neighbours([&](std::size_t rank) { return cores[rank] == own_cores; }), 1);
+  const std::size_t on_same_cores = count_neighbours([&](std::size_t rank) { return cores[rank] == own_cores; });
+  const std::size_t even_share = std::thread::hardware_concurrency() / ranks.seat().count;
+  placement.cores = std::max<std::size_t>(std::min(own_cores.size() / on_same_cores, even_share), 1);
 
-  const std::size_t seat = count_neighbours([&](std::size_t rank) { return rank < ranks.index(); });
-  placement.backends = open_backends(backend, devices, {seat, neighbours.size()});
+  placement.backends = open_backends(backend, devices, ranks.seat());
   std::vector<DeviceInfo> own_devices;
   own_devices.reserve(placement.backends.size());
   for (const std::unique_ptr<Backend>& opened : placement.backends) own_devices.push_back(opened->device());

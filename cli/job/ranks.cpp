@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -70,6 +71,9 @@ Ranks Ranks::join(const std::string& output) {
   Ranks ranks;
   ranks.index_ = index;
   ranks.count_ = count;
+  const std::vector<std::string> nodes = ranks.exchange(node_name());
+  ranks.seat_.index = std::count(nodes.begin(), nodes.begin() + index, nodes[index]);
+  ranks.seat_.count = std::ranges::count(nodes, nodes[index]);
 
   std::error_code ignored;
   const std::vector<std::string> outputs =
@@ -111,7 +115,8 @@ void Ranks::leave() {
   if (transport != nullptr) transport->finish();
   transport = nullptr;
   rank_label.clear();
-  *this = {};
+  index_ = 0;
+  count_ = 1;
 }
 
 std::string node_name() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/base/packing.hpp"
+#include "offload/backend.hpp"
 
 namespace twintrack::cli {
 
@@ -24,6 +25,8 @@ class Ranks {
   std::size_t index() const { return index_; }
   std::size_t count() const { return count_; }
   bool is_first() const { return index_ == 0; }
+  /// Among all the launcher's processes on this node, even if each works alone.
+  offload::NodeSeat seat() const { return seat_; }
 
   void send(std::size_t to, std::span<const std::byte> message) const;
   void receive(std::size_t from, io::Bytes& message) const;
@@ -57,6 +60,7 @@ class Ranks {
 
   std::size_t index_ = 0;
   std::size_t count_ = 1;
+  offload::NodeSeat seat_;
 };
 
 std::string node_name();

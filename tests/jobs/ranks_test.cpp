@@ -1,6 +1,7 @@
 // One run on several devices, and on several MPI ranks.
 #include <csignal>
 
+#include "io/events/reader.hpp"
 #include "tests/jobs/fixture.hpp"
 
 namespace twintrack::test {
@@ -64,6 +65,15 @@ BOOST_AUTO_TEST_CASE(each_event_is_tracked_by_one_rank_and_every_rank_has_work) 
   }
   BOOST_TEST(ranks == 3U);
   BOOST_TEST(events == kEvents);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_of_several_rounds_keeps_its_order) {
+  // Three events that are each larger than a part, so that the second round lacks one.
+  shell("twintrack simulate --detector alice-tpc --dndeta 600 --events 3 -o events.h5");
+  const std::string run = "twintrack run tpc events.h5 --backend reference -o ";
+  shell(fmt::format("{1} expected.h5 && {0} -n 2 {1} tracks.h5", kLaunch, run));
+  BOOST_TEST(io::EventsReader("events.h5").hit_count() > 750'000U);
+  check_tracks_are_expected();
 }
 
 BOOST_AUTO_TEST_CASE(ranks_may_outnumber_the_events_in_every_method) {

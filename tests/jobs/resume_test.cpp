@@ -1,6 +1,8 @@
 // Runs that are killed or run out of disk, and --resume.
 #include <csignal>
 
+#include "io/events/reader.hpp"
+#include "io/tracks/checkpoint.hpp"
 #include "tests/jobs/fixture.hpp"
 
 namespace twintrack::test {
@@ -102,8 +104,50 @@ BOOST_AUTO_TEST_CASE(a_file_in_the_place_of_the_checkpoint_is_left_alone) {
   check_contains(shell("twintrack run its events.h5 -o ./events.h5 --resume", 2), "also an input");
 }
 
+// It was written by the first release of the format. Never write it again.
+BOOST_AUTO_TEST_CASE(a_checkpoint_of_format_version_1_still_opens) {
+  shell("cp '" TWINTRACK_SOURCE_DIR "'/tests/jobs/stored/v1.checkpoint old.checkpoint");
+  io::Checkpoint checkpoint("old");
+  BOOST_TEST(checkpoint.earlier_run().value_or(io::RunIdentity{}).method == "its");
+  std::vector<std::int64_t> events;
+  std::size_t tracks = 0;
+  checkpoint.replay([&](const io::BatchLabel& label, const Results& results) {
+    events.insert(events.end(), label.event_ids.begin(), label.event_ids.end());
+    tracks += results["tracks"].rows();
+    BOOST_TEST(label.hit_ids.size() == results["track_hits"].rows());
+  });
+  check_values(events, {0, 1, 2, 3, 4, 5});
+  BOOST_TEST(tracks == 25U);
+}
+
+BOOST_AUTO_TEST_CASE(a_checkpoint_from_other_algorithms_is_not_mixed_in) {
+  stop(kSerialRun, SIGTERM);
+  {
+    io::Checkpoint checkpoint("tracks.h5");
+    io::RunIdentity run = checkpoint.earlier_run().value_or(io::RunIdentity{});
+    run.algorithms += " changed";
+    checkpoint.start(run);
+    checkpoint.add({{0}, {}, {}}, {});
+  }
+  check_contains(shell(kSerialRun + "--resume"), "whose results may differ");
+  check_tracks_are_expected();
+}
+
 BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_leaves_nothing) {
   stop(kSerialRun + "--no-checkpoint", SIGTERM);
+  BOOST_TEST(listing() == "events.h5 expected.h5");
+}
+
+BOOST_AUTO_TEST_CASE(a_fault_in_the_last_event_is_found_before_any_kernel_runs) {
+  // The last hit's position is a run of four bytes that the file has once.
+  Events events;
+  io::EventsReader("events.h5").read(events);
+  const auto bytes_of = [](float value) { return std::string(std::bit_cast<std::array<char, 4>>(value).data(), 4); };
+  std::string file = read("events.h5");
+  write("events.h5", file.replace(file.rfind(bytes_of(events.x.back())), 4, bytes_of(9000)));
+  const std::string messages = shell(kSerialRun + "--batch 1 --verbose", 2);
+  check_contains(messages, fmt::format("event {}, ", kEvents - 1));
+  BOOST_TEST(messages.find("stage ") == std::string::npos);
   BOOST_TEST(listing() == "events.h5 expected.h5");
 }
 
