@@ -7,7 +7,7 @@
 
 namespace twintrack::io {
 
-/// Leaves at least half of the free space in the folder for temporary files.
+/// The first 64 MiB are plain memory. Leaves at least half of the free space in the folder for temporary files.
 class DiskMemory final : public BlockSource {
  public:
   std::byte* acquire(std::size_t bytes) override;

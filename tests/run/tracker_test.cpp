@@ -1,5 +1,6 @@
 // Batches, streams and memory limits change nothing in the output.
 #include <boost/test/unit_test.hpp>
+#include <filesystem>
 #include <map>
 #include <stdexcept>
 
@@ -70,6 +71,16 @@ BOOST_AUTO_TEST_CASE(the_reported_need_is_exactly_enough) {
     BOOST_TEST(need_with(need) == 0U);
     BOOST_TEST(need_with(need - 1) == need);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_gauge_takes_large_blocks_from_files_but_never_more_than_the_disk_has) {
+  constexpr std::size_t kLarge = 65U << 20U;
+  io::DiskMemory disk;
+  std::byte* const block = disk.acquire(kLarge);
+  BOOST_REQUIRE(block != nullptr);
+  block[kLarge - 1] = std::byte{1};
+  disk.release(block, kLarge);
+  BOOST_TEST((disk.acquire(std::filesystem::space(std::filesystem::temp_directory_path()).capacity) == nullptr));
 }
 
 BOOST_AUTO_TEST_CASE(unified_memory_copies_nothing_and_gives_the_same_bits) {
