@@ -8,6 +8,7 @@
 #include <numeric>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "shared/base/errors.hpp"
 #include "shared/exec/basic_kernels.hpp"
@@ -43,6 +44,13 @@ class SerialExecutor : public ExecutorBase {
     return copy;
   }
 
+  /// From now on, a batch throws TooMuchWork, by its next `read`, if metered kernels spend more on one of its events
+  /// than `limit` allows. Call it outside any `scratch`.
+  void limit_work(const WorkLimit& limit, const Batch& batch) {
+    const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
+    ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), filled<Index>(Ledger::kVerdictWords, 0)};
+  }
+
   /// Lets `produce` launch kernels that fill a buffer of `words`, and shows the buffer to `consume` on the host.
   template <class Produce, class Consume>
   void download(std::size_t words, Produce produce, Consume consume) {
@@ -64,13 +72,15 @@ class SerialExecutor : public ExecutorBase {
     return values;
   }
 
-  /// Calls `kernel(i)` for each i below `count`, in any order.
+  /// Calls `kernel(i)` for each i below `count`, in any order. Here and below, a kernel may also take a Ledger.
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
     timed_here(signature_of<Kernel>(), [&, size = count.value()] {
       const Kernel local = kernel;  // a copy that no store can alias stays in registers
-      for (Index i = 0; i < size; ++i) local(i);
+      const Ledger ledger = in_this_stage(ledger_);
+      for (Index i = 0; i < size; ++i) call_kernel(local, ledger, i);
     });
+    check_work();
   }
 
   /// Replaces the values by their exclusive prefix sums and appends the total, which must not exceed `bound`.
@@ -90,7 +100,7 @@ class SerialExecutor : public ExecutorBase {
     using Item = typename Kernel::Item;
     const Index parents = count.value();
     auto* const offsets = allocate<Index>(std::size_t{parents} + 1);
-    const auto emit_into = [&](Item* items, std::size_t capacity) {
+    const auto emit_into = [&](Item* items, std::size_t capacity, const Ledger ledger) {
       std::size_t total = 0;
       timed_here(signature_of<Kernel>(), [&] {
         const Kernel local = kernel;
@@ -101,7 +111,7 @@ class SerialExecutor : public ExecutorBase {
         };
         for (Index i = 0; i < parents && next <= kMaxListSize; ++i) {
           offsets[i] = static_cast<Index>(next);
-          local(i, emit);
+          call_kernel(local, ledger, i, emit);
         }
         total = next;
       });
@@ -110,10 +120,11 @@ class SerialExecutor : public ExecutorBase {
     // One pass is enough whenever the arena has room already.
     const std::span<std::byte> room = arena_.free_space();
     auto* const in_place = reinterpret_cast<Item*>(room.data());
-    const std::size_t total = emit_into(in_place, room.size() / sizeof(Item));
+    const std::size_t total = emit_into(in_place, room.size() / sizeof(Item), in_this_stage(ledger_));
+    check_work();
     if (total > kMaxListSize) throw OutOfMemory(total * sizeof(Item));
     auto* const items = allocate<Item>(total);
-    if (items != in_place) emit_into(items, total);
+    if (items != in_place) emit_into(items, total, Ledger{});
     offsets[parents] = static_cast<Index>(total);
     return {items, offsets, offsets[parents]};
   }
@@ -175,6 +186,10 @@ class SerialExecutor : public ExecutorBase {
   }
 
  private:
+  void check_work() const {
+    if (ledger_.verdict != nullptr) check_verdict(ledger_.verdict, stages());
+  }
+
   template <class Work>
   void timed_here(std::string_view name, Work work) {
     ++statistics_.launches;

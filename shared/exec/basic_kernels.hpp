@@ -1,6 +1,7 @@
 // The small kernels from which the executors build their primitives.
 #pragma once
 
+#include "shared/exec/ledger.hpp"
 #include "shared/exec/views.hpp"
 
 namespace twintrack {
@@ -20,24 +21,29 @@ struct Select {
   Predicate predicate;
 
   template <class Emit>
-  void operator()(Index i, Emit& emit) const {
-    if (predicate(i)) emit(i);
+  void operator()(Index i, Emit& emit, const Ledger& ledger = {}) const {
+    if (call_kernel(predicate, ledger, i)) emit(i);
   }
 };
+template <class Predicate>
+inline constexpr bool kIsMetered<Select<Predicate>> = kIsMetered<Predicate>;
 
 template <class Kernel>
 struct CountOutputs {
   Kernel kernel;
   Index* counts;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger = {}) const {
     Index count = 0;
     auto emit = [&](const typename Kernel::Item&) { count = saturating_add(count, 1); };
-    kernel(i, emit);
+    call_kernel(kernel, ledger, i, emit);
     counts[i] = count;
   }
 };
+template <class Kernel>
+inline constexpr bool kIsMetered<CountOutputs<Kernel>> = kIsMetered<Kernel>;
 
+/// The count has paid for the work.
 template <class Kernel>
 struct WriteOutputs {
   Kernel kernel;
@@ -48,7 +54,7 @@ struct WriteOutputs {
     Index next = offsets[i];
     if (next == offsets[i + 1]) return;
     auto emit = [&](const typename Kernel::Item& item) { items[next++] = item; };
-    kernel(i, emit);
+    call_kernel(kernel, Ledger{}, i, emit);
   }
 };
 

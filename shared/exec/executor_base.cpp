@@ -46,6 +46,7 @@ void ExecutorBase::recycle(Arena& arena) const { return options_.gauge ? arena.r
 
 void ExecutorBase::begin_results(Results& results) {
   stages_.clear();
+  ledger_ = {};
   results_ = &results;
   stored_tables_ = 0;
 }

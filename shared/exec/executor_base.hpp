@@ -15,6 +15,7 @@
 #include "shared/data/results.hpp"
 #include "shared/exec/arena.hpp"
 #include "shared/exec/metered_source.hpp"
+#include "shared/exec/work_accounts.hpp"
 #include "shared/run/backend.hpp"
 
 namespace twintrack {
@@ -43,6 +44,11 @@ class ExecutorBase {
   void stage(std::string_view name);
   const std::string& current_stage() const { return stages_.back(); }
   const std::vector<std::string>& stages() const { return stages_; }
+  /// A copy of `ledger` that books under the current stage.
+  Ledger in_this_stage(Ledger ledger) const {
+    ledger.stage = static_cast<Index>(stages_.size() - 1);
+    return ledger;
+  }
 
   /// Appends a table to the results. `words` holds the `events + 1` offsets and then each field's column.
   void store_table(std::string_view name, std::span<const Field> fields, std::size_t events,
@@ -75,6 +81,7 @@ class ExecutorBase {
   MeteredSource arena_source_;
   Arena arena_;
   Statistics statistics_;
+  Ledger ledger_;  ///< of the current batch
 
  private:
   void book_time(std::string_view name, double seconds);

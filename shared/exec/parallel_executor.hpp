@@ -82,6 +82,11 @@ class ParallelExecutor : public ExecutorBase {
     return device_address(staged);
   }
 
+  void limit_work(const WorkLimit& limit, const Batch& batch) {
+    const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
+    ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), device_counters_};
+  }
+
   template <class Produce, class Consume>
   void download(std::size_t words, Produce produce, Consume consume) {
     const Scratch scope(staging_);
@@ -115,7 +120,14 @@ class ParallelExecutor : public ExecutorBase {
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
     if (count.bound == 0) return;
-    enqueue(signature_of<Kernel>(), 1, [&] { device_.launch(extent(count), kernel); });
+    enqueue(signature_of<Kernel>(), 1, [&] {
+      if constexpr (kIsMetered<Kernel>) {
+        device_.launch(extent(count), WithLedger<Kernel>{kernel, in_this_stage(ledger_)});
+        unchecked_ = true;
+      } else {
+        device_.launch(extent(count), kernel);
+      }
+    });
   }
 
   Count scan(Index* values, Count count, Index bound) {
@@ -210,7 +222,7 @@ class ParallelExecutor : public ExecutorBase {
     SizeHistory::Site site;
     const Index* total;
   };
-  /// The first is the overflow flag.
+  /// They start with the ledger's verdict, whose first word is also the overflow flag.
   static constexpr Index kCounters = 1024;
 
   void begin_batch(std::size_t size, Results& results) {
@@ -223,7 +235,7 @@ class ParallelExecutor : public ExecutorBase {
     stage("upload");
     host_counters_ = reinterpret_cast<Index*>(staging_.allocate(kCounters * sizeof(Index)));
     device_counters_ = device_address(host_counters_);
-    used_counters_ = 1;
+    used_counters_ = Ledger::kVerdictWords;
     is_scan_total_.reset();
     unchecked_ = false;
     std::fill_n(host_counters_, kCounters, 0);
@@ -243,7 +255,8 @@ class ParallelExecutor : public ExecutorBase {
   void fetch_counters() {
     transfer_down(host_counters_, used_counters_ * sizeof(Index));
     unchecked_ = false;
-    if (host_counters_[0] != 0) throw Overflow{};
+    check_verdict(host_counters_, stages());
+    if (host_counters_[Ledger::kHalt] != 0) throw Overflow{};
   }
 
   template <class T>
@@ -292,7 +305,7 @@ class ParallelExecutor : public ExecutorBase {
   Index* device_counters_ = nullptr;
   Index used_counters_ = 0;
   std::bitset<kCounters> is_scan_total_;  ///< such a counter never changes, so one fetch is enough
-  bool unchecked_ = false;                ///< a scan has run since the overflow flag was last read
+  bool unchecked_ = false;                ///< a scan or a metered kernel has run since the verdict was last read
 };
 
 }  // namespace twintrack

@@ -11,7 +11,7 @@ namespace twintrack {
 /// The items of one launch.
 struct Extent {
   Count count;
-  Index* overflow;  ///< set once a list has outgrown its buffer; all later launches of the batch then do nothing
+  Index* overflow;  ///< set once a list has outgrown its buffer or an event its limit; later launches then do nothing
 
   Index size() const { return *overflow != 0 ? 0 : count.value(); }
 };

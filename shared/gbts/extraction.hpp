@@ -28,7 +28,7 @@ const Index* find_levels(Executor& ex, const GraphBatch& batch) {
   auto* spare = ex.template allocate<Index>(edges.bound);
   Index reached = kLevelsPerSweep;
   do {
-    ex.for_each(edges, RaiseLevels{batch.graph, levels, reached, spare});
+    ex.for_each(edges, RaiseLevels{batch.nodes, batch.graph, levels, reached, spare});
     std::swap(levels, spare);
     reached += kLevelsPerSweep;
   } while (reached + 1 < batch.max_level);
@@ -49,7 +49,7 @@ Tracks merge_chains(Executor& ex, const GraphBatch& batch, const List<Index>& ch
   auto* const tracks = ex.template allocate<Track>(roots.bound);
   auto* const hits = ex.template allocate<Index>(chains.count.bound);
   Index *const track_count = ex.counter(), *const hit_count = ex.counter();
-  ex.for_each(roots, ListTracks{batch.nodes.nodes, chains, proposals, tally, tracks, hits, track_count, hit_count});
+  ex.for_each(roots, ListTracks{batch.nodes, chains, proposals, tally, tracks, hits, track_count, hit_count});
   return {tracks, hits, {roots.bound, track_count}, {chains.count.bound, hit_count}};
 }
 

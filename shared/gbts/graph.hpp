@@ -21,13 +21,18 @@ struct Graph {
 /// One item for each edge. It lists the neighbours among the edges.
 struct MatchEdges {
   using Item = Index;
+  static constexpr Steps kStepsPerNeighbour = 32;
 
   pixel::Search search;
   List<pixel::Edge> edges;
 
   template <class Emit>
-  void operator()(Index edge, Emit& emit) const {
-    pixel::for_each_listed_match(search, edges, edge, [&](Index neighbour, const pixel::Match&) { emit(neighbour); });
+  void operator()(Index edge, Emit& emit, const Ledger& ledger) const {
+    if (edges.of(edges[edge].inner).empty()) return;
+    auto work = search.nodes.meter(ledger, edges[edge].inner, edges[edge].outer);
+    pixel::for_each_listed_match(search, edges, edge, work, [&](Index neighbour, const pixel::Match&) {
+      if (work.spend(kStepsPerNeighbour)) emit(neighbour);
+    });
   }
 };
 
@@ -65,10 +70,16 @@ struct FindClosingEdges {
   pixel::Search search;
   const pixel::Edge* edges;
   const Index* kept;
+  Steps steps_per_edge;  ///< of the graph, for what later stages keep and do for each
 
   template <class Emit>
-  void operator()(Index i, Emit& emit) const {
-    pixel::for_each_closing_match(search, edges[kept[i]], [&](Index node, const pixel::Match&) { emit(node); });
+  void operator()(Index i, Emit& emit, const Ledger& ledger) const {
+    const pixel::Edge edge = edges[kept[i]];
+    auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
+    if (!work.spend(steps_per_edge)) return;
+    pixel::for_each_closing_match(search, edge, work, [&](Index node, const pixel::Match&) {
+      if (work.spend(steps_per_edge)) emit(node);
+    });
   }
 };
 

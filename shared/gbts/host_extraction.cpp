@@ -13,7 +13,8 @@ class HostLoops {
  public:
   using Atomics = SerialAtomics;
 
-  explicit HostLoops(ExecutorBase& owner) : owner_(owner) {}
+  HostLoops(ExecutorBase& owner, const WorkLimit& limit, const Batch& events)
+      : owner_(owner), ledger_{keep(open_accounts(limit, events)), filled<Index>(Ledger::kVerdictWords, 0)} {}
 
   template <class T>
   T* filled(std::size_t count, const T& value) {
@@ -28,15 +29,17 @@ class HostLoops {
 
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
-    for (Index i = 0; i < count.value(); ++i) kernel(i);
+    const Ledger ledger = owner_.in_this_stage(ledger_);
+    for (Index i = 0; i < count.value(); ++i) call_kernel(kernel, ledger, i);
+    check_verdict(ledger.verdict, owner_.stages());
   }
 
   template <class Kernel>
   List<Index> expand(Count count, const Kernel& kernel) {
     std::vector<Index> items, offsets{0};
     auto emit = [&](Index item) { items.push_back(item); };
-    for_each(count, [&](Index i) {
-      kernel(i, emit);
+    for_each(count, [&](Index i, const Ledger& ledger) {
+      call_kernel(kernel, ledger, i, emit);
       if (items.size() > kMaxListSize) throw OutOfMemory(items.size() * sizeof(Index));
       offsets.push_back(static_cast<Index>(items.size()));
     });
@@ -76,12 +79,14 @@ class HostLoops {
 
   ExecutorBase& owner_;
   std::vector<std::shared_ptr<void>> buffers_;
+  Ledger ledger_;
 };
 
 }  // namespace
 
-void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, bool dump_stages) {
-  HostLoops loops(owner);
+void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, const Batch& events,
+                            bool dump_stages) {
+  HostLoops loops(owner, settings.search.work, events);
   extract_tracks(loops, settings, batch, dump_stages);
 }
 

@@ -13,8 +13,9 @@
 
 namespace twintrack::gbts {
 
-/// Every pointer of `batch` is a host address. The tables go into the results of `owner`.
-void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, bool dump_stages);
+/// Every pointer of `batch` is a host address. The tables go into the results of `owner`. The work is counted afresh.
+void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, const Batch& events,
+                            bool dump_stages);
 
 /// One item for each word.
 struct CopyWords {
@@ -42,7 +43,7 @@ std::vector<T> download_items(Executor& ex, const T* items, Index count) {
 
 template <class Executor>
 void extract_on_host(Executor& ex, const Settings& settings, const pixel::Model& model, GraphBatch batch,
-                     const Job& job) {
+                     const Job& job, const Batch& events) {
   ex.stage("graph_to_host");
   const auto nodes = download_items(ex, batch.nodes.nodes, batch.node_count);
   const auto positions = download_items(ex, batch.nodes.positions, batch.node_count);
@@ -59,7 +60,7 @@ void extract_on_host(Executor& ex, const Settings& settings, const pixel::Model&
                  job.detector.field_map.on_host()};
   batch.graph = {edges.data(), neighbours.data(), static_cast<Index>(edges.size()),
                  static_cast<Index>(neighbours.size())};
-  extract_in_host_memory(ex, settings, batch, job.dump_stages);
+  extract_in_host_memory(ex, settings, batch, events, job.dump_stages);
 }
 
 }  // namespace twintrack::gbts

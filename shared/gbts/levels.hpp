@@ -20,14 +20,21 @@ Index level_above(const Graph& graph, Index edge, Level level_of) {
 
 /// One item for each edge of the graph.
 struct RaiseLevels {
+  Nodes nodes;
   Graph graph;
   const Index* before;  ///< right up to `reached`; not read in the first sweep
   Index reached;
   Index* after;
 
-  void operator()(Index edge) const {
-    const bool settled = reached > kLevelsPerSweep && before[edge] < reached;
-    after[edge] = settled ? before[edge] : level_above(graph, edge, [&](Index neighbour) {
+  void operator()(Index edge, const Ledger& ledger) const {
+    if (reached > kLevelsPerSweep && before[edge] < reached) {
+      after[edge] = before[edge];
+      return;
+    }
+    const GraphEdge own = graph.edges[edge];
+    Meter work(ledger, own.outer - own.inner, [&] { return nodes.event_of(own.outer); });
+    after[edge] = level_above(graph, edge, [&](Index neighbour) {
+      if (!work.spend(2 + graph.edges[neighbour].neighbours.size())) return Index{0};
       return level_above(graph, neighbour, [&](Index second) { return level_before(second); });
     });
   }

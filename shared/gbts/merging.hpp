@@ -57,7 +57,10 @@ struct Track {
 
 /// One item for each root, once the tally holds prefix sums.
 struct ListTracks {
-  const pixel::Node* nodes;
+  /// For its fits and its row.
+  static constexpr Steps kStepsPerHit = 64;
+
+  pixel::Nodes nodes;
   List<Index> chains;
   const Proposal* proposals;
   Tally tally;
@@ -65,7 +68,7 @@ struct ListTracks {
   Index* hits;  ///< each track's nodes by rising radius
   Index *track_count, *hit_count;
 
-  void operator()(Index root) const {
+  void operator()(Index root, const Ledger& ledger) const {
     const Index all_tracks = tally.tracks(tally.roots);
     if (root == 0) {
       *track_count = all_tracks;
@@ -77,11 +80,13 @@ struct ListTracks {
 
     // A chain runs inwards, so read backwards it is nearly in order.
     const Index last = chains.of(root).last - 1;
+    auto work = nodes.meter(ledger, chains[last], chains[chains.of(root).first]);
     for (Index k = 0; k < own.size(); ++k) {
       const Index node = chains[last - k];
       Index place = own.first + k;
       for (; place > own.first && lies_inside(node, hits[place - 1]); --place) hits[place] = hits[place - 1];
       hits[place] = node;
+      if (!work.spend(kStepsPerHit + Steps{2} * (own.first + k - place))) return;
     }
   }
 

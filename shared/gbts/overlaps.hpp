@@ -9,6 +9,7 @@ namespace twintrack::gbts {
 /// One item for each proposal. It lists the chain's nodes, layer by layer from the outside in.
 struct AttachOverlaps {
   using Item = Index;
+  static constexpr Steps kStepsPerPartner = 32;
 
   Nodes nodes;
   const GraphEdge* edges;
@@ -16,20 +17,21 @@ struct AttachOverlaps {
   float max_chi2;
 
   template <class Emit>
-  void operator()(Index root, Emit& emit) const {
+  void operator()(Index root, Emit& emit, const Ledger& ledger) const {
     if (!auction.is_alive(root)) return;
     const Proposal proposal = auction.proposals[root];
+    auto work = nodes.meter(ledger, edges[root].inner, edges[root].outer);
     for (Index k = 0; k <= proposal.size; ++k) {
       const GraphEdge edge = edges[auction.proposals.path(root)[k == 0 ? 0 : k - 1]];
       const Index node = k == 0 ? edge.outer : edge.inner;
       emit(node);
-      if (max_chi2 > 0) emit_partners(node, edge, proposal.curvature, emit);
+      if (max_chi2 > 0) emit_partners(node, edge, proposal.curvature, work, emit);
     }
   }
 
   /// Within a layer's thickness the track is a straight line through `own`, which is one end of `edge`.
-  template <class Emit>
-  void emit_partners(Index own, const GraphEdge& edge, float curvature, Emit& emit) const {
+  template <class Work, class Emit>
+  void emit_partners(Index own, const GraphEdge& edge, float curvature, Work& work, Emit& emit) const {
     const pixel::Node node = nodes[own];
     const pixel::LayerModel& layer = nodes.layers[node.layer];
     const pixel::EventModel& event = nodes.events[node.event];
@@ -61,8 +63,8 @@ struct AttachOverlaps {
       return math::fma(across * across, weight_u, dz * dz * weight_z) <= max_chi2;
     };
     const pixel::Runs runs = nodes.runs(event, node.layer, node.phi, around / node.r, {v - along, v + along});
-    pixel::for_each_passing(runs, is_partner, [&](Index other) {
-      if (other != own) emit(other);
+    pixel::for_each_passing(runs, work, is_partner, [&](Index other) {
+      if (other != own && work.spend(kStepsPerPartner)) emit(other);
     });
   }
 };

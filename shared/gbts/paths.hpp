@@ -18,10 +18,10 @@ struct ExtractPaths {
   const Index* levels;  ///< of neighbours
   EdgeAuction auction;
 
-  void operator()(Index root) const {
+  void operator()(Index root, const Ledger& ledger) const {
     const bool is_long = Levels{graph, levels}.of_root(root) + 1 >= min_hits(lies_on_discs(root));
     auction.taken[root] = 0;
-    auction.proposals[root] = is_long ? follow(root) : Proposal{};
+    auction.proposals[root] = is_long ? follow(root, ledger) : Proposal{};
     auction.bid<Atomics>(root, 0);
   }
 
@@ -40,8 +40,9 @@ struct ExtractPaths {
     return on_discs ? math::min(settings.min_hits, settings.min_disc_hits) : settings.min_hits;
   }
 
-  [[gnu::flatten]] Proposal follow(Index root) const {
+  [[gnu::flatten]] Proposal follow(Index root, const Ledger& ledger) const {
     const GraphEdge first = graph.edges[root];
+    auto work = nodes.meter(ledger, first.inner, first.outer);
     const float spread = math::max(cuts.max_impact, settings.beam_spread);
     Step step{root, 0, pixel::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
     step.filter.add(nodes, first.inner);
@@ -49,7 +50,7 @@ struct ExtractPaths {
     Index size = 0, holes = 0;
     float chi2 = 0;
     bool on_discs = true;
-    for (; step.edge != kNone; step = next_step(step)) {
+    for (; step.edge != kNone; step = next_step(step, work)) {
       path[size++] = step.edge;
       chi2 += step.chi2;
       on_discs = on_discs && lies_on_discs(step.edge);
@@ -70,14 +71,18 @@ struct ExtractPaths {
   }
 
   /// Takes the neighbour that promises the highest quality: its level counts the hits still to come.
-  Step next_step(const Step& from) const {
+  template <class Work>
+  Step next_step(const Step& from, Work& work) const {
+    constexpr Steps kStepsPerFilterStep = 32;
     Step best{kNone, 0, from.filter};
     float best_promise = -1e30F;
     const Range neighbours = graph.edges[from.edge].neighbours;
+    if (!work.spend(neighbours.size())) return best;
     for (Index i = neighbours.first; i < neighbours.last; ++i) {
       const Index edge = graph.neighbours[i];
       const float reward = settings.hit_reward * static_cast<float>(levels[edge]);
       if (reward <= best_promise) continue;
+      if (!work.spend(kStepsPerFilterStep)) break;
       pixel::LightFilter filter = from.filter;
       const float chi2 = filter.add(nodes, graph.edges[edge].inner);
       const float promise = math::fma(-0.5F, chi2, reward);

@@ -9,8 +9,13 @@
 
 namespace twintrack::gbts {
 
+/// An edge of the graph takes about 80 bytes and the room for a path, and has a part in each round of bidding.
+inline Steps steps_per_graph_edge(const Settings& settings, Index max_level) {
+  return 320 + 4 * sizeof(Index) * max_level + Steps{8} * settings.bidding_rounds;
+}
+
 template <class Executor>
-Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, bool dump_stages) {
+Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, Steps steps_per_edge, bool dump_stages) {
   const List<pixel::Edge>& edges = batch.edges;
   ex.stage("matching");
   const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
@@ -25,7 +30,7 @@ Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, bool dump_stage
   const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * neighbours.count.bound));
   auto* const kept = ex.template allocate<Index>(kept_count.bound);
   ex.for_each(edges.count, ListKeptEdges{rank, kept});
-  const List<Index> closing = ex.expand(kept_count, FindClosingEdges{batch.search, edges.items, kept});
+  const List<Index> closing = ex.expand(kept_count, FindClosingEdges{batch.search, edges.items, kept, steps_per_edge});
 
   const Index most_edges = kept_count.bound + closing.count.bound;
   const Index most_neighbours = neighbours.count.bound + closing.count.bound;
@@ -58,15 +63,16 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const std::vector<pixel::LayerPair> links = pixel::connected_layers(job.detector, settings.search);
   const pixel::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
   const pixel::LinkedBatch linked = pixel::link_batch(ex, job, settings.search, model, events, "edges");
-  const GraphBatch batch{linked.search.nodes, build_graph(ex, linked, job.dump_stages), linked.event_count,
-                         linked.node_count, pixel::longest_chain(links, model.layers.size())};
+  const Index max_level = pixel::longest_chain(links, model.layers.size());
+  const Graph graph = build_graph(ex, linked, steps_per_graph_edge(settings, max_level), job.dump_stages);
+  const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level};
   if (job.dump_stages)
     dump_stage(ex, batch.event_count, batch.graph.edge_count, DescribeGraphEdge{{batch.nodes, batch.graph}});
 
   if (settings.graph_only) {
     publish_graph(ex, batch, linked.search.cuts);
   } else if (settings.extract_on_host) {
-    extract_on_host(ex, settings, model, batch, job);
+    extract_on_host(ex, settings, model, batch, job, events);
   } else {
     extract_tracks(ex, settings, batch, job.dump_stages);
   }

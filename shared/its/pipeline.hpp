@@ -37,6 +37,7 @@ class Pipeline {
   }
 
   void run(const Batch& events) {
+    ex_.limit_work(settings_.work_in_mode(), events);
     Vertexer<Executor> vertexer(ex_, settings_, events, job_.dump_stages);
     batch_ = build_index(ex_, job_.detector, events);
     dump(batch_.cluster_count, DescribeCluster{batch_});
@@ -72,7 +73,7 @@ class Pipeline {
     dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
 
     stage(pass, "neighbours");
-    const CellContext context{clusters.points, tracklets.items, vertices_.items, cuts};
+    const CellContext context{clusters.points, tracklets.items, vertices_.items, clusters.frames, cuts};
     for (Index layer = layers - 3; layer-- > 0;) ex_.for_each(cells.count, RaiseLevels<Rules>{cells, context, layer});
     dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
 
@@ -108,8 +109,8 @@ class Pipeline {
     Bid* next_bids = bids + batch_.cluster_count;
     Index* const last_open_round = ex_.counter();
     for (Index round = 1;; ++round, std::swap(bids, next_bids)) {
-      ex_.for_each(roads.count,
-                   BidForClusters<Atomics>{roads.items, clusters.use, ranks, bids, round, last_open_round});
+      ex_.for_each(roads.count, BidForClusters<Atomics>{roads.items, clusters.use, vertices_.items, clusters.frames,
+                                                        ranks, bids, round, last_open_round});
       // Few batches finish in two rounds, so asking sooner would only cost a wait.
       if (round > 2 && ex_.read({round, last_open_round}) < round) return;
       ex_.for_each(roads.count, AcceptWinners<Atomics>{roads.items, clusters.points, bids, next_bids, ranks,

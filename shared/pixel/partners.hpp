@@ -51,9 +51,9 @@ inline Interval steps_to_rise(Interval rise, Interval tau) {
 
 /// Calls `visit(node)` for each node of a layer that passes the cuts. The outer node pairs with a run of eta bins in
 /// each of a few phi bins.
-template <class Visit>
+template <class Work, class Visit>
 [[gnu::always_inline]] inline void for_each_partner(const Nodes& nodes, const EventModel& event, Index inner_layer,
-                                                    const PartnerCuts& partners, Visit visit) {
+                                                    const PartnerCuts& partners, Work& work, Visit visit) {
   constexpr float kRounding = 0.01F, kLeastRadius = 1e-3F;  // [mm]
   const LayerModel& layer = nodes.layers[inner_layer];
   const Node& node = partners.outer;
@@ -71,7 +71,7 @@ template <class Visit>
   const float half_width = math::fma(0.5F * math::abs(partners.turn), radius.high - radius.low,
                                      partners.max_offset(radius.low) / radius.low);
   const auto passes = [&](Index inner) { return partners.pass(nodes[inner]); };
-  for_each_passing(nodes.runs(event, inner_layer, phi, half_width, v), passes, visit);
+  for_each_passing(nodes.runs(event, inner_layer, phi, half_width, v), work, passes, visit);
 }
 
 }  // namespace twintrack::pixel

@@ -9,6 +9,7 @@
 #include "shared/detector/detector.hpp"
 #include "shared/math/functions.hpp"
 #include "shared/settings/visitor.hpp"
+#include "shared/settings/work_limit.hpp"
 
 namespace twintrack::pixel {
 
@@ -68,6 +69,7 @@ struct SearchSettings {
   std::uint32_t max_disc_holes = 1;    ///< discs, likewise
   /// An edge to a disc is left out if it lies this close to the one before it, in standard deviations; 0 keeps all.
   float duplicate_window = 3;
+  WorkLimit work;
   Region region;
   WidthSettings widths;
   std::vector<LayerPair> links;  ///< empty to derive them from the geometry
@@ -81,6 +83,7 @@ struct SearchSettings {
     v.integer("max_barrel_holes", max_barrel_holes, 0, 8);
     v.integer("max_disc_holes", max_disc_holes, 0, 8);
     v.number("duplicate_window", duplicate_window, 0, 20);
+    work.visit(v);
     v.nested("region", region);
     v.nested("widths", widths);
     v.nested("links", links);

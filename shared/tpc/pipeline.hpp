@@ -82,6 +82,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const Chamber& chamber = job.detector.chamber;
   const auto hit_count = static_cast<Index>(batch.hit_count());
   SpareBuffers spare{};
+  ex.limit_work(settings.work, batch);
   const FieldShape field_shape = job.detector.field_map.upload(ex);
   const PackedRows rows = pack_rows(ex, chamber, batch, spare);
   if (job.dump_stages) dump_stage(ex, rows.events.count, hit_count, DescribePackedHit{rows});

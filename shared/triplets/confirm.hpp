@@ -9,6 +9,9 @@ inline bool curvatures_agree(const Triplet& a, const Triplet& b, float window) {
   return math::square(a.curvature - b.curvature) <= window * window * (a.curvature_variance + b.curvature_variance);
 }
 
+/// For comparing two triplets.
+inline constexpr Steps kStepsPerComparison = 4;
+
 /// Before selection. One item for each triplet.
 struct FlagConfirmed {
   Nodes nodes;
@@ -17,11 +20,13 @@ struct FlagConfirmed {
   Groups by_middle;
   bool* confirmed;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     const Triplet own = triplets[i];
     const Range group = by_middle.of(own.middle);
+    auto work = nodes.meter(ledger, own.inner, own.outer);
     bool found = false;
-    for (Index k = group.first; k < group.last && !found; ++k) found = confirms(triplets[by_middle.order[k]], own);
+    for (Index k = group.first; k < group.last && !found && work.spend(kStepsPerComparison); ++k)
+      found = confirms(triplets[by_middle.order[k]], own);
     confirmed[i] = found;
   }
 
@@ -39,11 +44,14 @@ struct IsSupported {
   ConfirmSettings settings;
   List<Triplet> selected;  ///< by middle node
 
-  bool operator()(Index i) const {
+  bool operator()(Index i, const Ledger& ledger) const {
     const Triplet own = selected[i];
     const bool on_disc = is_on_disc(own.inner) || is_on_disc(own.middle) || is_on_disc(own.outer);
     const Index needed = on_disc ? settings.disc_support : settings.barrel_support;
-    return needed == 0 || own.score < settings.trusted_score ||
+    if (needed == 0 || own.score < settings.trusted_score) return true;
+    const Steps others =
+        Steps{selected.of(own.inner).size()} + selected.of(own.middle).size() + selected.of(own.outer).size();
+    return nodes.meter(ledger, own.inner, own.outer).spend(kStepsPerComparison * others) &&
            supporters(own, own.inner) + supporters(own, own.middle) + supporters(own, own.outer) >= needed;
   }
 

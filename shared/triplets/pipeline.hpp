@@ -31,7 +31,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
     ex.for_each(matched.count, FlagConfirmed{nodes, settings.confirm, matched.items, by_middle, confirmed});
   }
   const List<Triplet> selected =
-      ex.expand(batch.node_count, SelectBest{matched.items, by_middle, confirmed, settings.per_middle_hit});
+      ex.expand(batch.node_count, SelectBest{nodes, matched.items, by_middle, confirmed, settings.per_middle_hit});
   dump(selected.count, selected.items);
 
   ex.stage("confirmation");

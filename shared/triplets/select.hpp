@@ -11,17 +11,24 @@ namespace twintrack::triplets {
 struct SelectBest {
   using Item = Triplet;
 
+  /// For a glance at a triplet, and for a seed with its fit and its rows.
+  static constexpr Steps kStepsPerGlance = 2, kStepsPerSeed = 512;
+
+  Nodes nodes;
   const Triplet* triplets;
   Groups by_middle;
   const bool* confirmed;  ///< null to admit all
   Index count;
 
   template <class Emit>
-  void operator()(Index middle, Emit& emit) const {
+  void operator()(Index middle, Emit& emit, const Ledger& ledger) const {
     constexpr std::uint64_t kNothing = ~std::uint64_t{0};
     const Range group = by_middle.of(middle);
+    if (group.empty()) return;
+    auto work = nodes.meter(ledger, middle, middle);
     std::uint64_t taken = 0;
     for (Index pick = 0; pick < math::min(count, group.size()); ++pick) {
+      if (!work.spend(kStepsPerSeed + kStepsPerGlance * group.size())) return;
       std::uint64_t best = kNothing;
       for (Index k = group.first; k < group.last; ++k) {
         const Index i = by_middle.order[k];

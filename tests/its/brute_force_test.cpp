@@ -35,12 +35,13 @@ BOOST_FIXTURE_TEST_CASE(a_window_search_finds_each_cluster_inside_once, IndexedE
   std::mt19937 random(1);
   std::uniform_real_distribution<float> unit(0, 1);
   std::size_t total = 0;
+  auto unlimited = batch.clusters.meter({}, 0);
   for (Index trial = 0; trial < 700; ++trial) {
     const float z = 1000 * (unit(random) - 0.5F), height = 400 * unit(random);
     const its::Window window{math::kTwoPi * (unit(random) - 0.5F), 4 * unit(random) * unit(random), z - height,
                              z + height};
     std::vector<Index> found, expected;
-    batch.clusters.search(trial % 7, window, [&](Index i, const its::Cluster&) { found.push_back(i); });
+    batch.clusters.search(trial % 7, window, unlimited, [&](Index i, const its::Cluster&) { found.push_back(i); });
     for (Index i = 0; i < batch.cluster_count; ++i) {
       const its::Cluster& point = batch.clusters.points[i];
       const bool inside = std::abs(math::wrap_angle(point.phi - window.phi)) <= window.half_width &&
@@ -59,6 +60,7 @@ BOOST_FIXTURE_TEST_CASE(a_tracklet_window_holds_every_cluster_that_matches, Inde
   const its::Clusters& clusters = batch.clusters;
   const its::Vertex vertex{0.5F, 0.2F, 20, {1e-4F, 0, 1e-4F, 0, 0, 1e-4F}, 1, 0, its::VertexSource::kVertexer};
   std::size_t matches = 0, missed = 0;
+  auto unlimited = clusters.meter({}, 0);
   std::vector<its::PassSettings> passes = settings.passes;
   passes.push_back({.min_pt = 0.01F});  // such a track curls up before the outer layers
   for (const its::PassSettings& pass : passes) {
@@ -69,7 +71,7 @@ BOOST_FIXTURE_TEST_CASE(a_tracklet_window_holds_every_cluster_that_matches, Inde
         const its::HelixTrackletTest search(clusters, cuts, inner, vertex, layer);
         its::Tracklet tracklet{};
         std::size_t found = 0, expected = 0;
-        clusters.search(layer, search.window(),
+        clusters.search(layer, search.window(), unlimited,
                         [&](Index, const its::Cluster& point) { found += search.matches(point, tracklet); });
         const Range all = clusters.of_slice(layer);
         for (Index i = all.first; i < all.last; ++i) expected += search.matches(clusters.points[i], tracklet);

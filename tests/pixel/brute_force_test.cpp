@@ -53,6 +53,7 @@ struct LinkedEvent {
   void check_listed_matches() {
     const Search& search = batch->search;
     const List<Edge>& edges = batch->edges;
+    auto unlimited = search.nodes.meter({}, 0, 0);
     std::size_t total = 0;
     for (Index outer = 0; outer < edges.count.value(); ++outer) {
       const Junction junction(search, edges[outer]);
@@ -63,7 +64,7 @@ struct LinkedEvent {
         Match match{};
         if (junction.matches(inner, Arc(inner, junction.middle()), edges[i].slope, match)) expected.push_back(i);
       }
-      for_each_listed_match(search, edges, outer, [&](Index i, const Match&) { found.push_back(i); });
+      for_each_listed_match(search, edges, outer, unlimited, [&](Index i, const Match&) { found.push_back(i); });
       BOOST_REQUIRE(found == expected);
       total += found.size();
     }
@@ -72,6 +73,7 @@ struct LinkedEvent {
 
   void check_closing_matches() {
     const Search& search = batch->search;
+    auto unlimited = search.nodes.meter({}, 0, 0);
     std::size_t total = 0;
     for (const Edge& edge : std::span(batch->edges.items, batch->edges.count.value())) {
       const Junction junction(search, edge);
@@ -90,7 +92,7 @@ struct LinkedEvent {
             expected.insert(node);
         }
       }
-      for_each_closing_match(search, edge, [&](Index node, const Match&) { found.insert(node); });
+      for_each_closing_match(search, edge, unlimited, [&](Index node, const Match&) { found.insert(node); });
       BOOST_REQUIRE(found == expected);
       total += found.size();
     }

@@ -63,7 +63,9 @@ Tracked track(Tracker& tracker, const Events& events) {
   Tracked tracked;
   tracker.run(events, [&](const BatchOutput& output) {
     append_results(tracked.results, output.results);
-    if (output.omission) tracked.missing.push_back(output.batch.first);
+    if (!output.omission) return;
+    tracked.missing.push_back(output.batch.first);
+    tracked.causes.push_back(output.omission->cause);
   });
   return tracked;
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "shared/run/tracker.hpp"
@@ -17,7 +18,8 @@ std::vector<std::unique_ptr<Backend>> every_backend();
 
 struct Tracked {
   Results results;                   ///< of all batches together
-  std::vector<std::size_t> missing;  ///< events that did not fit
+  std::vector<std::size_t> missing;  ///< events that were not tracked
+  std::vector<std::string> causes;   ///< one for each of those
 };
 
 Tracked track(Tracker& tracker, const Events& events);

@@ -24,8 +24,11 @@ struct FindRoads {
   CellContext context;
   Index min_layers;  ///< that a road hits or is excused from
 
+  /// With its fit.
+  static constexpr Steps kStepsPerRoad = 320;
+
   template <class Emit>
-  void operator()(Index start, Emit& emit) const {
+  void operator()(Index start, Emit& emit, const Ledger& ledger) const {
     const Cell first = cells[start];
     const Tracklet* const tracklets = context.tracklets;
     if (first.level + 2U + Tracklet::kMaxSkipped < min_layers) return;
@@ -42,7 +45,8 @@ struct FindRoads {
                static_cast<std::uint16_t>(3 + inner.excused + tracklets[first.second].excused)};
     Road road{{inner.inner, inner.outer, tracklets[first.second].outer}, 3, inner.vertex};
 
-    while (road.size >= 3) {
+    auto work = context.meter(ledger, first);
+    while (road.size >= 3 && work.spend(2 + Rules::kStepsPerNeighbour)) {
       Step& step = path[road.size - 3];
       const Cell& cell = cells[step.cell];
       if (step.next == cells.of(cell.second).last) {
@@ -58,7 +62,7 @@ struct FindRoads {
       const auto layers = static_cast<std::uint16_t>(step.layers + 1 + added.excused);
       path[road.size - 2] = {next, cells.of(outer.second).first, holes, layers};
       road.clusters[road.size++] = added.outer;
-      if (layers >= min_layers) emit(road);
+      if (layers >= min_layers && work.spend(kStepsPerRoad)) emit(road);
     }
   }
 };

@@ -93,6 +93,7 @@ class PointingCellTest {
 struct GeometricRules {
   using TrackletTest = StraightTrackletTest;
   using CellTest = PointingCellTest;
+  static constexpr Steps kStepsPerNeighbour = 16;
 
   static bool are_neighbours(const CellContext& context, const Cell& inner, const Cell& outer) {
     const Index last_layer = outer.inner_layer + 2 + outer.holes + context.tracklets[outer.first].excused +

@@ -38,7 +38,14 @@ struct CellContext {
   const Cluster* points;
   const Tracklet* tracklets;
   const Vertex* vertices;
+  const ReadoutFrame* frames;
   PassCuts cuts;
+
+  /// For an item that starts from this cell.
+  auto meter(const Ledger& ledger, const Cell& cell) const {
+    return Meter(ledger, cell.second - cell.first,
+                 [this, first = cell.first] { return frames[vertices[tracklets[first].vertex].frame].event; });
+  }
 };
 
 }  // namespace twintrack::its

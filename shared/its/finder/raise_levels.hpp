@@ -13,10 +13,11 @@ struct RaiseLevels {
   CellContext context;
   unsigned layer;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     Cell& cell = cells[i];
     if (cell.inner_layer != layer) return;
     const Range candidates = cells.of(cell.second);
+    if (candidates.empty() || !context.meter(ledger, cell).spend(Rules::kStepsPerNeighbour * candidates.size())) return;
     unsigned highest = 0;
     for (Index other = candidates.first; other < candidates.last; ++other) {
       if (Rules::are_neighbours(context, cell, cells[other]))

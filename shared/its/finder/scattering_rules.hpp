@@ -134,6 +134,7 @@ class KinkCellTest {
 struct ScatteringRules {
   using TrackletTest = HelixTrackletTest;
   using CellTest = KinkCellTest;
+  static constexpr Steps kStepsPerNeighbour = 2;
 
   static bool are_neighbours(const CellContext& context, const Cell& inner, const Cell& outer) {
     return context.cuts.within_window(outer.curvature - inner.curvature,

@@ -20,7 +20,7 @@ struct ProposePartners {
   /// Hits closer in radius are on the same sensor, and so from another particle [mm].
   static constexpr float kMinGap = 0.3F;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     proposals[i] = kNone;
     if (clusters.use[i] != Use::kUsed || members[i].neighbour == kNone || members[i].partner != kNone) return;
     const Membership member = members[i];
@@ -54,7 +54,8 @@ struct ProposePartners {
                         hit.z + math::max(tan_lambda * inwards, tan_lambda * outwards) + margin};
 
     float best = max_chi2;
-    clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window,
+    auto work = clusters.meter(ledger, i);
+    clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window, work,
                     [&](Index other, const Cluster& point) {
                       const Vector2 step = chord_between(hit, point);
                       if (!clusters.is_free(other) || math::abs(radial.dot(step)) < kMinGap) return;

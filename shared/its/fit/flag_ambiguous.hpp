@@ -13,13 +13,14 @@ struct FlagAmbiguous {
   float distance;  ///< [mm]
   Membership* members;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     if (!clusters.is_free(i)) return;
     const Cluster hit = clusters.points[i];
     const ReadoutFrame& frame = clusters.frames[clusters.frame[i]];
     const float radius = math::hypot(hit.x - frame.beam_x, hit.y - frame.beam_y);
     const Window window{hit.phi, 1.1F * distance / math::max(radius, distance), hit.z - distance, hit.z + distance};
-    clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window,
+    auto work = clusters.meter(ledger, i);
+    clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window, work,
                     [&](Index other, const Cluster& point) {
                       const Vector2 step = chord_between(hit, point);
                       const bool close = step.dot(step) + math::square(point.z - hit.z) < distance * distance;

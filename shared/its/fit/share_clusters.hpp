@@ -30,12 +30,17 @@ template <class Atomics>
 struct BidForClusters {
   const Road* roads;
   const Use* use;
+  const Vertex* vertices;
+  const ReadoutFrame* frames;
   Rank* ranks;  ///< kRejected once a road is decided
   Bid* bids;
   Index round;
   Index* last_open_round;
 
-  void operator()(Index i) const {
+  /// Every round passes over the decided roads too. The few that keep the rounds going pay for that, ever more dearly.
+  Steps steps_per_bid() const { return Steps{8} * round * round; }
+
+  void operator()(Index i, const Ledger& ledger) const {
     if (ranks[i] == kRejected) return;
     const Road& road = roads[i];
     for (Index k = 0; k < road.size; ++k) {
@@ -44,6 +49,8 @@ struct BidForClusters {
         return;
       }
     }
+    Meter work(ledger, ranks[i], [&] { return frames[vertices[road.vertex].frame].event; });
+    if (!work.spend(steps_per_bid())) return;
     for (Index k = 0; k < road.size; ++k) Atomics::min(bids + road.clusters[k], bid_of(ranks[i], i));
     Atomics::store(last_open_round, round);
   }

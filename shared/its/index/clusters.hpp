@@ -6,6 +6,7 @@
 
 #include "shared/data/event_view.hpp"
 #include "shared/detector/detector.hpp"
+#include "shared/exec/ledger.hpp"
 #include "shared/exec/views.hpp"
 #include "shared/math/functions.hpp"
 #include "shared/track/state.hpp"
@@ -16,6 +17,9 @@ namespace twintrack::its {
 struct alignas(16) Cluster {
   float x, y, z;  ///< global [mm]
   float phi;      ///< azimuth about the event's beam position
+
+  /// For a Meter.
+  std::uint32_t salt() const { return math::ordered_bits(z) + math::ordered_bits(phi); }
 };
 
 /// Frames are numbered through the whole batch.
@@ -114,9 +118,15 @@ struct Clusters {
     return {math::square(layers[on_layer].sigma_u), math::square(layers[on_layer].sigma_v)};
   }
 
+  /// For an item that starts from this cluster.
+  auto meter(const Ledger& ledger, Index cluster) const {
+    return Meter(ledger, points[cluster].salt(), [this, cluster] { return frames[frame[cluster]].event; });
+  }
+
   /// Calls `visit(index, cluster)` once for each cluster of a slice inside the window.
-  template <class Visit>
-  void search(Index slice, const Window& window, Visit visit) const {
+  template <class Work, class Visit>
+  void search(Index slice, const Window& window, Work& work, Visit visit) const {
+    constexpr Steps kStepsPerRow = 4, kStepsPerVisit = 8;
     const Grid grid = grids[slice];
     const Index* const offsets = bin_offsets + first_bin[slice];
     const Index first_z = grid.z_bin(window.min_z);
@@ -129,13 +139,16 @@ struct Clusters {
     Index row = first_row < rows ? first_row : first_row - rows;
     for (Index left = math::min(last_row - first_row + 1, rows); left > 0; --left, ++row) {
       if (row >= rows) row -= rows;
-      const Index end = offsets[row * grid.z_bins + last_z + 1];
-      for (Index i = offsets[row * grid.z_bins + first_z]; i < end; ++i) {
+      const Range run{offsets[row * grid.z_bins + first_z], offsets[row * grid.z_bins + last_z + 1]};
+      if (!work.spend(kStepsPerRow + run.size())) return;
+      for (Index i = run.first; i < run.last; ++i) {
         const Cluster cluster = points[i];
         const float apart = math::abs(cluster.phi - window.phi);
         const bool inside = (cluster.z >= window.min_z) & (cluster.z <= window.max_z) &
                             (math::min(apart, math::kTwoPi - apart) <= window.half_width);
-        if (inside) visit(i, cluster);
+        if (!inside) continue;
+        if (!work.spend(kStepsPerVisit)) return;
+        visit(i, cluster);
       }
     }
   }

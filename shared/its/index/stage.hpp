@@ -60,8 +60,8 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const Batch& ba
   auto* const layer = ex.template allocate<std::uint8_t>(hit_count);
   auto* const use = ex.template allocate<Use>(hit_count);
   auto* const next_twin = ex.template allocate<Index>(hit_count);
-  ex.for_each(hit_count,
-              GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, points, frame, layer, use, next_twin});
+  ex.for_each(hit_count, GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, frames, points, frame,
+                                        layer, use, next_twin});
   Clusters clusters{points, frame, layer, use, frames, layers, layer_count, grids, first_bin, sorted.offsets};
 
   if (staggered) {

@@ -32,20 +32,22 @@ struct FindLines {
   /// finds its beam from the lines that run along the offset.
   static constexpr float kAffordableHits = 8;
 
-  void operator()(Index middle) const {
+  void operator()(Index middle, const Ledger& ledger) const {
     if (clusters.layer[middle] != kVertexLayer) return;
     lines[middle] = {};
     const Index frame = clusters.frame[middle];
     if (!clusters.is_free(middle) || !choice.includes(frame)) return;
     const Range inner_frames = clusters.overlapping(frame, kVertexLayer, 0);
     float best = 1e30F;
-    for (Index inner = inner_frames.first; inner < inner_frames.last; ++inner) {
+    auto work = clusters.meter(ledger, middle);
+    for (Index inner = inner_frames.first; inner < inner_frames.last && work.spend(1); ++inner) {
       search(middle, inner, common(clusters.overlapping(frame, kVertexLayer, 2), clusters.overlapping(inner, 0, 2)),
-             best);
+             work, best);
     }
   }
 
-  void search(Index middle, Index inner_frame, Range outer_frames, float& best) const {
+  template <class Work>
+  void search(Index middle, Index inner_frame, Range outer_frames, Work& work, float& best) const {
     const Vector2 beam{clusters.frames[inner_frame].beam_x, clusters.frames[inner_frame].beam_y};
     const Cluster b = clusters.points[middle];
     const float radius = chord_between(beam, b).length();
@@ -66,12 +68,12 @@ struct FindLines {
                           b.z + math::min(slope * outer_low, slope * outer_high) - slack * outer_high,
                           b.z + math::max(slope * outer_low, slope * outer_high) + slack * outer_high};
       for (Index frame = outer_frames.first; frame < outer_frames.last; ++frame) {
-        clusters.search(clusters.slice(frame, 2), window, [&](Index outer, const Cluster& c) {
+        clusters.search(clusters.slice(frame, 2), window, work, [&](Index outer, const Cluster& c) {
           if (clusters.is_free(outer)) consider(a, b, c, beam, best, lines[middle]);
         });
       }
     };
-    clusters.search(clusters.slice(inner_frame, 0), inner_window(inner_frame, b, radius), go_on_from);
+    clusters.search(clusters.slice(inner_frame, 0), inner_window(inner_frame, b, radius), work, go_on_from);
   }
 
   Window inner_window(Index frame_index, const Cluster& middle, float radius) const {

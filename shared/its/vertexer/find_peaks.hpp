@@ -89,14 +89,19 @@ struct IsPeak {
   VertexerSettings settings;
   Index separation;  ///< [bins]
 
-  bool operator()(Index bin) const {
+  bool operator()(Index bin, const Ledger& ledger) const {
     const Index height = heights[bin];
     const Index frame = histogram.axis.frame(histogram.key(bin));
     const auto frame_hits = static_cast<float>(clusters.of_slice(clusters.slice(frame, kVertexLayer)).size());
     if (height < settings.min_contributors || static_cast<float>(height) < settings.min_share * frame_hits)
       return false;
 
+    constexpr Steps kStepsPerRival = 4;
+    Meter work(ledger, math::ordered_bits(histogram.axis.centre(histogram.key(bin))),
+               [&] { return clusters.frames[frame].event; });
+    if (!work.spend(1)) return false;
     const Range rivals = histogram.around(bin, separation);
+    work.spend(kStepsPerRival * rivals.size());
     for (Index other = rivals.first; other < rivals.last; ++other) {
       if (heights[other] > height || (heights[other] == height && other < bin)) return false;
     }

@@ -32,16 +32,18 @@ struct CutByMultiplicity {
   /// Layers further in are crossed by many particles that miss the rest.
   static constexpr Index kFirstLayer = 3;
 
-  void operator()(Index frame) const {
+  void operator()(Index frame, const Ledger& ledger) const {
+    const Index event = clusters.frames[frame].event;
+    Meter work(ledger, clusters.frames[frame].number, [&] { return event; });
     Index hits = 0;
     for (Index layer = kFirstLayer; layer < clusters.layer_count; ++layer) {
       const Range frames = clusters.overlapping(frame, kVertexLayer, layer);
+      if (!work.spend(frames.size())) return;
       for (Index other = frames.first; other < frames.last; ++other) {
         hits += clusters.of_slice(clusters.slice(other, layer)).size();
       }
     }
     const float multiplicity = static_cast<float>(hits) / static_cast<float>(clusters.layer_count - kFirstLayer);
-    const Index event = clusters.frames[frame].event;
     Mask mask = Mask::kRegular;
     if (const Range own{first_given[event], first_given[event + 1]}; !own.empty()) {
       const Index next = partition_point(own, [&](Index i) { return given[i].frame < frame; });

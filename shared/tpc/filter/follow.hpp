@@ -7,8 +7,9 @@
 namespace twintrack::tpc {
 
 /// The hit of a row with the least chi2 against the filter, which is on that row's plane; kNone if none is near.
-[[gnu::flatten]] inline Index nearest_hit(const PackedRows& rows, const RowFilter& filter, Index slice, Index row,
-                                          const Incidence& at, const FollowSettings& settings) {
+template <class Work>
+[[gnu::flatten]] Index nearest_hit(const PackedRows& rows, const RowFilter& filter, Index slice, Index row,
+                                   const Incidence& at, const FollowSettings& settings, Work& work) {
   const TrackState& state = filter.state;
   const float y_variance = state.covariance(kY, kY) + at.y_variance;
   const float z_variance = state.covariance(kZ, kZ) + at.z_variance;
@@ -29,7 +30,7 @@ namespace twintrack::tpc {
   // Distances are chi2 times both variances, which saves the divisions.
   float least = settings.max_chi2 * y_variance * z_variance;
   Index nearest = kNone;
-  rows.for_each_near(grid, window, [&](Index hit, const PackedHit& packed) {
+  rows.for_each_near(grid, window, work, [&](Index hit, const PackedHit& packed) {
     const float dx = rows.off_plane(packed), y = rows.y_of(packed);
     const float dy = math::fma(-dx, at.dy_dx, y - window.y);
     const float dz = math::fma(-dx, at.dz_dx, packed.w - window.w);
@@ -49,9 +50,9 @@ enum class Reach { kOwnSector, kAllSectors };
 /// Starts on `row`, and calls `visit(row, hit)` for that and each further row until it returns false or the track is
 /// lost. The hit is kNone for a gap; any other has been added to the filter and to `chi2`. A row whose nearest hit
 /// fails `may_take(hit)` gives kNone too, but does not count towards losing the track.
-template <Reach kReach, class MayTake, class Visit>
+template <Reach kReach, class Work, class MayTake, class Visit>
 void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& settings, Index event, RowFilter& filter,
-            Index row, Direction direction, float& chi2, MayTake may_take, Visit visit) {
+            Index row, Direction direction, float& chi2, Work& work, MayTake may_take, Visit visit) {
   constexpr float kEdgeSigmas = 2;       // a track this near to the dead edge may have lost its hit there
   constexpr Index kRowsPerEstimate = 8;  // the momentum changes slowly
   const Geometry& geometry = rows.geometry;
@@ -66,7 +67,7 @@ void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& s
       if (!filter.move_to(geometry, geometry.adjacent(filter.sector, filter.state.y > 0), plane.x)) return;
     }
     const Incidence at = filter.incidence(geometry, plane);
-    Index hit = nearest_hit(rows, filter, geometry.slice_of(event, filter.sector), row, at, settings);
+    Index hit = nearest_hit(rows, filter, geometry.slice_of(event, filter.sector), row, at, settings, work);
     if (hit != kNone && !may_take(hit)) {
       hit = kNone;
     } else if (hit != kNone && filter.accept(filter.measure(rows, rows.hits[hit], at), kAnyChi2, chi2)) {

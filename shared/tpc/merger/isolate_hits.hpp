@@ -8,10 +8,10 @@
 namespace twintrack::tpc {
 
 /// Calls `visit(hit)` for each hit of a row within the ellipse around (y, w).
-template <class Visit>
+template <class Work, class Visit>
 void for_each_overlapping(const PackedRows& rows, const IsolationSettings& reach, const RowGrid& grid, float y, float w,
-                          Visit visit) {
-  rows.for_each_near(grid, {y, reach.y, w, reach.z}, [&](Index hit, const PackedHit& packed) {
+                          Work& work, Visit visit) {
+  rows.for_each_near(grid, {y, reach.y, w, reach.z}, work, [&](Index hit, const PackedHit& packed) {
     if (math::square((rows.y_of(packed) - y) / reach.y) + math::square((packed.w - w) / reach.z) < 1) visit(hit);
   });
 }
@@ -22,11 +22,12 @@ struct FlagCrowdedHits {
   IsolationSettings reach;
   Index* overlaps;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     const PackedHit own = rows.hits[i];
     const RowGrid grid = rows.grid(rows.geometry.slice_of(rows.event_of(i), own.sector), rows.row_of[i]);
     overlaps[i] = 0;
-    for_each_overlapping(rows, reach, grid, rows.y_of(own), own.w, [&](Index hit) {
+    auto work = rows.meter(ledger, i);
+    for_each_overlapping(rows, reach, grid, rows.y_of(own), own.w, work, [&](Index hit) {
       if (hit != i) overlaps[i] = 1;
     });
   }
@@ -40,10 +41,11 @@ struct FlagHitsAtGaps {
   IsolationSettings reach;
   Index* overlaps;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     const Geometry& geometry = rows.geometry;
     const HitSpan hits = hits_of(hit_lists, i);
     const Index event = rows.event_of(hits.front());
+    auto work = rows.meter(ledger, hits.front());
     for (Index k = 1; k < hits.size; ++k) {
       const PackedHit below = rows.hits[hits[k - 1]], above = rows.hits[hits[k]];
       const Index slice = geometry.slice_of(event, below.sector);
@@ -54,7 +56,7 @@ struct FlagHitsAtGaps {
         const float share = (geometry.rows[row].x - start) / (geometry.rows[last].x - start);
         for_each_overlapping(
             rows, reach, rows.grid(slice, row), math::fma(share, rows.y_of(above) - rows.y_of(below), rows.y_of(below)),
-            math::fma(share, above.w - below.w, below.w), [&](Index hit) { Atomics::store(overlaps + hit, 1); });
+            math::fma(share, above.w - below.w, below.w), work, [&](Index hit) { Atomics::store(overlaps + hit, 1); });
       }
     }
   }

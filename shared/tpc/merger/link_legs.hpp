@@ -92,7 +92,8 @@ struct MatchLegs {
   Index* wanted;  ///< by track
   LegBid* bids;   ///< by track
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
+    constexpr Steps kStepsPerLeg = 4;
     const Leg leg = legs[i];
     const Apex& apex = leg.high;
     const float size = math::abs(apex.radius);
@@ -102,8 +103,9 @@ struct MatchLegs {
     const LegKey first = leg_key(leg.volume, apex.w - along), last = leg_key(leg.volume, apex.w + along);
     float least = 1;
     Index best = kNone;
+    Meter work(ledger, math::ordered_bits(apex.dip), [&] { return leg.volume / 2; });
     for (Index k = partition_point({0, count}, [&](Index j) { return by_low_apex.keys[j] < first; });
-         k < count && by_low_apex.keys[k] <= last; ++k) {
+         k < count && by_low_apex.keys[k] <= last && work.spend(kStepsPerLeg); ++k) {
       const Leg& other = legs[by_low_apex.order[k]];
       const Apex& next = other.low;
       // Legs follow each other along w, so that they cannot form a ring.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "shared/data/event_view.hpp"
+#include "shared/exec/ledger.hpp"
 #include "shared/tpc/rows/geometry.hpp"
 #include "shared/track/circle.hpp"
 
@@ -60,15 +61,23 @@ struct PackedRows {
     return {math::fma(x, frame.cos_alpha, -y * frame.sin_alpha), math::fma(x, frame.sin_alpha, y * frame.cos_alpha)};
   }
 
+  /// For an item that starts from this hit.
+  auto meter(const Ledger& ledger, Index hit) const {
+    return Meter(ledger, math::ordered_bits(hits[hit].w) + static_cast<std::uint16_t>(hits[hit].y),
+                 [this, hit] { return event_of(hit); });
+  }
+
   /// Calls `visit(hit, packed)`, in increasing order, for every hit inside the window and for some near it.
-  template <class Visit>
-  void for_each_near(const RowGrid& grid, const Window& window, Visit visit) const {
+  template <class Work, class Visit>
+  void for_each_near(const RowGrid& grid, const Window& window, Work& work, Visit visit) const {
+    constexpr Steps kStepsPerRun = 8, kStepsPerHit = 2;
     const Index first_y = grid.y_cell(window.y - window.half_y), last_y = grid.y_cell(window.y + window.half_y);
     const Index last_w = grid.w_cell(window.w + window.half_w);
     for (Index w = grid.w_cell(window.w - window.half_w); w <= last_w; ++w) {
       const Index* const offsets = cells.offsets + grid.first_cell + w * grid.y_cells;
-      const Index end = offsets[last_y + 1];
-      for (Index hit = offsets[first_y]; hit < end; ++hit) visit(hit, PackedHit{hits[hit]});
+      const Range run{offsets[first_y], offsets[last_y + 1]};
+      if (!work.spend(kStepsPerRun + kStepsPerHit * run.size())) return;
+      for (Index hit = run.first; hit < run.last; ++hit) visit(hit, PackedHit{hits[hit]});
     }
   }
 };

@@ -52,13 +52,15 @@ struct ConstructTracklets {
     return math::abs(filter.state.sin_phi) > kSteepestTurn && bend * filter.state.sin_phi > 0;
   }
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     constexpr float kTurnInflation = 16;  // the way back meets the same hits again, so it must trust them less
     constexpr float kWeightPerChi2 = 256;
     const Index first = start_hits[i], event = rows.event_of(first);
     Index* const own = hit_of_row + std::size_t{i} * rows.geometry.row_count;
     Tracklet& tracklet = tracklets[i];
     tracklet = {own, {0, 0}, event, rows.geometry.slice_of(event, rows.hits[first].sector), 0};
+
+    auto work = rows.meter(ledger, first);
 
     // Along the chain, for as long as it fits.
     RowFilter filter = start(first, rows.events.info[event].field);
@@ -72,7 +74,7 @@ struct ConstructTracklets {
     }
     const auto any_hit = [](Index /*hit*/) { return true; };
     Index latest = rows.row_of[top];
-    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest + 1, Direction::kOutwards, chi2, any_hit,
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest + 1, Direction::kOutwards, chi2, work, any_hit,
                               [&](Index row, Index hit) {
                                 if (hit == kNone) return true;
                                 if (row - latest <= kNearRows) top = hit;
@@ -90,7 +92,7 @@ struct ConstructTracklets {
     own[latest] = top;
     Index count = 1;
     Range span{latest, latest + 1};
-    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest - 1, Direction::kInwards, chi2, any_hit,
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest - 1, Direction::kInwards, chi2, work, any_hit,
                               [&](Index row, Index hit) {
                                 own[row] = hit;
                                 if (hit == kNone) return true;

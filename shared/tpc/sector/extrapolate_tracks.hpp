@@ -66,7 +66,8 @@ struct ExtrapolateTracks {
                              filters[from_below ? inner_end(above) : outer_end(below)]) <= merger.max_chi2;
   }
 
-  Extrapolation extrapolate(Index end, RowFilter& filter) const {
+  template <class Work>
+  Extrapolation extrapolate(Index end, RowFilter& filter, Work& work) const {
     const SectorTrack own = tracks[end / 2];
     const Direction direction = direction_of_end(end);
     const Index start = direction == Direction::kOutwards ? own.rows.last : own.rows.first - 1;
@@ -100,16 +101,18 @@ struct ExtrapolateTracks {
       return result.partner == kNone;
     };
     float chi2 = 0;
-    follow<Reach::kAllSectors>(rows, gas, settings, own.event, filter, start, direction, chi2, may_take, visit);
+    follow<Reach::kAllSectors>(rows, gas, settings, own.event, filter, start, direction, chi2, work, may_take, visit);
     return result;
   }
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     const Index end = open_ends[i];
+    Meter work(ledger, tracks[end / 2].rows.first * kMaxPadRows + tracks[end / 2].own_hits,
+               [&] { return tracks[end / 2].event; });
     // Both ways share the track's rows, so the one that counts must come last: first through the electrode.
     RowFilter filter = filters[end];
     for (bool beyond = cross_electrode(filter, direction_of_end(end));; beyond = false, filter = filters[end]) {
-      const Extrapolation result = extrapolate(end, filter);
+      const Extrapolation result = extrapolate(end, filter, work);
       if (beyond && result.partner == kNone && result.hit_count < merger.min_hits_beyond_electrode) continue;
       results.of_end[end] = result;
       return;

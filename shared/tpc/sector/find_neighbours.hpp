@@ -32,7 +32,7 @@ struct FindNeighbours {
   PassSettings pass;
   Links* links;
 
-  void operator()(Index i) const {
+  void operator()(Index i, const Ledger& ledger) const {
     constexpr float kSlopeSigmas = 3;  // widens the window by the errors of the link's two hits
     const Geometry& geometry = rows.geometry;
     const Index hit = seeds[i], row = rows.row_of[hit];
@@ -52,7 +52,8 @@ struct FindNeighbours {
 
     Links best{kNone, kNone};
     float least = pass.max_kink_chi2;
-    rows.for_each_near(upper, reach, [&](Index up, const PackedHit& top) {
+    auto work = rows.meter(ledger, hit);
+    rows.for_each_near(upper, reach, work, [&](Index up, const PackedHit& top) {
       const float dy = rows.y_of(top) - y, dw = top.w - middle.w;
       if (math::abs(rows.y_of(top) - reach.y) > reach.half_y || math::abs(dw) > reach.half_w || claims[up] != 0) return;
       const float dy_dx = dy * per_x, dw_dx = dw * per_x;
@@ -65,7 +66,7 @@ struct FindNeighbours {
                           math::fma(back, dw_dx, middle.w),
                           math::fma(lower.off_plane, math::abs(dw_dx), math::sqrt(least * w_variance))};
       const float per_variances = 1 / (y_variance * w_variance);
-      rows.for_each_near(lower, window, [&](Index down, const PackedHit& bottom) {
+      rows.for_each_near(lower, window, work, [&](Index down, const PackedHit& bottom) {
         const float miss_y = math::fma(-rows.off_plane(bottom), dy_dx, rows.y_of(bottom) - window.y);
         const float miss_w = math::fma(-rows.off_plane(bottom), dw_dx, bottom.w - window.w);
         const float chi2 = math::fma(miss_y * miss_y, w_variance, miss_w * miss_w * y_variance) * per_variances;

@@ -1,0 +1,116 @@
+// How kernels count their combinatorial work against its limit. docs/architecture.md explains the scheme.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "shared/base/types.hpp"
+
+namespace twintrack {
+
+/// The unit of work. A step is about one glance at a candidate. Dearer tests cost more, and so do listed items, at
+/// least four steps for each byte that they will take.
+using Steps = std::uint64_t;
+
+/// One for each event of a batch.
+struct WorkAccount {
+  Steps spent;
+  Steps allowed;
+  Steps allowed_for_one_item;
+};
+
+/// A metered kernel takes this as its last argument. The default one allows everything.
+struct Ledger {
+  /// The words of a verdict. The first is 0 until the batch is halted, and then at least kFirstStage for a refusal.
+  static constexpr Index kHalt = 0, kEvent = 1, kVerdictWords = 2;
+  static constexpr Index kFirstStage = 2;
+
+  WorkAccount* accounts = nullptr;
+  Index* verdict = nullptr;
+  Index stage = 0;  ///< its position in the pipeline
+
+  bool is_halted() const { return __atomic_load_n(verdict + kHalt, __ATOMIC_RELAXED) != 0; }
+
+  /// Books `steps` of an item that has then paid `item_total`. Sums only grow, so whether an event passes its limit
+  /// does not depend on the order of the items.
+  bool book(Index event, Steps steps, Steps item_total) const {
+    WorkAccount& account = accounts[event];
+    if (__atomic_add_fetch(&account.spent, steps, __ATOMIC_RELAXED) <= account.allowed &&
+        item_total <= account.allowed_for_one_item) {
+      return true;
+    }
+    __atomic_store_n(verdict + kEvent, event, __ATOMIC_RELAXED);
+    __atomic_store_n(verdict + kHalt, kFirstStage + stage, __ATOMIC_RELAXED);
+    return false;
+  }
+};
+
+/// Counts the work of one item, and books it in whole portions, so that few items touch the account. Each starts with
+/// a share of a portion that is spread evenly by `salt`, so that countless small items still add up to their sum.
+template <class EventOf>
+class Meter {
+ public:
+  /// `salt` should vary between items, and must not depend on the event's place in the batch. `event_of()` gives that
+  /// place, and is seldom called.
+  Meter(const Ledger& ledger, std::uint32_t salt, EventOf event_of)
+      : ledger_(ledger),
+        event_of_(event_of),
+        owed_(ledger.accounts != nullptr && ledger.is_halted() ? kPortion : salt * kGolden >> (32 - kPortionBits)) {}
+
+  /// False once the batch is refused. Its output is then never read, and the kernel should leave its loops.
+  bool spend(Steps steps) {
+    owed_ += steps;
+    if (owed_ < kPortion || ledger_.accounts == nullptr) [[likely]] {
+      return true;
+    }
+    return pay();
+  }
+
+ private:
+  static constexpr unsigned kPortionBits = 13;
+  static constexpr Steps kPortion = Steps{1} << kPortionBits;
+  static constexpr std::uint32_t kGolden = 0x9E3779B1U;  // 2^32 over the golden ratio
+
+  bool pay() {
+    const Steps due = owed_ - owed_ % kPortion;
+    paid_ += due;
+    if (ledger_.is_halted() || !ledger_.book(event_of_(), due, paid_)) return false;
+    owed_ -= due;
+    return true;
+  }
+
+  Ledger ledger_;
+  EventOf event_of_;
+  Steps owed_;
+  Steps paid_ = 0;
+};
+
+/// Whether a kernel of `for_each`, `compact` or `expand` takes a Ledger.
+template <class Kernel>
+inline constexpr bool kIsMetered = std::is_invocable_v<const Kernel&, Index, const Ledger&>;
+template <class Kernel>
+  requires requires { typename Kernel::Item; }
+inline constexpr bool kIsMetered<Kernel> =
+    std::is_invocable_v<const Kernel&, Index, void (&)(const typename Kernel::Item&), const Ledger&>;
+
+/// Calls any kernel, with the ledger if it takes one.
+template <class Kernel, class... Emit>
+[[gnu::always_inline]] inline auto call_kernel(const Kernel& kernel, [[maybe_unused]] const Ledger& ledger, Index i,
+                                               Emit&... emit) {
+  if constexpr (kIsMetered<Kernel>) {
+    return kernel(i, emit..., ledger);
+  } else {
+    return kernel(i, emit...);
+  }
+}
+
+/// A metered kernel as a device launches it.
+template <class Kernel>
+struct WithLedger {
+  Kernel kernel;
+  Ledger ledger;
+
+  void operator()(Index i) const { kernel(i, ledger); }
+};
+
+}  // namespace twintrack

@@ -1,0 +1,18 @@
+// The host's side of the limit on work: it opens a batch's accounts, and reads the verdict.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "shared/data/events.hpp"
+#include "shared/exec/ledger.hpp"
+#include "shared/settings/work_limit.hpp"
+
+namespace twintrack {
+
+std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const Batch& batch);
+
+/// Throws TooMuchWork if the words of `verdict`, in host memory, hold a refusal.
+void check_verdict(const Index* verdict, const std::vector<std::string>& stages);
+
+}  // namespace twintrack

@@ -1,0 +1,1 @@
+twintrack_add_test(limits twintrack_test_support twintrack_validation)
