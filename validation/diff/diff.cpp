@@ -10,6 +10,7 @@
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
 #include "io/tracks/reader.hpp"
+#include "shared/settings/work_limit.hpp"
 
 namespace twintrack::diff {
 namespace {
@@ -182,7 +183,7 @@ void compare_attributes(const InputFile& a, const InputFile& b, Comparison& resu
   const auto warn_unless_same = [&](const char* name, const char* warning) {
     const auto in_a = a.text("provenance", name);
     const auto in_b = b.text("provenance", name);
-    if (in_a && in_b && in_a != in_b) result.warnings.emplace_back(warning);
+    if (in_a && in_b && without_work_limit(*in_a) != without_work_limit(*in_b)) result.warnings.emplace_back(warning);
   };
   warn_unless_same("input_checksum", "the files were not made from the same events");
   warn_unless_same("detector", "the files were not made with the same detector description");

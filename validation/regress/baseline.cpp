@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/base/messages.hpp"
+#include "shared/settings/work_limit.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/scoring/track_source.hpp"
 
@@ -70,7 +71,7 @@ Baseline summarise_run(const std::string& events_path, const std::string& tracks
   std::vector<std::uint32_t> letters;
   for (const unsigned char letter : detector) letters.push_back(letter);
   baseline.detector_checksum = fmt::format("{:016x}", checksum_of_words(letters));
-  baseline.settings = lines_of(tracks.provenance("settings"));
+  baseline.settings = lines_of(without_work_limit(tracks.provenance("settings")));
 
   const std::size_t block = (ids.size() - 1) / kMostBlocks + 1;
   for (std::size_t first = 0; first < ids.size(); first += block) {
