@@ -1,4 +1,4 @@
-// How kernels count their combinatorial work against its limit. docs/architecture.md explains the scheme.
+// How kernels count their combinatorial work against its limit. docs/work-limit.md explains the scheme.
 #pragma once
 
 #include <cstdint>

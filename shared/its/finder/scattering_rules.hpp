@@ -59,7 +59,7 @@ class HelixTrackletTest {
   const Window& window() const { return window_; }
 
   /// Fills in the tracklet's three measurements.
-  bool matches(const Cluster& outer, Tracklet& tracklet) const {
+  [[gnu::always_inline]] bool matches(const Cluster& outer, Tracklet& tracklet) const {
     const Vector2 chord = chord_between(inner_, outer);
     if (!(from_vertex_.dot(chord) > 0)) return false;
     const float length = chord.length();
@@ -103,7 +103,7 @@ class KinkCellTest {
         errors_b_(clusters.errors(inner.outer, clusters.layer[inner.outer])) {}
 
   /// Fills in the cell's curvature and its variance.
-  bool matches(const Tracklet& outer, unsigned layer_c, Cell& cell) const {
+  [[gnu::always_inline]] bool matches(const Tracklet& outer, unsigned layer_c, Cell& cell) const {
     const Vector2 bc = chord_between(b_, clusters_.points[outer.outer]);
     const float over_bc = 1 / bc.length();
     const float kink = cuts_.between(layer_a_, layer_c) * azimuth_factor_;

@@ -125,7 +125,7 @@ struct Clusters {
 
   /// Calls `visit(index, cluster)` once for each cluster of a slice inside the window.
   template <class Work, class Visit>
-  void search(Index slice, const Window& window, Work& work, Visit visit) const {
+  [[gnu::flatten]] void search(Index slice, const Window& window, Work& work, Visit visit) const {
     constexpr Steps kStepsPerRow = 4, kStepsPerVisit = 8;
     const Grid grid = grids[slice];
     const Index* const offsets = bin_offsets + first_bin[slice];
@@ -137,20 +137,26 @@ struct Clusters {
     const Index first_row = math::clamped_bin(grid.phi_position(window.phi - reach + math::kTwoPi), 3 * rows);
     const Index last_row = math::clamped_bin(grid.phi_position(window.phi + reach + math::kTwoPi), 3 * rows);
     Index row = first_row < rows ? first_row : first_row - rows;
-    for (Index left = math::min(last_row - first_row + 1, rows); left > 0; --left, ++row) {
+    Index visits = 0;  // not yet paid for
+    Index left = math::min(last_row - first_row + 1, rows);
+    if (!work.spend(kStepsPerRow * left)) return;
+    for (; left > 0; --left, ++row) {
       if (row >= rows) row -= rows;
       const Range run{offsets[row * grid.z_bins + first_z], offsets[row * grid.z_bins + last_z + 1]};
-      if (!work.spend(kStepsPerRow + run.size())) return;
+      if (run.empty()) continue;
+      if (!work.spend(run.size() + kStepsPerVisit * visits)) return;
+      visits = 0;
       for (Index i = run.first; i < run.last; ++i) {
         const Cluster cluster = points[i];
         const float apart = math::abs(cluster.phi - window.phi);
         const bool inside = (cluster.z >= window.min_z) & (cluster.z <= window.max_z) &
                             (math::min(apart, math::kTwoPi - apart) <= window.half_width);
         if (!inside) continue;
-        if (!work.spend(kStepsPerVisit)) return;
+        ++visits;
         visit(i, cluster);
       }
     }
+    if (visits != 0) work.spend(kStepsPerVisit * visits);
   }
 };
 

@@ -86,7 +86,8 @@ struct FindLines {
     return {middle.phi, math::clamp(kAffordableHits * math::kPi / hits, needed, needed + for_offset), -1e30F, 1e30F};
   }
 
-  void consider(const Cluster& a, const Cluster& b, const Cluster& c, Vector2 beam, float& best, Line& line) const {
+  [[gnu::always_inline]] void consider(const Cluster& a, const Cluster& b, const Cluster& c, Vector2 beam, float& best,
+                                       Line& line) const {
     const Vector2 ab = chord_between(a, b), bc = chord_between(b, c);
     if (!(ab.dot(bc) > 0)) return;
     const float first = ab.length(), second = bc.length();
