@@ -71,6 +71,21 @@ PendingFile::~PendingFile() {
   if (slot_ < pending_paths.size()) pending_paths[slot_] = nullptr;
 }
 
+void PendingFile::note_written(std::size_t bytes) {
+  constexpr std::size_t kWorthSending = 1U << 26U;
+  unsent_bytes_ += bytes;
+  if (unsent_bytes_ < kWorthSending) return;
+  if (sending_.valid() && sending_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  unsent_bytes_ = 0;
+  // This only starts the writing, and leaves any error for the fsync in `commit` to find.
+  sending_ = std::async(std::launch::async, [path = temporary_path_] {
+    const int descriptor = open(path.c_str(), O_RDONLY);
+    if (descriptor < 0) return;
+    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(descriptor);
+  });
+}
+
 void PendingFile::commit() {
   // The data must reach the disk before the name does, or a power cut could leave a hollow file that looks whole.
   const int descriptor = open(temporary_path_.c_str(), O_WRONLY);

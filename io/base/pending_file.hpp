@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <future>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ class PendingFile {
 
   const std::string& path() const { return path_; }
   const std::string& temporary_path() const { return temporary_path_; }
+  /// Tells of bytes that were written. The disk takes them in the background, so that `commit` need not wait for all.
+  void note_written(std::size_t bytes);
   void commit();
   /// Removes the temporary files that killed processes left for the same path.
   void remove_leftovers() const;
@@ -29,6 +32,8 @@ class PendingFile {
   std::string target_;  ///< `path_` with symbolic links followed
   std::string temporary_path_;
   std::size_t slot_ = 0;  ///< in the list that the signal handler reads
+  std::size_t unsent_bytes_ = 0;
+  std::future<void> sending_;
 };
 
 /// Text written through a PendingFile, or straight to a pipe or a device such as /dev/stdout.

@@ -67,6 +67,7 @@ void OutputFile::flush(const std::string& name, Growing& dataset, bool last) {
   const auto [in_memory, in_file] = select_rows(dataset.handle, dataset.rows_written, rows);
   checked(H5Dwrite(*dataset.handle, type, *in_memory, *in_file, H5P_DEFAULT, dataset.waiting.data()));
   dataset.rows_written += rows;
+  pending_.note_written(dataset.waiting.size());
   dataset.waiting.clear();
 }
 
