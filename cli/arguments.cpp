@@ -142,7 +142,13 @@ void define_run(CLI::App& command, RunArguments& arguments) {
           "--no-checkpoint", [&arguments] { arguments.checkpoint = false; },
           "Keep no checkpoint, which halves the need for disk space")
       ->excludes(resume);
-  command.add_flag("--no-mpi", arguments.no_mpi, "Work alone, even under mpirun or srun");
+  CLI::Option* const mpi = command.add_flag_callback(
+      "--mpi", [&arguments] { arguments.mpi = MpiUse::kAlways; },
+      "Share the run among the ranks, even from a script that mpirun or srun started");
+  command
+      .add_flag_callback(
+          "--no-mpi", [&arguments] { arguments.mpi = MpiUse::kNever; }, "Work alone, even under mpirun or srun")
+      ->excludes(mpi);
   define_tracking(command, arguments);
 }
 

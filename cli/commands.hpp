@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/job/ranks.hpp"
 #include "io/config/settings.hpp"
 #include "io/import/import.hpp"
 #include "io/tracks/export.hpp"
@@ -45,7 +46,7 @@ struct RunArguments {
   std::string timing;
   bool checkpoint = false;
   bool resume = false;
-  bool no_mpi = false;
+  MpiUse mpi = MpiUse::kWhereSafe;
 };
 
 /// What is not given comes from the profile, and that from the method.

@@ -22,7 +22,7 @@ ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report)
 }  // namespace
 
 ExitStatus run_command(const RunArguments& arguments) {
-  Ranks ranks = arguments.no_mpi ? Ranks() : Ranks::join(arguments.output);
+  Ranks ranks = Ranks::join(arguments.output, arguments.mpi);
   if (ranks.is_first()) {
     io::check_outputs(
         {arguments.output, arguments.timing, arguments.checkpoint ? io::checkpoint_path(arguments.output) : ""},

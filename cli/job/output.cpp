@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <future>
 
+#include "cli/job/launcher.hpp"
 #include "io/base/messages.hpp"
 
 namespace twintrack::cli {
@@ -25,15 +26,20 @@ RunOutput::RunOutput(const RunArguments& arguments, const std::vector<std::uint6
       hit_offsets_(hit_offsets),
       progress_(progress),
       writer_(arguments.output, arguments.method) {
-  if (!arguments.checkpoint) return;
-  const io::Checkpoint& checkpoint = checkpoint_.emplace(arguments.output);
-  if (checkpoint.obstacle().empty()) return;
-  const std::string message =
-      fmt::format("{} cannot serve as the checkpoint: {}", checkpoint.path(), checkpoint.obstacle());
-  // Processes that a launcher could not connect would each do the whole job.
-  if (arguments.resume || launched_among_others()) throw InputError(message);
-  note(message + "; going on without one");
-  checkpoint_.reset();
+  std::error_code ignored;
+  if (arguments.checkpoint || std::filesystem::exists(io::checkpoint_path(arguments.output), ignored)) {
+    const io::Checkpoint& checkpoint = checkpoint_.emplace(arguments.output);
+    if (!checkpoint.obstacle().empty()) {
+      const std::string message =
+          fmt::format("{} cannot serve as the checkpoint: {}{}", checkpoint.path(), checkpoint.obstacle(),
+                      launcher::started_others() ? " (ranks that are to share a run may need --mpi)" : "");
+      if (arguments.resume) throw InputError(message);
+      if (arguments.checkpoint) note(message + "; going on without one");
+      checkpoint_.reset();
+      return;
+    }
+  }
+  writer_.pending().remove_leftovers();
 }
 
 RunOutput::~RunOutput() {
@@ -46,7 +52,7 @@ RunOutput::~RunOutput() {
 bool RunOutput::continues(const io::RunIdentity& earlier, const io::RunIdentity& run) const {
   const std::string path = io::checkpoint_path(arguments_.output);
   if (!arguments_.resume) {
-    note(fmt::format("starting anew, and replacing {}; --resume would have gone on from it", path));
+    note(fmt::format("starting anew, and dropping {}; --resume would have gone on from it", path));
     return false;
   }
   if (earlier.algorithms != run.algorithms) {
@@ -62,12 +68,8 @@ void RunOutput::begin(const io::RunIdentity& run) {
   if (!checkpoint_) return;
   const std::optional<io::RunIdentity>& earlier = checkpoint_->earlier_run();
   const bool resumes = earlier && continues(*earlier, run);
-  if (earlier) writer_.pending().remove_leftovers();
-  if (!resumes) checkpoint_->start(run);
-  std::error_code ignored;  // the space is then the largest number
-  free_bytes_ = std::filesystem::space(checkpoint_->path(), ignored).available;
-  saving_ = true;
-  if (!resumes) return;
+  if (!arguments_.checkpoint) return drop_checkpoint();
+  if (!resumes) return checkpoint_->start(run);
   const Stopwatch replaying;
   checkpoint_->replay([this](const io::BatchLabel& label, const Results& results) { write(label, results); });
   totals_.seconds += replaying.seconds();
@@ -78,21 +80,16 @@ void RunOutput::begin(const io::RunIdentity& run) {
 void RunOutput::add(const io::BatchLabel& label, const Results& results) {
   constexpr std::uint64_t kWorthAThread = 1U << 20U;  // [bytes]
   const Stopwatch adding;
-  const std::uint64_t bytes = bytes_of(label, results);
-  // Only a file without events has an empty batch, and there is nothing to resume in it.
-  if (saving_ && checkpoint_ && !label.event_ids.empty()) {
-    io::Checkpoint& checkpoint = *checkpoint_;
-    std::future<void> saving = std::async(bytes > kWorthAThread ? std::launch::async : std::launch::deferred, [&] {
-      checkpoint.add(label, results);
-      saved_events_ += label.event_ids.size();
-    });
-    write(label, results);
-    saving.get();
-    saved_bytes_ += bytes;
-    check_room(bytes);
-  } else {
-    write(label, results);
-  }
+  make_room(label, results);
+  const auto policy = bytes_of(label, results) > kWorthAThread ? std::launch::async : std::launch::deferred;
+  std::future<void> saving = std::async(policy, [&] {
+    // Only a file without events has an empty batch, and there is nothing to resume in it.
+    if (!checkpoint_ || label.event_ids.empty()) return;
+    checkpoint_->add(label, results);
+    saved_events_ += label.event_ids.size();
+  });
+  write(label, results);
+  saving.get();
   totals_.seconds += adding.seconds();
 }
 
@@ -107,24 +104,46 @@ void RunOutput::write(const io::BatchLabel& label, const Results& results) {
   note(label.omission);
 }
 
-/// The checkpoint must not take the room that the tracks need. If they cannot fit anyway, it is worth all the more.
-void RunOutput::check_room(std::uint64_t batch_bytes) {
-  constexpr double kMargin = 1.25;
-  const auto done = static_cast<double>(hit_offsets_[totals_.events]), all = static_cast<double>(hit_offsets_.back());
-  if (done == 0 || done == all) return;
-  const double needed = static_cast<double>(written_bytes_) * (all - done) / done;
-  const double left = static_cast<double>(free_bytes_) - static_cast<double>(written_bytes_ + saved_bytes_);
-  if (left < needed || left > kMargin * needed + 2 * static_cast<double>(batch_bytes)) return;
-  saving_ = false;
+/// On a disk that is nearly full, the checkpoint gives way if the tracks may then fit. If they cannot, it is worth all
+/// the more.
+void RunOutput::make_room(const io::BatchLabel& label, const Results& results) {
+  if (!checkpoint_) return;
+  const std::uint64_t bytes = bytes_of(label, results), total = written_bytes_ + bytes;
+  std::uint64_t datasets = 2;
+  for (const Table& table : results.tables) datasets += 1 + table.columns.size();
+  // The writer holds up to a chunk of each dataset back, pads the last one, and adds an index.
+  constexpr std::uint64_t kIndexBytes = 8192;
+  const std::uint64_t closing = std::min(2 * total, datasets * io::hdf5::kChunkBytes) + datasets * kIndexBytes;
+  const std::uint64_t needed = 2 * bytes + closing;
+  std::error_code ignored;  // the space is then the largest number
+  if (free_bytes_ < needed + closing) free_bytes_ = std::filesystem::space(checkpoint_->path(), ignored).available;
+  if (free_bytes_ >= needed) {
+    free_bytes_ -= 2 * bytes;
+    return;
+  }
+  constexpr double kLeastOfEstimate = 0.75;  // later events may be sparser
+  const auto hits =
+      static_cast<double>(std::max<std::uint64_t>(hit_offsets_[totals_.events + label.event_ids.size()], 1));
+  const double least_size =
+      kLeastOfEstimate * static_cast<double>(total) * static_cast<double>(hit_offsets_.back()) / hits;
+  const std::uint64_t room = free_bytes_ + std::filesystem::file_size(checkpoint_->path(), ignored) +
+                             std::filesystem::file_size(writer_.pending().temporary_path(), ignored);
+  free_bytes_ = 0;
+  if (least_size > static_cast<double>(room)) return;
   progress_.erase();
-  note(fmt::format("the disk is getting full, so the checkpoint stops at {}", io::counted(saved_events_, "event")));
+  note("the disk is nearly full, so the run gives up its checkpoint");
+  drop_checkpoint();
+}
+
+void RunOutput::drop_checkpoint() {
+  if (checkpoint_) checkpoint_->discard();
+  checkpoint_.reset();
 }
 
 void RunOutput::commit(const io::Provenance& provenance) {
   const Stopwatch closing;
   writer_.commit(provenance);
-  if (checkpoint_) checkpoint_->finish();
-  checkpoint_.reset();
+  drop_checkpoint();
   totals_.seconds += closing.seconds();
 }
 

@@ -35,18 +35,17 @@ class RunOutput {
  private:
   void write(const io::BatchLabel& label, const Results& results);
   bool continues(const io::RunIdentity& earlier, const io::RunIdentity& run) const;
-  void check_room(std::uint64_t batch_bytes);
+  void make_room(const io::BatchLabel& label, const Results& results);
+  void drop_checkpoint();
 
   const RunArguments& arguments_;
   const std::vector<std::uint64_t>& hit_offsets_;
   Progress& progress_;
   io::TracksWriter writer_;
   std::optional<io::Checkpoint> checkpoint_;
-  bool saving_ = false;
   std::uint64_t saved_events_ = 0;
-  std::uint64_t free_bytes_ = 0;     ///< on the output's disk, before the first batch
-  std::uint64_t written_bytes_ = 0;  ///< of the tracks file
-  std::uint64_t saved_bytes_ = 0;    ///< of the checkpoint, in this run
+  std::uint64_t written_bytes_ = 0;  ///< given to the writer, which holds some of them back
+  std::uint64_t free_bytes_ = 0;     ///< when the disk was last asked, less what has been written since
   Totals totals_;
 };
 

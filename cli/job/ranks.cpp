@@ -6,12 +6,17 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <filesystem>
+#include <future>
 #include <set>
+#include <thread>
 
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/job/launcher.hpp"
 #include "cli/mpi/transport.hpp"
+#include "cli/values.hpp"
 #include "io/base/messages.hpp"
+#include "io/base/pending_file.hpp"
 
 namespace twintrack::cli {
 namespace {
@@ -20,20 +25,9 @@ namespace {
 const mpi::Transport* transport = nullptr;
 std::string rank_label;
 
-long launcher_number(const char* variable) {
-  const char* const text = std::getenv(variable);
-  return text != nullptr ? std::strtol(text, nullptr, 10) : 0;
-}
-
-/// Whether the launcher can connect the processes. Plain srun cannot.
-bool launcher_offers_mpi() {
-  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr ||
-         std::getenv("PMI_RANK") != nullptr;
-}
-
 /// Null, with the reason, if there is none.
 const mpi::Transport* load_transport(std::string& reason) {
-  if (TWINTRACK_MPI == 0 || !launcher_offers_mpi()) {
+  if (TWINTRACK_MPI == 0 || !launcher::offers_mpi()) {
     reason = TWINTRACK_MPI == 0 ? "this build has no MPI" : "srun offers no MPI without an option such as --mpi=pmix";
     return nullptr;
   }
@@ -45,39 +39,52 @@ const mpi::Transport* load_transport(std::string& reason) {
   return nullptr;
 }
 
-}  // namespace
-
-bool launched_among_others() {
-  // The innermost launcher counts: mpirun may run inside a step of Slurm's.
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const long count = launcher_number(variable); count > 0) return count > 1;
-  }
-  return std::getenv("PMIX_RANK") != nullptr;
+/// Starting waits for every process of the job, so one that never runs twintrack would make it hang.
+void start_in_time(int& index, int& count) {
+  const char* const given = std::getenv("TWINTRACK_MPI_START_SECONDS");
+  const auto seconds = given != nullptr ? parse_count("TWINTRACK_MPI_START_SECONDS", given, 1, 1'000'000) : 300;
+  std::promise<void> started;
+  const std::jthread watchdog([seconds, done = started.get_future()] {
+    if (done.wait_for(std::chrono::seconds(seconds)) == std::future_status::ready) return;
+    note(
+        fmt::format("error: MPI has not started within TWINTRACK_MPI_START_SECONDS = {}; if not every rank runs "
+                    "twintrack, give --no-mpi",
+                    seconds));
+    _exit(kBadInput);
+  });
+  transport->start(index, count);
+  started.set_value();
 }
 
-Ranks Ranks::join(const std::string& output) {
-  if (!launched_among_others()) return {};
+}  // namespace
+
+Ranks Ranks::join(const std::string& output, MpiUse use) {
+  Ranks ranks;
+  ranks.seat_ = launcher::seat();
+  if (use == MpiUse::kNever || !launcher::started_others()) return ranks;
+  if (use == MpiUse::kWhereSafe && !launcher::started_this_command()) return ranks;
   std::string reason;
   transport = load_transport(reason);
   if (transport == nullptr) {
+    if (use == MpiUse::kAlways) throw DeviceError("--mpi was given, but " + reason);
     note(reason + ", so each process tracks all of its events alone; --no-mpi says that this is meant");
-    return {};
+    return ranks;
   }
   int index = 0, count = 1;
-  transport->start(index, count);
+  start_in_time(index, count);
   rank_label = fmt::format(" in rank {} of {} on {}", index, count, node_name());
-  if (count == 1 && std::getenv("PMIX_RANK") == nullptr)
-    note("the launcher belongs to another MPI than this build's, so each process tracks all of its events alone");
-  Ranks ranks;
+  if (count == 1) {
+    note("MPI sees only this process, which tracks all of its events alone; is the launcher from another MPI?");
+    ranks.leave();
+    return ranks;
+  }
   ranks.index_ = index;
   ranks.count_ = count;
   const std::vector<std::string> nodes = ranks.exchange(node_name());
   ranks.seat_.index = std::count(nodes.begin(), nodes.begin() + index, nodes[index]);
   ranks.seat_.count = std::ranges::count(nodes, nodes[index]);
 
-  std::error_code ignored;
-  const std::vector<std::string> outputs =
-      ranks.exchange(std::filesystem::absolute(output, ignored).lexically_normal().string());
+  const std::vector<std::string> outputs = ranks.exchange(io::real_path(output));
   const std::size_t distinct = std::set(outputs.begin(), outputs.end()).size();
   if (distinct == ranks.count()) {
     ranks.leave();

@@ -11,8 +11,7 @@
 
 namespace twintrack::cli {
 
-/// Whether mpirun or srun started this process as one of several.
-bool launched_among_others();
+enum class MpiUse { kWhereSafe, kAlways, kNever };
 
 /// All ranks must call `broadcast`, `gather`, `exchange`, `meet` and `leave` in the same order.
 class Ranks {
@@ -20,7 +19,7 @@ class Ranks {
   /// This process alone.
   Ranks() = default;
   /// The launcher's processes if they all name this output. If each names another, each works alone.
-  static Ranks join(const std::string& output);
+  static Ranks join(const std::string& output, MpiUse use);
 
   std::size_t index() const { return index_; }
   std::size_t count() const { return count_; }

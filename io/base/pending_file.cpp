@@ -26,16 +26,15 @@ void remove_pending_and_die(int signal_number) {
 
 [[noreturn]] void refuse_write(const std::string& path) { refuse("{}: cannot write: {}", path, std::strerror(errno)); }
 
-std::string real_path(const std::string& path) {
-  std::error_code error;
-  const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-  return error ? path : real.string();
-}
-
 /// Renaming a file over a pipe or a device would destroy it.
 bool is_pipe_or_device(const std::string& path) {
   std::error_code error;
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, error);
+}
+
+/// In a container, a killed process may have had this one's number. One that awaits reaping has no program any more.
+bool is_other_live_process(const std::string& pid) {
+  return pid != std::to_string(getpid()) && (access(("/proc/" + pid + "/exe").c_str(), F_OK) == 0 || errno != ENOENT);
 }
 
 bool is_same_file(const std::string& a, const std::string& b) {
@@ -44,6 +43,12 @@ bool is_same_file(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? path : real.string();
+}
 
 PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(real_path(path_)) {
   std::error_code error;
@@ -106,7 +111,8 @@ void PendingFile::remove_leftovers() const {
     const std::size_t dash = path.find_first_not_of("0123456789", prefix.size());
     if (dash == std::string::npos || path[dash] != '-') continue;
     const std::size_t rest = path.find_first_not_of("0123456789", dash + 1);
-    if (rest != std::string::npos && path.substr(rest) == kSuffix) unlink(path.c_str());
+    if (rest == std::string::npos || path.substr(rest) != kSuffix) continue;
+    if (!is_other_live_process(path.substr(prefix.size(), dash - prefix.size()))) unlink(path.c_str());
   }
 }
 

@@ -11,6 +11,9 @@
 
 namespace twintrack::io {
 
+/// Absolute, and with symbolic links followed.
+std::string real_path(const std::string& path);
+
 /// An empty file beside `path`, under a temporary name. It is removed unless `commit` renames it to `path`.
 class PendingFile {
  public:
@@ -24,7 +27,7 @@ class PendingFile {
   /// Tells of bytes that were written. The disk takes them in the background, so that `commit` need not wait for all.
   void note_written(std::size_t bytes);
   void commit();
-  /// Removes the temporary files that killed processes left for the same path.
+  /// Removes the temporary files of the same path whose processes are not alive on this machine.
   void remove_leftovers() const;
 
  private:

@@ -10,8 +10,6 @@
 namespace twintrack::io::hdf5 {
 namespace {
 
-constexpr std::size_t kChunkBytes = 1U << 18U;
-
 Handle without_timestamps(hid_t property_class) {
   Handle properties(H5Pcreate(property_class));
   H5Pset_obj_track_times(*properties, false);

@@ -11,6 +11,8 @@
 
 namespace twintrack::io::hdf5 {
 
+inline constexpr std::size_t kChunkBytes = 1U << 18U;
+
 /// Names are as in InputFile, and groups are made as needed. Without `commit`, no file remains.
 class OutputFile {
  public:

@@ -1,5 +1,9 @@
 #include "io/tracks/checkpoint.hpp"
 
+#include <filesystem>
+
+#include "io/base/pending_file.hpp"
+
 namespace twintrack::io {
 
 std::string RunIdentity::difference(const RunIdentity& other) const {
@@ -10,7 +14,10 @@ std::string RunIdentity::difference(const RunIdentity& other) const {
   return settings != other.settings ? "other settings" : "";
 }
 
-std::string checkpoint_path(const std::string& output) { return output + ".checkpoint"; }
+std::string checkpoint_path(const std::string& output) {
+  std::error_code ignored;
+  return (std::filesystem::is_symlink(output, ignored) ? real_path(output) : output) + ".checkpoint";
+}
 
 Checkpoint::Checkpoint(const std::string& output) : file_(checkpoint_path(output), "twintrack-checkpoint 1\n") {
   if (obstacle().empty() && file_.read(record_)) earlier_run_ = unpack<RunIdentity>(record_);

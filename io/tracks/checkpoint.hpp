@@ -31,9 +31,10 @@ struct Members<RunIdentity> {
   }
 };
 
+/// Beside the output, or beside the file that it links to.
 std::string checkpoint_path(const std::string& output);
 
-/// Call `replay` or `start`, and then `add`. The file stays unless it is new and holds no batch, or after `finish`.
+/// Call `replay` or `start`, and then `add`. The file stays unless it is new and holds no batch, or after `discard`.
 class Checkpoint {
  public:
   using Reader = std::function<void(const BatchLabel&, const Results&)>;
@@ -54,8 +55,8 @@ class Checkpoint {
   /// Forgets any earlier run.
   void start(const RunIdentity& run);
   void add(const BatchLabel& label, const Results& results);
-  /// The output is whole, so the file goes with this object.
-  void finish() { worth_keeping_ = false; }
+  /// Lets the file go with this object.
+  void discard() { worth_keeping_ = false; }
 
  private:
   RecordFile file_;

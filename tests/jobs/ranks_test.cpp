@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(any_number_of_ranks_gives_the_output_of_one_process) {
 }
 
 BOOST_AUTO_TEST_CASE(each_event_is_tracked_by_one_rank_and_every_rank_has_work) {
-  shell(kLaunch + "-n 3 sh -c 'exec " + kSerialRun + "--batch 1 --verbose 2>log.$$'");
+  shell(kLaunch + "-n 3 sh -c 'exec " + kSerialRun + "--mpi --batch 1 --verbose 2>log.$$'");
   std::size_t events = 0, ranks = 0;
   for (const auto& entry : std::filesystem::directory_iterator(".")) {
     if (entry.path().stem() != "log") continue;
@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(ranks_may_outnumber_the_events_in_every_method) {
 
 BOOST_AUTO_TEST_CASE(a_failing_rank_ends_the_job_with_its_message) {
   const auto fail = [](const std::string& first, const std::string& second, int status) {
-    const std::string said = shell(fmt::format("{} -n 1 {} : -n 1 {}", kLaunch, first, second), status);
+    const std::string said = shell(fmt::format("{} -n 1 {} --mpi : -n 1 {} --mpi", kLaunch, first, second), status);
     BOOST_TEST(occurrences(said, "twintrack: error") == 1U, said);
     BOOST_TEST(!std::filesystem::exists("tracks.h5"));
     return said;
@@ -103,9 +103,9 @@ BOOST_AUTO_TEST_CASE(a_failing_rank_ends_the_job_with_its_message) {
 
 BOOST_AUTO_TEST_CASE(a_killed_rank_ends_the_job_and_other_ranks_resume_it) {
   for (const bool first_dies : {true, false}) {
-    const std::string doomed = logging(kSerialRun);
-    shell(fmt::format("{} -n 1 {} : -n 1 {} & {}", kLaunch, first_dies ? doomed : kSerialRun,
-                      first_dies ? kSerialRun : doomed, signal_midway("KILL")),
+    const std::string spared = kSerialRun + "--mpi", doomed = logging(spared);
+    shell(fmt::format("{} -n 1 {} : -n 1 {} & {}", kLaunch, first_dies ? doomed : spared, first_dies ? spared : doomed,
+                      signal_midway("KILL")),
           128 + SIGKILL);
     BOOST_TEST(!std::filesystem::exists("tracks.h5"));
     const std::size_t resumed = resumed_events(shell(kLaunch + "-n 3 " + kSerialRun + "--resume"));
@@ -117,24 +117,38 @@ BOOST_AUTO_TEST_CASE(a_killed_rank_ends_the_job_and_other_ranks_resume_it) {
 }
 
 BOOST_AUTO_TEST_CASE(events_that_another_rank_leaves_out_are_named) {
-  const std::string said = shell(fmt::format("{0} -n 1 {1} : -n 1 {1} --memory-limit 20K", kLaunch, kSerialRun), 3);
+  const std::string said =
+      shell(fmt::format("{0} -n 1 {1} --mpi : -n 1 {1} --mpi --memory-limit 20K", kLaunch, kSerialRun), 3);
   check_contains(said, fmt::format("event {} (", kEvents - 1));
   check_contains(shell("twintrack diff expected.h5 tracks.h5", 1), "incomplete");
 }
 
 BOOST_AUTO_TEST_CASE(ranks_with_outputs_of_their_own_work_alone) {
-  shell(fmt::format("{} -n 1 {} : -n 1 twintrack run its events.h5 -o second.h5 --backend reference", kLaunch,
-                    kSerialRun));
+  shell(fmt::format("{} -n 1 {} --mpi : -n 1 twintrack run its events.h5 -o second.h5 --backend reference --mpi",
+                    kLaunch, kSerialRun));
   check_tracks_are_expected();
   shell("twintrack diff expected.h5 second.h5");
+}
+
+BOOST_AUTO_TEST_CASE(a_wrapper_shares_the_run_but_a_script_may_call_it_in_any_rank_and_often) {
+  check_contains(shell(kLaunch + "-n 2 timeout 100 " + kSerialRun), "in 2 ranks");
+  const std::string only_first = "-n 2 sh -c '[ $OMPI_COMM_WORLD_RANK != 0 ] || ";
+  shell("rm tracks.h5; " + kLaunch + only_first + kSerialRun + "&& " +
+        "twintrack run its events.h5 --backend reference -o $OMPI_COMM_WORLD_RANK.h5'");
+  check_tracks_are_expected();
+  check_contains(shell("TWINTRACK_MPI_START_SECONDS=1 " + kLaunch + "-n 1 sleep 100 : -n 1 " + kSerialRun + "--mpi", 2),
+                 "MPI has not started");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_CASE(processes_that_cannot_be_connected_say_so, WithJob) {
-  check_contains(shell("SLURM_STEP_NUM_TASKS=2 " + kSerialRun), "tracks all of its events alone");
+  shell("ln -s \"$(command -v timeout)\" slurmstepd");
+  const std::string srun = "SLURM_STEP_NUM_TASKS=2 ./slurmstepd 100 ";
+  check_contains(shell(srun + kSerialRun), "tracks all of its events alone");
   check_tracks_are_expected();
-  check_contains(shell("SLURM_STEP_NUM_TASKS=2 flock tracks.h5.checkpoint " + kSerialRun, 2), "another run");
+  check_contains(shell(srun + kSerialRun + "--mpi", 3), "--mpi was given, but");
+  check_contains(shell(srun + "flock tracks.h5.checkpoint " + kSerialRun), "may need --mpi");
 }
 
 }  // namespace twintrack::test

@@ -15,6 +15,12 @@ struct WithStoppedJob : WithJob {
   }
 };
 
+/// Containers often forbid it. The test with a limit on file sizes runs everywhere.
+bool can_mount(boost::unit_test::test_unit_id /*test*/) {
+  std::FILE* const attempt = popen("unshare -rm mount -t tmpfs none . 2>/dev/null", "r");
+  return attempt != nullptr && pclose(attempt) == 0;
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(resume, WithStoppedJob)
@@ -136,6 +142,44 @@ BOOST_AUTO_TEST_CASE(a_checkpoint_from_other_algorithms_is_not_mixed_in) {
 BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_leaves_nothing) {
   stop(kSerialRun + "--no-checkpoint", SIGTERM);
   BOOST_TEST(listing() == "events.h5 expected.h5");
+}
+
+BOOST_AUTO_TEST_CASE(the_next_run_removes_what_a_dead_one_left_and_nothing_else) {
+  const std::string of_live_process = write(fmt::format("tracks.h5.{}-0.partial", getpid()), "");
+  write("tracks.h5.mine.partial", "");
+  for (const char* options : {"", "--no-checkpoint"}) {
+    stop(kSerialRun + options, SIGKILL);
+    shell(kSerialRun + "--no-checkpoint");
+    BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5 " + of_live_process + " tracks.h5.mine.partial");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_checkpoint_of_a_linked_output_lies_beside_its_target) {
+  shell("mkdir scratch && touch scratch/t.h5 && ln -s scratch/t.h5 tracks.h5");
+  stop(kSerialRun, SIGTERM);
+  BOOST_TEST(std::filesystem::exists("scratch/t.h5.checkpoint"));
+  BOOST_TEST(resumed_events(shell(kSerialRun + "--resume")) > 0U);
+  check_tracks_are_expected();
+}
+
+BOOST_AUTO_TEST_CASE(on_a_small_disk_the_checkpoint_gives_way_unless_the_tracks_cannot_fit,
+                     *boost::unit_test::precondition(can_mount)) {
+  const auto on_disk = [](double share, const std::string& commands) {
+    const auto bytes = static_cast<std::size_t>(share * static_cast<double>(read("expected.h5").size()));
+    return shell(
+        fmt::format("mkdir -p disk && unshare -rm sh -ec 'mount -t tmpfs -o size={} none disk; {}; "
+                    "cp disk/t.h5 tracks.h5'",
+                    bytes, commands));
+  };
+  const std::string run = "twintrack run its events.h5 -o disk/t.h5 --backend reference ";
+  for (const char* batch : {"--batch 1", "--batch 1000"}) {
+    check_contains(on_disk(1.2, run + batch), "gives up its checkpoint");
+    check_tracks_are_expected();
+  }
+  const std::string said = on_disk(0.4, run + "--batch 10 || mount -o remount,size=50m disk; " + run + "--resume");
+  check_contains(said, "No space left on device");
+  BOOST_TEST(resumed_events(said) > 0U);
+  check_tracks_are_expected();
 }
 
 BOOST_AUTO_TEST_CASE(a_fault_in_the_last_event_is_found_before_any_kernel_runs) {
