@@ -80,12 +80,12 @@ double value_of(std::uint32_t word, ValueType type) {
   return word;
 }
 
-/// Gives `result` back, unless its event was left out.
-const v1::Access::ResultData& tracked(const v1::Access::ResultData& result) {
-  if (!result.omission) return result;
-  const auto& [cause, needs_bytes] = *result.omission;
+/// What `result` points to, unless its event was left out.
+const v1::Access::ResultData& tracked(const std::shared_ptr<const v1::Access::ResultData>& result) {
+  if (!result->omission) return *result;
+  const auto& [cause, needs_bytes] = *result->omission;
   const std::string need = needs_bytes > 0 ? fmt::format("; it needs at least {} bytes", needs_bytes) : "";
-  throw v1::OmittedEventError(fmt::format("event {} was not tracked: {}{}", result.event_id, cause, need));
+  throw v1::OmittedEventError(fmt::format("event {} was not tracked: {}{}", result->event_id, cause, need));
 }
 
 }  // namespace
@@ -110,9 +110,9 @@ Result::Result(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
 
 std::int64_t Result::event_id() const { return impl_->event_id; }
 std::optional<Omission> Result::omission() const { return impl_->omission; }
-const std::vector<Track>& Result::tracks() const& { return api::tracked(*impl_).tracks; }
+const std::vector<Track>& Result::tracks() const& { return api::tracked(impl_).tracks; }
 std::vector<Track> Result::tracks() const&& { return tracks(); }
-const std::vector<Vertex>& Result::vertices() const& { return api::tracked(*impl_).vertices; }
+const std::vector<Vertex>& Result::vertices() const& { return api::tracked(impl_).vertices; }
 std::vector<Vertex> Result::vertices() const&& { return vertices(); }
 
 std::vector<std::string> Result::column_names() const {
@@ -125,7 +125,7 @@ std::vector<std::string> Result::column_names() const {
 
 Column Result::column(const std::string& name) const {
   const std::size_t slash = name.find('/'), event = impl_->event_in_batch;
-  const Table* const table = api::find_optional(api::tracked(*impl_).batch->tables, name.substr(0, slash));
+  const Table* const table = api::find_optional(api::tracked(impl_).batch->tables, name.substr(0, slash));
   const auto* const stored = table ? api::find_optional(table->columns, name.substr(slash + 1)) : nullptr;
   if (stored == nullptr) {
     throw InputError(
