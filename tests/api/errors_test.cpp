@@ -121,6 +121,16 @@ BOOST_AUTO_TEST_CASE(an_event_that_does_not_fit_cannot_pass_for_empty) {
   BOOST_CHECK(!v1::Tracker(small.detector, "its", options).run(events[0]).tracks().empty());
 }
 
+BOOST_AUTO_TEST_CASE(an_event_beyond_the_limit_on_work_cannot_either) {
+  Sample sample = simulate("--detector alice-its --preset pp --frames 6 --dndeta 200", 1);
+  sample.events.push_back({.id = 8});
+  const std::vector<v1::Result> results =
+      v1::Tracker(sample.detector, "its", {.settings = {"max_work=1"}}).run(sample.events);
+  BOOST_REQUIRE(results[0].omission() && !results[1].omission());
+  BOOST_CHECK_EQUAL(results[0].omission()->needs_bytes, 0);
+  check_throws<v1::OmittedEventError>([&] { results[0].tracks(); }, "max_work");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace twintrack::test
