@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(the_least_limit_that_admits_an_event_is_the_same_in_any_bat
 }
 
 BOOST_AUTO_TEST_CASE(the_defaults_refuse_spots_along_a_track_and_admit_one_exact_spot) {
-  for (const Crowd& crowd : {Crowd{"its", 40}, Crowd{"tpc", 200}, Crowd{"gbts", 750}, Crowd{"triplets", 750}}) {
+  for (const Crowd& crowd : {Crowd{"its", 8}, Crowd{"tpc", 150}, Crowd{"gbts", 1000}, Crowd{"triplets", 1000}}) {
     BOOST_TEST(is_refused(crowd.job(), crowd.events("d")), crowd.method);
   }
   const Crowd spot{"its", 100'000, "", {}, 3};
