@@ -7,6 +7,7 @@
 #include "io/config/description.hpp"
 #include "io/events/columns.hpp"
 #include "io/events/pad_planes.hpp"
+#include "io/events/screen.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -149,8 +150,9 @@ void check_event_info(std::span<const EventInfo> info, std::string_view origin) 
 }
 
 void check_hits(const Events& events, const Detector& detector, std::string_view origin) {
+  const HitScreen screen(detector);
   for (std::size_t e = 0; e < events.size(); ++e) {
-    check_hits_of_event(events, e, detector, origin);
+    if (!screen.passes(events, e)) check_hits_of_event(events, e, detector, origin);
     check_vertices_of_event(events, e, detector, origin);
   }
 }

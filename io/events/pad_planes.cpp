@@ -17,7 +17,6 @@ PadPlanes::Local PadPlanes::local(std::uint16_t sector, double x, double y) cons
 }
 
 bool PadPlanes::holds(std::uint16_t sector, std::uint16_t row, double x, double y, double z) const {
-  constexpr double kLongestZ = 1.1;  // drift lengths, which allows for errors of the drift velocity
   const Local at = local(sector, x, y);
   const double row_x = chamber_.rows[row].x;
   return std::abs(at.x - row_x) <= chamber_.max_off_plane &&

@@ -14,6 +14,9 @@ inline constexpr float kMaxClusterTime = 1e8F;
 /// Lengths are in mm.
 class PadPlanes {
  public:
+  /// In drift lengths, which allows for errors of the drift velocity.
+  static constexpr double kLongestZ = 1.1;
+
   explicit PadPlanes(const Chamber& chamber);
 
   struct Local {

@@ -1,6 +1,10 @@
 #include <limits>
+#include <random>
 
+#include "io/events/check.hpp"
+#include "io/events/pad_planes.hpp"
 #include "io/events/reader.hpp"
+#include "io/events/screen.hpp"
 #include "io/events/writer.hpp"
 #include "tests/io/helpers.hpp"
 
@@ -139,6 +143,52 @@ BOOST_AUTO_TEST_CASE(every_broken_promise_is_refused) {
   check_refused([&] { write_and_read(); }, "the dataset /hits/y is missing");
   version = 2;
   check_refused([&] { write_and_read(); }, "has format version 2");
+}
+
+BOOST_AUTO_TEST_CASE(the_quick_screen_passes_no_hit_beyond_a_limit) {
+  std::mt19937 random(1);
+  const auto uniform = [&](double half_width) { return half_width * (random() / 2147483648.0 - 1); };
+  for (const char* name : {"trackml", "alice-tpc"}) {
+    const Detector detector = io::load_description(name).detector;
+    const Chamber& chamber = detector.chamber;
+    const io::HitScreen screen(detector);
+    int passed = 0, wrongly = 0;
+    for (int i = 0; i < 3000; ++i) {
+      // A corner of the allowed volume, missed by a few roundings in each direction.
+      const auto near = [&](double limit, double size) { return limit + uniform(4e-6 * size); };
+      const double side = i % 2 == 0 ? 1 : -1;
+      Events hit;
+      hit.info.resize(1);
+      hit.offsets = {0, 1};
+      hit.hit_id = {1};
+      hit.frame = {0};
+      hit.layer = {0};
+      hit.x = hit.y = hit.z = {0};
+      const auto place = [&](double angle, double x, double y, double z) {
+        hit.x[0] = static_cast<float>(x * std::cos(angle) - y * std::sin(angle));
+        hit.y[0] = static_cast<float>(x * std::sin(angle) + y * std::cos(angle));
+        hit.z[0] = static_cast<float>(z);
+      };
+      bool inside = false;
+      if (chamber.exists()) {
+        hit.sector.push_back(random() % (2 * chamber.sectors));
+        const double x = chamber.rows[hit.layer[0] = random() % chamber.rows.size()].x, off = chamber.max_off_plane;
+        place(chamber.angle_of(hit.sector[0]), near(x + side * off, x),
+              near(side * (x * std::tan(chamber.sector_angle() / 2) + off), x),
+              near(side * io::PadPlanes::kLongestZ * chamber.drift_length, chamber.drift_length));
+        inside = io::PadPlanes(chamber).holds(hit.sector[0], hit.layer[0], hit.x[0], hit.y[0], hit.z[0]);
+      } else {
+        const Layer& layer = detector.layers[hit.layer[0] = random() % detector.layers.size()];
+        place(uniform(4), near(side > 0 ? layer.max_radius : layer.min_radius, 2000), 0,
+              near(layer.z + side * layer.z_reach(), std::abs(layer.z) + layer.z_reach()));
+        inside = io::lies_in(layer, hit.x[0], hit.y[0], hit.z[0]);
+      }
+      passed += screen.passes(hit, 0);
+      wrongly += screen.passes(hit, 0) && !inside;
+    }
+    BOOST_TEST(passed > 30);
+    BOOST_TEST(wrongly == 0);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
