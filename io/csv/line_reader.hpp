@@ -19,7 +19,7 @@ using ByteCounter = std::function<void(std::uint64_t)>;
 class LineReader {
  public:
   static constexpr std::size_t kMaxLineBytes = 1U << 16U;
-  /// Gzip data may unpack to this, and kMostRatio times its own size more. Hits pack by a factor of 3 to 10.
+  /// Gzip data may unpack to this, and kMostRatio times its own size more. Real files pack by a factor of 2 to 12.
   static constexpr std::uint64_t kBytesOfAnyRatio = 1U << 26U;
   static constexpr std::uint64_t kMostRatio = 100;
 

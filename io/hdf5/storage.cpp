@@ -87,8 +87,8 @@ std::string Storage::describe_failure() const {
     if (filter < 0 || H5Zfilter_avail(filter) > 0) continue;
     return fmt::format(
         "needs the filter {} (number {}), which this HDF5 library lacks; write the file with gzip, or install that "
-        "filter's plugin where HDF5_PLUGIN_PATH points",
-        quote(name.data()), filter);
+        "filter's plugin where HDF5_PLUGIN_PATH points{}",
+        quote(name.data()), filter, cause.find("dlopen") == std::string::npos ? "" : "; " + cause);
   }
   return "is damaged: " + cause;
 }

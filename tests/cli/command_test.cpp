@@ -185,6 +185,21 @@ BOOST_AUTO_TEST_CASE(files_of_format_version_1_still_open) {
   check_contains(shell("twintrack export tracks-v1.h5 --hits /dev/stdout"), ",706\n");
 }
 
+// Single bytes on which HDF5 1.10.8 crashes or loops; a later one may refuse them itself. AddressSanitizer would stop
+// at the library's first bad copy.
+#ifndef TWINTRACK_SANITIZE
+BOOST_AUTO_TEST_CASE(damage_that_breaks_the_hdf5_library_gives_exit_2) {
+  // A text's size, made too large and a little wrong, and the size of an attribute's type.
+  for (const std::size_t position : {2106, 2104, 1039}) {
+    std::string bytes = read(TWINTRACK_SOURCE_DIR "/tests/cli/stored/events-v1.h5");
+    bytes.at(position) = '\xC8';
+    write("e.h5", bytes);
+    check_contains(shell("timeout 100 twintrack run its e.h5 -o t.h5 --backend reference", 2), "error: e.h5");
+    BOOST_TEST(listing() == "e.h5");
+  }
+}
+#endif
+
 BOOST_AUTO_TEST_CASE(learnt_links_serve_both_pixel_methods) {
   shell("twintrack simulate --detector trackml --dndeta 0.2 -o e.h5");
   check_contains(shell("twintrack train-links e.h5 -o links.toml --mirror"), "links.toml: ");
