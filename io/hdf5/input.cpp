@@ -71,9 +71,16 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
   bytes_ = status.st_size;
   const Handle properties = file_access();
   const LibraryCall call(path_);
-  file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *properties));
-  if (!file_.valid()) refuse("{}: not a readable HDF5 file: {}", path_, last_error());
-  contents_ = list_contents(file_, path_);
+  Handle file(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *properties));
+  if (!file.valid()) refuse("{}: not a readable HDF5 file: {}", path_, last_error());
+  contents_ = list_contents(file, path_);
+  file_ = std::move(file);
+}
+
+InputFile::~InputFile() {
+  // Memory that the library overwrote while reading often shows only when it is freed.
+  const LibraryCall call(path_);
+  const Handle closing = std::move(file_);
 }
 
 void InputFile::refuse_if_external(const std::string& object) const {

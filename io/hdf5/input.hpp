@@ -70,6 +70,9 @@ class Dataset {
 class InputFile {
  public:
   explicit InputFile(std::string path);
+  InputFile(InputFile&&) = default;
+  InputFile& operator=(InputFile&&) = default;
+  ~InputFile();
 
   const std::string& path() const { return path_; }
   /// Every dataset, sorted.

@@ -189,10 +189,10 @@ BOOST_AUTO_TEST_CASE(files_of_format_version_1_still_open) {
 // at the library's first bad copy.
 #ifndef TWINTRACK_SANITIZE
 BOOST_AUTO_TEST_CASE(damage_that_breaks_the_hdf5_library_gives_exit_2) {
-  // A text's size, made too large and a little wrong, and the size of an attribute's type.
-  for (const std::size_t position : {2106, 2104, 1039}) {
+  // Sizes of a text and of an attribute's type. The library crashes at once, loops, or crashes on closing the file.
+  for (const auto& [position, value] : {std::pair(2106, 200), {1039, 200}, {2104, 200}, {2105, 22}}) {
     std::string bytes = read(TWINTRACK_SOURCE_DIR "/tests/cli/stored/events-v1.h5");
-    bytes.at(position) = '\xC8';
+    bytes.at(position) = static_cast<char>(value);
     write("e.h5", bytes);
     check_contains(shell("timeout 100 twintrack run its e.h5 -o t.h5 --backend reference", 2), "error: e.h5");
     BOOST_TEST(listing() == "e.h5");

@@ -137,6 +137,24 @@ with copy("virtual") as f:
                      {"virtual", "/hits/frame is a virtual dataset"}});
 }
 
+BOOST_AUTO_TEST_CASE(a_bad_index_in_the_last_part_is_refused_before_any_stage) {
+  python(R"(
+with copy("late") as f:
+    count = 1100000
+    put(f, "hits/offsets", data=[0, 2, count - 1, count])
+    put(f, "hits/hit_id", data=np.arange(count, dtype="u4"))
+    for name, value in dict(x=23.4, y=0.0, z=0.0, layer=0).items():
+        column = put(f, "hits/" + name, shape=(count,), dtype=type(value), chunks=True, fillvalue=value)
+    column[-1] = 7
+    del f["events"]
+)");
+  const std::string run = "twintrack run its -o t.h5 --backend reference --verbose ";
+  check_contains(shell(run + "events.h5"), "\nstage ");
+  const std::string text = shell(run + "late.h5", 2);
+  check_contains(text, "event 2, hit_id 1099999: layer is 7");
+  BOOST_TEST(text.find("stage ") == std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(diff_skips_the_users_data_that_it_cannot_compare) {
   python(R"(
 for name, value in dict(a=1, b=2).items():

@@ -34,6 +34,7 @@ sigma_v = 0.03
 readout = { frame_length = 40, delay = 10, margin = 2 }
 )";
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a seed has a line for each of its files
 std::vector<std::string> csv_seeds() {
   std::string utf16 = "0\xFF\xFE";
   for (const char c : std::string_view("x\ty\tz\r\n10\t0\t1\r\n")) utf16 += {c, '\0'};
@@ -56,6 +57,7 @@ std::vector<std::string> csv_seeds() {
       "\fparticle_id,primary,pt,eta\n1,1,1,0\n\f\f\f\ftrack_id,hit_id\n0,0\n0,1\n",
       utf16};
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 void run_csv(std::string_view input) {
   static const io::Description kSilicon = io::parse_description(kBarrelAndDisc, "small.toml");
