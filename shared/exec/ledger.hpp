@@ -22,8 +22,8 @@ struct WorkAccount {
 /// A metered kernel takes this as its last argument. The default one allows everything.
 struct Ledger {
   /// The words of a verdict. The first is 0 until the batch is halted, and then at least kFirstStage for a refusal.
-  static constexpr Index kHalt = 0, kEvent = 1, kVerdictWords = 2;
-  static constexpr Index kFirstStage = 2;
+  /// GCC 12 would not let a kernel's function return a Meter that held a struct with static variables.
+  enum : Index { kHalt = 0, kEvent = 1, kVerdictWords = 2, kFirstStage = 2 };
 
   WorkAccount* accounts = nullptr;
   Index* verdict = nullptr;
@@ -45,6 +45,10 @@ struct Ledger {
   }
 };
 
+inline constexpr unsigned kPortionBits = 13;
+inline constexpr Steps kPortion = Steps{1} << kPortionBits;
+inline constexpr std::uint32_t kGoldenStride = 0x9E3779B1U;  // 2^32 over the golden ratio
+
 /// Counts the work of one item, and books it in whole portions, so that few items touch the account. Each starts with
 /// a share of a portion that is spread evenly by `salt`, so that countless small items still add up to their sum.
 template <class EventOf>
@@ -55,7 +59,8 @@ class Meter {
   Meter(const Ledger& ledger, std::uint32_t salt, EventOf event_of)
       : ledger_(ledger),
         event_of_(event_of),
-        owed_(ledger.accounts != nullptr && ledger.is_halted() ? kPortion : salt * kGolden >> (32 - kPortionBits)) {}
+        owed_(ledger.accounts != nullptr && ledger.is_halted() ? kPortion
+                                                               : salt * kGoldenStride >> (32 - kPortionBits)) {}
 
   /// False once the batch is refused. Its output is then never read, and the kernel should leave its loops.
   bool spend(Steps steps) {
@@ -67,10 +72,6 @@ class Meter {
   }
 
  private:
-  static constexpr unsigned kPortionBits = 13;
-  static constexpr Steps kPortion = Steps{1} << kPortionBits;
-  static constexpr std::uint32_t kGolden = 0x9E3779B1U;  // 2^32 over the golden ratio
-
   bool pay() {
     const Steps due = owed_ - owed_ % kPortion;
     paid_ += due;
