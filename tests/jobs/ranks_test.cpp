@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(a_killed_rank_ends_the_job_and_other_ranks_resume_it) {
                       signal_midway("KILL")),
           128 + SIGKILL);
     BOOST_TEST(!std::filesystem::exists("tracks.h5"));
-    const std::size_t resumed = resumed_events(shell(kLaunch + "-n 3 " + kSerialRun + "--resume"));
+    const std::size_t resumed = resumed_events(shell(fmt::format("{} -n 3 {} --resume", kLaunch, kSerialRun)));
     BOOST_TEST((resumed > 0 || !first_dies));  // the other may die before the first has a batch
     check_tracks_are_expected();
     shell("rm tracks.h5 log pid");
