@@ -1,63 +1,34 @@
-# Chooses the device images, and defines twintrack_has_device_code(TARGET).
+# Sets up OpenMP offload for this compiler. Defines twintrack_has_device_code(TARGET), and sets `gpu_images` to words
+# for messages.
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
-  message(FATAL_ERROR "The offload library needs Clang 19, not ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. "
-    "Use 'cmake --preset default', or 'cmake --preset reference' for the serial reference alone.")
+set(TWINTRACK_OFFLOAD_FLAGS "" CACHE STRING "The compiler's flags for its GPU images; Clang 19 needs none")
+set(chooses_images OFF)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19
+   AND NOT TWINTRACK_OFFLOAD_FLAGS)
+  set(chooses_images ON)
+endif()
+option(TWINTRACK_LLVM_EXTENSIONS "Use LLVM's extensions of OpenMP, for speed and unified memory" ${chooses_images})
+if(TWINTRACK_LLVM_EXTENSIONS AND NOT chooses_images)
+  message(FATAL_ERROR "TWINTRACK_LLVM_EXTENSIONS needs Clang 19 and empty TWINTRACK_OFFLOAD_FLAGS, but this is "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} with '${TWINTRACK_OFFLOAD_FLAGS}'. "
+    "For standard OpenMP, give -DTWINTRACK_LLVM_EXTENSIONS=OFF.")
 endif()
 
-set(TWINTRACK_NVIDIA_ARCHITECTURES "sm_80;sm_90" CACHE STRING "NVIDIA GPUs to build for; empty for none")
-set(TWINTRACK_AMD_ARCHITECTURES "gfx90a" CACHE STRING "AMD GPUs to build for; empty for none")
-set(TWINTRACK_CUDA_PATH "" CACHE PATH "CUDA 12, for ptxas and nvlink; empty to search")
-
-file(REAL_PATH ${CMAKE_CXX_COMPILER} clang)
-cmake_path(GET clang PARENT_PATH llvm_bin)
-find_library(TWINTRACK_OMPTARGET omptarget HINTS ${llvm_bin}/../lib)
-if(NOT TWINTRACK_OMPTARGET)
-  message(FATAL_ERROR "LLVM's offload runtime is missing. On Debian, install libomp-19-dev, or run scripts/setup.")
-endif()
-cmake_path(GET TWINTRACK_OMPTARGET PARENT_PATH llvm_lib)
-
-set(triples ${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu)
-set(image_flags "")
-set(TWINTRACK_GPU_ARCHITECTURES "")
-
-macro(add_gpu_images triple architectures)
-  list(APPEND triples ${triple})
-  list(APPEND TWINTRACK_GPU_ARCHITECTURES ${${architectures}})
-  list(JOIN ${architectures} "," joined)
-  list(APPEND image_flags "SHELL:-Xopenmp-target=${triple} --offload-arch=${joined}")
-endmacro()
-
-if(TWINTRACK_NVIDIA_ARCHITECTURES)
-  include(${CMAKE_CURRENT_LIST_DIR}/CudaTools.cmake)
-  twintrack_find_cuda(cuda "${TWINTRACK_CUDA_PATH}" ${CMAKE_CXX_COMPILER_VERSION})
-  if(cuda)
-    add_gpu_images(nvptx64-nvidia-cuda TWINTRACK_NVIDIA_ARCHITECTURES)
-    list(APPEND image_flags --cuda-path=${cuda} -Wno-unknown-cuda-version)
-  endif()
-endif()
-if(TWINTRACK_AMD_ARCHITECTURES)
-  add_gpu_images(amdgcn-amd-amdhsa TWINTRACK_AMD_ARCHITECTURES)
-endif()
-message(STATUS "GPU images: ${TWINTRACK_GPU_ARCHITECTURES}")
-set(TWINTRACK_GPU_ARCHITECTURES "${TWINTRACK_GPU_ARCHITECTURES}" CACHE INTERNAL "The GPU images of this build")
-
-list(JOIN triples "," triples)
-# Kernels call no maths library, so they need neither libdevice nor ROCm. With offload mandatory there is no copy of a
-# kernel that could run on the host unnoticed. CUDA mode keeps every local on its thread's stack: otherwise one whose
-# address escapes goes to the device runtime, which a bare kernel never starts, and the linker silently empties the kernel.
-set(flags -fopenmp -fopenmp-extensions -fopenmp-targets=${triples} ${image_flags} -nogpulib -foffload-lto
-  -fopenmp-offload-mandatory -fopenmp-cuda-mode -fopenmp-assume-no-thread-state -fopenmp-assume-no-nested-parallelism)
 add_library(twintrack_openmp INTERFACE)
-# Loops are unrolled at link time, so the compiler would report each hint as missed.
-target_compile_options(twintrack_openmp INTERFACE ${flags} -Wno-pass-failed)
-if(TWINTRACK_HOST_ARCH)
-  target_compile_options(twintrack_openmp INTERFACE "SHELL:-Xopenmp-target=x86_64-pc-linux-gnu ${TWINTRACK_HOST_ARCH}")
+target_link_libraries(twintrack_openmp INTERFACE twintrack_core ${CMAKE_DL_LIBS})
+
+set(TWINTRACK_GPU_ARCHITECTURES "")
+if(chooses_images)
+  include(${CMAKE_CURRENT_LIST_DIR}/OffloadClang.cmake)
+else()
+  include(${CMAKE_CURRENT_LIST_DIR}/OffloadOther.cmake)
 endif()
-target_link_options(twintrack_openmp INTERFACE ${flags} -ffp-contract=off -L${llvm_lib})
-target_link_libraries(twintrack_openmp INTERFACE twintrack_core ${TWINTRACK_OMPTARGET} omptarget.devicertl ${CMAKE_DL_LIBS})
+set(TWINTRACK_GPU_ARCHITECTURES "${TWINTRACK_GPU_ARCHITECTURES}" CACHE INTERNAL "The GPU images that CMake has chosen")
 
 function(twintrack_has_device_code target)
-  set_target_properties(${target} PROPERTIES TWINTRACK_HAS_DEVICE_CODE ON)
+  # Only Clang has to be told that the host's architecture is not the GPU's.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set_target_properties(${target} PROPERTIES TWINTRACK_HAS_DEVICE_CODE ON)
+  endif()
   target_link_libraries(${target} PRIVATE twintrack_openmp)
 endfunction()

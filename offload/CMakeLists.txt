@@ -4,14 +4,23 @@ set(gpu_images none)
 
 if(TWINTRACK_OFFLOAD)
   include(${PROJECT_SOURCE_DIR}/cmake/OffloadToolchain.cmake)
-  if(TWINTRACK_GPU_ARCHITECTURES)
-    list(JOIN TWINTRACK_GPU_ARCHITECTURES ", " gpu_images)
-  endif()
 
   # The executor without the methods, which tests and benchmarks of the primitives link too.
-  add_library(twintrack_offload_device OBJECT chain.cpp cuda_driver.cpp device.cpp device_memory.cpp discovery.cpp)
-  twintrack_has_device_code(twintrack_offload_device)
-  set_target_properties(twintrack_offload_device PROPERTIES UNITY_BUILD ON)  # each file is compiled once per image
+  function(add_device_library dialect)
+    file(GLOB sources CONFIGURE_DEPENDS ${dialect}/*.cpp)
+    add_library(twintrack_offload_${dialect} OBJECT EXCLUDE_FROM_ALL
+      cuda_driver.cpp device_memory.cpp discovery.cpp ${sources})
+    twintrack_has_device_code(twintrack_offload_${dialect})
+    set_target_properties(twintrack_offload_${dialect} PROPERTIES UNITY_BUILD ON)  # each file is compiled once per image
+  endfunction()
+  add_device_library(standard)
+  if(TWINTRACK_LLVM_EXTENSIONS)
+    add_device_library(llvm)
+    target_compile_definitions(twintrack_offload_llvm PUBLIC TWINTRACK_LLVM_EXTENSIONS)
+    add_library(twintrack_offload_device ALIAS twintrack_offload_llvm)
+  else()
+    add_library(twintrack_offload_device ALIAS twintrack_offload_standard)
+  endif()
 
   file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
   add_library(twintrack_offload MODULE plugin.cpp examine.cpp ${methods})

@@ -1,86 +1,15 @@
-// One stream's share of an OpenMP device, as ParallelExecutor needs it.
+// The offload executor, over the Device that this build has chosen.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
-#include "offload/atomics.hpp"
-#include "offload/chain.hpp"
-#include "offload/device_memory.hpp"
-#include "offload/team.hpp"
 #include "shared/exec/parallel_executor.hpp"
-#include "shared/exec/primitive_steps.hpp"
+
+#ifdef TWINTRACK_LLVM_EXTENSIONS
+#include "offload/llvm/device.hpp"
+#else
+#include "offload/standard/device.hpp"
+#endif
 
 namespace twintrack::offload {
-
-/// Small teams lose little when a few items take long, and leave room for kernels with many registers.
-inline constexpr Index kItemsPerTeam = 128;
-
-template <class Kernel>
-struct ForEach {
-  Extent extent;
-  Kernel kernel;
-
-#ifdef TWINTRACK_GPU_IMAGE
-  [[gnu::always_inline, gnu::flatten]] void operator()() const {
-    const Index i = team::index() * kItemsPerTeam + team::thread();
-    if (i < extent.size()) kernel(i);
-  }
-#else
-  void operator()() const {
-    const Index size = extent.size();
-    const Index portion = size / 256 + 1;
-#pragma omp parallel for schedule(dynamic, portion) if (size > 1)
-    for (Index i = 0; i < size; ++i) kernel(i);
-  }
-#endif
-};
-
-class Device {
- public:
-  using Atomics = offload::Atomics;
-
-  /// The numbers are OpenMP's, of this device and of the host device.
-  Device(int number, bool is_gpu, int host_number) : number_(number), host_number_(host_number), is_gpu_(is_gpu) {}
-
-  BlockSource& memory() { return memory_; }
-  BlockSource& unified() { return unified_; }
-  BlockSource& staging() { return staging_; }
-  template <class T>
-  T* device_address(T* staged) const {
-    return static_cast<T*>(staging_.mirror_of(staged));
-  }
-
-  void to_device(std::byte* staged, std::size_t bytes) { chain_.to_device(staged, bytes); }
-  void to_host(std::byte* staged, std::size_t bytes) { chain_.to_host(staged, bytes); }
-  static void wait() { Chain::wait(); }
-  /// Sends the following launches to the host device, or back. Their data must be in unified or host memory.
-  void run_on_host(bool on_host);
-
-  template <class Kernel>
-  void launch(const Extent& extent, const Kernel& kernel) {
-    const ForEach<Kernel> body{extent, kernel};
-    if (!on_gpu_) return chain_.call(body);
-    chain_.launch<kItemsPerTeam>(extent.count.bound / kItemsPerTeam + 1, body);
-  }
-
-  void scan(const ScanStep& step);
-  /// For 32-bit and 64-bit keys.
-  template <class Key>
-  void radix_pass(const RadixStep<Key>& step);
-
- private:
-  Index chunks_for(Index items) const;
-
-  int number_;
-  int host_number_;
-  bool is_gpu_;
-  bool on_gpu_ = is_gpu_;  ///< where launches go now
-  Chain chain_{number_};
-  DeviceMemory memory_{number_};
-  UnifiedMemory unified_{number_};
-  StagingMemory staging_{number_};
-};
 
 using Executor = ParallelExecutor<Device>;
 

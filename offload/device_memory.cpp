@@ -4,11 +4,7 @@
 
 #include <atomic>
 
-// LLVM's allocators of pinned and unified memory, which omp.h does not declare.
-extern "C" void* llvm_omp_target_alloc_host(std::size_t bytes, int device);
-extern "C" void llvm_omp_target_free_host(void* block, int device);
-extern "C" void* llvm_omp_target_alloc_shared(std::size_t bytes, int device);
-extern "C" void llvm_omp_target_free_shared(void* block, int device);
+#include "offload/runtime.hpp"
 
 namespace twintrack::offload {
 namespace {
@@ -34,13 +30,13 @@ std::byte* UnifiedMemory::acquire(std::size_t bytes) {
   // The driver grants more than the card has, and can hang when it is all used. So all of it must fit, to be safe even
   // if none has arrived on the card yet.
   const bool fits = has_room(device_, unified_bytes_promised += bytes);
-  auto* const block = fits ? static_cast<std::byte*>(llvm_omp_target_alloc_shared(bytes, device_)) : nullptr;
+  auto* const block = fits ? runtime::allocate_unified(bytes, device_) : nullptr;
   if (block == nullptr) unified_bytes_promised -= bytes;
   return block;
 }
 
 void UnifiedMemory::release(std::byte* block, std::size_t bytes) {
-  llvm_omp_target_free_shared(block, device_);
+  runtime::free_unified(block, device_);
   unified_bytes_promised -= bytes;
 }
 
@@ -48,7 +44,7 @@ std::byte* StagingMemory::acquire(std::size_t bytes) {
   const int device = device_;
   // A `map` that finds no memory ends the process, so look first.
   if (!has_room(device, bytes)) return nullptr;
-  auto* const block = static_cast<std::byte*>(llvm_omp_target_alloc_host(bytes, device));
+  auto* const block = runtime::allocate_staging(bytes, device);
   if (block == nullptr) return nullptr;
 #pragma omp target enter data map(alloc : block[0 : bytes]) device(device)
   return block;
@@ -58,9 +54,9 @@ void StagingMemory::release(std::byte* block, std::size_t bytes) {
   const int device = device_;
 
 #pragma omp target exit data map(delete : block[0 : bytes]) device(device)
-  llvm_omp_target_free_host(block, device);
+  runtime::free_staging(block, device);
 }
 
-void* StagingMemory::mirror_of(const void* staged) const { return omp_get_mapped_ptr(staged, device_); }
+void* StagingMemory::mirror_of(const void* staged) const { return runtime::mapped_address(staged, device_); }
 
 }  // namespace twintrack::offload

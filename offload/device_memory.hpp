@@ -31,7 +31,7 @@ class UnifiedMemory final : public BlockSource {
   int device_;
 };
 
-/// Pinned host memory, mapped to a mirror on the device.
+/// Host memory, pinned if possible, mapped to a mirror on the device.
 class StagingMemory final : public BlockSource {
  public:
   explicit StagingMemory(int device) : device_(device) {}
@@ -42,6 +42,25 @@ class StagingMemory final : public BlockSource {
 
  private:
   int device_;
+};
+
+/// The part of a Device that supplies memory.
+class StreamMemory {
+ public:
+  explicit StreamMemory(int device) : memory_(device), unified_(device), staging_(device) {}
+
+  BlockSource& memory() { return memory_; }
+  BlockSource& unified() { return unified_; }
+  BlockSource& staging() { return staging_; }
+  template <class T>
+  T* device_address(T* staged) const {
+    return static_cast<T*>(staging_.mirror_of(staged));
+  }
+
+ private:
+  DeviceMemory memory_;
+  UnifiedMemory unified_;
+  StagingMemory staging_;
 };
 
 }  // namespace twintrack::offload

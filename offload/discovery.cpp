@@ -4,48 +4,42 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "offload/cuda_driver.hpp"
+#include "offload/runtime.hpp"
 #include "shared/base/errors.hpp"
 #include "shared/exec/memory.hpp"
 
 namespace twintrack::offload {
 namespace {
 
-/// Device numbers say nothing: host devices may come before the GPUs. So each device answers for itself.
-DeviceKind ask_kind(int number) {
-  DeviceKind kind = DeviceKind::kHost;
-#pragma omp target device(number) map(from : kind)
-  {
-#if defined(__NVPTX__)
-    kind = DeviceKind::kNvidia;
-#elif defined(__AMDGCN__)
-    kind = DeviceKind::kAmd;
-#else
-    kind = DeviceKind::kHost;
-#endif
-  }
-  return kind;
+const char* plain_name(DeviceKind gpu) {
+  return gpu == DeviceKind::kNvidia ? "NVIDIA GPU" : gpu == DeviceKind::kAmd ? "AMD GPU" : "OpenMP accelerator";
 }
 
 std::vector<FoundDevice> search_devices() {
-  // Each stream has a thread of its own to run its tasks. LLVM's helper threads would add 10 us to every launch, and
-  // crash when many streams' threads come and go.
-  kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
+  runtime::prepare();
   std::vector<FoundDevice> gpus;
   std::vector<FoundDevice> host;
   std::map<DeviceKind, int> seen;
   for (int number = 0; number < omp_get_num_devices(); ++number) {
-    const DeviceKind kind = ask_kind(number);
+    const std::optional<DeviceKind> answer = runtime::ask_kind(number);
+    if (!answer) continue;
+    const DeviceKind kind = *answer;
     const int ordinal = seen[kind]++;
     if (kind == DeviceKind::kHost) {
       if (!host.empty()) host.front().twins.push_back(number);
       if (host.empty()) host.push_back({{kind, "OpenMP host device", HostMemory::installed_bytes()}, number, ordinal});
       continue;
     }
-    DeviceInfo info{kind, kind == DeviceKind::kNvidia ? "NVIDIA GPU" : "AMD GPU", 0, static_cast<int>(gpus.size())};
+    DeviceInfo info{kind, plain_name(kind), 0, static_cast<int>(gpus.size())};
     if (kind == DeviceKind::kNvidia) describe_nvidia_gpu(ordinal, info);
     gpus.push_back({info, number, ordinal});
+  }
+  if (const std::optional<int> initial = runtime::host_fallback(); initial && host.empty()) {
+    host.push_back(
+        {{DeviceKind::kHost, "OpenMP host device (initial device)", HostMemory::installed_bytes()}, *initial, 0});
   }
   gpus.insert(gpus.end(), host.begin(), host.end());
   if (gpus.empty()) throw DeviceError("the OpenMP runtime offers no device; is OMP_TARGET_OFFLOAD set to DISABLED?");

@@ -19,7 +19,7 @@ namespace twintrack {
 class BlockSource;
 class MemoryBudget;
 
-enum class DeviceKind { kReference, kHost, kNvidia, kAmd };
+enum class DeviceKind { kReference, kHost, kNvidia, kAmd, kOtherGpu };
 
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::kReference;
@@ -28,7 +28,7 @@ struct DeviceInfo {
   int gpu_number = -1;           ///< among the visible GPUs; -1 for other kinds
   std::string uuid{};            ///< tells an NVIDIA GPU from others, whatever its number in a process
 
-  bool is_gpu() const { return kind == DeviceKind::kNvidia || kind == DeviceKind::kAmd; }
+  bool is_gpu() const { return kind != DeviceKind::kReference && kind != DeviceKind::kHost; }
 };
 
 /// Time spent in one kernel or primitive of one stage.

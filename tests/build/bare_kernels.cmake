@@ -1,5 +1,5 @@
 # No GPU kernel asks the device runtime for a local variable. Only a real GPU would show the harm; see
-# cmake/OffloadToolchain.cmake.
+# cmake/OffloadClang.cmake.
 cmake_minimum_required(VERSION 3.25)
 
 foreach(object ${OBJECTS})

@@ -22,4 +22,4 @@ forbid("#include <(cmath|math.h|complex|random)>|std::${libm}f?\\(" "use shared/
 forbid("__builtin_(cbrt|hypot|pow|exp|log|a?sin|a?cos|a?tan|fmin|fmax)" "use shared/math/functions.hpp" shared)
 forbid("#include \"(io|validation|cli|offload|reference_cpu|tests)/" "the core depends on no other folder" shared)
 forbid("__NVPTX__|__AMDGCN__|__CUDA_ARCH__|_OPENMP" "the core does not branch on the backend" shared)
-forbid("#pragma omp|<omp.h>" "OpenMP belongs in offload/" shared reference_cpu io validation cli)
+forbid("#pragma omp|<omp.h>" "OpenMP belongs in offload/" shared reference_cpu io validation cli api)

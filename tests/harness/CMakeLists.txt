@@ -22,4 +22,6 @@ endforeach()
 # Only a source file's options come after the project's -ffp-contract=off.
 set_source_files_properties(faulty/plugin.cpp PROPERTIES COMPILE_OPTIONS
   "-O1;$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,twintrack_contracted>:-ffp-contract=fast>")
+# Without this, GCC contracts only from -O2 on.
+target_compile_options(twintrack_contracted PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fexpensive-optimizations>)
 set_target_properties(twintrack_contracted PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # clang-tidy reads it once

@@ -2,22 +2,13 @@
 #include <boost/test/unit_test.hpp>
 
 #include "offload/backend.hpp"
-#include "reference_cpu/backend.hpp"
+#include "tests/offload/examination.hpp"
 
 namespace twintrack::test {
 
 BOOST_AUTO_TEST_CASE(every_device_passes_its_examination_with_the_bits_of_the_reference) {
-  const Table expected = reference::examine_device().arithmetic;
-  for (const DeviceInfo& device : offload::list_devices()) {
-    const selftest::Examination examination = offload::examine_device(device);
-    BOOST_TEST(examination.findings.size() == 7U);
-    for (const selftest::Finding& finding : examination.findings) {
-      BOOST_CHECK_MESSAGE(finding.failure.empty(), device.name << ": " << finding.failure);
-    }
-    for (const Column& column : expected.columns) {
-      BOOST_CHECK_MESSAGE(column == examination.arithmetic[column.name], device.name << ": " << column.name);
-    }
-  }
+  for (const DeviceInfo& device : offload::list_devices())
+    check_examination(device.name, offload::examine_device(device));
   BOOST_TEST(!offload::list_devices().back().is_gpu(), "the host device was among them");
 }
 

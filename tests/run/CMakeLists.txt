@@ -1,1 +1,2 @@
 twintrack_add_test(run twintrack_test_support twintrack_validation)
+target_compile_definitions(test_run PRIVATE TWINTRACK_HAS_LLVM_EXTENSIONS=$<BOOL:${TWINTRACK_LLVM_EXTENSIONS}>)

@@ -83,8 +83,12 @@ BOOST_AUTO_TEST_CASE(a_gauge_takes_large_blocks_from_files_but_never_more_than_t
   BOOST_TEST((disk.acquire(std::filesystem::space(std::filesystem::temp_directory_path()).capacity) == nullptr));
 }
 
+/// tests/offload/standard checks the refusal.
+bool has_unified_memory(const DeviceInfo& device) { return TWINTRACK_HAS_LLVM_EXTENSIONS || !device.is_gpu(); }
+
 BOOST_AUTO_TEST_CASE(unified_memory_copies_nothing_and_gives_the_same_bits) {
   for (std::unique_ptr<Backend>& backend : every_backend()) {
+    if (!has_unified_memory(backend->device())) continue;
     Tracker tracker(job, std::move(backend), {.stream = {.unified_memory = true}});
     check_identical(expected, track(tracker, sample.events).results);
     const Statistics statistics = tracker.take_statistics();
@@ -99,6 +103,7 @@ BOOST_AUTO_TEST_CASE(unified_memory_copies_nothing_and_gives_the_same_bits) {
 BOOST_AUTO_TEST_CASE(hybrid_running_moves_stages_and_gives_the_same_bits) {
   using Names = std::vector<std::string>;
   for (std::size_t backend = 1; backend < every_backend().size(); ++backend) {
+    if (!has_unified_memory(every_backend()[backend]->device())) continue;
     std::vector<std::uint64_t> on_device;
     for (const Names& names :
          {Names{}, Names{"pass1_cells"}, Names{"cells"}, Names{"index_tables", "cells", "final_fit"}}) {

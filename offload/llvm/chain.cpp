@@ -1,4 +1,4 @@
-#include "offload/chain.hpp"
+#include "offload/llvm/chain.hpp"
 
 namespace twintrack::offload {
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "offload/team.hpp"
-#include "offload/team_scan.hpp"
+#include "offload/llvm/team.hpp"
+#include "offload/llvm/team_scan.hpp"
 #include "shared/exec/primitive_steps.hpp"
 
 namespace twintrack::offload {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "offload/atomics.hpp"
-#include "offload/team.hpp"
+#include "offload/llvm/team.hpp"
 #include "shared/exec/primitive_steps.hpp"
 
 namespace twintrack::offload {

@@ -1,9 +1,9 @@
-#include "offload/device.hpp"
+#include "offload/llvm/device.hpp"
 
 #include <algorithm>
 
-#include "offload/team_scan.hpp"
-#include "offload/team_sort.hpp"
+#include "offload/llvm/team_scan.hpp"
+#include "offload/llvm/team_sort.hpp"
 #include "shared/exec/chunked_primitives.hpp"
 
 namespace twintrack::offload {

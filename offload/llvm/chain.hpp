@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "offload/team.hpp"
+#include "offload/llvm/team.hpp"
 #include "shared/base/types.hpp"
 
 namespace twintrack::offload {

@@ -1,0 +1,51 @@
+#include "offload/runtime.hpp"
+
+#include <omp.h>
+
+// LLVM's allocators of pinned and unified memory, which omp.h does not declare.
+extern "C" void* llvm_omp_target_alloc_host(std::size_t bytes, int device);
+extern "C" void llvm_omp_target_free_host(void* block, int device);
+extern "C" void* llvm_omp_target_alloc_shared(std::size_t bytes, int device);
+extern "C" void llvm_omp_target_free_shared(void* block, int device);
+
+namespace twintrack::offload::runtime {
+
+void prepare() {
+  // Each stream has a thread of its own to run its tasks. LLVM's helper threads would add 10 us to every launch, and
+  // crash when many streams' threads come and go.
+  kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
+}
+
+std::optional<DeviceKind> ask_kind(int device) {
+  DeviceKind kind = DeviceKind::kHost;
+#pragma omp target device(device) map(from : kind)
+  {
+#if defined(__NVPTX__)
+    kind = DeviceKind::kNvidia;
+#elif defined(__AMDGCN__)
+    kind = DeviceKind::kAmd;
+#else
+    kind = DeviceKind::kHost;
+#endif
+  }
+  return kind;
+}
+
+// Offload is mandatory in this build.
+std::optional<int> host_fallback() { return std::nullopt; }
+
+std::byte* allocate_staging(std::size_t bytes, int device) {
+  return static_cast<std::byte*>(llvm_omp_target_alloc_host(bytes, device));
+}
+
+void free_staging(std::byte* block, int device) { llvm_omp_target_free_host(block, device); }
+
+std::byte* allocate_unified(std::size_t bytes, int device) {
+  return static_cast<std::byte*>(llvm_omp_target_alloc_shared(bytes, device));
+}
+
+void free_unified(std::byte* block, int device) { llvm_omp_target_free_shared(block, device); }
+
+void* mapped_address(const void* on_host, int device) { return omp_get_mapped_ptr(on_host, device); }
+
+}  // namespace twintrack::offload::runtime
