@@ -5,11 +5,12 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "io/base/pending_file.hpp"
+#include "io/hdf5/input.hpp"
 
 namespace twintrack::cli {
 
 ExitStatus diff_command(const DiffArguments& arguments) {
-  io::check_outputs({arguments.json}, {arguments.a, arguments.b});
+  io::check_outputs({arguments.json}, io::hdf5::with_linked_files({arguments.a, arguments.b}));
   const diff::Comparison comparison = diff::compare_files(arguments.a, arguments.b, arguments.ulp);
   fmt::print("{}", diff::to_text(comparison));
   save_text(arguments.json, diff::to_json(comparison));

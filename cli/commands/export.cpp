@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
+#include "io/hdf5/input.hpp"
 
 namespace twintrack::cli {
 
@@ -10,7 +11,7 @@ ExitStatus export_command(const ExportArguments& arguments) {
   if (paths.hits.empty() && paths.tracks.empty() && paths.vertices.empty()) {
     io::refuse("nothing to export; give --hits, --tracks or --vertices");
   }
-  io::check_outputs({paths.hits, paths.tracks, paths.vertices}, {arguments.tracks});
+  io::check_outputs({paths.hits, paths.tracks, paths.vertices}, io::hdf5::with_linked_files({arguments.tracks}));
   const io::TracksReader reader(arguments.tracks);
   const std::string incompleteness = reader.incompleteness();
   Progress progress("export", reader.event_ids().size());

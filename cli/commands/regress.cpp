@@ -3,6 +3,7 @@
 #include "cli/choices.hpp"
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
+#include "io/hdf5/input.hpp"
 #include "validation/regress/baseline.hpp"
 
 namespace twintrack::cli {
@@ -62,7 +63,7 @@ ExitStatus regress_command(const RegressArguments& arguments) {
   RunArguments run = arguments.run;
   io::check_outputs(
       {run.output, run.timing, arguments.junit, arguments.markdown, arguments.record ? arguments.baseline : ""},
-      {run.events, run.overrides.config_path, arguments.record ? "" : arguments.baseline});
+      io::hdf5::with_linked_files({run.events, run.overrides.config_path, arguments.record ? "" : arguments.baseline}));
   if (run.dump_stages) io::refuse("regress works with the stages' checksums; give --dump-stages to run or validate");
   std::optional<Baseline> recorded;
   if (!arguments.record) recorded = load_recorded(arguments);

@@ -1,13 +1,15 @@
 #include "cli/choices.hpp"
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
+#include "io/hdf5/input.hpp"
 #include "validation/report/page.hpp"
 #include "validation/scoring/track_source.hpp"
 
 namespace twintrack::cli {
 
 ExitStatus report_command(const ReportArguments& arguments) {
-  io::check_outputs({arguments.output}, {arguments.events, arguments.tracks, arguments.baseline});
+  io::check_outputs({arguments.output},
+                    io::hdf5::with_linked_files({arguments.events, arguments.tracks, arguments.baseline}));
   const bool has_baseline = !arguments.baseline.empty();
   std::vector<std::string> methods;  // of the sides that are tracks files
   for (const std::string& path : {arguments.tracks, arguments.baseline}) {

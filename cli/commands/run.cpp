@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
+#include "io/hdf5/input.hpp"
 #include "io/tracks/checkpoint.hpp"
 
 namespace twintrack::cli {
@@ -26,7 +27,7 @@ ExitStatus run_command(const RunArguments& arguments) {
   if (ranks.is_first()) {
     io::check_outputs(
         {arguments.output, arguments.timing, arguments.checkpoint ? io::checkpoint_path(arguments.output) : ""},
-        {arguments.events, arguments.overrides.config_path});
+        io::hdf5::with_linked_files({arguments.events, arguments.overrides.config_path}));
   }
   const bool timed = !arguments.timing.empty();
   const TrackingReport report = track_file(arguments, choose_backend(arguments.backend, arguments.device),

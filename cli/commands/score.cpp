@@ -1,12 +1,13 @@
 #include "cli/choices.hpp"
 #include "cli/console.hpp"
 #include "io/base/messages.hpp"
+#include "io/hdf5/input.hpp"
 #include "validation/scoring/track_source.hpp"
 
 namespace twintrack::cli {
 
 ExitStatus score_command(const ScoreArguments& arguments) {
-  io::check_outputs({arguments.json}, {arguments.events, arguments.tracks});
+  io::check_outputs({arguments.json}, io::hdf5::with_linked_files({arguments.events, arguments.tracks}));
   io::EventsReader events(arguments.events);
   const auto tracks = scoring::open_tracks(arguments.tracks, events, arguments.events);
   if (!scoring::has_truth(events)) {

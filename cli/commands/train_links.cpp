@@ -3,12 +3,13 @@
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
 #include "io/events/reader.hpp"
+#include "io/hdf5/input.hpp"
 
 namespace twintrack::cli {
 
 ExitStatus train_links_command(const TrainLinksArguments& arguments) {
   constexpr std::uint64_t kHitsAtOnce = 1U << 20U;
-  io::check_outputs({arguments.output}, {arguments.events});
+  io::check_outputs({arguments.output}, io::hdf5::with_linked_files({arguments.events}));
   io::EventsReader reader(arguments.events);
   if (reader.description().detector.layers.empty()) {
     io::refuse("{} has no silicon layers to connect", arguments.events);

@@ -5,6 +5,7 @@
 #include "io/base/messages.hpp"
 #include "io/events/reader.hpp"
 #include "io/events/writer.hpp"
+#include "io/hdf5/input.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/report/page.hpp"
 #include "validation/verdict/checklist.hpp"
@@ -93,7 +94,7 @@ verdict::Checklist checklist_of(const RunArguments& arguments, const TwinRun& ru
 ExitStatus validate_command(const ValidateArguments& arguments) {
   RunArguments options = arguments.run;
   io::check_outputs({options.output, options.timing, arguments.report, arguments.junit, arguments.reproducer},
-                    {options.events, options.overrides.config_path});
+                    io::hdf5::with_linked_files({options.events, options.overrides.config_path}));
   const bool reports = !arguments.report.empty();
   if (!reports && arguments.scoring != ScoringArguments{}) io::refuse("scoring options apply only to --report");
   // Chosen now, so that a wrong name does not cost the runs.

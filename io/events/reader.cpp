@@ -11,7 +11,9 @@
 namespace twintrack::io {
 namespace {
 
-/// Checks the names and shapes of one group's datasets.
+using hdf5::Unwritten;
+
+/// Checks the names and shapes of one group's datasets, and that the required ones were written.
 class GroupCheck {
  public:
   GroupCheck(const hdf5::InputFile& file, std::string group, std::uint64_t rows, std::vector<std::string> others)
@@ -21,7 +23,8 @@ class GroupCheck {
     known_.emplace_back(name);
     const std::string dataset = group_ + "/" + name;
     if (if_absent == IfAbsent::kRefuse || file_.has(dataset)) {
-      file_.open(dataset).require_column(rows_, group_ + " by the offsets");
+      const Unwritten unwritten = if_absent == IfAbsent::kRefuse ? Unwritten::kRefuse : Unwritten::kZeros;
+      file_.open(dataset, unwritten).require_column(rows_, group_ + " by the offsets");
     }
   }
   auto visitor() {
@@ -49,7 +52,7 @@ auto member_filler(const hdf5::InputFile& file, const char* group, std::uint64_t
     const std::string dataset = fmt::format("{}/{}", group, name);
     if (!file.has(dataset)) return;
     std::vector<Stored<T>> values;
-    file.open(dataset).read(first, rows.size(), values);
+    file.open(dataset, Unwritten::kZeros).read(first, rows.size(), values);
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].*member = static_cast<T>(values[i]);
   };
 }
@@ -129,7 +132,7 @@ void EventsReader::check_layout() const {
     refuse("{}: /hits/sector and /hits/time belong to a chamber, and {} has none", file_.path(),
            description_.detector.name);
   }
-  if (hit_count() > 0 && !file_.has("hits/time")) hits.column("z", IfAbsent::kRefuse);
+  if (hit_count() > 0) hits.column(file_.has("hits/time") ? "time" : "z", IfAbsent::kRefuse);
   hits.refuse_unknown();
   if (!vertex_offsets_.empty()) {
     GroupCheck vertices(file_, "vertices", vertex_offsets_.back(), {"offsets"});
@@ -187,7 +190,7 @@ void EventsReader::read_unchecked(std::size_t last, Events& events) const {
   for_each_hit_column([&](const char* name, auto member, IfAbsent if_absent) {
     const std::string dataset = fmt::format("hits/{}", name);
     if (file_.has(dataset)) {
-      file_.open(dataset).read(hit_offsets_[next_], events.hit_count(), events.*member);
+      file_.open(dataset, Unwritten::kZeros).read(hit_offsets_[next_], events.hit_count(), events.*member);
     } else {
       (events.*member).assign(if_absent == IfAbsent::kLeaveEmpty ? 0 : events.hit_count(), 0);
     }
@@ -218,7 +221,7 @@ void EventsReader::read_vertices(Events& events) const {
 void EventsReader::read_truth(const Events& events, Truth& truth) const {
   truth.hit_particle.assign(events.hit_count(), 0);
   if (contents_.hit_particles) {
-    file_.open("hits/particle_id").read(hit_offsets_[next_], events.hit_count(), truth.hit_particle);
+    file_.open("hits/particle_id", Unwritten::kZeros).read(hit_offsets_[next_], events.hit_count(), truth.hit_particle);
   }
   slice_offsets(particle_offsets_, next_, next_ + events.size(), truth.particle_offsets);
   truth.particles.assign(truth.particle_offsets.back(), {});

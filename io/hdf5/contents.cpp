@@ -6,23 +6,28 @@
 
 #include "io/base/messages.hpp"
 #include "io/hdf5/library_guard.hpp"
+#include "io/hdf5/storage_check.hpp"
 
 namespace twintrack::io::hdf5 {
 namespace {
 
 class ContentsLister {
  public:
-  ContentsLister(const Handle& file, const std::string& path) : file_(file), path_(path) {}
+  ContentsLister(const Handle& file, const std::string& path, LinkedFiles& files)
+      : file_(file), path_(path), files_(files) {}
 
   Contents run() {
     check(H5Lvisit(*file_, H5_INDEX_NAME, H5_ITER_NATIVE, on_link, this));
-    // That visit enters a group under one name only, and never by a soft link. A table must not seem absent for it.
+    // That visit enters a group under one name only, and never by a soft or external link. A table must not seem
+    // absent for it.
     for (const std::string& group : std::exchange(top_groups_, {})) {
       prefix_ = group + "/";
       if (const auto next = seen_.lower_bound(prefix_); next != seen_.end() && next->starts_with(prefix_)) continue;
-      check(H5Literate_by_name(*file_, group.c_str(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, on_link, this, *access_));
+      const Handle opened = files_.open_object(file_, group).handle;
+      check(H5Literate(*opened, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, on_link, this));
     }
-    return {{datasets_.begin(), datasets_.end()}, {external_links_.begin(), external_links_.end()}};
+    contents_.datasets.assign(datasets_.begin(), datasets_.end());
+    return std::move(contents_);
   }
 
  private:
@@ -44,17 +49,18 @@ class ContentsLister {
       return;
     }
     const LibraryCall call(path_);
-    met_external_link_ = false;
-    const Handle object(H5Oopen(*file_, name.c_str(), *access_));
-    if (met_external_link_) {
-      external_links_.insert(name);
+    const LinkedFiles::Opened object = files_.open_object(file_, name);
+    if (!object.handle.valid() && object.is_linked) {
+      contents_.broken_links[name] = object.failure;
       datasets_.insert(name);
-    } else if (!object.valid()) {
-      failure_ = fmt::format("the file is damaged or has a broken link, at {}: {}", quote(name), last_error());
-    } else if (H5Iget_type(*object) == H5I_DATASET) {
+    } else if (!object.handle.valid()) {
+      failure_ = fmt::format("the file is damaged or has a broken link, at {}: {}", quote(name), object.failure);
+    } else if (H5Iget_type(*object.handle) == H5I_DATASET) {
       datasets_.insert(name);
-    } else if (H5Iget_type(*object) == H5I_GROUP && name.find('/') == std::string::npos) {
+      list_storage_files(object.handle, path_, files_);
+    } else if (H5Iget_type(*object.handle) == H5I_GROUP && name.find('/') == std::string::npos) {
       top_groups_.push_back(name);
+      if (object.is_linked) contents_.linked_groups.insert(name);
     }
   }
 
@@ -64,29 +70,19 @@ class ContentsLister {
 
   const Handle& file_;
   const std::string& path_;
-  bool met_external_link_ = false;
-  Handle access_ = within_file(&met_external_link_);
+  LinkedFiles& files_;
+  Contents contents_;
   std::string prefix_;  ///< of the names that the library gives
   std::string failure_;
-  std::set<std::string> seen_, datasets_, external_links_;
+  std::set<std::string> seen_, datasets_;
   std::vector<std::string> top_groups_;
 };
 
 }  // namespace
 
-Contents list_contents(const Handle& file, const std::string& path) {
+Contents list_contents(const Handle& file, const std::string& path, LinkedFiles& files) {
   const LibraryCall call(path);
-  return ContentsLister(file, path).run();
-}
-
-Handle within_file(bool* met) {
-  const auto stop = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void* flag) -> herr_t {
-    if (flag != nullptr) *static_cast<bool*>(flag) = true;
-    return -1;
-  };
-  Handle access(H5Pcreate(H5P_LINK_ACCESS));
-  H5Pset_elink_cb(*access, stop, met);
-  return access;
+  return ContentsLister(file, path, files).run();
 }
 
 }  // namespace twintrack::io::hdf5

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <iterator>
 
 #include "io/base/messages.hpp"
 #include "io/hdf5/library_guard.hpp"
@@ -17,7 +18,6 @@ Dataset::Dataset(Handle handle, std::string place)
     : handle_(std::move(handle)), place_(std::move(place)), storage_(handle_, place_) {
   constexpr hsize_t kWidest = 1U << 16U;
   Handle type(H5Dget_type(*handle_));
-  if (!is_sound_number(type)) reject("must hold numbers of at most 64 bits");
   if (H5Tget_class(*type) == H5T_ENUM) type = Handle(H5Tget_super(*type));  // h5py's booleans
   type_.bytes = H5Tget_size(*type);
   type_.kind = H5Tget_class(*type) == H5T_FLOAT     ? NumberType::kFloat
@@ -30,10 +30,6 @@ Dataset::Dataset(Handle handle, std::string place)
   H5Sget_simple_extent_dims(*space, shape.data(), nullptr);
   if (shape[1] == 0 || shape[1] > kWidest) reject(fmt::format("has {} values in each row", shape[1]));
   shape_.assign(shape.begin(), shape.begin() + rank);
-}
-
-void Dataset::check_storage(std::uint64_t file_bytes) const {
-  storage_.check(handle_, {rows(), width()}, type_.bytes, file_bytes);
 }
 
 void Dataset::reject(std::string_view cause) const { refuse("{} {}", place_, cause); }
@@ -58,6 +54,7 @@ void Dataset::read_raw(std::uint64_t first, std::uint64_t count, NumberType as, 
     if (H5Dread(*handle_, native_type(as), *in_memory, *in_file, H5P_DEFAULT, target) < 0) {
       reject(storage_.describe_failure());
     }
+    storage_.refuse_if_sources_were_skipped();
   }
 }
 
@@ -68,12 +65,12 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
   }
   // Opening a pipe would wait for its writer.
   if (!S_ISREG(status.st_mode)) refuse("{}: not a readable HDF5 file: it is a folder, a pipe or a device", path_);
-  bytes_ = status.st_size;
   const Handle properties = file_access();
   const LibraryCall call(path_);
   Handle file(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *properties));
   if (!file.valid()) refuse("{}: not a readable HDF5 file: {}", path_, last_error());
-  contents_ = list_contents(file, path_);
+  files_.add(path_);
+  contents_ = list_contents(file, path_, files_);
   file_ = std::move(file);
 }
 
@@ -83,15 +80,16 @@ InputFile::~InputFile() {
   const Handle closing = std::move(file_);
 }
 
-void InputFile::refuse_if_external(const std::string& object) const {
+void InputFile::refuse_if_broken_link(const std::string& object) const {
   for (const std::string& name : {object, object.substr(0, object.find('/'))}) {
-    if (!std::ranges::binary_search(contents_.external_links, name)) continue;
-    refuse("{}: /{} is a link to another file, which is not followed; copy its values in", path_, name);
+    const auto link = contents_.broken_links.find(name);
+    if (link != contents_.broken_links.end())
+      refuse("{}: /{} is a link to another file, but {}", path_, name, link->second);
   }
 }
 
 std::vector<std::string> InputFile::members(const std::string& group) const {
-  refuse_if_external(group);
+  refuse_if_broken_link(group);
   const std::string prefix = group + "/";
   std::vector<std::string> names;
   for (auto dataset = std::ranges::lower_bound(datasets(), prefix);
@@ -101,22 +99,23 @@ std::vector<std::string> InputFile::members(const std::string& group) const {
   return names;
 }
 
-Dataset InputFile::open(const std::string& dataset) const {
+Dataset InputFile::open(const std::string& dataset, Unwritten unwritten) const {
   keep_errors_quiet();
-  refuse_if_external(dataset);
+  refuse_if_broken_link(dataset);
   if (!has(dataset)) refuse("{}: the dataset /{} is missing", path_, dataset);
   const std::string place = fmt::format("{}: /{}", path_, dataset);
   const LibraryCall call(place);
-  Handle handle(H5Dopen2(*file_, dataset.c_str(), H5P_DEFAULT));
-  if (!handle.valid()) refuse("{} cannot be opened: {}", place, last_error());
-  Dataset opened(std::move(handle), place);
-  if (!checked_.contains(dataset)) opened.check_storage(bytes_);
-  checked_.insert(dataset);
-  return opened;
+  LinkedFiles::Opened object = files_.open_object(file_, dataset);
+  if (!object.handle.valid()) refuse("{} cannot be opened: {}", place, object.failure);
+  if (!checked_.contains({dataset, Unwritten::kRefuse}) && !checked_.contains({dataset, unwritten})) {
+    check_storage(object.handle, place, files_, unwritten);
+    checked_.emplace(dataset, unwritten);
+  }
+  return {std::move(object.handle), place};
 }
 
 Handle InputFile::open_attribute(const std::string& object, const std::string& name) const {
-  Handle attribute(H5Aopen_by_name(*file_, object.c_str(), name.c_str(), H5P_DEFAULT, *within_file()));
+  Handle attribute(H5Aopen(*files_.open_object(file_, object).handle, name.c_str(), H5P_DEFAULT));
   if (attribute.valid() && H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute))) != 1) {
     refuse("{}: the attribute '{}' must be a single value", path_, name);
   }
@@ -130,7 +129,7 @@ std::optional<std::string> InputFile::text(const std::string& object, const std:
   const Handle type(H5Aget_type(*attribute));
   if (H5Tget_class(*type) != H5T_STRING) refuse("{}: the attribute '{}' must be text", path_, name);
   const bool variable = H5Tis_variable_str(*type) > 0;
-  if (H5Tget_size(*type) > bytes_) refuse("{}: the attribute '{}' is damaged", path_, name);
+  if (H5Tget_size(*type) > files_.bytes()) refuse("{}: the attribute '{}' is damaged", path_, name);
   std::vector<char> fixed(variable ? 1 : H5Tget_size(*type) + 1);
   char* allocated = nullptr;
   if (H5Aread(*attribute, *type, variable ? static_cast<void*>(&allocated) : fixed.data()) < 0) {
@@ -150,6 +149,18 @@ std::optional<double> InputFile::number(const std::string& object, const std::st
     refuse("{}: the attribute '{}' must be a number", path_, name);
   }
   return value;
+}
+
+std::vector<std::string> with_linked_files(const std::vector<std::string>& paths) {
+  std::vector<std::string> all = paths;
+  for (const std::string& path : paths) {
+    try {
+      std::ranges::move(InputFile(path).files(), std::back_inserter(all));
+    } catch (const InputError&) {
+      continue;  // of another kind, or its reader will refuse it
+    }
+  }
+  return all;
 }
 
 }  // namespace twintrack::io::hdf5

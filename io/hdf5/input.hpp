@@ -10,16 +10,15 @@
 
 #include "io/hdf5/contents.hpp"
 #include "io/hdf5/storage.hpp"
+#include "io/hdf5/storage_check.hpp"
 
 namespace twintrack::io::hdf5 {
 
 /// Numbers in one or two dimensions.
 class Dataset {
  public:
-  /// `place` names it in messages.
+  /// It has passed check_storage. `place` names it in messages.
   Dataset(Handle handle, std::string place);
-  /// See Storage::check.
-  void check_storage(std::uint64_t file_bytes) const;
 
   NumberType type() const { return type_; }
   const std::vector<std::uint64_t>& shape() const { return shape_; }
@@ -80,7 +79,10 @@ class InputFile {
   /// The names, without the group's, of the datasets directly in a group.
   std::vector<std::string> members(const std::string& group) const;
   bool has(const std::string& dataset) const { return std::ranges::binary_search(datasets(), dataset); }
-  Dataset open(const std::string& dataset) const;
+  Dataset open(const std::string& dataset, Unwritten unwritten = Unwritten::kRefuse) const;
+  bool is_linked_group(const std::string& group) const { return contents_.linked_groups.contains(group); }
+  /// This file, and those to which it points.
+  std::vector<std::string> files() const { return files_.paths(); }
 
   /// Attributes; empty if absent.
   std::optional<std::string> text(const std::string& object, const std::string& name) const;
@@ -88,13 +90,16 @@ class InputFile {
 
  private:
   Handle open_attribute(const std::string& object, const std::string& name) const;
-  void refuse_if_external(const std::string& object) const;
+  void refuse_if_broken_link(const std::string& object) const;
 
   std::string path_;
-  std::uint64_t bytes_ = 0;
   Handle file_;
+  mutable LinkedFiles files_;
   Contents contents_;
-  mutable std::set<std::string> checked_;  ///< the datasets whose storage is known to be in order
+  mutable std::set<std::pair<std::string, Unwritten>> checked_;  ///< the datasets whose storage is known to be in order
 };
+
+/// `paths`, and the files to which the readable HDF5 files among them point: all that an output must not replace.
+std::vector<std::string> with_linked_files(const std::vector<std::string>& paths);
 
 }  // namespace twintrack::io::hdf5

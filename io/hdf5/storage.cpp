@@ -1,37 +1,20 @@
 #include "io/hdf5/storage.hpp"
 
+#include <fcntl.h>
 #include <hdf5.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "io/base/messages.hpp"
-#include "io/hdf5/library_guard.hpp"
 
 namespace twintrack::io::hdf5 {
-namespace {
-
-std::uint64_t pieces(std::uint64_t length, std::uint64_t piece) { return (length + piece - 1) / piece; }
-
-std::uint64_t count_written_chunks(const Handle& dataset, [[maybe_unused]] std::uint64_t expected) {
-#if H5_VERSION_GE(1, 10, 5)
-  hsize_t chunks = 0;
-  return H5Dget_num_chunks(*dataset, *Handle(H5Dget_space(*dataset)), &chunks) < 0 ? 0 : chunks;
-#else
-  return H5Dget_storage_size(*dataset) == 0 ? 0 : expected;
-#endif
-}
-
-}  // namespace
 
 Storage::Storage(const Handle& dataset, std::string place)
     : place_(std::move(place)), properties_(H5Dget_create_plist(*dataset)) {
   if (!properties_.valid()) refuse("{} is damaged: {}", place_, last_error());
-  const H5D_layout_t layout = H5Pget_layout(*properties_);
-  if (layout == H5D_VIRTUAL) refuse("{} is a virtual dataset, which is not followed; copy its values in", place_);
-  if (H5Pget_external_count(*properties_) != 0) {
-    refuse("{} has external storage, which is not followed; copy its values in", place_);
-  }
-  is_chunked_ = layout == H5D_CHUNKED;
+  is_chunked_ = H5Pget_layout(*properties_) == H5D_CHUNKED;
   if (!is_chunked_) return;
   std::array<hsize_t, 2> chunk{1, 1};
   if (H5Pget_chunk(*properties_, 2, chunk.data()) < 1 || chunk[0] == 0 || chunk[1] == 0) {
@@ -40,41 +23,19 @@ Storage::Storage(const Handle& dataset, std::string place)
   chunk_ = {chunk[0], chunk[1]};
 }
 
-void Storage::check(const Handle& dataset, std::array<std::uint64_t, 2> shape, std::size_t value_bytes,
-                    std::uint64_t file_bytes) const {
-  constexpr double kSecondsPerChunk = 1e-4;  // a hundred times what its entry takes
-  if (shape[0] == 0) return;
-  const std::uint64_t most_values = kValuesOfAnyFile + kMostValuesPerByte * file_bytes;
-  if (shape[0] > most_values / shape[1]) {
-    refuse("{} declares {} rows, but a file of {} bytes may have at most {} values in a dataset", place_, shape[0],
-           file_bytes, most_values);
-  }
-  const bool is_filtered = H5Pget_nfilters(*properties_) > 0;
-  if (is_filtered && chunk_[0] > kMostChunkBytes / value_bytes / chunk_[1]) {
-    refuse("{} has compressed chunks of {} rows, over the limit of {} bytes; write it with smaller chunks", place_,
-           chunk_[0], kMostChunkBytes);
-  }
-  const std::uint64_t needed = is_chunked_ ? pieces(shape[0], chunk_[0]) * pieces(shape[1], chunk_[1]) : 1;
-  const auto listed = static_cast<double>(std::min(needed, file_bytes / sizeof(haddr_t)));
-  const LibraryCall call(place_, LibraryCall::kMetadataSeconds + kSecondsPerChunk * listed);
-  const std::uint64_t stored_bytes = H5Dget_storage_size(*dataset);
-  const std::uint64_t written = stored_bytes == 0 ? 0 : is_chunked_ ? count_written_chunks(dataset, needed) : 1;
-  H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
-  H5Pfill_value_defined(*properties_, &fill);
-  if (written < needed && fill != H5D_FILL_VALUE_USER_DEFINED) {
-    refuse("{} was {} written, or is damaged; if a constant is meant, give it as the fill value", place_,
-           written == 0 ? "never" : "only partly");
-  }
-  // The library would read past the end of what is stored.
-  const std::uint64_t piece_bytes = (is_chunked_ ? chunk_[0] * chunk_[1] : shape[0] * shape[1]) * value_bytes;
-  if (!is_filtered && written > 0 && stored_bytes / written < piece_bytes) {
-    refuse("{} is damaged: it stores fewer bytes than its shape needs", place_);
+void Storage::refuse_if_sources_were_skipped() const {
+  if (H5Pget_layout(*properties_) != H5D_VIRTUAL) return;
+  // The sources stay open as long as the dataset, so a shortage still shows.
+  if (const int spare = open("/", O_PATH | O_CLOEXEC); spare >= 0) {
+    close(spare);
+  } else if (errno == EMFILE || errno == ENFILE) {
+    refuse("{} is a virtual dataset of more files than may be open at once; raise 'ulimit -n'", place_);
   }
 }
 
 std::uint64_t Storage::rows_per_read(std::uint64_t width) const {
   constexpr std::uint64_t kValues = 1U << 20U, kChunks = 1024;
-  const std::uint64_t most_chunks = is_chunked_ ? kChunks / pieces(width, chunk_[1]) : kValues;
+  const std::uint64_t most_chunks = is_chunked_ ? kChunks / ((width - 1) / chunk_[1] + 1) : kValues;
   return std::max<std::uint64_t>(std::min(kValues / width / chunk_[0], most_chunks), 1) * chunk_[0];
 }
 

@@ -29,10 +29,14 @@ Handle file_access() {
   H5dont_atexit();  // its exit handler crashes on a file that a full disk kept from closing
   keep_errors_quiet();
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
-#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
-  H5Pset_file_locking(*access, false, true);  // cluster file systems often refuse locks, and renaming needs none
-#endif
+  take_no_locks(*access);
   return access;
+}
+
+void take_no_locks([[maybe_unused]] std::int64_t access) {
+#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
+  H5Pset_file_locking(access, false, true);  // cluster file systems often refuse locks, and renaming needs none
+#endif
 }
 
 std::int64_t native_type(NumberType type) {

@@ -18,6 +18,7 @@ namespace {
 using io::NumberType;
 using io::hdf5::Dataset;
 using io::hdf5::InputFile;
+using io::hdf5::Unwritten;
 
 /// Other groups of an events file are the user's own, and may hold text or arrays of any shape.
 bool is_events_dataset(const std::string& name) {
@@ -131,7 +132,7 @@ std::optional<EventPlace> find_event(const InputFile& file, const std::string& d
   }
   std::vector<std::int64_t> id{static_cast<std::int64_t>(place.index)};
   if (file.has("events/id")) {
-    const Dataset ids = file.open("events/id");
+    const Dataset ids = file.open("events/id", Unwritten::kZeros);
     if (place.index >= ids.rows()) return std::nullopt;
     ids.read(place.index, 1, id);
   }
@@ -146,8 +147,8 @@ void compare_dataset(const InputFile& file_a, const InputFile& file_b, const std
   if (!file_a.has(name) || !file_b.has(name)) {
     causes.emplace_back(file_a.has(name) ? "only in the first file" : "only in the second file");
   } else {
-    const Dataset a = file_a.open(name);
-    const Dataset b = file_b.open(name);
+    const Dataset a = file_a.open(name, Unwritten::kZeros);
+    const Dataset b = file_b.open(name, Unwritten::kZeros);
     ++result.datasets;
     if (a.type() != b.type()) causes.push_back(fmt::format("type {} against {}", a.type().name(), b.type().name()));
     if (a.shape() != b.shape())
