@@ -77,6 +77,7 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
 InputFile::~InputFile() {
   // Memory that the library overwrote while reading often shows only when it is freed.
   const LibraryCall call(path_);
+  kept_open_.clear();
   const Handle closing = std::move(file_);
 }
 
@@ -111,7 +112,16 @@ Dataset InputFile::open(const std::string& dataset, Unwritten unwritten) const {
     check_storage(object.handle, place, files_, unwritten);
     checked_.emplace(dataset, unwritten);
   }
-  return {std::move(object.handle), place};
+  constexpr std::uint64_t kSmallChunkBytes = 1U << 20U;
+  std::optional<Dataset> opened(std::in_place, std::move(object.handle), place);
+  const std::uint64_t bytes = opened->bytes_unpacked_at_once();
+  if (bytes <= kSmallChunkBytes || kept_open_.contains(dataset) || kept_bytes_ + bytes > most_chunk_bytes(files_)) {
+    return std::move(*opened);
+  }
+  opened.reset();  // the first to open a dataset sets the cache that all share
+  kept_open_[dataset] = files_.open_object(file_, dataset, bytes).handle;
+  kept_bytes_ += bytes;
+  return open(dataset, unwritten);
 }
 
 Handle InputFile::open_attribute(const std::string& object, const std::string& name) const {

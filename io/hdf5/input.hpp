@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,6 +25,7 @@ class Dataset {
   const std::vector<std::uint64_t>& shape() const { return shape_; }
   std::uint64_t rows() const { return shape_[0]; }
   std::uint64_t width() const { return shape_.size() == 2 ? shape_[1] : 1; }
+  std::uint64_t bytes_unpacked_at_once() const { return storage_.values_unpacked_at_once() * type_.bytes; }
 
   /// Refuses any shape but one value for each of `rows` `items`.
   void require_column(std::uint64_t rows, std::string_view items) const;
@@ -97,6 +99,9 @@ class InputFile {
   mutable LinkedFiles files_;
   Contents contents_;
   mutable std::set<std::pair<std::string, Unwritten>> checked_;  ///< the datasets whose storage is known to be in order
+  /// Datasets with large compressed chunks stay open with their last chunk, or each part would unpack it anew.
+  mutable std::map<std::string, Handle> kept_open_;
+  mutable std::uint64_t kept_bytes_ = 0;
 };
 
 /// `paths`, and the files to which the readable HDF5 files among them point: all that an output must not replace.

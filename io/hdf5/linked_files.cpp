@@ -77,7 +77,7 @@ LinkedFiles::Opened LinkedFiles::open_first(const std::vector<std::string>& cand
   return file;
 }
 
-LinkedFiles::Opened LinkedFiles::open_object(const Handle& file, const std::string& name) {
+LinkedFiles::Opened LinkedFiles::open_object(const Handle& file, const std::string& name, std::size_t cache_bytes) {
   struct Search {
     LinkedFiles& files;
     Opened object;
@@ -101,10 +101,11 @@ LinkedFiles::Opened LinkedFiles::open_object(const Handle& file, const std::stri
     state.object.failure = found.failure;
     return -1;
   };
-  const Handle access(H5Pcreate(H5P_LINK_ACCESS));
+  const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_elink_cb(*access, on_link, &search);
   Opened& object = search.object;
-  object.handle = Handle(H5Oopen(*file, name.c_str(), *access));
+  if (cache_bytes > 0) H5Pset_chunk_cache(*access, 1, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT);
+  object.handle = Handle((cache_bytes > 0 ? H5Dopen2 : H5Oopen)(*file, name.c_str(), *access));
   if (!object.handle.valid() && object.failure.empty()) {
     object.failure = object.is_linked ? search.target + " cannot be opened: " + last_error() : last_error();
   }

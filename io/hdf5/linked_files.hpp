@@ -26,8 +26,9 @@ class LinkedFiles {
   std::uint64_t bytes() const { return bytes_; }
   std::vector<std::string> paths() const;
 
-  /// Opens a group or a dataset, following external links to regular files only.
-  Opened open_object(const Handle& file, const std::string& name);
+  /// Opens a group or a dataset, following external links to regular files only. With `cache_bytes`, it is a
+  /// dataset, and gets that much room for unpacked chunks.
+  Opened open_object(const Handle& file, const std::string& name, std::size_t cache_bytes = 0);
   /// Opens the file that a virtual dataset names as a source.
   Opened open_source_file(const Handle& dataset, const std::string& name);
   /// Lists the file that a dataset names as external storage, and returns its path.

@@ -23,6 +23,10 @@ Storage::Storage(const Handle& dataset, std::string place)
   chunk_ = {chunk[0], chunk[1]};
 }
 
+std::uint64_t Storage::values_unpacked_at_once() const {
+  return H5Pget_nfilters(*properties_) > 0 ? chunk_[0] * chunk_[1] : 0;
+}
+
 void Storage::refuse_if_sources_were_skipped() const {
   if (H5Pget_layout(*properties_) != H5D_VIRTUAL) return;
   // The sources stay open as long as the dataset, so a shortage still shows.

@@ -17,6 +17,8 @@ class Storage {
 
   /// Whole chunks, and few of them: the library takes kilobytes for each chunk that one read touches.
   std::uint64_t rows_per_read(std::uint64_t width) const;
+  /// The values of a compressed chunk, or 0 without compression.
+  std::uint64_t values_unpacked_at_once() const;
   /// Call it after a read. The library takes a source that it has no descriptor left to open for an absent one.
   void refuse_if_sources_were_skipped() const;
   /// The likely cause of a read that failed.

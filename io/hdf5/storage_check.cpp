@@ -138,7 +138,7 @@ class StorageWalk {
       refuse("{} is damaged: its chunks have no size", place);
     }
     const std::uint64_t piece_bytes = product_of(piece, value_bytes);
-    const std::uint64_t most_bytes = kChunkBytesOfAnyFile + kMorePerByte * files_.bytes();
+    const std::uint64_t most_bytes = most_chunk_bytes(files_);
     if (is_chunked && is_filtered && piece_bytes > most_bytes) {
       refuse("{} has compressed chunks of {} rows, over the limit of {} bytes; write it with smaller chunks", place,
              piece[0], most_bytes);
@@ -174,6 +174,8 @@ class StorageWalk {
 };
 
 }  // namespace
+
+std::uint64_t most_chunk_bytes(const LinkedFiles& files) { return kChunkBytesOfAnyFile + kMorePerByte * files.bytes(); }
 
 void list_storage_files(const Handle& dataset, const std::string& place, LinkedFiles& files) {
   try {

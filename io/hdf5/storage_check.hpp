@@ -12,6 +12,9 @@ namespace twintrack::io::hdf5 {
 /// What values mean that were never written, if the dataset was given no fill value.
 enum class Unwritten : std::uint8_t { kRefuse, kZeros };
 
+/// The limit on an unpacked chunk.
+std::uint64_t most_chunk_bytes(const LinkedFiles& files);
+
 /// Adds to `files` those that hold a dataset's values, up to the first fault. It is for check_storage to report that.
 void list_storage_files(const Handle& dataset, const std::string& place, LinkedFiles& files);
 

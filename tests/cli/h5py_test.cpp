@@ -69,6 +69,7 @@ def store(name, integer="i8", real="f8", **options):
 store("narrow", "u1", "f4")
 store("big-endian", ">i2", ">f8")
 store("gzip", ">u4", ">f4", compression="gzip", shuffle=True, fletcher32=True)
+store("large-chunk", compression=1, chunks=(2**18,), maxshape=(None,))
 store("growing", chunks=(2,), maxshape=(None,))
 with copy("half") as f: put(f, "events/field", dtype="f2")
 with copy("fill") as f: put(f, "events/field", shape=(2,), dtype="f4", fillvalue=-0.5)
@@ -87,7 +88,8 @@ with copy("many-chunks") as f:
         put(f, "hits/" + name, data=np.broadcast_to(value, 2500), chunks=(1 if name == "z" else 999,))
 )");
   check_contains(shell("twintrack run its events.h5 -o t.h5 --backend reference"), "from 3 hits in 2 events");
-  for (const char* name : {"narrow", "big-endian", "gzip", "growing", "half", "fill", "bytes", "linked", "latest"}) {
+  for (const char* name :
+       {"narrow", "big-endian", "gzip", "large-chunk", "growing", "half", "fill", "bytes", "linked", "latest"}) {
     BOOST_CHECK_MESSAGE(checksum_of(name) == checksum_of("events"), name);
   }
   Events events;
