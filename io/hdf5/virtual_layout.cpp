@@ -15,8 +15,9 @@ std::string source_name(decltype(H5Pget_virtual_filename)* get, const Handle& pr
   std::string pattern(std::max<ssize_t>(get(*properties, mapping, nullptr, 0), 0), '\0'), name;
   get(*properties, mapping, pattern.data(), pattern.size() + 1);
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    const bool is_block = pattern[i] == '%' && pattern[++i] == 'b';
-    name += is_block ? std::to_string(block) : std::string(1, pattern[i]);
+    const bool is_escaped = pattern[i] == '%';
+    if (is_escaped) ++i;
+    name += is_escaped && pattern[i] == 'b' ? std::to_string(block) : std::string(1, pattern[i]);
   }
   return name;
 }
