@@ -25,6 +25,13 @@ else()
 endif()
 set(TWINTRACK_GPU_ARCHITECTURES "${TWINTRACK_GPU_ARCHITECTURES}" CACHE INTERNAL "The GPU images that CMake has chosen")
 
+# LLVM 19's OpenMP pass silently loses additions that a loop makes to a member of a local struct in device code.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_compile_options(twintrack_openmp INTERFACE "SHELL:-mllvm -openmp-opt-disable")
+  # The AMD image does not link without the pass, so there it runs but deduces nothing.
+  target_link_options(twintrack_openmp INTERFACE "SHELL:-mllvm -openmp-opt-max-iterations=0")
+endif()
+
 function(twintrack_has_device_code target)
   # Only Clang has to be told that the host's architecture is not the GPU's.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -48,7 +48,8 @@ class SerialExecutor : public ExecutorBase {
   /// than `limit` allows. Call it outside any `scratch`.
   void limit_work(const WorkLimit& limit, const Batch& batch) {
     const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
-    ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), filled<Index>(Ledger::kVerdictWords, 0)};
+    ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), filled<Index>(Ledger::kVerdictWords, 0),
+               item_limit_of(limit)};
   }
 
   /// Lets `produce` launch kernels that fill a buffer of `words`, and shows the buffer to `consume` on the host.
@@ -78,7 +79,7 @@ class SerialExecutor : public ExecutorBase {
     timed_here(signature_of<Kernel>(), [&, size = count.value()] {
       const Kernel local = kernel;  // a copy that no store can alias stays in registers
       const Ledger ledger = in_this_stage(ledger_);
-      for (Index i = 0; i < size; ++i) call_kernel(local, ledger, i);
+      for (Index i = 0; i < size && !can_stop<Kernel>(ledger); ++i) call_kernel(local, ledger, i);
     });
     check_work();
   }
@@ -109,7 +110,7 @@ class SerialExecutor : public ExecutorBase {
           if (next < capacity) items[next] = item;
           ++next;
         };
-        for (Index i = 0; i < parents && next <= kMaxListSize; ++i) {
+        for (Index i = 0; i < parents && next <= kMaxListSize && !can_stop<Kernel>(ledger); ++i) {
           offsets[i] = static_cast<Index>(next);
           call_kernel(local, ledger, i, emit);
         }

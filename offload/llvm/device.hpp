@@ -30,7 +30,12 @@ struct ForEach {
     const Index size = extent.size();
     const Index portion = size / 256 + 1;
 #pragma omp parallel for schedule(dynamic, portion) if (size > 1)
-    for (Index i = 0; i < size; ++i) kernel(i);
+    for (Index i = 0; i < size; ++i) {
+      if constexpr (requires { kernel.ledger; }) {
+        if (kernel.ledger.is_halted()) continue;
+      }
+      kernel(i);
+    }
   }
 #endif
 };

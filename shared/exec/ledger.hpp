@@ -16,7 +16,6 @@ using Steps = std::uint64_t;
 struct WorkAccount {
   Steps spent;
   Steps allowed;
-  Steps allowed_for_one_item;
 };
 
 /// A metered kernel takes this as its last argument. The default one allows everything.
@@ -27,21 +26,18 @@ struct Ledger {
 
   WorkAccount* accounts = nullptr;
   Index* verdict = nullptr;
-  Index stage = 0;  ///< its position in the pipeline
+  Steps item_limit = 0;  ///< the least that is too much for one item, in whole portions
+  Index stage = 0;       ///< its position in the pipeline
 
-  bool is_halted() const { return __atomic_load_n(verdict + kHalt, __ATOMIC_RELAXED) != 0; }
+  bool is_halted() const { return verdict != nullptr && __atomic_load_n(verdict + kHalt, __ATOMIC_RELAXED) != 0; }
 
-  /// Books `steps` of an item that has then paid `item_total`. Sums only grow, so whether an event passes its limit
-  /// does not depend on the order of the items.
-  bool book(Index event, Steps steps, Steps item_total) const {
+  /// Books an item's steps. Sums only grow, so whether an event passes its limit does not depend on the order of the
+  /// items.
+  void book(Index event, Steps steps) const {
     WorkAccount& account = accounts[event];
-    if (__atomic_add_fetch(&account.spent, steps, __ATOMIC_RELAXED) <= account.allowed &&
-        item_total <= account.allowed_for_one_item) {
-      return true;
-    }
+    if (__atomic_add_fetch(&account.spent, steps, __ATOMIC_RELAXED) <= account.allowed && steps < item_limit) return;
     __atomic_store_n(verdict + kEvent, event, __ATOMIC_RELAXED);
     __atomic_store_n(verdict + kHalt, kFirstStage + stage, __ATOMIC_RELAXED);
-    return false;
   }
 };
 
@@ -49,41 +45,38 @@ inline constexpr unsigned kPortionBits = 13;
 inline constexpr Steps kPortion = Steps{1} << kPortionBits;
 inline constexpr std::uint32_t kGoldenStride = 0x9E3779B1U;  // 2^32 over the golden ratio
 
-/// Counts the work of one item, and books it in whole portions, so that few items touch the account. Each starts with
-/// a share of a portion that is spread evenly by `salt`, so that countless small items still add up to their sum.
+/// Counts the work of one item in a register, so that its loops touch no memory for it, and books it when the item
+/// ends. It books whole portions, so that few items touch the account. Each starts with a share of a portion that is
+/// spread evenly by `salt`, so that countless small items still add up to their sum.
 template <class EventOf>
 class Meter {
  public:
   /// `salt` should vary between items, and must not depend on the event's place in the batch. `event_of()` gives that
   /// place, and is seldom called.
   Meter(const Ledger& ledger, std::uint32_t salt, EventOf event_of)
-      : ledger_(ledger),
-        event_of_(event_of),
-        owed_(ledger.accounts != nullptr && ledger.is_halted() ? kPortion
-                                                               : salt * kGoldenStride >> (32 - kPortionBits)) {}
+      : ledger_(ledger), event_of_(event_of), owed_(salt * kGoldenStride >> (32 - kPortionBits)) {}
+  [[gnu::always_inline]] ~Meter() {
+    if (owed_ >= kPortion && ledger_.accounts != nullptr) [[unlikely]] {
+      ledger_.book(event_of_(), owed_ - owed_ % kPortion);
+    }
+  }
+  Meter(const Meter&) = delete;
+  Meter& operator=(const Meter&) = delete;
 
-  /// False once the batch is refused. Its output is then never read, and the kernel should leave its loops.
+  /// False once the item has done too much. The batch's output is then never read, and the kernel should leave its
+  /// loops.
   bool spend(Steps steps) {
     owed_ += steps;
-    if (owed_ < kPortion || ledger_.accounts == nullptr) [[likely]] {
+    if (owed_ < ledger_.item_limit) [[likely]] {
       return true;
     }
-    return pay();
+    return ledger_.accounts == nullptr;
   }
 
  private:
-  bool pay() {
-    const Steps due = owed_ - owed_ % kPortion;
-    paid_ += due;
-    if (ledger_.is_halted() || !ledger_.book(event_of_(), due, paid_)) return false;
-    owed_ -= due;
-    return true;
-  }
-
   Ledger ledger_;
   EventOf event_of_;
   Steps owed_;
-  Steps paid_ = 0;
 };
 
 /// Whether a kernel of `for_each`, `compact` or `expand` takes a Ledger.
@@ -103,6 +96,12 @@ template <class Kernel, class... Emit>
   } else {
     return kernel(i, emit...);
   }
+}
+
+/// Whether a loop over items may stop early. A GPU need not ask, as each of its threads looks before it starts.
+template <class Kernel>
+bool can_stop(const Ledger& ledger) {
+  return kIsMetered<Kernel> && ledger.is_halted();
 }
 
 /// A metered kernel as a device launches it.

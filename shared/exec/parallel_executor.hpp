@@ -84,7 +84,7 @@ class ParallelExecutor : public ExecutorBase {
 
   void limit_work(const WorkLimit& limit, const Batch& batch) {
     const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
-    ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), device_counters_};
+    ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), device_counters_, item_limit_of(limit)};
   }
 
   template <class Produce, class Consume>

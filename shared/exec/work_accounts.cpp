@@ -9,10 +9,13 @@ std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const Batch& batc
   accounts.reserve(batch.size());
   for (std::size_t e = batch.first; e < batch.last; ++e) {
     const std::uint64_t hits = batch.events.offsets[e + 1] - batch.events.offsets[e];
-    accounts.push_back(
-        {0, limit.steps_per_hit * (hits + WorkLimit::kSpareHits), limit.steps_per_hit * WorkLimit::kHitsOfOneItem});
+    accounts.push_back({0, limit.steps_per_hit * (hits + WorkLimit::kSpareHits)});
   }
   return accounts;
+}
+
+Steps item_limit_of(const WorkLimit& limit) {
+  return (limit.steps_per_hit * WorkLimit::kHitsOfOneItem / kPortion + 1) * kPortion;
 }
 
 void check_verdict(const Index* verdict, const std::vector<std::string>& stages) {

@@ -11,6 +11,8 @@
 namespace twintrack {
 
 std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const Batch& batch);
+/// For Ledger::item_limit.
+Steps item_limit_of(const WorkLimit& limit);
 
 /// Throws TooMuchWork if the words of `verdict`, in host memory, hold a refusal.
 void check_verdict(const Index* verdict, const std::vector<std::string>& stages);

@@ -14,7 +14,8 @@ class HostLoops {
   using Atomics = SerialAtomics;
 
   HostLoops(ExecutorBase& owner, const WorkLimit& limit, const Batch& events)
-      : owner_(owner), ledger_{keep(open_accounts(limit, events)), filled<Index>(Ledger::kVerdictWords, 0)} {}
+      : owner_(owner),
+        ledger_{keep(open_accounts(limit, events)), filled<Index>(Ledger::kVerdictWords, 0), item_limit_of(limit)} {}
 
   template <class T>
   T* filled(std::size_t count, const T& value) {
@@ -30,7 +31,7 @@ class HostLoops {
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
     const Ledger ledger = owner_.in_this_stage(ledger_);
-    for (Index i = 0; i < count.value(); ++i) call_kernel(kernel, ledger, i);
+    for (Index i = 0; i < count.value() && !can_stop<Kernel>(ledger); ++i) call_kernel(kernel, ledger, i);
     check_verdict(ledger.verdict, owner_.stages());
   }
 

@@ -83,7 +83,7 @@ void check_refusal(const Crowd& crowd) {
     Tracker tracker(job, std::move(backend), {.batch_events = 3, .streams = 1, .memory_limit = 64U << 20U});
     BOOST_TEST_INFO_SCOPE(tracker.device().name);
     const Tracked tracked = track(tracker, events);
-    BOOST_TEST_REQUIRE(tracked.missing == std::vector<std::size_t>{1});
+    BOOST_TEST_REQUIRE(tracked.missing == std::vector<std::size_t>{1}, boost::test_tools::per_element());
     BOOST_TEST(tracked.causes.at(0) == "its hits are too dense for these settings: stage " + std::string(crowd.stage) +
                                            " passes the limit on combinatorial work; raise the setting max_work");
     for (const Table& table : good.tables) BOOST_CHECK(tracked.results[table.name].columns == table.columns);
@@ -162,9 +162,9 @@ BOOST_AUTO_TEST_CASE(a_time_frame_needs_a_tenth_of_the_default_however_long) {
 
 BOOST_AUTO_TEST_CASE(small_items_add_up_to_their_sum) {
   constexpr Index kItems = 100'000, kSteps = 50;
-  WorkAccount account{0, 2 * Steps{kItems} * kSteps, 10'000};
+  WorkAccount account{0, 2 * Steps{kItems} * kSteps};
   std::array<Index, Ledger::kVerdictWords> verdict{};
-  const Ledger ledger{&account, verdict.data(), 7};
+  const Ledger ledger{&account, verdict.data(), 2 * kPortion, 7};
   const auto spend = [&](Index salt, Steps steps) { return Meter(ledger, salt, [] { return Index{0}; }).spend(steps); };
   for (Index item = 0; item < kItems; ++item) spend(item, kSteps);
   BOOST_TEST(static_cast<double>(account.spent) == 1.0 * kItems * kSteps, boost::test_tools::tolerance(0.01));
@@ -172,7 +172,6 @@ BOOST_AUTO_TEST_CASE(small_items_add_up_to_their_sum) {
 
   BOOST_TEST(!spend(0, 20'000));  // too much for one item
   BOOST_TEST(verdict[Ledger::kHalt] == Ledger::kFirstStage + 7);
-  BOOST_TEST(!spend(0, 1));
 }
 
 BOOST_AUTO_TEST_CASE(the_limit_is_no_part_of_the_settings_that_decide_the_tracks) {

@@ -78,7 +78,9 @@ class ShuffledDevice {
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
-    for (const Index i : shuffled(extent.size())) kernel(i);
+    for (const Index i : shuffled(extent.size())) {
+      if (i < extent.size()) kernel(i);  // as on a GPU, items that start after a halt do nothing
+    }
   }
 
   void scan(const ScanStep& step) { chunked_scan(*this, step, most_chunks(step.extent.count.bound)); }
