@@ -57,3 +57,6 @@ if(TWINTRACK_HOST_ARCH)
 endif()
 target_link_options(twintrack_openmp INTERFACE ${flags} -ffp-contract=off -L${llvm_lib})
 target_link_libraries(twintrack_openmp INTERFACE ${TWINTRACK_OMPTARGET} omptarget.devicertl)
+# The pass that OffloadToolchain.cmake switches off runs again here. The AMD image does not link without it, so it is only
+# kept from deducing anything.
+target_link_options(twintrack_openmp INTERFACE LINKER:--offload-opt=-openmp-opt-max-iterations=0)

@@ -28,8 +28,6 @@ set(TWINTRACK_GPU_ARCHITECTURES "${TWINTRACK_GPU_ARCHITECTURES}" CACHE INTERNAL 
 # LLVM 19's OpenMP pass silently loses additions that a loop makes to a member of a local struct in device code.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(twintrack_openmp INTERFACE "SHELL:-mllvm -openmp-opt-disable")
-  # The AMD image does not link without the pass, so there it runs but deduces nothing.
-  target_link_options(twintrack_openmp INTERFACE "SHELL:-mllvm -openmp-opt-max-iterations=0")
 endif()
 
 function(twintrack_has_device_code target)

@@ -29,7 +29,8 @@ void* open_library() {
 
 const Plugin& load_plugin() {
   if (!is_built()) {
-    throw DeviceError("this build has the serial reference alone; use --backend reference, or build with TWINTRACK_OFFLOAD");
+    throw DeviceError(
+        "this build has the serial reference alone; use --backend reference, or build with TWINTRACK_OFFLOAD");
   }
   void* const library = open_library();
   void* const entry = library != nullptr ? dlsym(library, kPluginSymbol) : nullptr;

@@ -73,6 +73,19 @@ class Meter {
     return ledger_.accounts == nullptr;
   }
 
+  /// Books a long item's work before it ends; false if the batch is then halted. Without it, all the threads of a GPU
+  /// may each run up to the limit for one item. It slows a loop, so it is for kernels in which that takes long.
+  bool check_in() {
+    if (owed_ < 16 * kPortion || ledger_.accounts == nullptr) [[likely]] {
+      return true;
+    }
+    const Steps due = owed_ - owed_ % kPortion;
+    ledger_.book(event_of_(), due);
+    if (due < ledger_.item_limit) ledger_.item_limit -= due;
+    owed_ -= due;
+    return !ledger_.is_halted();
+  }
+
  private:
   Ledger ledger_;
   EventOf event_of_;

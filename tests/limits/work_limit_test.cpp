@@ -174,6 +174,21 @@ BOOST_AUTO_TEST_CASE(small_items_add_up_to_their_sum) {
   BOOST_TEST(verdict[Ledger::kHalt] == Ledger::kFirstStage + 7);
 }
 
+BOOST_AUTO_TEST_CASE(checking_in_changes_neither_the_sum_nor_the_limit_for_one_item) {
+  for (const Index rounds : {99, 100}) {
+    WorkAccount account{0, 1000 * kPortion};
+    std::array<Index, Ledger::kVerdictWords> verdict{};
+    const Ledger ledger{&account, verdict.data(), 100 * kPortion};
+    {
+      Meter work(ledger, 0, [] { return Index{0}; });
+      for (Index round = 0; round < rounds && work.spend(kPortion);) round += work.check_in() ? 1 : rounds;
+      BOOST_TEST(account.spent > 0U);
+    }
+    BOOST_TEST(account.spent == rounds * kPortion);
+    BOOST_TEST(ledger.is_halted() == (rounds == 100));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_limit_is_no_part_of_the_settings_that_decide_the_tracks) {
   for (const char* method : {"its", "tpc", "gbts", "triplets"}) {
     const std::string raised = io::settings_to_toml(Crowd{method, 1}.job(1'000'000).settings);

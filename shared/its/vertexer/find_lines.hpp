@@ -55,7 +55,10 @@ struct FindLines {
     const float outer_low = clusters.layers[2].min_radius - beam_offset - radius;
     const float outer_high = clusters.layers[2].max_radius + beam_offset - radius;
 
+    bool halted = false;
     const auto go_on_from = [&](Index inner, const Cluster& a) {
+      halted = halted || !work.check_in();
+      if (halted) return;
       const float step = radius - chord_between(beam, a).length();
       if (!(step > 0) || !clusters.is_free(inner)) return;
       const float over_step = 1 / step;
