@@ -137,26 +137,29 @@ struct Clusters {
     const Index first_row = math::clamped_bin(grid.phi_position(window.phi - reach + math::kTwoPi), 3 * rows);
     const Index last_row = math::clamped_bin(grid.phi_position(window.phi + reach + math::kTwoPi), 3 * rows);
     Index row = first_row < rows ? first_row : first_row - rows;
-    Index visits = 0;  // not yet paid for
-    Index left = math::min(last_row - first_row + 1, rows);
-    if (!work.spend(kStepsPerRow * left)) return;
-    for (; left > 0; --left, ++row) {
+    const Index row_count = math::min(last_row - first_row + 1, rows);
+    for (Index left = work.spend(kStepsPerRow * row_count) ? row_count : 0; left > 0; --left, ++row) {
       if (row >= rows) row -= rows;
       const Range run{offsets[row * grid.z_bins + first_z], offsets[row * grid.z_bins + last_z + 1]};
-      if (run.empty()) continue;
-      if (!work.spend(run.size() + kStepsPerVisit * visits)) return;
-      visits = 0;
-      for (Index i = run.first; i < run.last; ++i) {
-        const Cluster cluster = points[i];
-        const float apart = math::abs(cluster.phi - window.phi);
-        const bool inside = (cluster.z >= window.min_z) & (cluster.z <= window.max_z) &
-                            (math::min(apart, math::kTwoPi - apart) <= window.half_width);
-        if (!inside) continue;
-        ++visits;
-        visit(i, cluster);
+      const Index end = work.spend(run.size()) ? run.last : run.first;
+      // Testing up to 32 clusters before visiting any keeps a GPU's threads in step.
+      for (Index first = run.first; first < end; first += 32) {
+        const Index size = math::min(end - first, Index{32});
+        std::uint32_t mask = 0;
+        for (Index i = 0; i < size; ++i) {
+          const Cluster cluster = points[first + i];
+          const float apart = math::abs(cluster.phi - window.phi);
+          const bool inside = (cluster.z >= window.min_z) & (cluster.z <= window.max_z) &
+                              (math::min(apart, math::kTwoPi - apart) <= window.half_width);
+          mask |= std::uint32_t{inside} << i;
+        }
+        work.spend(kStepsPerVisit * static_cast<Index>(std::popcount(mask)));
+        for (; mask != 0; mask &= mask - 1) {
+          const Index i = first + static_cast<Index>(std::countr_zero(mask));
+          visit(i, Cluster{points[i]});
+        }
       }
     }
-    if (visits != 0) work.spend(kStepsPerVisit * visits);
   }
 };
 
