@@ -24,7 +24,7 @@ std::string variable_or_empty(const char* name) {
 /// A variable's value as one folder, in which a leading ${ORIGIN} stands for that of `parent`.
 Path prefix_folder(const char* variable, const Path& parent) {
   constexpr std::string_view kOrigin = "${ORIGIN}";
-  const std::string prefix = variable_or_empty(variable);
+  std::string prefix = variable_or_empty(variable);
   if (!prefix.starts_with(kOrigin)) return prefix;
   return (parent.parent_path() / "./").string() + prefix.substr(kOrigin.size());
 }

@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <mutex>
+
 // LLVM's allocators of pinned and unified memory, which omp.h does not declare.
 extern "C" void* llvm_omp_target_alloc_host(std::size_t bytes, int device);
 extern "C" void llvm_omp_target_free_host(void* block, int device);
@@ -9,6 +11,13 @@ extern "C" void* llvm_omp_target_alloc_shared(std::size_t bytes, int device);
 extern "C" void llvm_omp_target_free_shared(void* block, int device);
 
 namespace twintrack::offload::runtime {
+namespace {
+
+/// LLVM 19 frees a pinned block before it strikes it from its list, and fails a thread that is given that memory in
+/// between.
+std::mutex pinned_list;
+
+}  // namespace
 
 void prepare() {
   // Each stream has a thread of its own to run its tasks. LLVM's helper threads would add 10 us to every launch, and
@@ -35,10 +44,14 @@ std::optional<DeviceKind> ask_kind(int device) {
 std::optional<int> host_fallback() { return std::nullopt; }
 
 std::byte* allocate_staging(std::size_t bytes, int device) {
+  const std::scoped_lock lock(pinned_list);
   return static_cast<std::byte*>(llvm_omp_target_alloc_host(bytes, device));
 }
 
-void free_staging(std::byte* block, int device) { llvm_omp_target_free_host(block, device); }
+void free_staging(std::byte* block, int device) {
+  const std::scoped_lock lock(pinned_list);
+  llvm_omp_target_free_host(block, device);
+}
 
 std::byte* allocate_unified(std::size_t bytes, int device) {
   return static_cast<std::byte*>(llvm_omp_target_alloc_shared(bytes, device));
