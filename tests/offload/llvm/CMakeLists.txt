@@ -1,0 +1,6 @@
+# In a library of its own, so that the test is not compiled for every image.
+add_library(twintrack_llvm_runtime SHARED ${PROJECT_SOURCE_DIR}/offload/llvm/runtime.cpp)
+twintrack_has_device_code(twintrack_llvm_runtime)
+set_target_properties(twintrack_llvm_runtime PROPERTIES
+  EXPORT_COMPILE_COMMANDS OFF LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+twintrack_add_test(llvm twintrack_llvm_runtime twintrack_core)
