@@ -22,6 +22,12 @@ struct Field {
   static constexpr Field real(const char* name, std::uint32_t width = 1) { return {name, ValueType::kFloat32, width}; }
 };
 
+/// For kernels, which cannot call `fields()` when they are compiled as CUDA.
+template <class Row>
+inline constexpr std::size_t kFieldCount = Row::fields().size();
+template <class Row, std::size_t kField>
+inline constexpr std::uint32_t kFieldWidth = Row::fields()[kField].width;
+
 /// The fields of a row that extends another.
 template <std::size_t kFirst, std::size_t kSecond>
 constexpr auto joined(const std::array<Field, kFirst>& first, const std::array<Field, kSecond>& second) {

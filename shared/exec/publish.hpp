@@ -29,10 +29,10 @@ struct WriteColumns {
 
   template <std::size_t kField, Index kFirstWord>
   void write_fields(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
-    if constexpr (kField == Row::fields().size()) {
+    if constexpr (kField == kFieldCount<Row>) {
       static_assert(kFirstWord == kRowWords, "fields() must list every member of the row, which has no padding");
     } else {
-      constexpr Index kWidth = Row::fields()[kField].width;
+      constexpr Index kWidth = kFieldWidth<Row, kField>;
       std::uint32_t* const cell = words + events + 1 + std::size_t{by_rows ? 1 : rows} * kFirstWord +
                                   std::size_t{row} * (by_rows ? kRowWords : kWidth);
       for (Index i = 0; i < kWidth; ++i) cell[i] = values[kFirstWord + i];
