@@ -4,7 +4,7 @@
 #include <string>
 
 #include "benchmarks/command_line.hpp"
-#include "shared/run/tracker.hpp"
+#include "runtime/scheduling/tracker.hpp"
 
 namespace twintrack::benchmarks {
 

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "shared/base/stopwatch.hpp"
-#include "shared/data/results.hpp"
-#include "shared/exec/arena.hpp"
-#include "shared/exec/views.hpp"
+#include "reference_cpu/executor/arena.hpp"
+#include "shared/core/stopwatch.hpp"
+#include "shared/core/views.hpp"
+#include "shared/event/results.hpp"
 
 namespace twintrack::benchmarks {
 

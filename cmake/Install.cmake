@@ -34,5 +34,5 @@ if(TARGET twintrack)
   # CMAKE_INSTALL_DOCDIR would be a parent project's own.
   set(manual_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/twintrack)
   install(FILES README.md DESTINATION ${manual_folder})
-  install(DIRECTORY docs examples DESTINATION ${manual_folder})
+  install(DIRECTORY docs apps/examples DESTINATION ${manual_folder})
 endif()

@@ -15,7 +15,7 @@ if(TWINTRACK_LLVM_EXTENSIONS AND NOT chooses_images)
 endif()
 
 add_library(twintrack_openmp INTERFACE)
-target_link_libraries(twintrack_openmp INTERFACE twintrack_core ${CMAKE_DL_LIBS})
+target_link_libraries(twintrack_openmp INTERFACE twintrack_parallel ${CMAKE_DL_LIBS})
 
 set(TWINTRACK_GPU_ARCHITECTURES "")
 if(chooses_images)

@@ -21,5 +21,5 @@ add_library(twintrack_io STATIC ${sources})
 target_include_directories(twintrack_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(twintrack_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(twintrack_io
-  PUBLIC twintrack_core fmt::fmt
+  PUBLIC twintrack_executor fmt::fmt
   PRIVATE HDF5::HDF5 tomlplusplus::tomlplusplus ZLIB::ZLIB ${XXHASH_LIBRARY})

@@ -1,5 +1,9 @@
+# The parallel executor's own source has no OpenMP, so that tests can give it another device.
+add_library(twintrack_parallel STATIC executor/size_history.cpp)
+target_link_libraries(twintrack_parallel PUBLIC twintrack_executor)
+
 add_library(twintrack_offload_loader STATIC loader/loader.cpp)
-target_link_libraries(twintrack_offload_loader PUBLIC twintrack_core ${CMAKE_DL_LIBS})
+target_link_libraries(twintrack_offload_loader PUBLIC twintrack_parallel ${CMAKE_DL_LIBS})
 set(gpu_images none)
 
 if(TWINTRACK_OFFLOAD)
@@ -23,7 +27,7 @@ if(TWINTRACK_OFFLOAD)
   endif()
 
   file(GLOB methods CONFIGURE_DEPENDS methods/*.cpp)
-  add_library(twintrack_offload MODULE plugin.cpp examine.cpp ${methods})
+  add_library(twintrack_offload MODULE plugin.cpp ${methods})
   twintrack_has_device_code(twintrack_offload)
   target_link_libraries(twintrack_offload PRIVATE twintrack_offload_device)
   target_link_options(twintrack_offload PRIVATE LINKER:-Bsymbolic LINKER:-z,defs)

@@ -5,8 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "shared/run/backend.hpp"
-#include "shared/selftest/findings.hpp"
+#include "reference_cpu/executor/stream.hpp"
 
 namespace twintrack::offload {
 
@@ -30,7 +29,7 @@ struct NodeSeat {
 /// "host" is the runtime's next host device. "auto", "gpu" and "all" deal the GPUs out among the seats.
 std::vector<std::unique_ptr<Backend>> open_backends(std::string_view choices, NodeSeat seat = {});
 
-/// For one of `list_devices`.
-selftest::Examination examine_device(const DeviceInfo& device);
+/// The address of a C function in the offload library. Throws DeviceError if it has none of this name.
+void* find_function(const char* name);
 
 }  // namespace twintrack::offload

@@ -1,7 +1,7 @@
 // The few things that OpenMP cannot ask of an NVIDIA GPU. The driver is loaded at run time, if it is there.
 #pragma once
 
-#include "shared/run/backend.hpp"
+#include "reference_cpu/executor/stream.hpp"
 
 namespace twintrack::offload {
 

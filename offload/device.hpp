@@ -1,7 +1,7 @@
 // The offload executor, over the Device that this build has chosen.
 #pragma once
 
-#include "shared/exec/parallel_executor.hpp"
+#include "offload/executor/parallel_executor.hpp"
 
 #ifdef TWINTRACK_LLVM_EXTENSIONS
 #include "offload/llvm/device.hpp"

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "shared/exec/memory.hpp"
+#include "reference_cpu/executor/memory.hpp"
 
 namespace twintrack::offload {
 

@@ -8,8 +8,8 @@
 
 #include "offload/cuda_driver.hpp"
 #include "offload/runtime.hpp"
-#include "shared/base/errors.hpp"
-#include "shared/exec/memory.hpp"
+#include "reference_cpu/executor/memory.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::offload {
 namespace {

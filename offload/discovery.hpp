@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "shared/run/backend.hpp"
+#include "reference_cpu/executor/stream.hpp"
 
 namespace twintrack::offload {
 

@@ -6,7 +6,7 @@
 #include "offload/cuda_driver.hpp"
 #include "offload/device.hpp"
 #include "offload/discovery.hpp"
-#include "shared/run/method.hpp"
+#include "reference_cpu/executor/method.hpp"
 
 namespace twintrack::offload {
 namespace {
@@ -47,7 +47,6 @@ std::unique_ptr<Backend> open_found_device(std::size_t position) {
 
 extern "C" const twintrack::offload::Plugin* twintrack_offload_plugin() {
   static constexpr twintrack::offload::Plugin kPlugin{twintrack::offload::describe_found_devices,
-                                                      twintrack::offload::open_found_device,
-                                                      twintrack::offload::examine_found_device};
+                                                      twintrack::offload::open_found_device};
   return &kPlugin;
 }

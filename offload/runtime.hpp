@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "shared/run/backend.hpp"
+#include "reference_cpu/executor/stream.hpp"
 
 namespace twintrack::offload::runtime {
 

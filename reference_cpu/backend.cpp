@@ -1,7 +1,7 @@
 #include "reference_cpu/backend.hpp"
 
+#include "reference_cpu/executor/method.hpp"
 #include "reference_cpu/serial_executor.hpp"
-#include "shared/run/method.hpp"
 
 namespace twintrack::reference {
 namespace {

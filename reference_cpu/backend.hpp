@@ -3,13 +3,10 @@
 
 #include <memory>
 
-#include "shared/run/backend.hpp"
-#include "shared/selftest/findings.hpp"
+#include "reference_cpu/executor/stream.hpp"
 
 namespace twintrack::reference {
 
 std::unique_ptr<Backend> open_backend();
-
-selftest::Examination examine_device();
 
 }  // namespace twintrack::reference

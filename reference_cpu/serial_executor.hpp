@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include "shared/base/errors.hpp"
-#include "shared/exec/basic_kernels.hpp"
-#include "shared/exec/executor_base.hpp"
-#include "shared/exec/serial_atomics.hpp"
-#include "shared/exec/views.hpp"
+#include "reference_cpu/executor/executor_base.hpp"
+#include "reference_cpu/serial_atomics.hpp"
+#include "shared/core/basic_kernels.hpp"
+#include "shared/core/errors.hpp"
+#include "shared/core/views.hpp"
 
 namespace twintrack::reference {
 

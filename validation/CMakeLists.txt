@@ -21,9 +21,13 @@ target_link_libraries(twintrack_validation_text PRIVATE twintrack_io nlohmann_js
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 # The oracles need Eigen, which is slow to compile, and only tests use them.
 list(FILTER sources EXCLUDE REGEX "^oracle/")
-list(REMOVE_ITEM sources ${text_sources})
+list(REMOVE_ITEM sources ${text_sources} selftest/on_offload.cpp)
 add_library(twintrack_validation STATIC ${sources} $<TARGET_OBJECTS:twintrack_validation_text>)
-target_link_libraries(twintrack_validation PUBLIC twintrack_io)
+target_link_libraries(twintrack_validation PUBLIC twintrack_scheduling)
+# The self-test's kernels must be in the same images as those of the methods.
+if(TWINTRACK_OFFLOAD)
+  target_sources(twintrack_offload PRIVATE selftest/on_offload.cpp)
+endif()
 
 if(TWINTRACK_TESTS)
   find_package(Eigen3 REQUIRED NO_MODULE)

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "benchmarks/primitives.hpp"
-#include "shared/run/backend.hpp"
+#include "reference_cpu/executor/stream.hpp"
 
 namespace twintrack::cuda {
 

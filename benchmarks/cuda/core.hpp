@@ -23,10 +23,10 @@
 #include <vector>
 
 #pragma clang force_cuda_host_device begin
-#include "shared/exec/basic_kernels.hpp"
-#include "shared/exec/primitive_steps.hpp"
-#include "shared/run/job.hpp"
+#include "offload/executor/primitive_steps.hpp"
+#include "shared/core/basic_kernels.hpp"
+#include "shared/finding/job.hpp"
 #pragma clang force_cuda_host_device end
 
-#include "shared/exec/parallel_executor.hpp"
-#include "shared/run/method.hpp"
+#include "offload/executor/parallel_executor.hpp"
+#include "reference_cpu/executor/method.hpp"

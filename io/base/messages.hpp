@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::io {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/config/toml_reader.hpp"
-#include "shared/detector/chamber.hpp"
+#include "shared/geometry/chamber.hpp"
 
 namespace twintrack::io {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/config/toml_reader.hpp"
-#include "shared/detector/detector.hpp"
+#include "shared/geometry/detector.hpp"
 
 namespace twintrack::io {
 

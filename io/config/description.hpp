@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "shared/detector/detector.hpp"
+#include "shared/geometry/detector.hpp"
 
 namespace twintrack::io {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/config/description.hpp"
-#include "shared/run/job.hpp"
+#include "shared/finding/job.hpp"
 
 namespace twintrack::io {
 

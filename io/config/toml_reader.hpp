@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "shared/settings/visitor.hpp"
+#include "shared/core/settings_visitor.hpp"
 
 namespace twintrack::io {
 

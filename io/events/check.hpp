@@ -1,4 +1,4 @@
-// The promises of shared/data/events.hpp and io/truth.hpp, which kernels and scoring rely on.
+// The promises of shared/event/events.hpp and io/truth.hpp, which kernels and scoring rely on.
 #pragma once
 
 #include <cmath>
@@ -8,8 +8,8 @@
 
 #include "io/events/columns.hpp"
 #include "io/truth.hpp"
-#include "shared/data/events.hpp"
-#include "shared/detector/detector.hpp"
+#include "shared/event/events.hpp"
+#include "shared/geometry/detector.hpp"
 
 namespace twintrack::io {
 

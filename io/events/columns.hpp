@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "io/truth.hpp"
-#include "shared/data/events.hpp"
+#include "shared/event/events.hpp"
 
 namespace twintrack::io {
 

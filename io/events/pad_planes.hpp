@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "shared/detector/chamber.hpp"
+#include "shared/geometry/chamber.hpp"
 
 namespace twintrack::io {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "shared/data/events.hpp"
-#include "shared/detector/detector.hpp"
+#include "shared/event/events.hpp"
+#include "shared/geometry/detector.hpp"
 
 namespace twintrack::io {
 

@@ -6,7 +6,7 @@
 #include "io/csv/reader.hpp"
 #include "io/import/import.hpp"
 #include "io/truth.hpp"
-#include "shared/data/events.hpp"
+#include "shared/event/events.hpp"
 
 namespace twintrack::io {
 

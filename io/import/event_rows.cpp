@@ -2,7 +2,7 @@
 
 #include "io/events/check.hpp"
 #include "io/import/time_frames.hpp"
-#include "shared/its/vertex.hpp"
+#include "shared/finding/its/vertex.hpp"
 
 namespace twintrack::io {
 namespace {

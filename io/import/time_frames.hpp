@@ -6,8 +6,8 @@
 
 #include "io/base/messages.hpp"
 #include "io/csv/reader.hpp"
-#include "shared/data/events.hpp"
-#include "shared/detector/detector.hpp"
+#include "shared/event/events.hpp"
+#include "shared/geometry/detector.hpp"
 
 namespace twintrack::io {
 

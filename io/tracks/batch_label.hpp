@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "io/base/packing.hpp"
-#include "shared/data/events.hpp"
-#include "shared/data/results.hpp"
+#include "shared/event/events.hpp"
+#include "shared/event/results.hpp"
 
 namespace twintrack::io {
 

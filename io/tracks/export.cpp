@@ -10,7 +10,7 @@
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
 #include "io/tracks/kinematics.hpp"
-#include "shared/track/track_row.hpp"
+#include "shared/event/track_row.hpp"
 
 namespace twintrack::io {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
-#include "shared/track/track_row.hpp"
+#include "shared/event/track_row.hpp"
 
 namespace twintrack::io {
 namespace {

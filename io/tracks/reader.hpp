@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "io/hdf5/input.hpp"
-#include "shared/data/field.hpp"
-#include "shared/data/results.hpp"
+#include "shared/event/column_spec.hpp"
+#include "shared/event/results.hpp"
 
 namespace twintrack::io {
 

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "offload/llvm/team.hpp"
-#include "shared/base/types.hpp"
+#include "shared/core/types.hpp"
 
 namespace twintrack::offload {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "offload/executor/chunked_primitives.hpp"
 #include "offload/llvm/team_scan.hpp"
 #include "offload/llvm/team_sort.hpp"
-#include "shared/exec/chunked_primitives.hpp"
 
 namespace twintrack::offload {
 

@@ -6,9 +6,9 @@
 
 #include "offload/atomics.hpp"
 #include "offload/device_memory.hpp"
+#include "offload/executor/primitive_steps.hpp"
 #include "offload/llvm/chain.hpp"
 #include "offload/llvm/team.hpp"
-#include "shared/exec/primitive_steps.hpp"
 
 namespace twintrack::offload {
 

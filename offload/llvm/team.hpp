@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "shared/base/types.hpp"
+#include "shared/core/types.hpp"
 
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #define TWINTRACK_GPU_IMAGE

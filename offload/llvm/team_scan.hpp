@@ -4,8 +4,8 @@
 #include <array>
 
 #include "offload/atomics.hpp"
+#include "offload/executor/primitive_steps.hpp"
 #include "offload/llvm/team.hpp"
-#include "shared/exec/primitive_steps.hpp"
 
 namespace twintrack::offload {
 

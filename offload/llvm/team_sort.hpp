@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
+#include "offload/executor/primitive_steps.hpp"
 #include "offload/llvm/team.hpp"
 #include "offload/llvm/team_scan.hpp"
-#include "shared/exec/primitive_steps.hpp"
 
 namespace twintrack::offload {
 

@@ -10,7 +10,7 @@
 
 #include "offload/backend.hpp"
 #include "offload/plugin.hpp"
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::offload {
 namespace {
@@ -27,22 +27,8 @@ void* open_library() {
   return dlopen(beside.c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
-const Plugin& load_plugin() {
-  if (!is_built()) {
-    throw DeviceError(
-        "this build has the serial reference alone; use --backend reference, or build with TWINTRACK_OFFLOAD");
-  }
-  void* const library = open_library();
-  void* const entry = library != nullptr ? dlsym(library, kPluginSymbol) : nullptr;
-  if (entry == nullptr) {
-    throw DeviceError(std::string("cannot load the offload library: ") + dlerror() +
-                      ". On a machine without LLVM, use a folder made by scripts/bundle");
-  }
-  return *reinterpret_cast<const Plugin* (*)()>(entry)();
-}
-
 const Plugin& plugin() {
-  static const Plugin& loaded = load_plugin();
+  static const Plugin& loaded = *reinterpret_cast<const Plugin* (*)()>(find_function(kPluginSymbol))();
   return loaded;
 }
 
@@ -101,8 +87,18 @@ std::vector<std::unique_ptr<Backend>> open_backends(std::string_view choices, No
   return backends;
 }
 
-selftest::Examination examine_device(const DeviceInfo& device) {
-  return plugin().examine_device(device.is_gpu() ? device.gpu_number : list_devices().size() - 1);
+void* find_function(const char* name) {
+  if (!is_built()) {
+    throw DeviceError(
+        "this build has the serial reference alone; use --backend reference, or build with TWINTRACK_OFFLOAD");
+  }
+  void* const library = open_library();
+  void* const function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr) {
+    throw DeviceError(std::string("cannot load the offload library: ") + dlerror() +
+                      ". On a machine without LLVM, use a folder made by scripts/bundle");
+  }
+  return function;
 }
 
 }  // namespace twintrack::offload

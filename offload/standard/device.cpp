@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "shared/base/errors.hpp"
-#include "shared/exec/chunked_primitives.hpp"
+#include "offload/executor/chunked_primitives.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::offload {
 

@@ -6,7 +6,7 @@
 
 #include "offload/atomics.hpp"
 #include "offload/device_memory.hpp"
-#include "shared/exec/primitive_steps.hpp"
+#include "offload/executor/primitive_steps.hpp"
 
 namespace twintrack::offload {
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/csv/reader.hpp"
-#include "shared/track/state.hpp"
+#include "shared/fitting/state.hpp"
 #include "tests/cli/shell.hpp"
 
 namespace twintrack::test {

@@ -1,8 +1,8 @@
-#include "shared/exec/arena.hpp"
+#include "reference_cpu/executor/arena.hpp"
 
 #include <boost/test/unit_test.hpp>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::test {
 

@@ -1,8 +1,8 @@
 #include <boost/test/unit_test.hpp>
 
 #include "reference_cpu/serial_executor.hpp"
-#include "shared/selftest/primitive_checks.hpp"
 #include "tests/support/shuffled_device.hpp"
+#include "validation/selftest/primitive_checks.hpp"
 
 namespace twintrack::test {
 

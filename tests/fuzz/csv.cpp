@@ -2,7 +2,7 @@
 #include <stdexcept>
 
 #include "io/import/import.hpp"
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace twintrack::fuzz {

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace twintrack::fuzz {

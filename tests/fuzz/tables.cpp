@@ -10,7 +10,7 @@
 #include "io/hdf5/output.hpp"
 #include "io/import/import.hpp"
 #include "reference_cpu/backend.hpp"
-#include "shared/run/tracker.hpp"
+#include "runtime/scheduling/tracker.hpp"
 #include "tests/fuzz/target.hpp"
 #include "validation/diff/diff.hpp"
 

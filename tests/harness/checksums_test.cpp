@@ -3,7 +3,7 @@
 
 #include "io/config/settings.hpp"
 #include "reference_cpu/backend.hpp"
-#include "shared/exec/memory.hpp"
+#include "reference_cpu/executor/memory.hpp"
 #include "tests/support/backends.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/regress/fingerprint.hpp"

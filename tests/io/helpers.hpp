@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::test {
 

@@ -2,7 +2,7 @@
 
 #include "io/tracks/export.hpp"
 #include "io/tracks/writer.hpp"
-#include "shared/track/track_row.hpp"
+#include "shared/event/track_row.hpp"
 #include "tests/io/helpers.hpp"
 #include "validation/diff/diff.hpp"
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "reference_cpu/serial_executor.hpp"
-#include "shared/its/pipeline.hpp"
+#include "shared/finding/its/pipeline.hpp"
 #include "tests/support/its_fixture.hpp"
 
 namespace twintrack::test {

@@ -2,7 +2,7 @@
 #include <boost/test/unit_test.hpp>
 #include <set>
 
-#include "shared/its/vertex.hpp"
+#include "shared/finding/its/vertex.hpp"
 #include "tests/support/its_fixture.hpp"
 
 namespace twintrack::test {

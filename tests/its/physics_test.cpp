@@ -1,7 +1,7 @@
 // The its method against simulated truth.
 #include <boost/test/unit_test.hpp>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "tests/support/golden.hpp"
 #include "tests/support/its_fixture.hpp"
 #include "validation/scoring/pulls.hpp"

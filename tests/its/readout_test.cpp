@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
-#include "shared/base/errors.hpp"
-#include "shared/its/vertexer/frame_masks.hpp"
+#include "shared/core/errors.hpp"
+#include "shared/finding/its/vertexer/frame_masks.hpp"
 #include "tests/support/its_fixture.hpp"
 #include "validation/scoring/matching.hpp"
 

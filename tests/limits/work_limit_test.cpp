@@ -3,8 +3,8 @@
 #include <random>
 
 #include "reference_cpu/backend.hpp"
-#include "shared/exec/ledger.hpp"
-#include "shared/exec/views.hpp"
+#include "shared/core/ledger.hpp"
+#include "shared/core/views.hpp"
 #include "tests/support/its_fixture.hpp"
 
 namespace twintrack::test {

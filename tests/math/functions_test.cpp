@@ -1,5 +1,5 @@
 // The errors of the kernels' elementary functions against long double. --log_level=message prints the maxima.
-#include "shared/math/functions.hpp"
+#include "shared/core/math.hpp"
 
 #include <algorithm>
 #include <array>

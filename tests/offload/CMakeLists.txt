@@ -1,5 +1,5 @@
 if(TWINTRACK_OFFLOAD)
-  twintrack_add_test(offload twintrack_reference twintrack_offload_loader)
+  twintrack_add_test(offload twintrack_validation)
   add_subdirectory(standard)
 endif()
 if(TWINTRACK_OFFLOAD AND TWINTRACK_LLVM_EXTENSIONS)

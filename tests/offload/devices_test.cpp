@@ -8,7 +8,7 @@ namespace twintrack::test {
 
 BOOST_AUTO_TEST_CASE(every_device_passes_its_examination_with_the_bits_of_the_reference) {
   for (const DeviceInfo& device : offload::list_devices())
-    check_examination(device.name, offload::examine_device(device));
+    check_examination(device.name, selftest::examine_offload(device));
   BOOST_TEST(!offload::list_devices().back().is_gpu(), "the host device was among them");
 }
 

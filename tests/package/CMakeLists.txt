@@ -1,6 +1,6 @@
 # Built only on request, but clang-tidy reads them.
 foreach(example from_memory from_file)
-  add_executable(example_${example} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
+  add_executable(example_${example} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/apps/examples/${example}.cpp)
   target_link_libraries(example_${example} PRIVATE twintrack::twintrack)
 endforeach()
 

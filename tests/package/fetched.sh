@@ -19,7 +19,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 END
 unwanted=()
 for package in Boost benchmark Eigen3 CLI11 MPI OpenMP; do unwanted+=("-DCMAKE_DISABLE_FIND_PACKAGE_$package=ON"); done
-cp -r "$source_folder/examples" parent
+cp -r "$source_folder/apps/examples" parent
 cmake -S parent -B examples -DTWINTRACK_GIT="file://$scratch/twintrack.git" --no-warn-unused-cli "${unwanted[@]}" \
   -DCMAKE_PROJECT_twintrack_examples_INCLUDE="$scratch/careless.cmake" -DCMAKE_CXX_FLAGS="-O0 -ffinite-math-only" \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_INSTALL_LIBDIR=lib64

@@ -6,7 +6,7 @@
 
 #include "io/base/disk_memory.hpp"
 #include "reference_cpu/backend.hpp"
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "tests/support/its_fixture.hpp"
 
 namespace twintrack::test {

@@ -6,7 +6,7 @@
 
 #include "offload/backend.hpp"
 #include "reference_cpu/backend.hpp"
-#include "shared/run/method.hpp"
+#include "reference_cpu/executor/method.hpp"
 #include "tests/support/shuffled_device.hpp"
 
 namespace twintrack::test {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "shared/run/tracker.hpp"
+#include "runtime/scheduling/tracker.hpp"
 
 namespace twintrack::test {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "shared/data/results.hpp"
+#include "shared/event/results.hpp"
 
 namespace twintrack::test {
 

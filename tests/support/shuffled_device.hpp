@@ -10,9 +10,9 @@
 #include <random>
 #include <vector>
 
-#include "shared/exec/chunked_primitives.hpp"
-#include "shared/exec/parallel_executor.hpp"
-#include "shared/exec/serial_atomics.hpp"
+#include "offload/executor/chunked_primitives.hpp"
+#include "offload/executor/parallel_executor.hpp"
+#include "reference_cpu/serial_atomics.hpp"
 
 namespace twintrack::test {
 

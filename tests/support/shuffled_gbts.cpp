@@ -1,5 +1,5 @@
-#include "shared/gbts/pipeline.hpp"
-#include "shared/run/method_definition.hpp"
+#include "reference_cpu/executor/method_definition.hpp"
+#include "shared/finding/gbts/pipeline.hpp"
 #include "tests/support/shuffled_device.hpp"
 
 template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const gbts::Settings&, const Batch&);

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "shared/base/types.hpp"
+#include "shared/core/types.hpp"
 #include "tests/support/its_fixture.hpp"
 
 namespace twintrack::test {

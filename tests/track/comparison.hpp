@@ -5,7 +5,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
-#include "shared/track/state.hpp"
+#include "shared/fitting/state.hpp"
 #include "validation/oracle/helix_fit.hpp"
 #include "validation/simulation/random.hpp"
 

@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "io/config/description.hpp"
-#include "shared/track/kalman.hpp"
-#include "shared/track/material.hpp"
+#include "shared/fitting/kalman.hpp"
+#include "shared/fitting/material.hpp"
 #include "tests/track/comparison.hpp"
 #include "validation/simulation/material.hpp"
 #include "validation/simulation/simulator.hpp"

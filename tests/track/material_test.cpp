@@ -1,5 +1,5 @@
 // The kernels' material effects against the simulator's formulas and the oracle's kinks.
-#include "shared/track/material.hpp"
+#include "shared/fitting/material.hpp"
 
 #include "tests/track/comparison.hpp"
 #include "validation/simulation/material.hpp"

@@ -3,8 +3,8 @@
 #include <boost/test/unit_test.hpp>
 #include <string>
 
-#include "shared/base/errors.hpp"
-#include "shared/detector/detector.hpp"
+#include "shared/core/errors.hpp"
+#include "shared/geometry/detector.hpp"
 #include "validation/scoring/statistics.hpp"
 
 namespace twintrack::test {

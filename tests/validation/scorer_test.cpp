@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "shared/base/types.hpp"
+#include "shared/core/types.hpp"
 #include "tests/validation/helpers.hpp"
 #include "validation/scoring/pulls.hpp"
 

@@ -10,7 +10,7 @@
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
 #include "io/tracks/reader.hpp"
-#include "shared/settings/work_limit.hpp"
+#include "shared/core/work_limit.hpp"
 
 namespace twintrack::diff {
 namespace {

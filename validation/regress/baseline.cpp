@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "io/base/messages.hpp"
-#include "shared/settings/work_limit.hpp"
+#include "shared/core/work_limit.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/scoring/track_source.hpp"
 

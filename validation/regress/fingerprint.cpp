@@ -1,6 +1,6 @@
 #include "validation/regress/fingerprint.hpp"
 
-#include "shared/exec/checksum.hpp"
+#include "shared/event/checksum.hpp"
 #include "validation/scoring/matching.hpp"
 
 namespace twintrack::regress {

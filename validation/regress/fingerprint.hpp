@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "shared/data/results.hpp"
+#include "shared/event/results.hpp"
 
 namespace twintrack::regress {
 

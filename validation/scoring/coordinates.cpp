@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "shared/track/state.hpp"
+#include "shared/fitting/state.hpp"
 
 namespace twintrack::scoring {
 

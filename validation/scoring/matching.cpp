@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "shared/base/errors.hpp"
-#include "shared/its/vertex.hpp"
+#include "shared/core/errors.hpp"
+#include "shared/finding/its/vertex.hpp"
 
 namespace twintrack::scoring {
 namespace {

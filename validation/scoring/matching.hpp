@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "shared/base/types.hpp"
+#include "shared/core/types.hpp"
 #include "validation/scoring/scorer.hpp"
 
 namespace twintrack::scoring {

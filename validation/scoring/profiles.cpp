@@ -1,7 +1,7 @@
 #include <array>
 #include <utility>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/scoring/scorer.hpp"
 
 namespace twintrack::scoring {

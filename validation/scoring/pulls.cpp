@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/scoring/matching.hpp"
 
 namespace twintrack::scoring {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "shared/track/state.hpp"
+#include "shared/fitting/state.hpp"
 #include "validation/scoring/scorer.hpp"
 #include "validation/simulation/sample.hpp"
 

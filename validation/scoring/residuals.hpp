@@ -1,7 +1,7 @@
 // Compares a track's innermost state with the helix of its particle, for truth that knows only where that was made.
 #pragma once
 
-#include "shared/detector/detector.hpp"
+#include "shared/geometry/detector.hpp"
 #include "validation/scoring/matching.hpp"
 
 namespace twintrack::scoring {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "io/truth.hpp"
-#include "shared/data/events.hpp"
-#include "shared/data/results.hpp"
-#include "shared/detector/detector.hpp"
-#include "shared/track/state.hpp"
+#include "shared/event/events.hpp"
+#include "shared/event/results.hpp"
+#include "shared/fitting/state.hpp"
+#include "shared/geometry/detector.hpp"
 #include "validation/scoring/binned.hpp"
 #include "validation/scoring/statistics.hpp"
 

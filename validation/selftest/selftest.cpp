@@ -5,7 +5,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/config/settings.hpp"
-#include "shared/run/tracker.hpp"
+#include "runtime/scheduling/tracker.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/regress/fingerprint.hpp"
 #include "validation/simulation/simulator.hpp"
@@ -91,7 +91,7 @@ std::string remedy_for(const std::string& function) {
     return "the rounding mode is not to nearest, or the precision is not single";
   if (function == "a" || function == "b")
     return "the arguments did not reach the device, or an integer was converted wrongly";
-  return fmt::format("{} of shared/math/functions.hpp gives other bits; look at any flag named above", function);
+  return fmt::format("{} of shared/core/math.hpp gives other bits; look at any flag named above", function);
 }
 
 std::string first_wrong_value(const Table& right, const Column& wrong) {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "shared/run/backend.hpp"
-#include "shared/selftest/findings.hpp"
+#include "reference_cpu/executor/stream.hpp"
+#include "validation/selftest/findings.hpp"
 #include "validation/verdict/checklist.hpp"
 
 namespace twintrack::selftest {

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <string>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/simulation/disc.hpp"
 #include "validation/simulation/portable_math.hpp"
 

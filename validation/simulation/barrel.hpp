@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "shared/detector/detector.hpp"
+#include "shared/geometry/detector.hpp"
 #include "validation/simulation/helix.hpp"
 #include "validation/simulation/random.hpp"
 

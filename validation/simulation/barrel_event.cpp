@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/simulation/material.hpp"
 #include "validation/simulation/secondaries.hpp"
 

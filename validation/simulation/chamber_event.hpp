@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "shared/detector/chamber.hpp"
+#include "shared/geometry/chamber.hpp"
 #include "validation/simulation/event_builder.hpp"
 #include "validation/simulation/helix.hpp"
 

@@ -1,7 +1,7 @@
 // The sensors of a disc: one whole plane, or wedges that alternate between two planes.
 #pragma once
 
-#include "shared/detector/detector.hpp"
+#include "shared/geometry/detector.hpp"
 #include "validation/simulation/helix.hpp"
 #include "validation/simulation/random.hpp"
 

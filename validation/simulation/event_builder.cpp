@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/simulation/secondaries.hpp"
 
 namespace twintrack::simulation {

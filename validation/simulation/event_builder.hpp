@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "shared/detector/field_map.hpp"
+#include "shared/geometry/field_map.hpp"
 #include "validation/simulation/effects.hpp"
 #include "validation/simulation/helix.hpp"
 #include "validation/simulation/random.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/simulation/portable_math.hpp"
 
 namespace twintrack::simulation {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/truth.hpp"
-#include "shared/data/events.hpp"
+#include "shared/event/events.hpp"
 #include "validation/simulation/vector3.hpp"
 
 namespace twintrack::simulation {

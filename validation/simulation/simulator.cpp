@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "validation/simulation/barrel_event.hpp"
 #include "validation/simulation/chamber_event.hpp"
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "shared/detector/detector.hpp"
+#include "shared/geometry/detector.hpp"
 #include "validation/simulation/barrel.hpp"
 #include "validation/simulation/effects.hpp"
 #include "validation/simulation/event_builder.hpp"

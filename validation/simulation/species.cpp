@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::simulation {
 

@@ -8,7 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "shared/pixel/connections.hpp"
+#include "shared/finding/seeding/connections.hpp"
 #include "validation/scoring/matching.hpp"
 
 namespace twintrack::training {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "io/truth.hpp"
-#include "shared/data/events.hpp"
-#include "shared/pixel/settings.hpp"
+#include "shared/event/events.hpp"
+#include "shared/finding/seeding/settings.hpp"
 
 namespace twintrack::training {
 

@@ -11,8 +11,8 @@
 
 #include "reference_cpu/backend.hpp"
 #include "reference_cpu/serial_executor.hpp"
-#include "shared/selftest/examine.hpp"
-#include "shared/triplets/pipeline.hpp"
+#include "shared/finding/triplets/pipeline.hpp"
+#include "validation/selftest/examine.hpp"
 
 namespace twintrack::test {
 namespace {
@@ -80,7 +80,7 @@ struct FaultyBackend final : Backend {
   DeviceInfo info{DeviceKind::kHost, "faulty device"};
 };
 
-selftest::Examination examine_faulty_device(std::size_t /*position*/) {
+selftest::Examination examine_faulty_device() {
   MemoryBudget budget;
   HostMemory memory;
   FaultyExecutor executor(memory, budget);
@@ -97,7 +97,10 @@ extern "C" const twintrack::offload::Plugin* twintrack_offload_plugin() {
   using namespace twintrack;
   static constexpr offload::Plugin kPlugin{
       [] { return std::vector{test::FaultyBackend().info}; },
-      [](std::size_t) -> std::unique_ptr<Backend> { return std::make_unique<test::FaultyBackend>(); },
-      test::examine_faulty_device};
+      [](std::size_t) -> std::unique_ptr<Backend> { return std::make_unique<test::FaultyBackend>(); }};
   return &kPlugin;
+}
+
+extern "C" void twintrack_examine_device(std::size_t /*position*/, twintrack::selftest::Examination& examination) {
+  examination = twintrack::test::examine_faulty_device();
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "offload/discovery.hpp"
-#include "shared/base/errors.hpp"
+#include "shared/core/errors.hpp"
 #include "tests/offload/examination.hpp"
 #include "tests/offload/standard/kernels/examine.hpp"
 

@@ -1,9 +1,9 @@
 #include "tests/offload/standard/kernels/examine.hpp"
 
 #include "offload/discovery.hpp"
+#include "offload/executor/parallel_executor.hpp"
 #include "offload/standard/device.hpp"
-#include "shared/exec/parallel_executor.hpp"
-#include "shared/selftest/examine.hpp"
+#include "validation/selftest/examine.hpp"
 
 namespace twintrack::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "shared/run/backend.hpp"
-#include "shared/selftest/findings.hpp"
+#include "reference_cpu/executor/stream.hpp"
+#include "validation/selftest/findings.hpp"
 
 namespace twintrack::test {
 

@@ -1,0 +1,304 @@
+// Every command and option. This is the only file that includes CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+
+#include "apps/cli/commands.hpp"
+#include "apps/cli/console.hpp"
+#include "apps/cli/values.hpp"
+#include "io/base/messages.hpp"
+#include "io/import/units.hpp"
+#include "validation/scoring/scorer.hpp"
+
+namespace twintrack::cli {
+namespace {
+
+using ValueReader = std::function<void(const std::string&)>;
+
+CLI::Option* add_value(CLI::App& command, const char* name, const char* kind, const std::string& help,
+                       const ValueReader& read) {
+  return command.add_option_function<std::string>(name, read, help)->type_name(kind);
+}
+
+CLI::Option* add_text(CLI::App& command, const char* name, const char* kind, const std::string& help,
+                      std::string& value) {
+  return add_value(command, name, kind, help, [name, &value](const std::string& text) {
+    if (text.empty()) io::refuse("{} is empty", name);
+    value = text;
+  });
+}
+
+template <class Count>
+void add_count(CLI::App& command, const char* name, const char* help, Count& value, std::uint64_t low,
+               std::uint64_t high) {
+  add_value(command, name, "N", help,
+            [=, &value](const std::string& text) { value = parse_count(name, text, low, high); });
+}
+
+/// The options that `simulate` and `import` share.
+template <class Conditions>
+void add_event_options(CLI::App& command, std::string& detector, Conditions& conditions, std::string& output) {
+  add_text(command, "--detector", "D", "A TOML file, or one of: " + io::join(io::builtin_detector_names()), detector)
+      ->required();
+  add_text(command, "-o,--output", "FILE", "The events file to write", output)->required();
+  add_value(command, "--field", "TESLA", "Bz (default: the detector's)", [&conditions](const std::string& text) {
+    conditions.field = static_cast<float>(parse_number("--field", text, -io::kMaxField, io::kMaxField));
+  });
+  add_value(command, "--beam", "X,Y", "The beam's position in mm (default: 0,0)",
+            [&conditions](const std::string& text) { parse_beam(text, conditions.beam_x, conditions.beam_y); });
+}
+
+void define_simulate(CLI::App& command, SimulateArguments& arguments) {
+  simulation::Settings& settings = arguments.settings;
+  add_event_options(command, arguments.detector, settings, arguments.output);
+  add_text(command, "--preset", "P",
+           fmt::format("One of: {} (default: the detector's, or pbpb)", io::join(simulation::preset_names())),
+           settings.preset);
+  add_count(command, "--events", "Events, each a time frame (default: 1)", arguments.events, 1, 10'000'000);
+  add_count(command, "--seed", "The same seed gives the same file (default: 1)", settings.seed, 0, UINT64_MAX);
+  add_count(command, "--frames", "Readout frames in an event (default: the preset's)", settings.frames, 1, kMaxFrames);
+  add_value(command, "--dndeta", "X", "Charged particles per unit of eta in every collision (default: varying)",
+            [&settings](const std::string& text) { settings.dndeta = parse_number("--dndeta", text, 0, 1e6); });
+  add_value(
+      command, "--error-spread", "X", "Give each hit its sensor's angle and errors of 1 to X times its layer's",
+      [&settings](const std::string& text) { settings.error_spread = parse_number("--error-spread", text, 1, 100); });
+  command.add_flag("--one-collision-per-frame", settings.one_collision_per_frame, "Instead of random arrivals");
+  command.add_flag("--continuous", settings.continuous, "Read a TPC out in time frames, without a trigger");
+}
+
+void define_import(CLI::App& command, ImportArguments& arguments) {
+  io::ImportOptions& options = arguments.options;
+  command.add_option("hits", options.hits, "CSV files with x,y,z, plain or gzipped")->required()->type_name("FILE");
+  add_event_options(command, arguments.detector, options, arguments.output);
+  command.add_option("--truth", options.truth, "CSV files with hit_id,particle_id")->type_name("FILE");
+  command.add_option("--particles", options.particles, "CSV files with particle_id and a momentum")->type_name("FILE");
+  command.add_option("--cells", options.cells, "CSV files with hit_id,ch1, for cluster widths")->type_name("FILE");
+  add_text(command, "--conditions", "FILE", "A CSV file with event and any of field,beam_x,beam_y", options.conditions);
+  add_text(command, "--vertices", "FILE", "A CSV file with event,x,y,z of known primary vertices", options.vertices);
+  std::map<std::string, double> units;
+  for (const auto& [name, mm] : io::kLengthUnits) units.emplace(name, mm);
+  add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
+            [&options, units](const std::string& unit) { options.mm_per_unit = units.at(unit); })
+      ->check(CLI::IsMember(units));
+}
+
+void add_number(CLI::App& command, const char* name, const char* help, std::optional<double>& value, double low,
+                double high) {
+  add_value(command, name, "X", help,
+            [=, &value](const std::string& text) { value = parse_number(name, text, low, high); });
+}
+
+void define_scoring(CLI::App& command, ScoringArguments& arguments) {
+  add_text(command, "--profile", "NAME",
+           fmt::format("Scoring cuts: {} (default: the method's)", io::join(scoring::profile_names())),
+           arguments.profile);
+  add_text(command, "--matching", "RULE", fmt::format("One of: {} (default: alice)", io::join(scoring::rule_names())),
+           arguments.matching);
+  add_number(command, "--purity", "Least share of a track's hits from its particle, for alice", arguments.purity, 0.5,
+             1);
+  add_count(command, "--min-hits", "Of a track that matches", arguments.min_hits, 1, 1000);
+  add_count(command, "--min-layers", "With hits of a findable particle", arguments.min_layers, 1, 1000);
+  add_number(command, "--min-pt", "Of a findable particle, in GeV", arguments.min_pt, 0, 1e4);
+  add_number(command, "--max-eta", "Of a findable particle", arguments.max_eta, 0, 100);
+}
+
+/// The options that `run`, `validate` and `regress` share.
+void define_tracking(CLI::App& command, RunArguments& arguments) {
+  add_text(command, "method", "METHOD", "One of: " + io::join(io::method_names()), arguments.method)->required();
+  add_text(command, "events", "FILE", "The events file", arguments.events)->required();
+  add_text(command, "--device", "DEVICE", "auto, gpu, host, a GPU's number, a list such as 0,1, or all (default: auto)",
+           arguments.device);
+  add_text(command, "--config", "FILE", "Settings in TOML", arguments.overrides.config_path);
+  command.add_option("--set", arguments.overrides.assignments, "One setting, such as passes.0.min_pt=0.2; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  add_count(command, "--batch", "Events in a batch", arguments.options.batch_events, 1, UINT32_MAX);
+  add_count(command, "--streams", "Batches in flight on each device", arguments.options.streams, 1, 64);
+  add_value(
+      command, "--memory-limit", "SIZE", "Working memory on each device, such as 2G",
+      [&arguments](const std::string& text) { arguments.options.memory_limit = parse_size("--memory-limit", text); });
+  command.add_flag("--unified-memory", arguments.options.stream.unified_memory,
+                   "Share inputs and outputs with the device instead of copying them");
+  add_value(command, "--device-stages", "LIST", "Run only these stages on the device, such as tracklets,cells",
+            [&arguments](const std::string& text) { arguments.options.stream.device_stages = split_list(text); });
+  command.add_flag("--verbose", arguments.verbose, "Log each allocation, transfer and stage with its size and time");
+  command.add_flag("--dump-stages", arguments.dump_stages, "Add every stage's output to the tracks");
+  add_count(command, "--repeat", "Timed passes after the warm-up", arguments.repeat, 1, 1'000'000);
+  add_text(command, "--timing", "FILE", "Write speeds, stages and memory as JSON", arguments.timing);
+}
+
+void add_backend(CLI::App& command, std::string& backend) {
+  add_text(command, "--backend", "NAME", "Default: offload, if this build has it", backend)
+      ->check(CLI::IsMember({"reference", "offload"}));
+}
+
+void define_run(CLI::App& command, RunArguments& arguments) {
+  add_text(command, "-o,--output", "FILE", "The tracks file to write", arguments.output)->required();
+  add_backend(command, arguments.backend);
+  command.add_flag("--checksum-stages", arguments.checksum_stages, "Add a checksum for each stage and event");
+  arguments.checkpoint = true;
+  CLI::Option* const resume = command.add_flag("--resume", arguments.resume,
+                                               "Go on from the checkpoint of a run that was stopped, if there is one");
+  command
+      .add_flag_callback(
+          "--no-checkpoint", [&arguments] { arguments.checkpoint = false; },
+          "Keep no checkpoint, which halves the need for disk space")
+      ->excludes(resume);
+  CLI::Option* const mpi = command.add_flag_callback(
+      "--mpi", [&arguments] { arguments.mpi = MpiUse::kAlways; },
+      "Share the run among the ranks, even from a script that mpirun or srun started");
+  command
+      .add_flag_callback(
+          "--no-mpi", [&arguments] { arguments.mpi = MpiUse::kNever; }, "Work alone, even under mpirun or srun")
+      ->excludes(mpi);
+  define_tracking(command, arguments);
+}
+
+void define_validate(CLI::App& command, ValidateArguments& arguments) {
+  add_text(command, "-o,--output", "FILE", "Keep the offload backend's tracks", arguments.run.output);
+  add_text(command, "--backend", "NAME", "The backend under test", arguments.run.backend)
+      ->check(CLI::IsMember({"offload"}));
+  add_text(command, "--report", "FILE", "Write the verdict, the physics and the timings as HTML", arguments.report);
+  add_text(command, "--junit", "FILE", "Write a test case for each stage as JUnit XML", arguments.junit);
+  add_text(command, "--reproducer", "FILE", "Write the first event that diverges as an events file",
+           arguments.reproducer);
+  define_tracking(command, arguments.run);
+  define_scoring(command, arguments.scoring);
+}
+
+void define_selftest(CLI::App& command, SelftestArguments& arguments) {
+  CLI::Option* const record =
+      add_text(command, "--record", "FILE", "Check nothing, and write the reference's checksums", arguments.record);
+  add_backend(command, arguments.backend);
+  add_text(command, "--device", "DEVICE", "auto, gpu, host or a GPU's number (default: auto)", arguments.device)
+      ->excludes(record);
+  add_text(command, "--junit", "FILE", "Write the checks as JUnit XML", arguments.junit)->excludes(record);
+}
+
+void define_regress(CLI::App& command, RegressArguments& arguments) {
+  add_text(command, "--baseline", "FILE", "The baseline, in JSON", arguments.baseline)->required();
+  CLI::Option* const record =
+      command.add_flag("--record", arguments.record, "Write the baseline instead of checking it");
+  add_value(command, "--by", "WHAT", "What must agree (default: bits)",
+            [&arguments](const std::string& what) { arguments.by_physics = what == "physics"; })
+      ->check(CLI::IsMember({"bits", "physics"}))
+      ->excludes(record);
+  add_number(command, "--sigma", "Standard errors by which physics may worsen (default: 3)", arguments.sigma, 0, 100);
+  command.get_option("--sigma")->excludes(record);
+  add_text(command, "--junit", "FILE", "Write the checks as JUnit XML", arguments.junit)->excludes(record);
+  add_text(command, "--markdown", "FILE", "Write a summary in Markdown", arguments.markdown)->excludes(record);
+  add_text(command, "-o,--output", "FILE", "Keep the tracks", arguments.run.output);
+  add_backend(command, arguments.run.backend);
+  define_tracking(command, arguments.run);
+  define_scoring(command, arguments.scoring);
+}
+
+void define_report(CLI::App& command, ReportArguments& arguments) {
+  add_text(command, "events", "FILE", "An events file", arguments.events)->required();
+  add_text(command, "tracks", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", arguments.tracks)
+      ->required();
+  add_text(command, "-o,--output", "FILE", "The page to write", arguments.output)->required();
+  add_text(command, "--baseline", "FILE", "Other tracks of the same events, to compare with", arguments.baseline);
+  add_value(command, "--event", "ID", "The event to display (default: the first that differs, or the first)",
+            [&arguments](const std::string& text) { arguments.event = parse_id("--event", text); });
+  define_scoring(command, arguments.scoring);
+}
+
+void define_diff(CLI::App& command, DiffArguments& arguments) {
+  add_text(command, "a", "FILE", "A tracks or events file", arguments.a)->required();
+  add_text(command, "b", "FILE", "The file to compare it with", arguments.b)->required();
+  add_count(command, "--ulp", "Tolerate floats this many units in the last place apart", arguments.ulp, 0, UINT64_MAX);
+  add_text(command, "--json", "FILE", "Write the verdict and every difference as JSON", arguments.json);
+}
+
+void define_score(CLI::App& command, ScoreArguments& arguments) {
+  add_text(command, "events", "FILE", "An events file with truth", arguments.events)->required();
+  add_text(command, "tracks", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", arguments.tracks)
+      ->required();
+  define_scoring(command, arguments.scoring);
+  command.add_flag("--bins", arguments.bins, "Also print the figures against pT, eta, phi and occupancy");
+  add_text(command, "--json", "FILE", "Write the figures as JSON", arguments.json);
+}
+
+void define_export(CLI::App& command, ExportArguments& arguments) {
+  add_text(command, "file", "FILE", "A tracks file", arguments.tracks)->required();
+  add_text(command, "--hits", "FILE", "Write event,track_id,hit_id", arguments.paths.hits);
+  add_text(command, "--tracks", "FILE", "Write each track at its innermost point", arguments.paths.tracks);
+  add_text(command, "--vertices", "FILE", "Write the primary vertices", arguments.paths.vertices);
+}
+
+void define_train_links(CLI::App& command, TrainLinksArguments& arguments) {
+  training::Settings& settings = arguments.settings;
+  add_text(command, "events", "FILE", "An events file with truth", arguments.events)->required();
+  add_text(command, "-o,--output", "FILE", "The settings file to write", arguments.output)->required();
+  add_value(command, "--min-pt", "GEV", fmt::format("Of the particles that count (default: {})", settings.min_pt),
+            [&settings](const std::string& text) { settings.min_pt = parse_number("--min-pt", text, 0, 1000); });
+  add_value(command, "--min-share", "X",
+            fmt::format("Of the particles leaving a layer that a link must carry (default: {})", settings.min_share),
+            [&settings](const std::string& text) { settings.min_share = parse_number("--min-share", text, 0, 1); });
+  command.add_flag("--mirror", settings.mirror, "Count each step for its mirror image in z too");
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", describe_build());
+    app_.require_subcommand(1);
+    app_.footer(
+        "Exit status: 0 done or identical, 1 different or regressed, 2 bad input or usage, 3 no device, no memory or "
+        "too much work.");
+    add("simulate", "Simulate events with truth", define_simulate, simulate_command);
+    add("import", "Turn CSV files of hits into an events file", define_import, import_command);
+    add("run", "Find the tracks of an events file", define_run, run_command);
+    add("diff", "Compare two files bit by bit", define_diff, diff_command);
+    add("validate", "Run the reference and the offload backend, and compare them", define_validate, validate_command);
+    add("selftest", "Check this build and a device against golden checksums", define_selftest, selftest_command);
+    add("regress", "Record a baseline, or check this build against one", define_regress, regress_command);
+    add("report", "Write a run's verdict, physics and event display as HTML", define_report, report_command);
+    add("score", "Measure efficiency and fakes against truth", define_score, score_command);
+    add("export", "Write tracks as CSV", define_export, export_command);
+    add("train-links", "Learn which layers gbts and triplets connect", define_train_links, train_links_command);
+    add_action("devices", "List the backends and devices")->callback([this] { status_ = devices_command(); });
+  }
+
+  ExitStatus run(int argc, char** argv) {
+    const std::string first = argc > 1 ? argv[1] : "";
+    const bool is_command = std::find(names_.begin(), names_.end(), first) != names_.end();
+    if (argc < 2) {
+      fmt::print(stderr, "{}", app_.help());
+      return kBadInput;
+    }
+    if (!is_command && !first.starts_with('-')) {
+      io::refuse("{} is not a command; {}", io::quote(first), io::suggest(first, names_));
+    }
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+      app_.exit(help_or_version);
+    } catch (const CLI::ParseError& error) {
+      io::refuse("{}; see 'twintrack {}--help'", error.what(), is_command ? first + " " : "");
+    }
+    return status_;
+  }
+
+ private:
+  CLI::App* add_action(const char* name, const char* summary) {
+    names_.emplace_back(name);
+    return app_.add_subcommand(name, summary);
+  }
+
+  template <class Arguments>
+  void add(const char* name, const char* summary, void (*define)(CLI::App&, Arguments&),
+           ExitStatus (*execute)(const Arguments&)) {
+    const auto arguments = std::make_shared<Arguments>();
+    define(*add_action(name, summary)->callback([=, this] { status_ = execute(*arguments); }), *arguments);
+  }
+
+  CLI::App app_{"Track reconstruction with the same bits on a CPU core and on a GPU.", "twintrack"};
+  std::vector<std::string> names_;
+  ExitStatus status_ = kDone;
+};
+
+}  // namespace
+
+ExitStatus dispatch(int argc, char** argv) { return CommandLine().run(argc, argv); }
+
+}  // namespace twintrack::cli

@@ -1,0 +1,139 @@
+// The commands and their arguments. Each returns its exit status, or throws an error of shared/core/errors.hpp.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "apps/cli/job/ranks.hpp"
+#include "io/config/settings.hpp"
+#include "io/import/import.hpp"
+#include "io/tracks/export.hpp"
+#include "runtime/scheduling/tracker.hpp"
+#include "validation/simulation/simulator.hpp"
+#include "validation/training/link_training.hpp"
+
+namespace twintrack::cli {
+
+enum ExitStatus { kDone = 0, kDifferent = 1, kBadInput = 2, kNoResources = 3, kInternalError = 70 };
+
+struct SimulateArguments {
+  std::string detector;
+  std::uint32_t events = 1;
+  simulation::Settings settings;
+  std::string output;
+};
+
+struct ImportArguments {
+  std::string detector;
+  io::ImportOptions options;
+  std::string output;
+};
+
+/// For `run`, `validate` and `regress`.
+struct RunArguments {
+  std::string method;
+  std::string events;
+  std::string output;
+  std::string backend;  ///< empty for the build's default
+  std::string device = "auto";
+  io::SettingsOverrides overrides;
+  RunOptions options;
+  bool dump_stages = false;
+  bool checksum_stages = false;
+  bool verbose = false;
+  std::uint32_t repeat = 0;  ///< 0 if not given
+  std::string timing;
+  bool checkpoint = false;
+  bool resume = false;
+  MpiUse mpi = MpiUse::kWhereSafe;
+};
+
+/// What is not given comes from the profile, and that from the method.
+struct ScoringArguments {
+  std::string profile;
+  std::string matching;
+  std::optional<double> purity, min_pt, max_eta;
+  std::optional<std::uint32_t> min_hits, min_layers;
+
+  bool operator==(const ScoringArguments&) const = default;
+};
+
+struct ValidateArguments {
+  RunArguments run;
+  ScoringArguments scoring;
+  std::string report;
+  std::string junit;
+  std::string reproducer;
+};
+
+struct RegressArguments {
+  RunArguments run;
+  ScoringArguments scoring;
+  std::string baseline;
+  bool record = false;
+  bool by_physics = false;
+  std::optional<double> sigma;
+  std::string junit;
+  std::string markdown;
+};
+
+struct SelftestArguments {
+  std::string backend;
+  std::string device = "auto";
+  std::string junit;
+  std::string record;
+};
+
+struct ReportArguments {
+  std::string events;
+  std::string tracks;
+  std::string baseline;
+  ScoringArguments scoring;
+  std::optional<std::int64_t> event;
+  std::string output;
+};
+
+struct DiffArguments {
+  std::string a;
+  std::string b;
+  std::optional<std::uint64_t> ulp;
+  std::string json;
+};
+
+struct ScoreArguments {
+  std::string events;
+  std::string tracks;
+  ScoringArguments scoring;
+  bool bins = false;
+  std::string json;
+};
+
+struct ExportArguments {
+  std::string tracks;
+  io::ExportPaths paths;
+};
+
+struct TrainLinksArguments {
+  std::string events;
+  training::Settings settings;
+  std::string output;
+};
+
+ExitStatus simulate_command(const SimulateArguments& arguments);
+ExitStatus import_command(const ImportArguments& arguments);
+ExitStatus run_command(const RunArguments& arguments);
+ExitStatus diff_command(const DiffArguments& arguments);
+ExitStatus validate_command(const ValidateArguments& arguments);
+ExitStatus regress_command(const RegressArguments& arguments);
+ExitStatus selftest_command(const SelftestArguments& arguments);
+ExitStatus report_command(const ReportArguments& arguments);
+ExitStatus score_command(const ScoreArguments& arguments);
+ExitStatus export_command(const ExportArguments& arguments);
+ExitStatus train_links_command(const TrainLinksArguments& arguments);
+ExitStatus devices_command();
+
+/// Parses the command line and runs the command that it names.
+ExitStatus dispatch(int argc, char** argv);
+
+}  // namespace twintrack::cli

@@ -1,0 +1,38 @@
+#include <filesystem>
+
+#include "apps/cli/commands.hpp"
+#include "apps/cli/console.hpp"
+#include "io/base/messages.hpp"
+#include "io/base/pending_file.hpp"
+
+namespace twintrack::cli {
+
+ExitStatus import_command(const ImportArguments& arguments) {
+  io::ImportOptions options = arguments.options;
+  std::vector<std::string> inputs{arguments.detector};
+  std::uint64_t total_bytes = 0;
+  std::vector<std::string> per_event{options.conditions, options.vertices};
+  std::erase(per_event, "");
+  for (const auto* paths : {&options.hits, &options.truth, &options.particles, &options.cells, &per_event}) {
+    for (const std::string& path : *paths) {
+      inputs.push_back(path);
+      std::error_code unknown_size;
+      const std::uintmax_t bytes = std::filesystem::file_size(path, unknown_size);
+      if (!unknown_size) total_bytes += bytes;
+    }
+  }
+  io::check_outputs({arguments.output}, inputs);
+
+  Progress progress("import", total_bytes);
+  options.count_bytes = [&](std::uint64_t bytes) { progress.advance(bytes); };
+  const io::Description description = io::load_description(arguments.detector);
+  const io::ImportSummary summary = io::import_csv(description, options, arguments.output);
+  progress.erase();
+  for (const std::string& message : summary.notes) note(message);
+  fmt::print("{}: {} in {}, Bz = {} T{}\n", arguments.output, io::counted(summary.hits, "hit"),
+             io::counted(summary.events, "event"), options.field.value_or(description.detector.field),
+             options.conditions.empty() ? "" : " where --conditions gives none");
+  return kDone;
+}
+
+}  // namespace twintrack::cli

@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "apps/cli/choices.hpp"
+#include "apps/cli/console.hpp"
+#include "io/base/messages.hpp"
+#include "io/base/pending_file.hpp"
+#include "io/hdf5/input.hpp"
+#include "io/tracks/checkpoint.hpp"
+
+namespace twintrack::cli {
+namespace {
+
+ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report) {
+  fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
+             io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
+  save_text(arguments.timing, timing_json(report));
+  if (report.missing_events == 0) return kDone;
+  note(fmt::format("{} is marked incomplete: {} did not fit the limits on memory or work", arguments.output,
+                   io::counted(report.missing_events, "event")));
+  return kNoResources;
+}
+
+}  // namespace
+
+ExitStatus run_command(const RunArguments& arguments) {
+  Ranks ranks = Ranks::join(arguments.output, arguments.mpi);
+  if (ranks.is_first()) {
+    io::check_outputs(
+        {arguments.output, arguments.timing, arguments.checkpoint ? io::checkpoint_path(arguments.output) : ""},
+        io::hdf5::with_linked_files({arguments.events, arguments.overrides.config_path}));
+  }
+  const bool timed = !arguments.timing.empty();
+  const TrackingReport report = track_file(arguments, choose_backend(arguments.backend, arguments.device),
+                                           {std::max(arguments.repeat, timed ? 1U : 0U), timed}, ranks);
+  const ExitStatus status = ranks.is_first() ? conclude(arguments, report) : kDone;
+  ranks.leave();
+  return status;
+}
+
+}  // namespace twintrack::cli

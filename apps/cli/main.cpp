@@ -1,0 +1,52 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <new>
+
+#include "apps/cli/commands.hpp"
+#include "apps/cli/job/ranks.hpp"
+#include "io/base/pending_file.hpp"
+#include "io/hdf5/library_guard.hpp"
+#include "shared/core/errors.hpp"
+
+namespace {
+
+int report_failure(int status, const char* message, const char* kind = "error") {
+  std::fflush(stdout);
+  std::fprintf(stderr, "twintrack: %s%s: %s\n", kind, twintrack::cli::rank_in_messages(), message);
+  twintrack::cli::abort_all_ranks(status);
+  return status;
+}
+
+/// Runs in a signal handler, perhaps over a corrupted heap.
+void exit_on_damaged_file(const char* subject, const char* fault) {
+  twintrack::io::remove_pending_files();
+  for (const char* part : {"twintrack: error: ", subject, " is damaged: ", fault, "\n"}) {
+    if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
+  }
+  _exit(twintrack::cli::kBadInput);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace twintrack;
+  io::remove_pending_files_on_signals();
+  io::hdf5::guard_library_calls(exit_on_damaged_file);
+  try {
+    const cli::ExitStatus status = cli::dispatch(argc, argv);
+    return std::fflush(stdout) == 0 ? status : report_failure(cli::kBadInput, "cannot write to standard output");
+  } catch (const InputError& error) {
+    return report_failure(cli::kBadInput, error.what());
+  } catch (const DeviceError& error) {
+    return report_failure(cli::kNoResources, error.what());
+  } catch (const OutOfMemory& error) {
+    return report_failure(cli::kNoResources, error.what());
+  } catch (const std::bad_alloc&) {
+    return report_failure(cli::kNoResources, "out of host memory");
+  } catch (const std::exception& error) {
+    return report_failure(cli::kInternalError, error.what(), "internal error");
+  }
+}

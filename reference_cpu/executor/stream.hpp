@@ -1,0 +1,118 @@
+// What the tracker needs from a backend. reference_cpu/ and offload/ each provide one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shared/event/events.hpp"
+#include "shared/event/results.hpp"
+#include "shared/finding/job.hpp"
+
+namespace twintrack {
+
+class BlockSource;
+class MemoryBudget;
+
+enum class DeviceKind { kReference, kHost, kNvidia, kAmd, kOtherGpu };
+
+struct DeviceInfo {
+  DeviceKind kind = DeviceKind::kReference;
+  std::string name;              ///< such as "NVIDIA H100 80GB HBM3" or "OpenMP host device"
+  std::size_t memory_bytes = 0;  ///< 0 if unknown
+  int gpu_number = -1;           ///< among the visible GPUs; -1 for other kinds
+  std::string uuid{};            ///< tells an NVIDIA GPU from others, whatever its number in a process
+
+  bool is_gpu() const { return kind != DeviceKind::kReference && kind != DeviceKind::kHost; }
+};
+
+/// Time spent in one kernel or primitive of one stage.
+struct KernelTime {
+  std::string stage;
+  std::string kernel;
+  double seconds = 0;
+  std::uint64_t calls = 0;
+};
+
+/// The most bytes of each kind that the streams held. Pinned staging counts on the host and on the device.
+struct MemoryUse {
+  std::uint64_t host = 0;
+  std::uint64_t device = 0;
+  std::uint64_t unified = 0;
+};
+
+struct Statistics {
+  std::uint64_t bytes_uploaded = 0;
+  std::uint64_t bytes_downloaded = 0;
+  std::uint64_t launches = 0;
+  std::uint64_t host_launches = 0;  ///< of those, in stages that hybrid running keeps on the host
+  std::uint64_t allocations = 0;    ///< requests to the system or the device; none in the steady state
+  std::uint64_t peak_bytes = 0;     ///< most working memory held at once
+  MemoryUse memory;
+  std::vector<KernelTime> kernels;  ///< in order of first use; filled only while profiling
+
+  /// Adds the counters and times of another stream or run. Peaks stay as they are.
+  void merge(const Statistics& other);
+  void add_time(const KernelTime& time);
+};
+
+struct LogEntry {
+  std::string_view action;   ///< "allocate", "free", "upload", "download" or "stage"
+  std::string_view subject;  ///< the kind of memory, or the stage
+  std::size_t bytes;         ///< for a stage, the working memory in use at its end
+  double seconds;
+};
+/// Called from every stream's thread.
+using LogSink = std::function<void(const LogEntry&)>;
+
+/// Where a stream keeps its data and runs its stages. None of this changes the output. The reference, which has no
+/// device, ignores the first two.
+struct StreamOptions {
+  /// Keeps inputs and outputs in unified memory, instead of copying them.
+  bool unified_memory = false;
+  /// Hybrid running: only these stages run on the device, and all data live in unified memory. A name also covers the
+  /// stages that end in "_" and that name, so "cells" covers "pass0_cells".
+  std::optional<std::vector<std::string>> device_stages{};
+  /// Supplies the working memory, which must be on the backend's device. It must be thread-safe and outlive the
+  /// streams.
+  BlockSource* allocator = nullptr;
+  /// Logging waits for each transfer and kernel in order to time it.
+  LogSink log{};
+  /// Runs on the host, wholly in the allocator's memory and with the least of it, to measure what a batch needs.
+  bool gauge = false;
+};
+
+/// Whether `name` in StreamOptions::device_stages covers `stage`.
+bool covers_stage(std::string_view name, std::string_view stage);
+
+/// Runs one batch at a time, in its own memory. Different streams run concurrently.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Overwrites `results`, reusing its storage. Throws OutOfMemory if the batch does not fit, and TooMuchWork.
+  virtual void process(const Job& job, const Batch& batch, Results& results) = 0;
+  virtual void release_memory() = 0;
+  /// Profiling waits for every kernel in order to time it, which slows the stream down.
+  virtual void set_profiling(bool on) = 0;
+  /// Returns the counters and restarts them.
+  virtual Statistics take_statistics() = 0;
+  /// The stages of the last batch, in order.
+  virtual const std::vector<std::string>& stages() const = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual const DeviceInfo& device() const = 0;
+  /// The stream draws on `budget`, which must outlive it.
+  virtual std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) = 0;
+};
+
+}  // namespace twintrack

@@ -1,0 +1,29 @@
+#include "reference_cpu/executor/work_accounts.hpp"
+
+#include "shared/core/errors.hpp"
+
+namespace twintrack {
+
+std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const Batch& batch) {
+  std::vector<WorkAccount> accounts;
+  accounts.reserve(batch.size());
+  for (std::size_t e = batch.first; e < batch.last; ++e) {
+    const std::uint64_t hits = batch.events.offsets[e + 1] - batch.events.offsets[e];
+    accounts.push_back({0, limit.steps_per_hit * (hits + WorkLimit::kSpareHits)});
+  }
+  return accounts;
+}
+
+Steps item_limit_of(const WorkLimit& limit) {
+  return (limit.steps_per_hit * WorkLimit::kHitsOfOneItem / kPortion + 1) * kPortion;
+}
+
+void check_verdict(const Index* verdict, const std::vector<std::string>& stages) {
+  if (verdict[Ledger::kHalt] < Ledger::kFirstStage) return;
+  throw TooMuchWork(verdict[Ledger::kEvent], "its hits are too dense for these settings: stage " +
+                                                 stages.at(verdict[Ledger::kHalt] - Ledger::kFirstStage) +
+                                                 " passes the limit on combinatorial work; raise the setting " +
+                                                 std::string(WorkLimit::kName));
+}
+
+}  // namespace twintrack

@@ -1,0 +1,36 @@
+// What the library's own sources may see of its opaque classes.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "io/config/description.hpp"
+#include "shared/event/results.hpp"
+#include "twintrack/twintrack.hpp"
+
+namespace twintrack::v1 {
+
+struct Detector::Impl {
+  io::Description description;
+};
+
+struct Result::Impl {
+  std::int64_t event_id = 0;
+  std::optional<Omission> omission;
+  std::vector<Track> tracks;
+  std::vector<Vertex> vertices;
+  std::shared_ptr<const Results> batch;  ///< the tables, which the events of a batch share
+  std::size_t event_in_batch = 0;
+};
+
+struct Access {
+  using ResultData = Result::Impl;
+
+  static Detector detector(io::Description description) {
+    return Detector(std::make_shared<const Detector::Impl>(Detector::Impl{std::move(description)}));
+  }
+  static const io::Description& description(const Detector& detector) { return detector.impl_->description; }
+  static Result result(ResultData data) { return Result(std::make_shared<const ResultData>(std::move(data))); }
+};
+
+}  // namespace twintrack::v1

@@ -1,0 +1,49 @@
+// Keeps the caller's floating-point modes out of the library, and the internal errors in.
+#pragma once
+
+#include <cfenv>
+#include <cfloat>
+
+#include "shared/core/errors.hpp"
+#include "twintrack/twintrack.hpp"
+
+// Configuring refuses or undoes the flags that it knows of. These catch the rest.
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || FLT_EVAL_METHOD != 0
+#error "twintrack needs IEEE 754 arithmetic for its bit identity: build it without fast-math and -mfpmath=387"
+#endif
+static_assert(sizeof(1.0) == 8, "-fsingle-precision-constant breaks twintrack's bit identity");
+
+namespace twintrack::api {
+
+/// Rounds to nearest, keeps denormals and masks traps while it lives, as do the threads that start meanwhile. A
+/// program that is linked with -ffast-math flushes denormals to zero.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
+
+/// Runs the body of a public function.
+template <class Body>
+auto guarded(const Body& body) {
+  const DefaultArithmetic arithmetic;
+  try {
+    return body();
+  } catch (const InputError& error) {
+    throw v1::InputError(error.what());
+  } catch (const DeviceError& error) {
+    throw v1::DeviceError(error.what());
+  } catch (const OutOfMemory& error) {
+    throw v1::DeviceError(error.what());
+  }
+}
+
+}  // namespace twintrack::api

@@ -1,0 +1,16 @@
+// Opens the backends that the options ask for, and describes their devices.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "reference_cpu/executor/stream.hpp"
+#include "twintrack/twintrack.hpp"
+
+namespace twintrack::api {
+
+std::vector<std::unique_ptr<Backend>> open_backends(const v1::Options& options);
+
+v1::Device public_device(const DeviceInfo& device);
+
+}  // namespace twintrack::api

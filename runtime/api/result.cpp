@@ -1,0 +1,141 @@
+#include "runtime/api/result.hpp"
+
+#include "io/base/messages.hpp"
+#include "runtime/api/access.hpp"
+#include "shared/core/types.hpp"
+
+namespace twintrack::api {
+namespace {
+
+/// Null if there is none.
+template <class Named>
+const Named* find_optional(const std::vector<Named>& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &Named::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+template <std::size_t kWidth>
+std::array<float, kWidth> floats_at(const Column& column, std::size_t row) {
+  std::array<float, kWidth> values{};
+  for (std::size_t i = 0; i < kWidth; ++i) values[i] = column.at<float>(row, i);
+  return values;
+}
+
+/// The columns of one end of the tracks, which a method may lack.
+struct StateColumns {
+  StateColumns(const Table& tracks, const std::string& end)
+      : state(find_optional(tracks.columns, end + "_state")),
+        covariance(find_optional(tracks.columns, end + "_covariance")) {}
+
+  v1::State at(std::size_t row) const {
+    const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] = floats_at<7>(*state, row);
+    return {alpha,   x,          y,         z,
+            sin_phi, tan_lambda, q_over_pt, covariance ? std::optional(floats_at<15>(*covariance, row)) : std::nullopt};
+  }
+
+  const Column* state;
+  const Column* covariance;
+};
+
+std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std::span<const std::uint64_t> hit_ids) {
+  const Table &table = results["tracks"], &track_hits = results["track_hits"];
+  const Column &first_hit = table["first_hit"], &hit_count = table["hit_count"], &frame = table["frame"],
+               &vertex = table["vertex"], &chi2 = table["chi2"], &ndf = table["ndf"];
+  const StateColumns inner(table, "inner"), outer(table, "outer");
+  const auto hits = std::span(track_hits["hit_index"].words).subspan(track_hits.offsets[event]);
+
+  std::vector<v1::Track> tracks;
+  tracks.reserve(table.offsets[event + 1] - table.offsets[event]);
+  for (std::size_t row = table.offsets[event]; row < table.offsets[event + 1]; ++row) {
+    v1::Track& track = tracks.emplace_back();
+    track.hit_ids.reserve(hit_count.words[row]);
+    for (const Index hit : hits.subspan(first_hit.words[row], hit_count.words[row])) {
+      track.hit_ids.push_back(hit_ids[hit]);
+    }
+    track.inner = inner.at(row);
+    if (outer.state != nullptr) track.outer = outer.at(row);
+    track.chi2 = chi2.at<float>(row);
+    track.ndf = ndf.at<std::int32_t>(row);
+    track.frame = frame.words[row];
+    if (vertex.words[row] != kNone) track.vertex = vertex.words[row];
+  }
+  return tracks;
+}
+
+std::vector<v1::Vertex> vertices_of(const Results& results, std::size_t event) {
+  std::vector<v1::Vertex> vertices;
+  if (find_optional(results.tables, "vertices") == nullptr) return vertices;
+  const Table& table = results["vertices"];
+  for (std::size_t row = table.offsets[event]; row < table.offsets[event + 1]; ++row) {
+    vertices.push_back({table["x"].at<float>(row), table["y"].at<float>(row), table["z"].at<float>(row),
+                        floats_at<6>(table["covariance"], row), table["contributors"].words[row],
+                        table["frame"].words[row]});
+  }
+  return vertices;
+}
+
+double value_of(std::uint32_t word, ValueType type) {
+  if (type == ValueType::kFloat32) return std::bit_cast<float>(word);
+  if (type == ValueType::kInt32) return std::bit_cast<std::int32_t>(word);
+  return word;
+}
+
+/// What `result` points to, unless its event was left out.
+const v1::Access::ResultData& tracked(const std::shared_ptr<const v1::Access::ResultData>& result) {
+  if (!result->omission) return *result;
+  const auto& [cause, needs_bytes] = *result->omission;
+  const std::string need = needs_bytes > 0 ? fmt::format("; it needs at least {} bytes", needs_bytes) : "";
+  throw v1::OmittedEventError(fmt::format("event {} was not tracked: {}{}", result->event_id, cause, need));
+}
+
+}  // namespace
+
+void append_results(const BatchOutput& output, std::vector<v1::Result>& results) {
+  const Batch& batch = output.batch;
+  const auto tables = std::make_shared<const Results>(output.results);
+  std::optional<v1::Omission> omission;
+  if (output.omission) omission = {output.omission->cause, output.omission->needs_bytes};
+  for (std::size_t e = 0; e < batch.size(); ++e) {
+    const auto hit_ids = Batch{batch.events, batch.first + e, batch.first + e + 1}.slice(batch.events.hit_id);
+    results.push_back(v1::Access::result(
+        {batch.info()[e].id, omission, tracks_of(*tables, e, hit_ids), vertices_of(*tables, e), tables, e}));
+  }
+}
+
+}  // namespace twintrack::api
+
+namespace twintrack::v1 {
+
+Result::Result(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+
+std::int64_t Result::event_id() const { return impl_->event_id; }
+std::optional<Omission> Result::omission() const { return impl_->omission; }
+const std::vector<Track>& Result::tracks() const& { return api::tracked(impl_).tracks; }
+std::vector<Track> Result::tracks() const&& { return tracks(); }
+const std::vector<Vertex>& Result::vertices() const& { return api::tracked(impl_).vertices; }
+std::vector<Vertex> Result::vertices() const&& { return vertices(); }
+
+std::vector<std::string> Result::column_names() const {
+  std::vector<std::string> names;
+  for (const Table& table : impl_->batch->tables) {
+    for (const auto& column : table.columns) names.push_back(table.name + "/" + column.name);
+  }
+  return names;
+}
+
+Column Result::column(const std::string& name) const {
+  const std::size_t slash = name.find('/'), event = impl_->event_in_batch;
+  const Table* const table = api::find_optional(api::tracked(impl_).batch->tables, name.substr(0, slash));
+  const auto* const stored = table ? api::find_optional(table->columns, name.substr(slash + 1)) : nullptr;
+  if (stored == nullptr) {
+    throw InputError(
+        fmt::format("this method has no column {}; {}", io::quote(name), io::suggest(name, column_names())));
+  }
+  Column column{stored->width};
+  for (std::size_t i = table->offsets[event] * column.width; i < table->offsets[event + 1] * column.width; ++i) {
+    column.values.push_back(api::value_of(stored->words[i], stored->type));
+  }
+  return column;
+}
+
+}  // namespace twintrack::v1

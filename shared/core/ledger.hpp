@@ -1,0 +1,129 @@
+// How kernels count their combinatorial work against its limit. docs/work-limit.md explains the scheme.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "shared/core/types.hpp"
+
+namespace twintrack {
+
+/// The unit of work. A step is about one glance at a candidate. Dearer tests cost more, and so do listed items, at
+/// least four steps for each byte that they will take.
+using Steps = std::uint64_t;
+
+/// One for each event of a batch.
+struct WorkAccount {
+  Steps spent;
+  Steps allowed;
+};
+
+/// A metered kernel takes this as its last argument. The default one allows everything.
+struct Ledger {
+  /// The words of a verdict. The first is 0 until the batch is halted, and then at least kFirstStage for a refusal.
+  /// GCC 12 would not let a kernel's function return a Meter that held a struct with static variables.
+  enum : Index { kHalt = 0, kEvent = 1, kVerdictWords = 2, kFirstStage = 2 };
+
+  WorkAccount* accounts = nullptr;
+  Index* verdict = nullptr;
+  Steps item_limit = 0;  ///< the least that is too much for one item, in whole portions
+  Index stage = 0;       ///< its position in the pipeline
+
+  bool is_halted() const { return verdict != nullptr && __atomic_load_n(verdict + kHalt, __ATOMIC_RELAXED) != 0; }
+
+  /// Books an item's steps. Sums only grow, so whether an event passes its limit does not depend on the order of the
+  /// items.
+  void book(Index event, Steps steps) const {
+    WorkAccount& account = accounts[event];
+    if (__atomic_add_fetch(&account.spent, steps, __ATOMIC_RELAXED) <= account.allowed && steps < item_limit) return;
+    __atomic_store_n(verdict + kEvent, event, __ATOMIC_RELAXED);
+    __atomic_store_n(verdict + kHalt, kFirstStage + stage, __ATOMIC_RELAXED);
+  }
+};
+
+inline constexpr unsigned kPortionBits = 13;
+inline constexpr Steps kPortion = Steps{1} << kPortionBits;
+inline constexpr std::uint32_t kGoldenStride = 0x9E3779B1U;  // 2^32 over the golden ratio
+
+/// Counts the work of one item in a register, so that its loops touch no memory for it, and books it when the item
+/// ends. It books whole portions, so that few items touch the account. Each starts with a share of a portion that is
+/// spread evenly by `salt`, so that countless small items still add up to their sum.
+template <class EventOf>
+class Meter {
+ public:
+  /// `salt` should vary between items, and must not depend on the event's place in the batch. `event_of()` gives that
+  /// place, and is seldom called.
+  Meter(const Ledger& ledger, std::uint32_t salt, EventOf event_of)
+      : ledger_(ledger), event_of_(event_of), owed_(salt * kGoldenStride >> (32 - kPortionBits)) {}
+  [[gnu::always_inline]] ~Meter() {
+    if (owed_ >= kPortion && ledger_.accounts != nullptr) [[unlikely]] {
+      ledger_.book(event_of_(), owed_ - owed_ % kPortion);
+    }
+  }
+  Meter(const Meter&) = delete;
+  Meter& operator=(const Meter&) = delete;
+
+  /// False once the item has done too much. The batch's output is then never read, and the kernel should leave its
+  /// loops.
+  bool spend(Steps steps) {
+    owed_ += steps;
+    if (owed_ < ledger_.item_limit) [[likely]] {
+      return true;
+    }
+    return ledger_.accounts == nullptr;
+  }
+
+  /// Books a long item's work before it ends; false if the batch is then halted. Without it, all the threads of a GPU
+  /// may each run up to the limit for one item. It slows a loop, so it is for kernels in which that takes long.
+  bool check_in() {
+    if (owed_ < 16 * kPortion || ledger_.accounts == nullptr) [[likely]] {
+      return true;
+    }
+    const Steps due = owed_ - owed_ % kPortion;
+    ledger_.book(event_of_(), due);
+    if (due < ledger_.item_limit) ledger_.item_limit -= due;
+    owed_ -= due;
+    return !ledger_.is_halted();
+  }
+
+ private:
+  Ledger ledger_;
+  EventOf event_of_;
+  Steps owed_;
+};
+
+/// Whether a kernel of `for_each`, `compact` or `expand` takes a Ledger.
+template <class Kernel>
+inline constexpr bool kIsMetered = std::is_invocable_v<const Kernel&, Index, const Ledger&>;
+template <class Kernel>
+  requires requires { typename Kernel::Item; }
+inline constexpr bool kIsMetered<Kernel> =
+    std::is_invocable_v<const Kernel&, Index, void (&)(const typename Kernel::Item&), const Ledger&>;
+
+/// Calls any kernel, with the ledger if it takes one.
+template <class Kernel, class... Emit>
+[[gnu::always_inline]] inline auto call_kernel(const Kernel& kernel, [[maybe_unused]] const Ledger& ledger, Index i,
+                                               Emit&... emit) {
+  if constexpr (kIsMetered<Kernel>) {
+    return kernel(i, emit..., ledger);
+  } else {
+    return kernel(i, emit...);
+  }
+}
+
+/// Whether a loop over items may stop early. A GPU need not ask, as each of its threads looks before it starts.
+template <class Kernel>
+bool can_stop(const Ledger& ledger) {
+  return kIsMetered<Kernel> && ledger.is_halted();
+}
+
+/// A metered kernel as a device launches it.
+template <class Kernel>
+struct WithLedger {
+  Kernel kernel;
+  Ledger ledger;
+
+  void operator()(Index i) const { kernel(i, ledger); }
+};
+
+}  // namespace twintrack

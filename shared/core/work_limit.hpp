@@ -1,0 +1,32 @@
+// The setting that limits the combinatorial work of an event, which every method has.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "shared/core/settings_visitor.hpp"
+
+namespace twintrack {
+
+/// It decides whether an event is tracked, and never changes a track.
+struct WorkLimit {
+  static constexpr std::string_view kName = "max_work";
+  /// An event may spend as if it had so many more hits, which leaves a small one room for a jet.
+  static constexpr std::uint64_t kSpareHits = 10'000;
+  /// One item runs on one thread, and may spend what so many hits are allowed.
+  static constexpr std::uint64_t kHitsOfOneItem = 1'000;
+
+  std::uint32_t steps_per_hit = 20'000;
+
+  void visit(SettingsVisitor& v) { v.integer(kName, steps_per_hit, 1, 100'000'000); }
+};
+
+/// Settings in TOML without the limit's line. That leaves what decides the tracks, as files without the limit have it.
+inline std::string without_work_limit(std::string toml) {
+  const std::size_t start = toml.find("\n" + std::string(WorkLimit::kName) + " = ");
+  if (start != std::string::npos) toml.erase(start, toml.find('\n', start + 1) - start);
+  return toml;
+}
+
+}  // namespace twintrack

@@ -1,0 +1,66 @@
+// The checksum of one event's rows: a sum of one term per word, so that any order of adding gives the same bits.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "shared/core/math.hpp"
+#include "shared/core/views.hpp"
+#include "shared/event/column_spec.hpp"
+
+namespace twintrack {
+
+/// `position` counts words from the event's first, row by row. The mixing, SplitMix64's, is one-to-one, so a change
+/// within one word always changes the sum.
+constexpr std::uint64_t checksum_term(std::uint64_t position, std::uint32_t word) {
+  std::uint64_t bits = (position + 1) << 32U | word;
+  bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ bits >> 27U) * 0x94D049BB133111EBU;
+  return bits ^ bits >> 31U;
+}
+
+/// Rows in a run, which costs one atomic addition for each event in it.
+inline constexpr Index kRowsPerChecksumRun = 32;
+
+/// One item for each run of rows. It sees only words, so one copy serves every stage.
+template <class Atomics>
+struct SumChecksumTerms {
+  const Index* offsets;  ///< of the events among the rows
+  const std::uint32_t* words;
+  Index events, row_words;
+  std::uint64_t* sums;
+
+  void operator()(Index run) const {
+    Index row = run * kRowsPerChecksumRun;
+    const Index end = math::min(row + kRowsPerChecksumRun, offsets[events]);
+    while (row < end) {
+      const Index event = parent_of(row, offsets, events), last = math::min(end, offsets[event + 1]);
+      const std::size_t origin = std::size_t{offsets[event]} * row_words;
+      std::uint64_t sum = 0;
+      for (std::size_t i = std::size_t{row} * row_words; i < std::size_t{last} * row_words; ++i) {
+        sum += checksum_term(i - origin, words[i]);
+      }
+      Atomics::add(sums + event, sum);
+      row = last;
+    }
+  }
+};
+
+/// One row for each event.
+struct DescribeChecksum {
+  struct Row {
+    Index row_count;
+    std::array<Index, 2> checksum;  ///< the high half first
+    static constexpr auto fields() { return std::array{Field::index("row_count"), Field::index("checksum", 2)}; }
+  };
+  const Index* offsets;
+  const std::uint64_t* sums;
+
+  static Index event(Index i) { return i; }
+  Row operator()(Index i) const {
+    return {offsets[i + 1] - offsets[i], {static_cast<Index>(sums[i] >> 32U), static_cast<Index>(sums[i])}};
+  }
+};
+
+}  // namespace twintrack

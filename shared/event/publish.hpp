@@ -1,0 +1,92 @@
+// Brings rows from the device into the results, as columns.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "shared/core/math.hpp"
+#include "shared/core/views.hpp"
+#include "shared/event/checksum.hpp"
+#include "shared/event/column_spec.hpp"
+
+namespace twintrack {
+
+/// Writes the event offsets, then each field's column. See `publish` for Describe.
+template <class Describe>
+struct WriteColumns {
+  using Row = typename Describe::Row;
+  static constexpr Index kRowWords = sizeof(Row) / sizeof(std::uint32_t);
+
+  Describe describe;
+  Index rows;
+  Index events;
+  std::uint32_t* words;
+  bool by_rows = false;  ///< keeps each row together instead
+
+  template <std::size_t kField, Index kFirstWord>
+  void write_fields(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
+    if constexpr (kField == kFieldCount<Row>) {
+      static_assert(kFirstWord == kRowWords, "fields() must list every member of the row, which has no padding");
+    } else {
+      constexpr Index kWidth = kFieldWidth<Row, kField>;
+      std::uint32_t* const cell = words + events + 1 + std::size_t{by_rows ? 1 : rows} * kFirstWord +
+                                  std::size_t{row} * (by_rows ? kRowWords : kWidth);
+      for (Index i = 0; i < kWidth; ++i) cell[i] = values[kFirstWord + i];
+      write_fields<kField + 1, kFirstWord + kWidth>(row, values);
+    }
+  }
+
+  void operator()(Index i) const {
+    if (i <= events) words[i] = partition_point({0, rows}, [&](Index row) { return describe.event(row) < i; });
+    if (i < rows) write_fields<0, 0>(i, std::bit_cast<std::array<std::uint32_t, kRowWords>>(describe(i)));
+  }
+};
+
+/// Never inlined, so that tables and checksums share one copy of the kernel.
+template <class Executor, class Describe>
+[[gnu::noinline]] void write_columns(Executor& executor, const WriteColumns<Describe>& kernel) {
+  executor.for_each(math::max(kernel.rows, kernel.events + 1), kernel);
+}
+
+/// Adds a table to the results. `describe` has a type `Row` with `fields()`, `Row operator()(Index)`, and
+/// `Index event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start.
+template <class Executor, class Describe>
+void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
+  const Index rows = executor.read(count);
+  const std::size_t words = events + 1 + std::size_t{rows} * WriteColumns<Describe>::kRowWords;
+  executor.download(
+      words,
+      [&](std::uint32_t* target) { write_columns(executor, WriteColumns<Describe>{describe, rows, events, target}); },
+      [&](auto arrived) { executor.store_table(table, Describe::Row::fields(), events, arrived); });
+}
+
+/// Publishes a checksum for each event. `words` holds the event offsets and then whole rows, which stay on the device.
+template <class Executor>
+[[gnu::noinline]] void publish_checksums(Executor& executor, std::string_view table, Index events, Index rows,
+                                         Index row_words, const std::uint32_t* words) {
+  auto* const sums = executor.filled(events, std::uint64_t{0});
+  executor.for_each(rows / kRowsPerChecksumRun + 1,
+                    SumChecksumTerms<typename Executor::Atomics>{words, words + events + 1, events, row_words, sums});
+  publish(executor, table, events, events, DescribeChecksum{words, sums});
+}
+
+/// Publishes the current stage's output, or its checksums, as "stages/NNN_stage", numbered so that names sort in
+/// running order.
+template <class Executor, class Describe>
+void dump_stage(Executor& executor, Index events, Count count, const Describe& describe) {
+  const std::string number = std::to_string(1000 + executor.stored_tables()).substr(1);
+  const std::string table = "stages/" + number + "_" + executor.current_stage();
+  if (!executor.checksums_only()) return publish(executor, table, events, count, describe);
+  constexpr Index kRowWords = WriteColumns<Describe>::kRowWords;
+  const Index rows = executor.read(count);
+  const auto scope = executor.scratch();
+  auto* const words = executor.template allocate<std::uint32_t>(events + 1 + std::size_t{rows} * kRowWords);
+  write_columns(executor, WriteColumns<Describe>{describe, rows, events, words, true});
+  publish_checksums(executor, table, events, rows, kRowWords, words);
+}
+
+}  // namespace twintrack

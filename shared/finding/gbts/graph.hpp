@@ -1,0 +1,115 @@
+// The compact graph: the edges that have or are a neighbour. An edge's neighbours continue it inwards.
+#pragma once
+
+#include "shared/finding/seeding/match_edges.hpp"
+
+namespace twintrack::gbts {
+
+using pixel::Nodes;
+
+struct alignas(16) GraphEdge {
+  Index inner, outer;  ///< nodes
+  Range neighbours;
+};
+
+struct Graph {
+  const GraphEdge* edges;   ///< by outer node, but each closing edge follows the edge that found it
+  const Index* neighbours;  ///< edges
+  Count edge_count, neighbour_count;
+};
+
+/// One item for each edge. It lists the neighbours among the edges.
+struct MatchEdges {
+  using Item = Index;
+  static constexpr Steps kStepsPerNeighbour = 32;
+
+  pixel::Search search;
+  List<pixel::Edge> edges;
+
+  template <class Emit>
+  void operator()(Index edge, Emit& emit, const Ledger& ledger) const {
+    if (edges.of(edges[edge].inner).empty()) return;
+    auto work = search.nodes.meter(ledger, edges[edge].inner, edges[edge].outer);
+    pixel::for_each_listed_match(search, edges, edge, work, [&](Index neighbour, const pixel::Match&) {
+      if (work.spend(kStepsPerNeighbour)) emit(neighbour);
+    });
+  }
+};
+
+/// One item for each edge.
+struct FlagEdgesWithNeighbours {
+  List<Index> neighbours;
+  Index* flags;
+
+  void operator()(Index edge) const { flags[edge] = neighbours.of(edge).empty() ? 0 : 1; }
+};
+
+/// One item for each neighbour.
+template <class Atomics>
+struct FlagNeighbours {
+  const Index* neighbours;
+  Index* flags;
+
+  void operator()(Index i) const { Atomics::store(flags + neighbours[i], 1); }
+};
+
+/// One item for each edge.
+struct ListKeptEdges {
+  const Index* rank;  ///< the prefix sums of the flags
+  Index* kept;
+
+  void operator()(Index edge) const {
+    if (rank[edge] != rank[edge + 1]) kept[rank[edge]] = edge;
+  }
+};
+
+/// One item for each kept edge. It lists the inner nodes of the closing edges that continue it.
+struct FindClosingEdges {
+  using Item = Index;
+
+  pixel::Search search;
+  const pixel::Edge* edges;
+  const Index* kept;
+  Steps steps_per_edge;  ///< of the graph, for what later stages keep and do for each
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit, const Ledger& ledger) const {
+    const pixel::Edge edge = edges[kept[i]];
+    auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
+    if (!work.spend(steps_per_edge)) return;
+    pixel::for_each_closing_match(search, edge, work, [&](Index node, const pixel::Match&) {
+      if (work.spend(steps_per_edge)) emit(node);
+    });
+  }
+};
+
+/// One item for each kept edge. It writes the edge, then its closing edges, and renumbers its neighbours.
+struct CompactGraph {
+  const pixel::Edge* edges;
+  List<Index> neighbours, closing;
+  const Index *rank, *kept;
+  Count kept_count;
+  GraphEdge* graph_edges;
+  Index* graph_neighbours;
+  Index *edge_count, *neighbour_count;
+
+  void operator()(Index i) const {
+    const pixel::Edge edge = edges[kept[i]];
+    const Range listed = neighbours.of(kept[i]), own = closing.of(i);
+    const Range all{listed.first + own.first, listed.last + own.last};
+    graph_edges[place_of(i)] = {edge.inner, edge.outer, all};
+    for (Index k = listed.first; k < listed.last; ++k) graph_neighbours[k + own.first] = place_of(rank[neighbours[k]]);
+    for (Index k = own.first; k < own.last; ++k) {
+      graph_edges[i + k + 1] = {closing[k], edge.inner, {all.last, all.last}};
+      graph_neighbours[listed.last + k] = i + k + 1;
+    }
+    if (i + 1 == kept_count.value()) {
+      *edge_count = place_of(i + 1);
+      *neighbour_count = all.last;
+    }
+  }
+
+  Index place_of(Index i) const { return i + closing.offsets[i]; }
+};
+
+}  // namespace twintrack::gbts

@@ -1,0 +1,66 @@
+// Brings the compact graph to the host and extracts its tracks there, with the device's kernels in plain loops.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "reference_cpu/executor/executor_base.hpp"
+#include "shared/core/errors.hpp"
+#include "shared/finding/gbts/extraction.hpp"
+#include "shared/finding/job.hpp"
+
+namespace twintrack::gbts {
+
+/// Every pointer of `batch` is a host address. The tables go into the results of `owner`. The work is counted afresh.
+void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, const Batch& events,
+                            bool dump_stages);
+
+/// One item for each word.
+struct CopyWords {
+  const void* from;
+  std::uint32_t* to;
+
+  void operator()(Index i) const {
+    __builtin_memcpy(to + i, static_cast<const std::uint32_t*>(from) + i, sizeof(std::uint32_t));
+  }
+};
+
+template <class Executor, class T>
+std::vector<T> download_items(Executor& ex, const T* items, Index count) {
+  const std::size_t bytes = count * sizeof(T), words = bytes / sizeof(std::uint32_t);
+  if (words > kMaxListSize) throw OutOfMemory(bytes);
+  std::vector<T> copy(count);
+  if (count == 0) return copy;
+  ex.download(
+      words, [&](std::uint32_t* target) { ex.for_each(static_cast<Index>(words), CopyWords{items, target}); },
+      [&](std::span<const std::uint32_t> arrived) {
+        __builtin_memcpy(static_cast<void*>(copy.data()), arrived.data(), arrived.size_bytes());
+      });
+  return copy;
+}
+
+template <class Executor>
+void extract_on_host(Executor& ex, const Settings& settings, const pixel::Model& model, GraphBatch batch,
+                     const Job& job, const Batch& events) {
+  ex.stage("graph_to_host");
+  const auto nodes = download_items(ex, batch.nodes.nodes, batch.node_count);
+  const auto positions = download_items(ex, batch.nodes.positions, batch.node_count);
+  const auto hits = download_items(ex, batch.nodes.hits, batch.node_count);
+  const auto cell_offsets = download_items(ex, batch.nodes.cell_offsets, model.cell_count + 1);
+  const auto edges = download_items(ex, batch.graph.edges, ex.read(batch.graph.edge_count));
+  const auto neighbours = download_items(ex, batch.graph.neighbours, ex.read(batch.graph.neighbour_count));
+  batch.nodes = {nodes.data(),
+                 positions.data(),
+                 hits.data(),
+                 cell_offsets.data(),
+                 model.layers.data(),
+                 model.events.data(),
+                 job.detector.field_map.on_host()};
+  batch.graph = {edges.data(), neighbours.data(), static_cast<Index>(edges.size()),
+                 static_cast<Index>(neighbours.size())};
+  extract_in_host_memory(ex, settings, batch, events, job.dump_stages);
+}
+
+}  // namespace twintrack::gbts

@@ -1,0 +1,81 @@
+// The stages of the `gbts` method, in order. docs/gbts.md describes them.
+#pragma once
+
+#include <algorithm>
+
+#include "shared/finding/gbts/host_extraction.hpp"
+#include "shared/finding/seeding/connections.hpp"
+#include "shared/finding/seeding/stages.hpp"
+
+namespace twintrack::gbts {
+
+/// An edge of the graph takes about 80 bytes and the room for a path, and has a part in each round of bidding.
+inline Steps steps_per_graph_edge(const Settings& settings, Index max_level) {
+  return 320 + 4 * sizeof(Index) * max_level + Steps{8} * settings.bidding_rounds;
+}
+
+template <class Executor>
+Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, Steps steps_per_edge, bool dump_stages) {
+  const List<pixel::Edge>& edges = batch.edges;
+  ex.stage("matching");
+  const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
+  if (dump_stages) {
+    dump_stage(ex, batch.event_count, neighbours.count, DescribeMatch{batch.search.nodes, edges, neighbours});
+  }
+
+  ex.stage("graph");
+  auto* const rank = ex.template allocate<Index>(std::size_t{edges.count.bound} + 1);
+  ex.for_each(edges.count, FlagEdgesWithNeighbours{neighbours, rank});
+  ex.for_each(neighbours.count, FlagNeighbours<typename Executor::Atomics>{neighbours.items, rank});
+  const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * neighbours.count.bound));
+  auto* const kept = ex.template allocate<Index>(kept_count.bound);
+  ex.for_each(edges.count, ListKeptEdges{rank, kept});
+  const List<Index> closing = ex.expand(kept_count, FindClosingEdges{batch.search, edges.items, kept, steps_per_edge});
+
+  const Index most_edges = kept_count.bound + closing.count.bound;
+  const Index most_neighbours = neighbours.count.bound + closing.count.bound;
+  if (std::max(most_edges, most_neighbours) > kMaxListSize) throw OutOfMemory(most_edges * sizeof(GraphEdge));
+  auto* const graph_edges = ex.template allocate<GraphEdge>(most_edges);
+  auto* const graph_neighbours = ex.template allocate<Index>(most_neighbours);
+  Index *const edge_count = ex.counter(), *const neighbour_count = ex.counter();
+  ex.for_each(kept_count, CompactGraph{edges.items, neighbours, closing, rank, kept, kept_count, graph_edges,
+                                       graph_neighbours, edge_count, neighbour_count});
+  return {graph_edges, graph_neighbours, {most_edges, edge_count}, {most_neighbours, neighbour_count}};
+}
+
+/// Only edges that have or are a neighbour are closed, so a closing link serves paths of four hits or more.
+inline pixel::Closing closing_for(const PathSettings& paths) {
+  return {paths.min_hits > 3, std::min(paths.min_hits, paths.min_disc_hits) > 3};
+}
+
+/// With the tables of tracks that every method has, but empty.
+template <class Executor>
+void publish_graph(Executor& ex, const GraphBatch& batch, const pixel::Cuts& cuts) {
+  ex.stage("output");
+  const GraphByEvent graph{batch.nodes, batch.graph};
+  publish(ex, "graph_edges", batch.event_count, batch.graph.edge_count, DescribeGraphEdge{graph});
+  publish(ex, "graph_neighbours", batch.event_count, batch.graph.neighbour_count, DescribeNeighbour{graph});
+  publish_tracks(ex, batch.nodes, cuts, batch.event_count, {});
+}
+
+template <class Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
+  const std::vector<pixel::LayerPair> links = pixel::connected_layers(job.detector, settings.search);
+  const pixel::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
+  const pixel::LinkedBatch linked = pixel::link_batch(ex, job, settings.search, model, events, "edges");
+  const Index max_level = pixel::longest_chain(links, model.layers.size());
+  const Graph graph = build_graph(ex, linked, steps_per_graph_edge(settings, max_level), job.dump_stages);
+  const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level};
+  if (job.dump_stages)
+    dump_stage(ex, batch.event_count, batch.graph.edge_count, DescribeGraphEdge{{batch.nodes, batch.graph}});
+
+  if (settings.graph_only) {
+    publish_graph(ex, batch, linked.search.cuts);
+  } else if (settings.extract_on_host) {
+    extract_on_host(ex, settings, model, batch, job, events);
+  } else {
+    extract_tracks(ex, settings, batch, job.dump_stages);
+  }
+}
+
+}  // namespace twintrack::gbts

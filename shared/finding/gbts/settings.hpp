@@ -1,0 +1,55 @@
+// Settings of the `gbts` method. docs/gbts.md explains each.
+#pragma once
+
+#include "shared/finding/seeding/settings.hpp"
+
+namespace twintrack::gbts {
+
+struct PathSettings {
+  std::uint32_t min_hits = 4;       ///< on different layers
+  std::uint32_t min_disc_hits = 3;  ///< suffice for a path wholly on discs, where chance matches are rare
+  float max_hit_chi2 = 30;
+  float hit_reward = 10;      ///< what a hit adds to the quality, less half its chi2
+  float hole_penalty = 2;     ///< what each skipped layer takes from it
+  float beam_spread = 0.03F;  ///< transverse size of the luminous region [mm]
+  float max_beam_chi2 = 12;   ///< most that missing the beam adds to the chi2, so that decay products stay
+  float min_quality = 28;
+
+  void visit(SettingsVisitor& v) {
+    v.integer("min_hits", min_hits, 3, pixel::kMaxLayers);
+    v.integer("min_disc_hits", min_disc_hits, 3, pixel::kMaxLayers);
+    v.number("max_hit_chi2", max_hit_chi2, 0.1F, 1e4F);
+    v.number("hit_reward", hit_reward, 0.1F, 1e4F);
+    v.number("hole_penalty", hole_penalty, 0, 1e4F);
+    v.number("beam_spread", beam_spread, 0.001F, 100);
+    v.number("max_beam_chi2", max_beam_chi2, 0, 1e4F);
+    v.number("min_quality", min_quality, -1e6F, 1e6F);
+  }
+};
+
+struct Settings {
+  static constexpr std::string_view kMethod = "gbts";
+
+  pixel::SearchSettings search;
+  PathSettings paths;
+  std::uint32_t bidding_rounds = 1;  ///< what is then undecided is left to the merging
+  float max_overlap_chi2 = 20;       ///< for a further hit on one of a track's layers; 0 attaches none
+  float max_shared = 0.3F;           ///< a chain that loses more of its hits to better ones is their duplicate
+  bool graph_only = false;
+  bool extract_on_host = false;
+
+  void visit(SettingsVisitor& v) {
+    search.visit(v);
+    v.nested("paths", paths);
+    v.integer("bidding_rounds", bidding_rounds, 1, 100);
+    v.number("max_overlap_chi2", max_overlap_chi2, 0, 1000);
+    v.number("max_shared", max_shared, 0, 1);
+    v.flag("graph_only", graph_only);
+    v.flag("extract_on_host", extract_on_host);
+  }
+
+  /// Throws InputError if the settings contradict each other or the detector.
+  void check(const Detector& detector) const;
+};
+
+}  // namespace twintrack::gbts

@@ -1,0 +1,57 @@
+// Cells: two tracklets that share a cluster and a vertex, and run on from one another.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/finding/its/finder/graph.hpp"
+
+namespace twintrack::its {
+
+/// One item for each tracklet, as the first.
+template <class Rules>
+struct FindCells {
+  using Item = Cell;
+
+  Clusters clusters;
+  const Vertex* vertices;
+  List<Tracklet> tracklets;
+  PassCuts cuts;
+
+  static constexpr Steps kStepsPerTest = 8, kStepsPerCell = 4 * sizeof(Cell);
+
+  template <class Emit>
+  void operator()(Index first, Emit& emit, const Ledger& ledger) const {
+    const Tracklet inner = tracklets[first];
+    const Range followers = tracklets.of(inner.outer);
+    if (followers.empty()) return;
+    Meter work(ledger, math::ordered_bits(inner.tan_lambda),
+               [&] { return clusters.frames[clusters.frame[inner.inner]].event; });
+    if (!work.spend(followers.size())) return;
+    const unsigned layer_a = clusters.layer[inner.inner], layer_b = clusters.layer[inner.outer];
+    const unsigned inner_holes = layer_b - layer_a - 1 - inner.excused;
+    const typename Rules::CellTest test(clusters, cuts, inner, vertices[inner.vertex]);
+
+    for (Index second = followers.first; second < followers.last; ++second) {
+      const Tracklet outer = tracklets[second];
+      if (outer.vertex != inner.vertex) continue;
+      const unsigned layer_c = clusters.layer[outer.outer];
+      const unsigned outer_holes = layer_c - layer_b - 1 - outer.excused;
+      if (inner_holes + outer_holes > cuts.settings.max_holes) continue;
+      if (!work.spend(kStepsPerTest)) return;
+      Cell cell{first,
+                second,
+                0,
+                0,
+                static_cast<std::uint8_t>(layer_a),
+                static_cast<std::uint8_t>(inner_holes + outer_holes),
+                static_cast<std::uint8_t>(outer_holes),
+                static_cast<std::uint8_t>(1 + outer.excused)};
+      if (test.matches(outer, layer_c, cell) && clusters.share_time(inner.inner, outer.outer) &&
+          work.spend(kStepsPerCell)) {
+        emit(cell);
+      }
+    }
+  }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,116 @@
+// The tests of the single-vertex mode: fixed cuts on angles and distances, which need no model of the material.
+#pragma once
+
+#include "shared/finding/its/finder/graph.hpp"
+#include "shared/fitting/circle.hpp"
+
+namespace twintrack::its {
+
+/// Pairs an inner cluster with those near the straight line from the vertex through it.
+class StraightTrackletTest {
+ public:
+  StraightTrackletTest(const Clusters& clusters, const PassCuts& cuts, Index inner, const Vertex& vertex,
+                       unsigned outer_layer)
+      : inner_(clusters.points[inner]),
+        from_vertex_(chord_between(vertex, inner_)),
+        radius_(from_vertex_.length()),
+        slope_((inner_.z - vertex.z) / radius_),
+        max_residual_(cuts.windows[outer_layer].tracklet_z) {
+    const Layer& layer = clusters.layers[outer_layer];
+    const float off_axis = math::hypot(vertex.x, vertex.y);
+    const float near = slope_ * (layer.min_radius - off_axis - radius_),
+                far = slope_ * (layer.max_radius + off_axis - radius_);
+    window_ = {inner_.phi, cuts.windows[outer_layer].tracklet_phi, inner_.z + math::min(near, far) - max_residual_,
+               inner_.z + math::max(near, far) + max_residual_};
+  }
+
+  /// Its half width is the cut on the azimuth.
+  const Window& window() const { return window_; }
+
+  bool matches(const Cluster& outer, Tracklet& tracklet) const {
+    const Vector2 chord = chord_between(inner_, outer);
+    const float step = (from_vertex_ + chord).length() - radius_;
+    if (!(step > 0 && math::abs(math::fma(slope_, step, inner_.z) - outer.z) < max_residual_)) return false;
+    tracklet.curvature = curvature_along(from_vertex_, chord);
+    tracklet.tan_lambda = (outer.z - inner_.z) / arc_length(chord.length(), tracklet.curvature);
+    return true;
+  }
+
+ private:
+  Cluster inner_;
+  Vector2 from_vertex_;
+  float radius_, slope_, max_residual_;
+  Window window_;
+};
+
+/// A cell's circle as its vertex sees it.
+struct CircleAtVertex {
+  CircleAtVertex(const Vertex& vertex, const Cluster& a, Vector2 ab, float curvature) {
+    const float length = ab.length();
+    const Vector2 tangent = (ab * (1 / length)).turned(-sin_half_turn(length, curvature));
+    const Vector2 left{-tangent.y, tangent.x}, from_vertex = chord_between(vertex, a);
+    const Vector2 to_centre = left + from_vertex * curvature;  // times the curvature, so it exists for a line too
+    const float size = to_centre.length();
+    normal = to_centre * (1 / size);
+    miss = math::fma(curvature, from_vertex.dot(from_vertex), 2 * left.dot(from_vertex)) / (size + 1);
+  }
+
+  Vector2 normal;  ///< of the circle where it is closest, pointing left
+  float miss;      ///< the distance there [mm]
+};
+
+class PointingCellTest {
+ public:
+  PointingCellTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& vertex)
+      : points_(clusters.points),
+        windows_(cuts.windows),
+        inner_(inner),
+        vertex_(vertex),
+        a_(points_[inner.inner]),
+        ab_(chord_between(a_, points_[inner.outer])) {}
+
+  bool matches(const Tracklet& outer, unsigned layer_c, Cell& cell) const {
+    const LayerWindows& cuts = windows_[layer_c];
+    if (!(math::abs(outer.tan_lambda - inner_.tan_lambda) < cuts.cell_tan_lambda)) return false;
+    const Vector2 bc = chord_between(points_[outer.inner], points_[outer.outer]);
+    if (!(ab_.dot(bc) > 0 && math::abs(ab_.cross(bc)) < cuts.cell_sin_phi * ab_.length() * bc.length())) return false;
+    cell.curvature = curvature_along(ab_, bc);
+    const float path = arc_length(chord_between(vertex_, a_).length(), cell.curvature);
+    const float z_miss = a_.z - 0.5F * (inner_.tan_lambda + outer.tan_lambda) * path - vertex_.z;
+    return math::abs(z_miss) < cuts.cell_z_miss &&
+           math::abs(CircleAtVertex(vertex_, a_, ab_, cell.curvature).miss) < cuts.cell_transverse_miss;
+  }
+
+ private:
+  const Cluster* points_;
+  const LayerWindows* windows_;
+  const Tracklet& inner_;
+  const Vertex& vertex_;
+  Cluster a_;
+  Vector2 ab_;
+};
+
+struct GeometricRules {
+  using TrackletTest = StraightTrackletTest;
+  using CellTest = PointingCellTest;
+  static constexpr Steps kStepsPerNeighbour = 16;
+
+  static bool are_neighbours(const CellContext& context, const Cell& inner, const Cell& outer) {
+    const Index last_layer = outer.inner_layer + 2 + outer.holes + context.tracklets[outer.first].excused +
+                             context.tracklets[outer.second].excused;
+    const LayerWindows& cuts = context.cuts.windows[last_layer];
+    if (!(math::abs(outer.curvature - inner.curvature) < cuts.neighbour_curvature)) return false;
+    const Vector2 apart = chord_between(normal(context, inner), normal(context, outer));
+    return apart.dot(apart) < cuts.neighbour_normal;
+  }
+
+  static Vector2 normal(const CellContext& context, const Cell& cell) {
+    const Tracklet& first = context.tracklets[cell.first];
+    const Cluster a = context.points[first.inner];
+    return CircleAtVertex(context.vertices[first.vertex], a, chord_between(a, context.points[first.outer]),
+                          cell.curvature)
+        .normal;
+  }
+};
+
+}  // namespace twintrack::its

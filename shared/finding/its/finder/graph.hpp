@@ -1,0 +1,51 @@
+// The nodes and edges of the cellular automaton.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/finding/its/finder/pass_cuts.hpp"
+#include "shared/finding/its/index/clusters.hpp"
+#include "shared/finding/its/vertex.hpp"
+
+namespace twintrack::its {
+
+/// A pair of clusters that points to a vertex.
+struct Tracklet {
+  static constexpr unsigned kMaxSkipped = 3;
+
+  Index inner, outer;  ///< clusters
+  Index vertex : 30;
+  Index excused : 2;  ///< layers that it skips in a dead area
+  float tan_lambda;
+  float curvature;  ///< of the circle through the vertex [1/mm]
+  float curvature_variance;
+};
+
+/// Two tracklets that share a cluster and a vertex.
+struct Cell {
+  Index first, second;  ///< tracklets, from the inside out
+  float curvature;      ///< of the circle through the three clusters [1/mm]
+  float curvature_variance;
+  std::uint8_t inner_layer;
+  std::uint8_t holes;        ///< layers that both tracklets skip without excuse
+  std::uint8_t outer_holes;  ///< of those, by the second
+  /// Layers beyond the middle cluster that the longest chain from this cell hits or is excused from.
+  std::uint8_t level;
+};
+
+/// What a test of two cells may look at.
+struct CellContext {
+  const Cluster* points;
+  const Tracklet* tracklets;
+  const Vertex* vertices;
+  const ReadoutFrame* frames;
+  PassCuts cuts;
+
+  /// For an item that starts from this cell.
+  auto meter(const Ledger& ledger, const Cell& cell) const {
+    return Meter(ledger, cell.second - cell.first,
+                 [this, first = cell.first] { return frames[vertices[tracklets[first].vertex].frame].event; });
+  }
+};
+
+}  // namespace twintrack::its

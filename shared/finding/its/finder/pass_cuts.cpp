@@ -1,0 +1,36 @@
+#include "shared/finding/its/finder/pass_cuts.hpp"
+
+#include "shared/fitting/material.hpp"
+
+namespace twintrack::its {
+
+std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass) {
+  const float rate = scattering_rate(pass.min_pt, mass);
+  // A kink at radius r turns the track away from its vertex by r / R times as much, seen from radius R.
+  float moment = scattering_variance(rate, detector.beam_pipe.x_over_x0) * math::square(detector.beam_pipe.radius);
+  float before = 0;
+  std::vector<LayerScattering> table;
+  for (const Layer& layer : detector.layers) {
+    const float own = scattering_variance(rate, layer.x_over_x0);
+    moment += own * math::square(layer.radius);
+    table.push_back({own, moment / math::square(layer.radius), before});
+    before += own;
+  }
+  return table;
+}
+
+std::vector<LayerWindows> layer_windows(const Detector& detector, const GeometricCuts& cuts) {
+  std::vector<LayerWindows> table;
+  for (std::size_t layer = 0; layer < detector.layers.size(); ++layer) {
+    // A list's first entry is for the innermost layer on which such a thing can end.
+    const auto entry = [&](const std::vector<float>& list, std::size_t first_layer) {
+      return list[math::min(math::max(layer, first_layer) - first_layer, list.size() - 1)];
+    };
+    table.push_back({cuts.tracklet_phi, entry(cuts.tracklet_z, 1), cuts.cell_tan_lambda,
+                     math::sincos(cuts.cell_phi).sin, entry(cuts.cell_z_miss, 2), entry(cuts.cell_transverse_miss, 2),
+                     entry(cuts.neighbour_curvature, 3), entry(cuts.neighbour_normal, 3)});
+  }
+  return table;
+}
+
+}  // namespace twintrack::its

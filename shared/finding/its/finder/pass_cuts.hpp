@@ -1,0 +1,50 @@
+// What the searches of one pass need, derived once from its settings and the detector.
+#pragma once
+
+#include <vector>
+
+#include "shared/core/math.hpp"
+#include "shared/finding/its/settings.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack::its {
+
+/// Variances of angles for a particle with the pass's lowest pT at tan(lambda) = 0.
+struct LayerScattering {
+  float own;       ///< of the kink in this layer
+  float pointing;  ///< between the line from the vertex to this layer and the direction on leaving it
+  float before;    ///< the sum of `own` over the layers inside this one
+};
+
+/// The entries of GeometricCuts for tracklets and cells that end on one layer.
+struct LayerWindows {
+  float tracklet_phi, tracklet_z;
+  float cell_tan_lambda, cell_sin_phi, cell_z_miss, cell_transverse_miss;
+  float neighbour_curvature, neighbour_normal;
+};
+
+struct PassCuts {
+  PassSettings settings;
+  const LayerScattering* layers;
+  const LayerWindows* windows;  ///< for Mode::kSingleVertex alone
+
+  /// The scattering in the layers strictly between two.
+  float between(unsigned inner, unsigned outer) const { return layers[outer].before - layers[inner + 1].before; }
+
+  /// How scattering variances grow with the dip angle, for the azimuth and for tan(lambda).
+  static float azimuth_factor(float tan_lambda) { return math::sqrt(math::fma(tan_lambda, tan_lambda, 1)); }
+  static float slope_factor(float tan_lambda) {
+    const float secant = azimuth_factor(tan_lambda);
+    return secant * secant * secant;
+  }
+
+  bool within_window(float difference, float variance) const {
+    return difference * difference <= settings.window * settings.window * variance;
+  }
+};
+
+/// Each has one entry for each layer.
+std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass);
+std::vector<LayerWindows> layer_windows(const Detector& detector, const GeometricCuts& cuts);
+
+}  // namespace twintrack::its

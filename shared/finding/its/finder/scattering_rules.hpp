@@ -1,0 +1,145 @@
+// The usual tests of tracklets, cells and neighbours: every kink must be one that scattering and hit errors explain.
+#pragma once
+
+#include "shared/finding/its/finder/graph.hpp"
+#include "shared/fitting/circle.hpp"
+
+namespace twintrack::its {
+
+/// The test of one inner cluster, seen from one vertex, against clusters of one outer layer.
+class HelixTrackletTest {
+ public:
+  HelixTrackletTest(const Clusters& clusters, const PassCuts& cuts, Index inner, const Vertex& vertex,
+                    unsigned outer_layer)
+      : cuts_(cuts), vertex_(vertex), inner_(clusters.points[inner]), from_vertex_(chord_between(vertex, inner_)) {
+    const unsigned inner_layer = clusters.layer[inner];
+    const ReadoutFrame& frame = clusters.frames[vertex.frame];
+    const Layer& layer = clusters.layers[outer_layer];
+    radius_ = from_vertex_.length();
+    const float off_axis = math::hypot(vertex.x, vertex.y);
+    const float low = layer.min_radius - off_axis, high = layer.max_radius + off_axis;
+    const float over_radius = 1 / radius_;
+    const float slope = (inner_.z - vertex.z) * over_radius;
+
+    // The variances of the two kinks at the inner cluster.
+    const float kink = cuts.layers[inner_layer].pointing + cuts.between(inner_layer, outer_layer);
+    const HitErrors near = clusters.errors(inner, inner_layer), far = clusters.largest_errors(frame.event, outer_layer);
+    const float over_step2 = 1 / math::square(layer.radius - clusters.layers[inner_layer].radius);
+    const float over_radius2 = over_radius * over_radius;
+    const float tolerance = math::square(cuts.settings.vertex_tolerance);
+    const float transverse = tolerance + near.u + math::max(vertex.covariance[0], vertex.covariance[2]);
+    // The window must span a beam line's stretch once, however many standard deviations it has.
+    const float z_variance = vertex.source == VertexSource::kBeamLine
+                                 ? vertex.covariance[5] / math::square(cuts.settings.window)
+                                 : vertex.covariance[5];
+    const float longitudinal = tolerance + near.v + z_variance + transverse * slope * slope;
+    slope_variance_ =
+        kink * PassCuts::slope_factor(slope) + longitudinal * over_radius2 + (near.v + far.v) * over_step2;
+    const float per_azimuth = 4 / math::square(layer.radius);
+    scattering_part_ = per_azimuth * kink;
+    position_part_ = per_azimuth * (transverse * over_radius2 + (near.u + far.u) * over_step2);
+    max_curvature_ = math::abs(curvature_of(1 / cuts.settings.min_pt, frame.field)) +
+                     cuts.settings.window * math::sqrt(curvature_variance(slope));
+
+    // Azimuths in the index refer to the beam, from which the vertex may be apart.
+    const float off_beam = math::hypot(vertex.x - frame.beam_x, vertex.y - frame.beam_y);
+    // A tighter circle would not reach the layer, so this one gives the widest window.
+    const float reaching = math::min(max_curvature_, 2 / high);
+    const float far_turn = math::asin(0.5F * reaching * high);
+    const float half_width =
+        far_turn - 0.5F * reaching * radius_ + 1.2F * off_beam * (over_radius - 1 / high + far_turn / high);
+    const float longest = math::max(2 * far_turn / reaching, high) - radius_;
+    const float shortest = low - radius_;
+    const float margin = cuts.settings.window * math::sqrt(slope_variance_) * longest;
+    window_ = {inner_.phi, half_width, inner_.z + math::min(slope * shortest, slope * longest) - margin,
+               inner_.z + math::max(slope * shortest, slope * longest) + margin};
+  }
+
+  /// Holds every cluster that `matches`.
+  const Window& window() const { return window_; }
+
+  /// Fills in the tracklet's three measurements.
+  [[gnu::always_inline]] bool matches(const Cluster& outer, Tracklet& tracklet) const {
+    const Vector2 chord = chord_between(inner_, outer);
+    if (!(from_vertex_.dot(chord) > 0)) return false;
+    const float length = chord.length();
+    const float curvature = 2 * from_vertex_.cross(chord) / (radius_ * length * (from_vertex_ + chord).length());
+    if (!(math::abs(curvature) <= max_curvature_)) return false;
+    tracklet.tan_lambda = (outer.z - inner_.z) / arc_length(length, curvature);
+    const float pointing = (inner_.z - vertex_.z) / arc_length(radius_, curvature);
+    if (!cuts_.within_window(tracklet.tan_lambda - pointing, slope_variance_)) return false;
+    tracklet.curvature = curvature;
+    tracklet.curvature_variance = curvature_variance(tracklet.tan_lambda);
+    return true;
+  }
+
+ private:
+  float curvature_variance(float tan_lambda) const {
+    return math::fma(scattering_part_, PassCuts::azimuth_factor(tan_lambda), position_part_);
+  }
+
+  const PassCuts& cuts_;
+  const Vertex& vertex_;
+  Cluster inner_;
+  Vector2 from_vertex_;
+  float radius_, max_curvature_, slope_variance_;
+  float scattering_part_, position_part_;  // of the curvature's variance
+  Window window_;
+};
+
+/// The test of one tracklet, from cluster a to b, against those that go on from b to c.
+class KinkCellTest {
+ public:
+  KinkCellTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& /*vertex*/)
+      : clusters_(clusters),
+        cuts_(cuts),
+        inner_(inner),
+        layer_a_(clusters.layer[inner.inner]),
+        b_(clusters.points[inner.outer]),
+        ab_(chord_between(clusters.points[inner.inner], b_)),
+        over_ab_(1 / ab_.length()),
+        azimuth_factor_(PassCuts::azimuth_factor(inner.tan_lambda)),
+        errors_a_(clusters.errors(inner.inner, layer_a_)),
+        errors_b_(clusters.errors(inner.outer, clusters.layer[inner.outer])) {}
+
+  /// Fills in the cell's curvature and its variance.
+  [[gnu::always_inline]] bool matches(const Tracklet& outer, unsigned layer_c, Cell& cell) const {
+    const Vector2 bc = chord_between(b_, clusters_.points[outer.outer]);
+    const float over_bc = 1 / bc.length();
+    const float kink = cuts_.between(layer_a_, layer_c) * azimuth_factor_;
+    const HitErrors errors_c = clusters_.errors(outer.outer, layer_c);
+    const auto from_hits = [&](float a, float b, float c) {
+      return a * over_ab_ * over_ab_ + b * math::square(over_ab_ + over_bc) + c * over_bc * over_bc;
+    };
+    const float slope_variance = kink * math::square(azimuth_factor_) + from_hits(errors_a_.v, errors_b_.v, errors_c.v);
+    if (!cuts_.within_window(outer.tan_lambda - inner_.tan_lambda, slope_variance)) return false;
+
+    const float over_ac = 1 / (ab_ + bc).length();
+    cell.curvature = 2 * ab_.cross(bc) * over_ab_ * over_bc * over_ac;
+    cell.curvature_variance = 4 * (kink + from_hits(errors_a_.u, errors_b_.u, errors_c.u)) * over_ac * over_ac;
+    return cuts_.within_window(cell.curvature - inner_.curvature, cell.curvature_variance + inner_.curvature_variance);
+  }
+
+ private:
+  const Clusters& clusters_;
+  const PassCuts& cuts_;
+  const Tracklet& inner_;
+  unsigned layer_a_;
+  Cluster b_;
+  Vector2 ab_;
+  float over_ab_, azimuth_factor_;
+  HitErrors errors_a_, errors_b_;
+};
+
+struct ScatteringRules {
+  using TrackletTest = HelixTrackletTest;
+  using CellTest = KinkCellTest;
+  static constexpr Steps kStepsPerNeighbour = 2;
+
+  static bool are_neighbours(const CellContext& context, const Cell& inner, const Cell& outer) {
+    return context.cuts.within_window(outer.curvature - inner.curvature,
+                                      outer.curvature_variance + inner.curvature_variance);
+  }
+};
+
+}  // namespace twintrack::its

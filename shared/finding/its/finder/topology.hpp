@@ -1,0 +1,54 @@
+// Which layers a pass's tracklets may skip: any in a dead area, and others as holes that the pass must allow.
+#pragma once
+
+#include "shared/finding/its/finder/graph.hpp"
+#include "shared/fitting/propagation.hpp"
+
+namespace twintrack::its {
+
+struct Topology {
+  const DeadArea* dead_areas;
+  const Index* first_dead_area;  ///< by layer, and one more; null if there are none
+  Index hole_layers;
+  Index max_holes;
+
+  /// Covers scattering, the thickness of a layer and the beam's offset [mm].
+  static constexpr float kDeadMargin = 2;
+
+  bool allows_hole(unsigned layer, Index holes_before) const {
+    return holes_before < max_holes && (hole_layers >> layer & 1U) != 0;
+  }
+
+  bool has_dead_area(const Clusters& clusters, unsigned layer, const Window& window) const {
+    if (first_dead_area == nullptr) return false;
+    const float reach = window.half_width + kDeadMargin / clusters.layers[layer].radius;
+    for (Index i = first_dead_area[layer]; i < first_dead_area[layer + 1]; ++i) {
+      if (dead_areas[i].touches(window.phi, reach, window.min_z - kDeadMargin, window.max_z + kDeadMargin)) return true;
+    }
+    return false;
+  }
+
+  /// Whether the tracklet may skip the layers between its two. Counts those from which it is excused.
+  bool admits(const Clusters& clusters, unsigned inner_layer, unsigned outer_layer, Tracklet& tracklet) const {
+    Index holes = 0;
+    for (unsigned layer = inner_layer + 1; layer < outer_layer; ++layer) {
+      if (first_dead_area != nullptr && has_dead_area(clusters, layer, crossing(clusters, tracklet, layer))) {
+        ++tracklet.excused;
+      } else if (!allows_hole(layer, holes++)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static Window crossing(const Clusters& clusters, const Tracklet& tracklet, unsigned layer) {
+    const Cluster inner = clusters.points[tracklet.inner];
+    const float curvature = tracklet.curvature;
+    const float path =
+        arc_length(clusters.layers[layer].radius, curvature) - arc_length(math::hypot(inner.x, inner.y), curvature);
+    const float z = math::fma(path, tracklet.tan_lambda, inner.z);
+    return {math::wrap_angle(math::fma(0.5F * path, curvature, inner.phi)), 0, z, z};
+  }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,124 @@
+// The kernels that sort hits into index tables.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/finding/its/index/clusters.hpp"
+
+namespace twintrack::its {
+
+/// The uploaded columns, in the file's order.
+struct Hits {
+  const float *x, *y, *z;
+  const std::uint16_t* layer;
+  const std::uint32_t* frame;
+};
+
+/// One item for each frame of the batch.
+struct DescribeFrames {
+  EventView events;
+  const Index* first_frame;
+  Index layer_count;
+  ReadoutFrame* frames;
+  Index* slice_sizes;  ///< set to 0
+
+  void operator()(Index frame) const {
+    const Index event = parent_of(frame, first_frame, events.count);
+    const EventInfo& info = events.info[event];
+    frames[frame] = {event, frame - first_frame[event], info.field, info.beam_x, info.beam_y};
+    for (Index layer = 0; layer < layer_count; ++layer) slice_sizes[frame * layer_count + layer] = 0;
+  }
+};
+
+/// One item for each hit.
+template <class Atomics>
+struct CountSlices {
+  EventView events;
+  const Index* first_frame;
+  Hits hits;
+  Index layer_count;
+  Index* frame_of_hit;
+  Index* slice_sizes;
+
+  void operator()(Index hit) const {
+    const Index frame = first_frame[events.event_of_hit(hit)] + hits.frame[hit];
+    frame_of_hit[hit] = frame;
+    Atomics::add(slice_sizes + frame * layer_count + hits.layer[hit], 1);
+  }
+};
+
+/// One item for each slice. A slice of n hits gets at most n + 1 bins.
+struct SizeGrids {
+  const Layer* layers;
+  Index layer_count;
+  Index* sizes;  ///< hits on entry, bins on return
+  Grid* grids;
+
+  void operator()(Index slice) const {
+    // More rows than columns, as the vertexer searches narrow strips along all of z.
+    const Index hits = sizes[slice];
+    const Index z_bins = math::max(static_cast<Index>(0.6F * math::sqrt(static_cast<float>(hits))), 1U);
+    const Index phi_bins = math::max(hits / z_bins, 1U);
+    grids[slice] = {static_cast<std::uint16_t>(phi_bins), static_cast<std::uint16_t>(z_bins),
+                    static_cast<float>(z_bins) / (2 * layers[slice % layer_count].half_length)};
+    sizes[slice] = phi_bins * z_bins;
+  }
+};
+
+/// One item for each hit.
+struct BinHits {
+  Hits hits;
+  const Index* frame_of_hit;
+  const ReadoutFrame* frames;
+  const Grid* grids;
+  const Index* first_bin;
+  Index layer_count;
+  Cluster* points;
+  Index* bins;
+
+  void operator()(Index hit) const {
+    const ReadoutFrame& frame = frames[frame_of_hit[hit]];
+    const Index slice = frame_of_hit[hit] * layer_count + hits.layer[hit];
+    const float phi = math::atan2(hits.y[hit] - frame.beam_y, hits.x[hit] - frame.beam_x);
+    points[hit] = {hits.x[hit], hits.y[hit], hits.z[hit], phi};
+    bins[hit] = first_bin[slice] + grids[slice].bin(phi, hits.z[hit]);
+  }
+};
+
+/// One item for each cluster.
+struct GatherClusters {
+  Groups sorted;
+  const Cluster* hit_points;
+  const Index* bins;
+  const Index* frame_of_hit;
+  const std::uint16_t* layer_of_hit;
+  const ReadoutFrame* frames;
+  Cluster* points;
+  Index* frame;
+  std::uint8_t* layer;
+  Use* use;
+  Index* next_twin;
+
+  void operator()(Index cluster, const Ledger& ledger) const {
+    const Index hit = sorted.order[cluster];
+    const Cluster point = hit_points[hit];
+    points[cluster] = point;
+    frame[cluster] = frame_of_hit[hit];
+    layer[cluster] = static_cast<std::uint8_t>(layer_of_hit[hit]);
+    const Range bin = sorted.of(bins[hit]);
+    Meter work(ledger, point.salt(), [&] { return frames[frame_of_hit[hit]].event; });
+    use[cluster] = first_twin(point, {bin.first, cluster}, work) != kNone ? Use::kTwin : Use::kFree;
+    next_twin[cluster] = first_twin(point, {cluster + 1, bin.last}, work);
+  }
+
+  template <class Work>
+  Index first_twin(const Cluster& point, Range among, Work& work) const {
+    for (Index i = among.first; i < among.last && work.spend(1); ++i) {
+      const Cluster other = hit_points[sorted.order[i]];
+      if (other.z == point.z && other.x == point.x && other.y == point.y) return i;
+    }
+    return kNone;
+  }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,84 @@
+// Uploads a batch and builds its index tables.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "shared/core/errors.hpp"
+#include "shared/finding/its/index/binning.hpp"
+#include "shared/finding/its/index/overlap_table.hpp"
+#include "shared/finding/its/index/sensors.hpp"
+
+namespace twintrack::its {
+
+template <class Executor>
+IndexedBatch build_index(Executor& ex, const Detector& detector, const Batch& batch) {
+  const auto layer_count = static_cast<Index>(detector.layers.size());
+  const std::vector<Layer> timed = timed_layers(detector);
+  const bool staggered = are_staggered(timed);
+  std::vector<Index> frame_offsets{0};
+  for (const EventInfo& event : batch.info()) {
+    const std::size_t frames = frame_offsets.back() + event.frame_count;
+    const std::size_t entries = frames * layer_count * (staggered ? layer_count : 1);
+    if (entries > kMaxListSize / 2) throw OutOfMemory(entries * sizeof(Grid));
+    frame_offsets.push_back(static_cast<Index>(frames));
+  }
+  const EventView events = upload_events(ex, batch);
+  const Index* const first_frame = ex.upload(std::span<const Index>(frame_offsets));
+  const Layer* const layers = ex.upload(std::span(timed));
+  const Events& source = batch.events;
+  const Hits hits{ex.upload(batch.slice(source.x)), ex.upload(batch.slice(source.y)), ex.upload(batch.slice(source.z)),
+                  ex.upload(batch.slice(source.layer)), ex.upload(batch.slice(source.frame))};
+
+  const auto if_given = [&](const std::vector<float>& column) {
+    return column.empty() ? nullptr : ex.upload(batch.slice(column));
+  };
+  const float *const alpha = if_given(source.alpha), *const sigma_u = if_given(source.sigma_u),
+                     *const sigma_v = if_given(source.sigma_v);
+
+  ex.stage("index_tables");
+  const auto hit_count = static_cast<Index>(batch.hit_count());
+  const Index frame_count = frame_offsets.back();
+  const Index slices = frame_count * layer_count;
+  auto* const frames = ex.template allocate<ReadoutFrame>(frame_count);
+  auto* const first_bin = ex.template allocate<Index>(slices + 1);
+  auto* const grids = ex.template allocate<Grid>(slices);
+  auto* const frame_of_hit = ex.template allocate<Index>(hit_count);
+  ex.for_each(frame_count, DescribeFrames{events, first_frame, layer_count, frames, first_bin});
+  ex.for_each(hit_count,
+              CountSlices<typename Executor::Atomics>{events, first_frame, hits, layer_count, frame_of_hit, first_bin});
+  ex.for_each(slices, SizeGrids{layers, layer_count, first_bin, grids});
+  const Count bin_count = ex.scan(first_bin, slices, hit_count + slices);
+
+  auto* const hit_points = ex.template allocate<Cluster>(hit_count);
+  auto* const bins = ex.template allocate<Index>(hit_count);
+  ex.for_each(hit_count, BinHits{hits, frame_of_hit, frames, grids, first_bin, layer_count, hit_points, bins});
+  const Groups sorted = ex.group(bins, hit_count, bin_count);
+
+  auto* const points = ex.template allocate<Cluster>(hit_count);
+  auto* const frame = ex.template allocate<Index>(hit_count);
+  auto* const layer = ex.template allocate<std::uint8_t>(hit_count);
+  auto* const use = ex.template allocate<Use>(hit_count);
+  auto* const next_twin = ex.template allocate<Index>(hit_count);
+  ex.for_each(hit_count, GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, frames, points, frame,
+                                        layer, use, next_twin});
+  Clusters clusters{points, frame, layer, use, frames, layers, layer_count, grids, first_bin, sorted.offsets};
+
+  if (staggered) {
+    auto* const overlaps = ex.template allocate<Range>(slices * layer_count);
+    ex.for_each(slices * layer_count, FindOverlaps{clusters, first_frame, overlaps});
+    clusters.overlaps = overlaps;
+  }
+  if (alpha != nullptr || sigma_u != nullptr || sigma_v != nullptr) {
+    auto* const planes = ex.template allocate<SensorPlane>(hit_count);
+    ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
+    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, alpha, sigma_u, sigma_v,
+                                                                       planes, largest});
+    clusters.planes = planes;
+    clusters.largest = largest;
+  }
+  const bool triggered = detector.readout(0).frame_length == 0;
+  return {events, first_frame, frame_count, hit_count, clusters, sorted.order, next_twin, triggered};
+}
+
+}  // namespace twintrack::its

@@ -1,0 +1,127 @@
+// The rows of the output tables, with indices that count from their event's start.
+#pragma once
+
+#include <array>
+
+#include "shared/finding/its/fit/fit_tracks.hpp"
+#include "shared/finding/its/vertexer/frame_masks.hpp"
+
+namespace twintrack::its {
+
+/// A row, and the interval in which it happened.
+template <class Row>
+struct Timed {
+  Row row;
+  Interval time;
+
+  static constexpr auto fields() {
+    return joined(Row::fields(), std::array{Field::real("time_begin"), Field::real("time_end")});
+  }
+};
+
+struct IsFitted {
+  const TrackRow* rows;
+
+  bool operator()(Index i) const { return rows[i].hit_count != 0; }
+};
+
+struct IsFlagged {
+  const Index* flags;
+
+  bool operator()(Index i) const { return flags[i] != 0; }
+};
+
+/// One item for each fitted track.
+struct ListTrackClusters {
+  using Item = Index;
+
+  const Index* fitted;
+  const Index* first_clusters;
+  const Cluster* points;
+  const Membership* members;
+  const Index* next_twin;
+
+  template <class Emit>
+  void operator()(Index track, Emit& emit) const {
+    for_each_cluster(first_clusters[fitted[track]], points, members, [&](Index cluster) {
+      for (; cluster != kNone; cluster = next_twin[cluster]) emit(cluster);
+    });
+  }
+};
+
+struct DescribeVertex {
+  using Row = Timed<Vertex>;
+
+  IndexedBatch batch;
+  const Vertex* vertices;
+  const Index* chosen;  ///< null for all
+
+  const Vertex& at(Index i) const { return vertices[chosen != nullptr ? chosen[i] : i]; }
+  Index event(Index i) const { return batch.clusters.frames[at(i).frame].event; }
+  Row operator()(Index i) const {
+    Vertex row = at(i);
+    row.frame = batch.clusters.frames[row.frame].number;
+    return {row, batch.reported(batch.clusters.interval(at(i).frame, kVertexLayer))};
+  }
+};
+
+struct DescribeFrameMask {
+  struct Row {
+    Index frame;
+    FrameMask mask;
+    static constexpr auto fields() {
+      return std::array{Field::index("frame"), Field::real("multiplicity"), Field::index("mask")};
+    }
+  };
+  const ReadoutFrame* frames;
+  const FrameMask* masks;
+
+  Index event(Index i) const { return frames[i].event; }
+  Row operator()(Index i) const { return {frames[i].number, masks[i]}; }
+};
+
+struct DescribeTrack {
+  using Row = Timed<TrackRow>;
+
+  IndexedBatch batch;
+  const Membership* members;
+  List<Index> first_clusters;
+  List<Index> fitted;
+  const TrackRow* rows;
+  List<Index> hits;
+  const Index* first_vertex_of_frame;
+  const Index* new_vertex_index;  ///< null if tracks have no vertex
+
+  Index event(Index track) const { return batch.event_of(first_clusters[fitted[track]]); }
+  Row operator()(Index track) const {
+    const Index cluster = first_clusters[fitted[track]];
+    const ReadoutFrame& frame = batch.clusters.frames[batch.clusters.frame[cluster]];
+    const Index first_track = fitted.offsets[first_clusters.offsets[batch.events.first_hit[frame.event]]];
+    const Index first_vertex = first_vertex_of_frame[batch.first_frame[frame.event]];
+    TrackRow row = rows[fitted[track]];
+    const Range own_hits = hits.of(track);
+    row.first_hit = own_hits.first - hits.offsets[first_track];
+    row.hit_count = own_hits.size();
+    row.frame = batch.clusters.frames[batch.clusters.frame[hits[own_hits.first]]].number;
+    row.vertex = new_vertex_index == nullptr
+                     ? kNone
+                     : new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
+    Interval time = batch.clusters.interval(cluster);
+    for (Index i = own_hits.first; i < own_hits.last && batch.clusters.overlaps != nullptr; ++i) {
+      time = time.common(batch.clusters.interval(hits[i]));
+    }
+    return {row, batch.reported(time)};
+  }
+};
+
+struct DescribeTrackHit {
+  using Row = TrackHitRow;
+
+  IndexedBatch batch;
+  const Index* clusters;
+
+  Index event(Index i) const { return batch.event_of(clusters[i]); }
+  Row operator()(Index i) const { return {batch.hit_index(clusters[i])}; }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,182 @@
+// The stages of the `its` method, in order. docs/its.md describes them.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "shared/finding/its/finder/find_tracklets.hpp"
+#include "shared/finding/its/finder/find_triplets.hpp"
+#include "shared/finding/its/finder/geometric_rules.hpp"
+#include "shared/finding/its/finder/pass_tables.hpp"
+#include "shared/finding/its/finder/raise_levels.hpp"
+#include "shared/finding/its/finder/scattering_rules.hpp"
+#include "shared/finding/its/fit/attach_overlaps.hpp"
+#include "shared/finding/its/fit/flag_ambiguous.hpp"
+#include "shared/finding/its/index/stage.hpp"
+#include "shared/finding/its/output/stage_dumps.hpp"
+#include "shared/finding/its/vertexer/stage.hpp"
+#include "shared/finding/job.hpp"
+
+namespace twintrack::its {
+
+template <class Executor>
+class Pipeline {
+ public:
+  Pipeline(Executor& executor, const Job& job, const Settings& settings)
+      : ex_(executor),
+        job_(job),
+        settings_(settings),
+        passes_(executor, job.detector, settings),
+        model_{kSilicon,
+               settings.mass,
+               {settings.kaon_share, settings.proton_share},
+               job.detector.beam_pipe,
+               job.detector.field_map.upload(executor)} {
+    if (!settings.energy_loss) model_.medium.stopping_scale = 0;
+  }
+
+  void run(const Batch& events) {
+    ex_.limit_work(settings_.work_in_mode(), events);
+    Vertexer<Executor> vertexer(ex_, settings_, events, job_.dump_stages);
+    batch_ = build_index(ex_, job_.detector, events);
+    dump(batch_.cluster_count, DescribeCluster{batch_});
+    vertices_ = vertexer.run(batch_);
+    members_ = ex_.template allocate<Membership>(batch_.cluster_count);
+
+    for (Index pass = 0; pass < passes_.count(); ++pass) {
+      run_pass(pass);
+      // The later, the fewer free hits there are to mistake for a partner. But short tracks could be made of partners.
+      if (pass + 1 == passes_.count() || passes_.cuts(pass + 1).settings.max_missing > 0) attach_overlaps(pass);
+    }
+    fit_and_publish();
+    vertexer.publish_masks();
+  }
+
+ private:
+  using Atomics = typename Executor::Atomics;
+
+  bool is_upc(Index pass) const { return pass == settings_.passes.size(); }
+
+  template <class Rules>
+  List<Road> find_roads(Index pass, const PassCuts& cuts) {
+    const Clusters& clusters = batch_.clusters;
+    const Index layers = clusters.layer_count;
+
+    stage(pass, "tracklets");
+    const List<Tracklet> tracklets = ex_.expand(
+        batch_.cluster_count, FindTracklets<Rules>{clusters, vertices_, cuts, passes_.topology(pass), is_upc(pass)});
+    dump(tracklets.count, DescribeTracklet{batch_, tracklets.items, vertices_.first_of_frame});
+
+    stage(pass, "cells");
+    const List<Cell> cells = ex_.expand(tracklets.count, FindCells<Rules>{clusters, vertices_.items, tracklets, cuts});
+    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
+
+    stage(pass, "neighbours");
+    const CellContext context{clusters.points, tracklets.items, vertices_.items, clusters.frames, cuts};
+    for (Index layer = layers - 3; layer-- > 0;) ex_.for_each(cells.count, RaiseLevels<Rules>{cells, context, layer});
+    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
+
+    stage(pass, "roads");
+    const Index min_layers = layers - math::min(cuts.settings.max_missing, layers - kMinHits);
+    const List<Road> roads = ex_.expand(cells.count, FindRoads<Rules>{cells, context, min_layers});
+    dump(roads.count, DescribeRoad{batch_, roads.items});
+    return roads;
+  }
+
+  void run_pass(Index pass) {
+    const auto scratch = ex_.scratch();
+    const Clusters& clusters = batch_.clusters;
+    const PassCuts cuts = passes_.cuts(pass);
+    // The geometric cuts are too tight for the soft tracks of the ultra-peripheral pass.
+    const bool geometric = settings_.mode == Mode::kSingleVertex && !is_upc(pass);
+    const List<Road> roads =
+        geometric ? find_roads<GeometricRules>(pass, cuts) : find_roads<ScatteringRules>(pass, cuts);
+
+    stage(pass, "fit");
+    auto* const ranks = ex_.template allocate<Rank>(roads.count.bound);
+    ex_.for_each(roads.count, FitRoads{clusters, vertices_.items, roads.items, model_, cuts.settings, ranks});
+    dump(roads.count, DescribeRank{{batch_, roads.items}, ranks});
+
+    stage(pass, "sharing");
+    share_clusters(pass, roads, ranks);
+    dump(batch_.cluster_count, DescribeCluster{batch_});
+  }
+
+  void share_clusters(Index pass, const List<Road>& roads, Rank* ranks) {
+    const Clusters& clusters = batch_.clusters;
+    Bid* bids = ex_.filled(std::size_t{2} * batch_.cluster_count, kNoBid);
+    Bid* next_bids = bids + batch_.cluster_count;
+    Index* const last_open_round = ex_.counter();
+    for (Index round = 1;; ++round, std::swap(bids, next_bids)) {
+      ex_.for_each(roads.count, BidForClusters<Atomics>{roads.items, clusters.use, vertices_.items, clusters.frames,
+                                                        ranks, bids, round, last_open_round});
+      // Few batches finish in two rounds, so asking sooner would only cost a wait.
+      if (round > 2 && ex_.read({round, last_open_round}) < round) return;
+      ex_.for_each(roads.count, AcceptWinners<Atomics>{roads.items, clusters.points, bids, next_bids, ranks,
+                                                       clusters.use, members_, pass});
+    }
+  }
+
+  void attach_overlaps(Index pass) {
+    stage(pass, "overlaps");
+    const auto scratch = ex_.scratch();
+    const Index count = batch_.cluster_count;
+    auto* const proposals = ex_.template allocate<Index>(count);
+    Bid* const bids = ex_.filled(count, kNoBid);
+    ex_.for_each(count, ProposePartners<Atomics>{batch_.clusters, members_, model_, passes_.on_device(),
+                                                 settings_.max_overlap_chi2, proposals, bids});
+    ex_.for_each(count, AcceptPartners{proposals, bids, batch_.clusters.use, members_});
+    dump(count, DescribeCluster{batch_});
+  }
+
+  void fit_and_publish() {
+    const Clusters& clusters = batch_.clusters;
+    ex_.stage("final_fit");
+    ex_.for_each(batch_.cluster_count, FlagAmbiguous<Atomics>{clusters, settings_.ambiguity_distance, members_});
+    const List<Index> firsts = ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_});
+    auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
+    Index* const has_track = ex_.filled(vertices_.count.bound, Index{0});
+    ex_.for_each(firsts.count,
+                 FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_.on_device(), rows, has_track});
+    dump(firsts.count, DescribeFit{batch_, firsts.items, rows});
+
+    ex_.stage("output");
+    const List<Index> fitted = ex_.compact(firsts.count, IsFitted{rows});
+    const List<Index> hits = ex_.expand(
+        fitted.count, ListTrackClusters{fitted.items, firsts.items, clusters.points, members_, batch_.next_twin});
+    const Index events = batch_.events.count;
+    List<Index> kept{};
+    if (settings_.mode != Mode::kNoVertex) {
+      kept = ex_.compact(vertices_.count, IsFlagged{has_track});
+      publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
+    }
+    publish(ex_, "tracks", events, fitted.count,
+            DescribeTrack{batch_, members_, firsts, fitted, rows, hits, vertices_.first_of_frame, kept.offsets});
+    publish(ex_, "track_hits", events, hits.count, DescribeTrackHit{batch_, hits.items});
+  }
+
+  void stage(Index pass, const char* name) {
+    ex_.stage((is_upc(pass) ? "upc" : "pass" + std::to_string(pass)) + "_" + name);
+  }
+
+  template <class Describe>
+  void dump(Count count, const Describe& describe) {
+    if (job_.dump_stages) dump_stage(ex_, batch_.events.count, count, describe);
+  }
+
+  Executor& ex_;
+  const Job& job_;
+  const Settings& settings_;
+  PassTables passes_;
+  FitModel model_;
+  IndexedBatch batch_{};
+  Vertices vertices_{};
+  Membership* members_ = nullptr;  ///< valid for used clusters
+};
+
+template <class Executor>
+void run_pipeline(Executor& executor, const Job& job, const Settings& settings, const Batch& batch) {
+  Pipeline<Executor>(executor, job, settings).run(batch);
+}
+
+}  // namespace twintrack::its

@@ -1,0 +1,133 @@
+#include "shared/finding/its/settings.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "shared/core/errors.hpp"
+
+namespace twintrack::its {
+namespace {
+
+void check_barrels(const Detector& detector) {
+  const std::size_t layers = detector.layers.size();
+  if (layers < kMinHits || layers > kMaxLayers ||
+      std::any_of(detector.layers.begin(), detector.layers.end(), [](const Layer& layer) { return layer.is_disc(); })) {
+    throw InputError("the its method needs " + std::to_string(kMinHits) + " to " + std::to_string(kMaxLayers) +
+                     " barrel layers and no discs, and detector '" + detector.name + "' has " + std::to_string(layers) +
+                     " layers");
+  }
+}
+
+void check_pass(const PassSettings& pass, const std::string& name, std::size_t layers) {
+  if (pass.hole_layers != PassSettings().hole_layers && pass.hole_layers >> layers != 0) {
+    throw InputError(name + ".hole_layers names a layer beyond the detector's last, " + std::to_string(layers - 1));
+  }
+  if (pass.max_holes > pass.max_missing) {
+    throw InputError(name + ".max_holes exceeds max_missing, which counts the holes too");
+  }
+}
+
+}  // namespace
+
+void VertexerSettings::visit(SettingsVisitor& v) {
+  v.number("max_z", max_z, 1, 2000);
+  v.number("min_pt", min_pt, 0.01F, 100);
+  v.number("slope_tolerance", slope_tolerance, 1e-5F, 0.1F);
+  v.number("max_impact", max_impact, 0.01F, 10);
+  v.number("peak_half_width", peak_half_width, 0.01F, 10);
+  v.number("min_separation", min_separation, 0.01F, 100);
+  v.integer("min_contributors", min_contributors, 1, 100000);
+  v.number("min_share", min_share, 0, 1);
+  v.number("min_significance", min_significance, 0, 100);
+  v.number("beam_spread", beam_spread, 0.001F, 10);
+}
+
+void PassSettings::visit(SettingsVisitor& v) {
+  v.number("min_pt", min_pt, 0.01F, 100);
+  v.number("window", window, 0.5F, 20);
+  v.number("vertex_tolerance", vertex_tolerance, 0, 100);
+  v.integer("max_missing", max_missing, 0, kMaxLayers - kMinHits);
+  v.integer("max_holes", max_holes, 0, 2);
+  std::vector<std::uint32_t> listed;
+  for (std::uint32_t layer = 0; layer < kMaxLayers; ++layer) {
+    if ((hole_layers >> layer & 1U) != 0) listed.push_back(layer);
+  }
+  v.integers("hole_layers", listed, 0, kMaxLayers - 1);
+  hole_layers = 0;
+  for (const std::uint32_t layer : listed) hole_layers |= 1U << layer;
+  v.number("max_hit_chi2", max_hit_chi2, 0.1F, 1e4F);
+  v.number("max_chi2_per_ndf", max_chi2_per_ndf, 0.1F, 1e4F);
+}
+
+void FrameCuts::visit(SettingsVisitor& v) {
+  v.integer("min_multiplicity", min_multiplicity, 0, kNoLimit);
+  v.integer("max_multiplicity", max_multiplicity, 0, kNoLimit);
+  v.integer("min_contributors", min_contributors, 0, kNoLimit);
+  v.integer("max_contributors", max_contributors, 0, kNoLimit);
+}
+
+void UpcSettings::visit(SettingsVisitor& v) {
+  v.flag("enabled", enabled);
+  v.integer("max_contributors", max_contributors, 0, 1000);
+  v.nested("vertexer", vertexer);
+  v.nested("pass", pass);
+}
+
+void GeometricCuts::visit(SettingsVisitor& v) {
+  v.number("tracklet_phi", tracklet_phi, 0, 1.5F);
+  v.numbers("tracklet_z", tracklet_z, 0, 1000);
+  v.number("cell_tan_lambda", cell_tan_lambda, 0, 10);
+  v.number("cell_phi", cell_phi, 0, 1.5F);
+  v.numbers("cell_z_miss", cell_z_miss, 0, 1000);
+  v.numbers("cell_transverse_miss", cell_transverse_miss, 0, 1000);
+  v.numbers("neighbour_curvature", neighbour_curvature, 0, 1);
+  v.numbers("neighbour_normal", neighbour_normal, 0, 4);
+}
+
+void BeamLine::visit(SettingsVisitor& v) {
+  v.number("min_z", min_z, -2000, 2000);
+  v.number("max_z", max_z, -2000, 2000);
+  v.number("spread", spread, 0.001F, 10);
+}
+
+void Settings::visit(SettingsVisitor& v) {
+  v.enumeration("mode", mode, {"time_frame", "single_vertex", "no_vertex"});
+  v.flag("given_vertices", given_vertices);
+  v.number("mass", mass, 0.1F, 4);
+  v.number("kaon_share", kaon_share, 0, 0.45F);
+  v.number("proton_share", proton_share, 0, 0.45F);
+  v.flag("energy_loss", energy_loss);
+  v.number("max_overlap_chi2", max_overlap_chi2, 0, 1000);
+  v.number("ambiguity_distance", ambiguity_distance, 0, 10);
+  work.visit(v);
+  v.nested("vertexer", vertexer);
+  v.nested("frames", frames);
+  v.nested("upc", upc);
+  v.nested("single_vertex", single_vertex);
+  v.nested("beam_line", beam_line);
+  v.nested("passes", passes);
+}
+
+void Settings::check(const Detector& detector) const {
+  constexpr std::size_t kMaxPasses = 32;
+  check_barrels(detector);
+  if (passes.empty() || passes.size() > kMaxPasses) {
+    throw InputError("its.passes must have 1 to " + std::to_string(kMaxPasses) + " entries");
+  }
+  for (std::size_t i = 0; i < passes.size(); ++i)
+    check_pass(passes[i], "its.passes." + std::to_string(i), detector.layers.size());
+  check_pass(upc.pass, "its.upc.pass", detector.layers.size());
+  if (frames.min_multiplicity > frames.max_multiplicity) {
+    throw InputError("its.frames.min_multiplicity exceeds max_multiplicity");
+  }
+  if (frames.min_contributors > frames.max_contributors) {
+    throw InputError("its.frames.min_contributors exceeds max_contributors");
+  }
+  if (!(beam_line.min_z < beam_line.max_z)) throw InputError("its.beam_line.min_z must be below max_z");
+  if (mode == Mode::kNoVertex && (upc.enabled || frames.cut_contributors())) {
+    throw InputError(
+        "its.upc and the cuts on contributors need vertices, which its.mode = \"no_vertex\" does not find");
+  }
+}
+
+}  // namespace twintrack::its

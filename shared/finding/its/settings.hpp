@@ -1,0 +1,139 @@
+// Settings of the `its` method. docs/its.md explains each.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "shared/core/settings_visitor.hpp"
+#include "shared/core/work_limit.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack::its {
+
+/// Most layers of a detector, which sizes the hit list of a road.
+inline constexpr std::uint32_t kMaxLayers = 12;
+/// No track is shorter, whatever a pass may miss: three hits cannot check their own curvature.
+inline constexpr std::uint32_t kMinHits = 4;
+
+enum class Mode : std::uint32_t {
+  kTimeFrame,     ///< vertices first, and windows that follow from scattering
+  kSingleVertex,  ///< vertices first, and fixed geometric cuts
+  kNoVertex       ///< tracks come from anywhere on a stretch of the beam line
+};
+
+struct VertexerSettings {
+  float max_z = 250;               ///< [mm]
+  float min_pt = 0.12F;            ///< sets the azimuthal windows [GeV]
+  float slope_tolerance = 0.006F;  ///< largest kink in lambda along a line
+  float max_impact = 1.5F;         ///< of a line to the given beam position [mm]
+  float peak_half_width = 0.3F;    ///< lines this close in z count towards a peak [mm]
+  float min_separation = 1;        ///< between two vertices of a frame [mm]
+  std::uint32_t min_contributors = 1;
+  float min_share = 0.003F;    ///< least lines in a peak, per hit on layer 1 of its frame
+  float min_significance = 2;  ///< of a peak over the lines around it, in standard deviations
+  float beam_spread = 0.05F;   ///< transverse size of the luminous region [mm]
+
+  void visit(SettingsVisitor& v);
+};
+
+struct PassSettings {
+  float min_pt = 0.3F;             ///< sets the curvature and scattering that the searches allow [GeV]
+  float window = 4;                ///< half width of every search window, in standard deviations
+  float vertex_tolerance = 0.05F;  ///< added to the vertex's error, to admit decay products [mm]
+  std::uint32_t max_missing = 0;   ///< layers without a hit, at the ends and inside; dead areas are not counted
+  std::uint32_t max_holes = 0;     ///< of those, layers skipped between two hits
+  std::uint32_t hole_layers = (1U << kMaxLayers) - 1;  ///< one bit for each layer that may be skipped
+  float max_hit_chi2 = 30;
+  float max_chi2_per_ndf = 5;
+
+  void visit(SettingsVisitor& v);
+};
+
+/// Which frames the regular passes work on.
+struct FrameCuts {
+  static constexpr std::uint32_t kNoLimit = 1'000'000'000;
+
+  std::uint32_t min_multiplicity = 0;  ///< hits per layer, from layer 3 outwards
+  std::uint32_t max_multiplicity = kNoLimit;
+  std::uint32_t min_contributors = 0;  ///< of the frame's largest vertex
+  std::uint32_t max_contributors = kNoLimit;
+
+  bool cut_contributors() const { return min_contributors > 0 || max_contributors < kNoLimit; }
+  bool any() const { return min_multiplicity > 0 || max_multiplicity < kNoLimit || cut_contributors(); }
+  void visit(SettingsVisitor& v);
+};
+
+/// Ultra-peripheral collisions: a second vertexer round and a last pass, on frames too quiet for the regular passes.
+struct UpcSettings {
+  bool enabled = false;
+  std::uint32_t max_contributors = 2;  ///< a frame with no larger vertex is quiet, as is one below the frame cuts
+  VertexerSettings vertexer{
+      .min_pt = 0.05F, .slope_tolerance = 0.03F, .max_impact = 3, .peak_half_width = 1.5F, .min_separation = 3};
+  PassSettings pass{.min_pt = 0.06F,
+                    .vertex_tolerance = 0.5F,
+                    .max_missing = 3,
+                    .max_holes = 1,
+                    .max_hit_chi2 = 60,
+                    .max_chi2_per_ndf = 10};
+
+  void visit(SettingsVisitor& v);
+};
+
+/// The cuts of Mode::kSingleVertex. A list runs outwards, and its last entry also serves all further layers.
+struct GeometricCuts {
+  float tracklet_phi = 0.3F;
+  std::vector<float> tracklet_z{1, 1, 3, 3, 3, 3};  ///< [mm]
+  float cell_tan_lambda = 0.025F;
+  float cell_phi = 0.14F;
+  std::vector<float> cell_z_miss{2, 4, 5, 6, 30};                          ///< at the vertex [mm]
+  std::vector<float> cell_transverse_miss{0.5F, 0.4F, 0.5F, 2, 4};         ///< [mm]
+  std::vector<float> neighbour_curvature{8e-4F, 2.5e-4F, 3e-4F, 3.5e-4F};  ///< [1/mm]
+  std::vector<float> neighbour_normal{0.002F, 0.009F, 0.002F, 0.005F};     ///< squared difference of unit vectors
+
+  void visit(SettingsVisitor& v);
+};
+
+/// Where the tracks of Mode::kNoVertex come from.
+struct BeamLine {
+  float min_z = -200, max_z = 200;  ///< [mm]
+  float spread = 0.05F;             ///< transverse size of the luminous region [mm]
+
+  void visit(SettingsVisitor& v);
+};
+
+struct Settings {
+  static constexpr std::string_view kMethod = "its";
+
+  Mode mode = Mode::kTimeFrame;
+  bool given_vertices = true;  ///< an event that comes with vertices skips the vertexer
+  float mass = 0.13957F;       ///< hypothesis for scattering and energy loss [GeV]
+  float kaon_share = 0.13F;    ///< with proton_share, widens the errors of tracks that scatter like heavier particles
+  float proton_share = 0.07F;
+  bool energy_loss = true;
+  float max_overlap_chi2 = 14;      ///< for a second hit on a layer; 0 attaches none
+  float ambiguity_distance = 0.1F;  ///< a hit this close to a free one is left off its track [mm]
+  WorkLimit work;
+  VertexerSettings vertexer;
+  FrameCuts frames;
+  UpcSettings upc;
+  GeometricCuts single_vertex;
+  BeamLine beam_line;
+  std::vector<PassSettings> passes{
+      {.min_pt = 0.3F, .vertex_tolerance = 0.02F},
+      {.min_pt = 0.11F, .vertex_tolerance = 0.05F, .max_hit_chi2 = 100, .max_chi2_per_ndf = 25},
+      {.min_pt = 0.2F, .vertex_tolerance = 0.1F, .max_missing = 2, .max_holes = 1}};
+
+  void visit(SettingsVisitor& v);
+
+  /// Without a vertex every window spans the luminous region, and ordinary events take many more steps.
+  WorkLimit work_in_mode() const {
+    constexpr std::uint32_t kWithoutVertex = 5;
+    return {work.steps_per_hit * (mode == Mode::kNoVertex ? kWithoutVertex : 1)};
+  }
+
+  /// Throws InputError if the settings contradict each other or the detector.
+  void check(const Detector& detector) const;
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,52 @@
+// A primary vertex.
+#pragma once
+
+#include <array>
+
+#include "shared/core/types.hpp"
+#include "shared/core/views.hpp"
+#include "shared/event/column_spec.hpp"
+
+namespace twintrack::its {
+
+/// A vertex belongs to a readout frame of this layer, where each of its lines has its middle hit.
+inline constexpr Index kVertexLayer = 1;
+
+enum class VertexSource : Index {
+  kVertexer,
+  kUpcRound,
+  kGiven,
+  kBeamLine  ///< stands for a stretch of the beam, whose half length is the error in z
+};
+
+struct Vertex {
+  float x, y, z;                    ///< [mm]
+  std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
+  Index contributors;               ///< lines that point to it
+  Index frame;                      ///< on kVertexLayer
+  VertexSource source;
+
+  static constexpr auto fields() {
+    return std::array{Field::real("x"),
+                      Field::real("y"),
+                      Field::real("z"),
+                      Field::real("covariance", 6),
+                      Field::index("contributors"),
+                      Field::index("frame"),
+                      Field::index("source")};
+  }
+};
+
+/// The vertices of a batch, by frame and then by z.
+struct Vertices {
+  const Vertex* items;
+  Count count;
+  const Index* first_of_frame;  ///< one per frame, and one more
+
+  const Vertex& operator[](Index i) const { return items[i]; }
+  Range of(Index frame) const { return during({frame, frame + 1}); }
+  /// The lookup by time, for some frames of kVertexLayer.
+  Range during(Range frames) const { return {first_of_frame[frames.first], first_of_frame[frames.last]}; }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,120 @@
+// Vertexer, step 3: a histogram of the lines' z in each frame, of which only the occupied bins exist, and its peaks.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/finding/its/vertexer/find_lines.hpp"
+
+namespace twintrack::its {
+
+/// A histogram key is a frame's number followed by a bin.
+struct ZAxis {
+  /// A peak spans this many bins to each side of its central one.
+  static constexpr Index kPeakReach = 3;
+
+  float max_z;
+  float bin_width;
+  Index bins;
+  unsigned bits;
+
+  std::uint64_t key(Index frame, float z) const {
+    return std::uint64_t{frame} << bits | math::clamped_bin((z + max_z) / bin_width, bins);
+  }
+  Index frame(std::uint64_t key) const { return static_cast<Index>(key >> bits); }
+  float centre(std::uint64_t key) const {
+    return (static_cast<float>(static_cast<Index>(key) & ((1U << bits) - 1)) + 0.5F) * bin_width - max_z;
+  }
+};
+
+/// One item for each line.
+struct KeyLines {
+  Lines lines;
+  const Index* frame_of_cluster;
+  const ReadoutFrame* frames;
+  const Vector2* beam_shifts;
+  ZAxis axis;
+  std::uint64_t* keys;
+
+  void operator()(Index i) const {
+    const Index frame = frame_of_cluster[lines.middles[i]];
+    keys[i] = axis.key(frame, lines[i].z_at(beam_shifts[frames[frame].event]));
+  }
+};
+
+struct StartsBin {
+  const std::uint64_t* keys;
+
+  bool operator()(Index i) const { return i == 0 || keys[i] != keys[i - 1]; }
+};
+
+struct Histogram {
+  Sorted<std::uint64_t> lines;
+  Count line_count;
+  List<Index> bins;  ///< the first sorted line of each
+  ZAxis axis;
+
+  std::uint64_t key(Index bin) const { return lines.keys[bins[bin]]; }
+
+  /// The occupied bins of the same frame that are at most `reach` bins from this one.
+  Range around(Index bin, Index reach) const {
+    const std::uint64_t centre = key(bin);
+    const auto near = [&](std::uint64_t low, std::uint64_t high) {
+      return high - low <= reach && axis.frame(low) == axis.frame(high);
+    };
+    Range range{bin, bin + 1};
+    while (range.first > 0 && near(key(range.first - 1), centre)) --range.first;
+    for (const Index end = bins.count.value(); range.last < end && near(centre, key(range.last));) ++range.last;
+    return range;
+  }
+
+  Range lines_around(Index bin, Index reach) const {
+    const Range range = around(bin, reach);
+    return {bins[range.first], range.last < bins.count.value() ? bins[range.last] : line_count.value()};
+  }
+};
+
+/// One item for each occupied bin.
+struct SumPeakHeights {
+  Histogram histogram;
+  Index* heights;
+
+  void operator()(Index bin) const { heights[bin] = histogram.lines_around(bin, ZAxis::kPeakReach).size(); }
+};
+
+/// Whether an occupied bin is the centre of a vertex.
+struct IsPeak {
+  Histogram histogram;
+  const Index* heights;
+  Clusters clusters;
+  VertexerSettings settings;
+  Index separation;  ///< [bins]
+
+  bool operator()(Index bin, const Ledger& ledger) const {
+    const Index height = heights[bin];
+    const Index frame = histogram.axis.frame(histogram.key(bin));
+    const auto frame_hits = static_cast<float>(clusters.of_slice(clusters.slice(frame, kVertexLayer)).size());
+    if (height < settings.min_contributors || static_cast<float>(height) < settings.min_share * frame_hits)
+      return false;
+
+    constexpr Steps kStepsPerRival = 4;
+    Meter work(ledger, math::ordered_bits(histogram.axis.centre(histogram.key(bin))),
+               [&] { return clusters.frames[frame].event; });
+    if (!work.spend(1)) return false;
+    const Range rivals = histogram.around(bin, separation);
+    work.spend(kStepsPerRival * rivals.size());
+    for (Index other = rivals.first; other < rivals.last; ++other) {
+      if (heights[other] > height || (heights[other] == height && other < bin)) return false;
+    }
+    return stands_out(bin, height);
+  }
+
+  /// Against the tail of a larger vertex, and lines made of unrelated hits.
+  bool stands_out(Index bin, Index height) const {
+    const Index reach = math::max(separation, 2 * ZAxis::kPeakReach);
+    const auto beside = static_cast<float>(histogram.lines_around(bin, reach).size() - height);
+    const float background = beside * (ZAxis::kPeakReach + 0.5F) / static_cast<float>(reach - ZAxis::kPeakReach);
+    return static_cast<float>(height) - background >= settings.min_significance * math::sqrt(background);
+  }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,83 @@
+// Decides which passes work on each frame of kVertexLayer. As every tracklet starts from a vertex, a frame is switched
+// off on all layers by leaving it without vertices.
+#pragma once
+
+#include "shared/finding/its/index/clusters.hpp"
+#include "shared/finding/its/settings.hpp"
+#include "shared/finding/its/vertex.hpp"
+
+namespace twintrack::its {
+
+enum class Mask : Index {
+  kOff,
+  kRegular,
+  kUpc,   ///< left to the second vertexer round and the ultra-peripheral pass
+  kGiven  ///< the regular passes, from the event's own vertices
+};
+
+struct FrameMask {
+  float multiplicity;
+  Mask mask;
+};
+
+/// One item for each frame.
+struct CutByMultiplicity {
+  Clusters clusters;
+  FrameCuts cuts;
+  Mask when_quiet;
+  const Vertex* given;
+  const Index* first_given;  ///< by event, and one more
+  FrameMask* masks;
+
+  /// Layers further in are crossed by many particles that miss the rest.
+  static constexpr Index kFirstLayer = 3;
+
+  void operator()(Index frame, const Ledger& ledger) const {
+    const Index event = clusters.frames[frame].event;
+    Meter work(ledger, clusters.frames[frame].number, [&] { return event; });
+    Index hits = 0;
+    for (Index layer = kFirstLayer; layer < clusters.layer_count; ++layer) {
+      const Range frames = clusters.overlapping(frame, kVertexLayer, layer);
+      if (!work.spend(frames.size())) return;
+      for (Index other = frames.first; other < frames.last; ++other) {
+        hits += clusters.of_slice(clusters.slice(other, layer)).size();
+      }
+    }
+    const float multiplicity = static_cast<float>(hits) / static_cast<float>(clusters.layer_count - kFirstLayer);
+    Mask mask = Mask::kRegular;
+    if (const Range own{first_given[event], first_given[event + 1]}; !own.empty()) {
+      const Index next = partition_point(own, [&](Index i) { return given[i].frame < frame; });
+      mask = next < own.last && given[next].frame == frame ? Mask::kGiven : when_quiet;
+    }
+    if (multiplicity < static_cast<float>(cuts.min_multiplicity)) mask = when_quiet;
+    if (multiplicity > static_cast<float>(cuts.max_multiplicity)) mask = Mask::kOff;
+    masks[frame] = {multiplicity, mask};
+  }
+};
+
+/// One item for each frame.
+struct CutByContributors {
+  Vertices vertices;
+  Index least, most_allowed;  ///< contributors of a regular frame's largest vertex
+  Mask when_quiet;
+  FrameMask* masks;
+
+  void operator()(Index frame) const {
+    if (masks[frame].mask != Mask::kRegular) return;
+    Index most = 0;
+    const Range range = vertices.of(frame);
+    for (Index i = range.first; i < range.last; ++i) most = math::max(most, vertices[i].contributors);
+    if (most < least) masks[frame].mask = when_quiet;
+    if (most > most_allowed) masks[frame].mask = Mask::kOff;
+  }
+};
+
+/// The frames that one vertexer round looks at.
+struct FrameChoice {
+  const FrameMask* masks;  ///< null for all
+  Mask wanted;
+
+  bool includes(Index frame) const { return masks == nullptr || masks[frame].mask == wanted; }
+};
+
+}  // namespace twintrack::its

@@ -1,0 +1,24 @@
+// Everything that decides a run's output, apart from the events.
+#pragma once
+
+#include <variant>
+
+#include "shared/finding/gbts/settings.hpp"
+#include "shared/finding/its/settings.hpp"
+#include "shared/finding/tpc/settings.hpp"
+#include "shared/finding/triplets/settings.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack {
+
+/// One alternative per method. Each has `kMethod` (its name), `visit(SettingsVisitor&)` and `check(const Detector&)`.
+using MethodSettings = std::variant<its::Settings, tpc::Settings, gbts::Settings, triplets::Settings>;
+
+struct Job {
+  Detector detector;
+  MethodSettings settings;
+  bool dump_stages = false;     ///< adds a table under "stages/" for each stage
+  bool checksums_only = false;  ///< those tables hold a checksum for each event instead of the rows
+};
+
+}  // namespace twintrack

@@ -1,0 +1,50 @@
+// An edge, or doublet: a pair of nodes that may be consecutive hits of a track.
+#pragma once
+
+#include "shared/finding/seeding/nodes.hpp"
+
+namespace twintrack::pixel {
+
+/// The arc between two nodes of the circle through them and the beam.
+struct Arc {
+  float turn;  ///< of the azimuth; the direction turns twice as far
+  float inverse_length;
+
+  Arc(const Node& inner, const Node& outer) : turn(math::wrap_angle(outer.phi - inner.phi)) {
+    const float turn2 = turn * turn;
+    const float chord2 =
+        math::fma(inner.r * outer.r, turn2 * math::fma(turn2, -1.0F / 12, 1), math::square(outer.r - inner.r));
+    inverse_length = 1 / math::sqrt(chord2 * math::polynomial(turn2, 1.0F, 1.0F / 3, 1.0F / 15));
+  }
+
+  float curvature() const { return 2 * turn * inverse_length; }
+};
+
+/// dz over the transverse path.
+struct Slope {
+  float tau, variance;
+
+  static Slope between(const Node& inner, const Node& outer, const Arc& arc, const Link& link) {
+    const float tau = (outer.z - inner.z) * arc.inverse_length;
+    return {tau, link.variance_in_z(tau) * math::square(arc.inverse_length)};
+  }
+};
+
+struct alignas(16) Edge {
+  Slope slope;
+  Index inner, outer;
+};
+
+/// What the searches for edges and for their matches read.
+struct Search {
+  Nodes nodes;
+  const Interval* tau_limits;  ///< of each node's |tau|; null without cluster widths
+  const Link* links;
+  Cuts cuts;
+
+  bool widths_allow(Index inner, Index outer, float tau) const {
+    return tau_limits == nullptr || tau_limits[inner].within(tau_limits[outer]).holds(math::abs(tau));
+  }
+};
+
+}  // namespace twintrack::pixel

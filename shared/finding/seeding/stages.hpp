@@ -1,0 +1,87 @@
+// The stages that both pixel methods start with: nodes, then edges.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "shared/event/publish.hpp"
+#include "shared/finding/job.hpp"
+#include "shared/finding/seeding/binning.hpp"
+#include "shared/finding/seeding/find_edges.hpp"
+
+namespace twintrack::pixel {
+
+struct DescribeNode {
+  struct Row {
+    Index hit_index;
+    float phi, r;
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_index"), Field::real("phi"), Field::real("r")};
+    }
+  };
+  Nodes nodes;
+
+  Index event(Index i) const { return nodes.event_of(i); }
+  Row operator()(Index i) const { return {nodes.hit_index(i), nodes[i].phi, nodes[i].r}; }
+};
+
+struct DescribeEdge {
+  struct Row {
+    std::array<Index, 2> hits;
+    float tau;
+    static constexpr auto fields() { return std::array{Field::index("hits", 2), Field::real("tau")}; }
+  };
+  Nodes nodes;
+  const Edge* edges;
+
+  Index event(Index i) const { return nodes.event_of(edges[i].outer); }
+  Row operator()(Index i) const {
+    return {{nodes.hit_index(edges[i].inner), nodes.hit_index(edges[i].outer)}, edges[i].slope.tau};
+  }
+};
+
+/// A batch with its edges.
+struct LinkedBatch {
+  Search search;
+  Index event_count, node_count;
+  List<Edge> edges;  ///< by outer node
+};
+
+/// `edge_stage` is the method's word for the second stage.
+template <class Executor>
+LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const Model& model,
+                       const Batch& batch, const char* edge_stage) {
+  const Events& source = batch.events;
+  const bool has_widths = settings.widths.use && !source.width.empty();
+  ex.limit_work(settings.work, batch);
+  const std::vector<std::byte> packed = model.packed();
+  const auto* const layers = reinterpret_cast<const LayerModel*>(ex.upload(std::span(packed)));
+  const auto* const links = reinterpret_cast<const Link*>(layers + model.layers.size());
+  const auto* const events = reinterpret_cast<const EventModel*>(links + model.links.size());
+  const Hits hits{ex.upload(batch.slice(source.x)), ex.upload(batch.slice(source.y)), ex.upload(batch.slice(source.z)),
+                  ex.upload(batch.slice(source.layer)), has_widths ? ex.upload(batch.slice(source.width)) : nullptr};
+
+  const FieldShape field_shape = job.detector.field_map.upload(ex);
+
+  ex.stage("nodes");
+  const auto event_count = static_cast<Index>(batch.size()), count = static_cast<Index>(batch.hit_count());
+  auto* const unsorted = ex.template allocate<Node>(count);
+  auto* const cells = ex.template allocate<Index>(count);
+  ex.for_each(count, BinHits{hits, layers, events, event_count, unsorted, cells});
+  const Groups groups = ex.group(cells, count, model.cell_count);
+  auto* const sorted = ex.template allocate<Node>(count);
+  auto* const positions = ex.template allocate<Vector2>(count);
+  auto* const limits = has_widths ? ex.template allocate<Interval>(count) : nullptr;
+  ex.for_each(count, GatherNodes{hits, layers, settings.widths, groups.order, unsorted, sorted, positions, limits});
+  const Nodes nodes{sorted, positions, groups.order, groups.offsets, layers, events, field_shape};
+  if (job.dump_stages) dump_stage(ex, event_count, count, DescribeNode{nodes});
+
+  ex.stage(edge_stage);
+  const Search search{nodes, limits, links, Cuts(settings)};
+  const List<Edge> edges = ex.expand(count, FindEdges{search});
+  if (job.dump_stages) dump_stage(ex, event_count, edges.count, DescribeEdge{nodes, edges.items});
+  return {search, event_count, count, edges};
+}
+
+}  // namespace twintrack::pixel

@@ -1,0 +1,135 @@
+// A Kalman filter that moves from pad row to pad row, through the gas and between sectors.
+#pragma once
+
+#include "shared/finding/tpc/rows/packed_rows.hpp"
+#include "shared/fitting/kalman.hpp"
+#include "shared/fitting/material.hpp"
+
+namespace twintrack::tpc {
+
+inline constexpr float kAnyChi2 = 1e30F;
+
+/// The slopes of a track on a row's plane, and the variances that its cluster has there.
+struct Incidence {
+  float dy_dx, dz_dx;
+  float y_variance, z_variance;  ///< [mm^2]
+  float edge_from;               ///< a cluster with a larger |y| has the edge's variance too [mm]
+};
+
+/// Whatever the direction of the filter, its state describes a particle that moves outwards. Its steps are flattened,
+/// as compilers otherwise pass the state and the Jacobian through memory.
+struct RowFilter {
+  TrackState state;
+  Index sector;
+  float field;          ///< [T]
+  float z_offset;       ///< a hit's z is its w plus this times its side's sign; 0 with a trigger [mm]
+  bool drift_is_known;  ///< otherwise clusters get the errors of the longest drift
+  MaterialRates rates;  ///< per mm of path
+
+  /// Takes the scattering and, if `with_loss`, the energy loss from the present momentum.
+  void assume_momentum(const GasModel& gas, bool with_loss) {
+    constexpr float kPtWithoutField = 0.6F, kHighestPt = 100, kLowestPt = 0.01F;  // [GeV]
+    const float pt =
+        field == 0 ? kPtWithoutField : 1 / math::clamp(math::abs(state.q_over_pt), 1 / kHighestPt, 1 / kLowestPt);
+    const float momentum = pt * math::sqrt(math::fma(state.tan_lambda, state.tan_lambda, 1));
+    rates = with_loss ? material_rates(gas.medium, momentum, gas.mass)
+                      : MaterialRates{scattering_rate(momentum, gas.mass), 0};
+    rates.scattering *= gas.scattering_factor / gas.medium.radiation_length;
+    rates.momentum_loss /= gas.medium.radiation_length;
+  }
+
+  /// Forgets all but the parameters. The arguments are the new errors.
+  void loosen(float position, float sin_phi, float tan_lambda, float q_over_pt) {
+    state.covariance = {};
+    state.covariance(kY, kY) = state.covariance(kZ, kZ) = math::square(position);
+    state.covariance(kSinPhi, kSinPhi) = math::square(sin_phi);
+    state.covariance(kTanLambda, kTanLambda) = math::square(tan_lambda);
+    state.covariance(kQOverPt, kQOverPt) = math::square(q_over_pt);
+  }
+
+  /// False if the track would run nearly along the plane at `x` of its sector, where the covariance loses its meaning.
+  bool can_reach(float x) const {
+    constexpr float kSteepest = 0.985F;
+    return math::abs(math::fma(curvature_of(state.q_over_pt, field), x - state.x, state.sin_phi)) < kSteepest;
+  }
+
+  /// Moves to the plane at `x` of sector `target`. Fails, changing nothing, if the helix does not get there.
+  [[nodiscard, gnu::flatten]] bool move_to(const Geometry& geometry, Index target, float x) {
+    const float step = x - state.x;
+    if (geometry.azimuth_of(target) == geometry.azimuth_of(sector)) {
+      if (!propagate(state, x, field)) return false;
+    } else {
+      TrackState moved = state;
+      if (!transport(moved, geometry.frames[target], x, field)) return false;
+      state = moved;
+    }
+    sector = target;
+    const float path = step * path_per_thickness(state);
+    add_scattering(state, rates.scattering * math::abs(path));
+    // The loss is far too small to change the covariance.
+    state.q_over_pt = math::fma(state.q_over_pt, rates.momentum_loss * path, state.q_over_pt);
+    return true;
+  }
+
+  Incidence incidence(const Geometry& geometry, const RowPlane& row) const {
+    constexpr float kSteepest = 0.95F;  // sin(phi) beyond which clusters grow no further
+    const float sin_phi = math::clamp(state.sin_phi, -kSteepest, kSteepest);
+    const float secant = 1 / cos_from_sin(sin_phi);
+    const float dy_dx = sin_phi * secant, dz_dx = state.tan_lambda * secant;
+    const float drift = math::max(geometry.drift_length - (drift_is_known ? math::abs(state.z) : 0), 0.0F);
+    return {dy_dx, dz_dx, row.y.at(dy_dx * dy_dx, drift), row.z.at(dz_dx * dz_dx, drift),
+            row.half_width - geometry.edge_width};
+  }
+
+  float z_of(const Geometry& geometry, const PackedHit& hit) const {
+    return math::fma(geometry.side_of(hit.sector), z_offset, hit.w);
+  }
+
+  /// The hit, carried along the track on to its row's plane.
+  Measurement measure(const PackedRows& rows, const PackedHit& hit, const Incidence& at) const {
+    const float dx = rows.off_plane(hit), y = rows.y_of(hit);
+    return {math::fma(-dx, at.dy_dx, y), math::fma(-dx, at.dz_dx, z_of(rows.geometry, hit)),
+            at.y_variance + (math::abs(y) > at.edge_from ? rows.geometry.edge_variance : 0), at.z_variance};
+  }
+
+  /// Moves to a hit's row and measures the hit there.
+  [[nodiscard, gnu::flatten]] bool reach(const PackedRows& rows, Index hit, Measurement& measured) {
+    const PackedHit packed = rows.hits[hit];
+    const RowPlane row = rows.geometry.rows[rows.row_of[hit]];
+    if (!move_to(rows.geometry, packed.sector, row.x)) return false;
+    measured = measure(rows, packed, incidence(rows.geometry, row));
+    return true;
+  }
+
+  /// Adds the measurement unless its chi2 exceeds `max_chi2`, and adds that chi2 to `total`.
+  [[gnu::flatten]] bool accept(const Measurement& measured, float max_chi2, float& total) {
+    const Innovation innovation(state, measured);
+    const float chi2 = innovation.chi2();
+    if (!(chi2 <= max_chi2) || !update(state, measured, innovation)) return false;
+    total += chi2;
+    return true;
+  }
+};
+
+/// A filter on the plane of `hit` that heads along `direction`, a global unit vector. It has no covariance yet.
+inline RowFilter start_filter(const PackedRows& rows, Index hit, Vector2 direction, float field, float z_offset) {
+  constexpr float kSteepestStart = 0.98F;
+  const PackedHit packed = rows.hits[hit];
+  const Frame frame = rows.geometry.frames[packed.sector];
+  const float sin_phi = Vector2{frame.cos_alpha, frame.sin_alpha}.cross(direction);
+  RowFilter filter{{}, packed.sector, field, z_offset, !rows.geometry.continuous, {}};
+  filter.state.frame = frame;
+  filter.state.x = rows.geometry.rows[rows.row_of[hit]].x;
+  filter.state.y = rows.y_of(packed);
+  filter.state.z = filter.z_of(rows.geometry, packed);
+  filter.state.sin_phi = math::clamp(sin_phi, -kSteepestStart, kSteepestStart);
+  return filter;
+}
+
+/// A z offset that keeps a filter's numbers small, by putting `hit` at z = 0.
+inline float provisional_z_offset(const PackedRows& rows, Index hit) {
+  const PackedHit packed = rows.hits[hit];
+  return rows.geometry.continuous ? -rows.geometry.side_of(packed.sector) * packed.w : 0;
+}
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,90 @@
+// Joins sector tracks end to end: within a sector, between sectors and across the central electrode.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/finding/tpc/sector/extrapolate_tracks.hpp"
+
+namespace twintrack::tpc {
+
+/// The best offer to an end: the partner's number of hits above its inverted index. 0 if there is none.
+using Offer = std::uint64_t;
+
+/// One item for each open end. If a track continues it, the two make each other an offer.
+template <class Atomics>
+struct OfferLinks {
+  const SectorTrack* tracks;
+  const Index* open_ends;
+  const Extrapolation* of_end;
+  Offer* offers;  ///< one per end
+
+  Offer offer_of(Index track) const { return Offer{tracks[track].own_hits} << 32U | ~track; }
+
+  void operator()(Index i) const {
+    const Index end = open_ends[i], partner = of_end[end].partner;
+    if (partner == kNone) return;
+    const Index facing = direction_of_end(end) == Direction::kOutwards ? inner_end(partner) : outer_end(partner);
+    Atomics::max(offers + end, offer_of(partner));
+    Atomics::max(offers + facing, offer_of(end / 2));
+  }
+};
+
+/// Two tracks are linked if each is the other's best offer.
+struct TrackLinks {
+  const Offer* offers;
+
+  Index best(Index end) const { return ~static_cast<Index>(offers[end]); }
+  Index above(Index track) const {
+    const Index other = best(outer_end(track));
+    return other != kNone && best(inner_end(other)) == track ? other : kNone;
+  }
+  Index below(Index track) const {
+    const Index other = best(inner_end(track));
+    return other != kNone && best(outer_end(other)) == track ? other : kNone;
+  }
+};
+
+struct StartsMergedTrack {
+  TrackLinks links;
+
+  bool operator()(Index track) const { return links.below(track) == kNone; }
+};
+
+/// Lists the hits of linked sector tracks and of their extrapolations outwards, at most one in a row. One item for
+/// each innermost sector track.
+struct ListMergedHits {
+  using Item = Index;
+
+  const std::uint16_t* row_of;
+  SectorTracks sector;
+  Extrapolations ends;
+  TrackLinks links;
+  const Index* heads;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    Index next_row = 0;
+    const auto add_extrapolated = [&](Index end, Index row_limit) {
+      const Range rows = ends.of_end[end].rows;
+      for (Index row = math::max(rows.first, next_row); row < math::min(rows.last, row_limit); ++row) {
+        const Index hit = ends.hits_of_track(end / 2)[row];
+        if (hit == kNone) continue;
+        emit(hit);
+        next_row = row + 1;
+      }
+    };
+    for (Index track = heads[i]; track != kNone;) {
+      const Index above = links.above(track);
+      add_extrapolated(inner_end(track), kNone);
+      const HitSpan hits = hits_of(sector.hits, track);
+      for (Index k = 0; k < hits.size; ++k) {
+        if (row_of[hits[k]] >= next_row) emit(hits[k]);
+      }
+      next_row = sector.tracks[track].rows.last;
+      add_extrapolated(outer_end(track), above == kNone ? kNone : sector.tracks[above].rows.first);
+      track = above;
+    }
+  }
+};
+
+}  // namespace twintrack::tpc

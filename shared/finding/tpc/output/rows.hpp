@@ -1,0 +1,172 @@
+// The rows of the output tables, with indices that count from their event's start.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "shared/finding/tpc/merger/link_legs.hpp"
+#include "shared/finding/tpc/merger/link_tracks.hpp"
+
+namespace twintrack::tpc {
+
+/// A fitted track and, for a looper, the legs that follow it.
+struct FinalTrack {
+  Index fitted;
+  Index legs;
+  bool towards_higher_w;
+};
+
+struct FinalTracks {
+  PackedRows rows;
+  List<Index> hit_lists;
+  const FittedTrack* fitted;
+  LegLinks links;
+};
+
+/// One item for each fitted track. A looper is listed at its first leg: it is taken to fly away from the electrode.
+struct ListFinalTracks {
+  using Item = FinalTrack;
+
+  FinalTracks tracks;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    const LegLinks& links = tracks.links;
+    if (tracks.fitted[i].hit_count == 0 || links.lower(i) != kNone) return;
+    Index last = i, legs = 1;
+    for (; links.higher(last) != kNone; ++legs) last = links.higher(last);
+    const Geometry& geometry = tracks.rows.geometry;
+    const float height = geometry.continuous
+                             ? geometry.side_of(tracks.rows.hits[hits_of(tracks.hit_lists, i).front()].sector)
+                             : tracks.fitted[i].outer.z + tracks.fitted[last].outer.z;
+    emit(FinalTrack{height >= 0 ? i : last, legs, height >= 0});
+  }
+};
+
+/// One item for each final track. Every second leg runs inwards.
+struct ListFinalHits {
+  using Item = Index;
+
+  FinalTracks tracks;
+  const FinalTrack* finals;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    const FinalTrack track = finals[i];
+    for (Index leg = 0, fitted = track.fitted; leg < track.legs; ++leg) {
+      const HitSpan hits{hits_of(tracks.hit_lists, fitted).hits, tracks.fitted[fitted].hit_count};
+      const Direction direction = leg % 2 == 0 ? Direction::kOutwards : Direction::kInwards;
+      for (Index k = 0; k < hits.size; ++k) emit(hits[hits.place(k, direction)]);
+      fitted = track.towards_higher_w ? tracks.links.higher(fitted) : tracks.links.lower(fitted);
+    }
+  }
+};
+
+struct DescribeFinalTrack {
+  using Row = TrackRow;
+
+  const EventInfo* events;
+  const FittedTrack* fitted;
+  const FinalTrack* finals;
+  const Index* hit_offsets;
+
+  Index event(Index i) const { return fitted[finals[i].fitted].event; }
+  Row operator()(Index i) const {
+    const FittedTrack& track = fitted[finals[i].fitted];
+    const Index first_track = partition_point({0, i}, [&](Index other) { return event(other) < track.event; });
+    const float field = events[track.event].field;
+    const Index parameters = (field == 0 ? 4 : 5) + (track.allowed.crosses_electrode ? 1 : 0);
+    return {hit_offsets[i] - hit_offsets[first_track],
+            hit_offsets[i + 1] - hit_offsets[i],
+            0,
+            kNone,
+            track.chi2,
+            static_cast<std::int32_t>(2 * track.hit_count - parameters),
+            stored(track.inner, field),
+            stored(track.outer, field)};
+  }
+};
+
+/// The table "tpc_tracks", which has a row for each of "tracks".
+struct DescribeTpcTrack {
+  struct Row {
+    Index legs;
+    Index fitted_hits;       ///< those of the first leg, which come first
+    float z_offset;          ///< what the track's time adds to the z of its first hit [mm]
+    float time;              ///< of the collision [ns]
+    float earliest, latest;  ///< the times that keep the track in its drift volume [ns]
+    static constexpr auto fields() {
+      return std::array{Field::index("legs"), Field::index("fitted_hits"), Field::real("z_offset"),
+                        Field::real("time"),  Field::real("time_min"),     Field::real("time_max")};
+    }
+  };
+  FinalTracks tracks;
+  const FinalTrack* finals;
+
+  Index event(Index i) const { return tracks.fitted[finals[i].fitted].event; }
+  Row operator()(Index i) const {
+    const Geometry& geometry = tracks.rows.geometry;
+    const FittedTrack& track = tracks.fitted[finals[i].fitted];
+    if (!geometry.continuous) return {finals[i].legs, track.hit_count, 0, 0, 0, 0};
+    const auto time_of = [&](float offset) { return (offset - geometry.drift_length) / geometry.drift_velocity; };
+    const float side = geometry.side_of(tracks.rows.hits[hits_of(tracks.hit_lists, finals[i].fitted).front()].sector);
+    return {finals[i].legs,
+            track.hit_count,
+            side * (track.z_offset - geometry.drift_length),
+            time_of(track.z_offset),
+            time_of(track.allowed.lowest),
+            time_of(track.allowed.highest)};
+  }
+};
+
+struct DescribeListedHit {
+  using Row = TrackHitRow;
+
+  PackedRows rows;
+  const Index* hits;
+
+  Index event(Index i) const { return rows.event_of(hits[i]); }
+  Row operator()(Index i) const { return {rows.input_index(hits[i])}; }
+};
+
+/// A row of the table "sectors".
+struct SectorCounts {
+  Index local_tracks = 0;         ///< sector tracks whose first hit is here
+  Index extrapolated_tracks = 0;  ///< pieces of free hits here, found from a sector track of another sector
+  static constexpr auto fields() {
+    return std::array{Field::index("local_tracks"), Field::index("extrapolated_tracks")};
+  }
+};
+
+/// One item for each sector track.
+template <class Atomics>
+struct CountSectorTracks {
+  PackedRows rows;
+  SectorTracks sector;
+  const Extrapolation* of_end;
+  SectorCounts* counts;
+
+  void operator()(Index i) const {
+    const Geometry& geometry = rows.geometry;
+    SectorCounts* const of_event = counts + sector.tracks[i].event * 2 * geometry.sectors;
+    const Index own = rows.hits[hits_of(sector.hits, i).front()].sector;
+    Atomics::add(&of_event[own].local_tracks, 1);
+    for (Index end = inner_end(i); end <= outer_end(i); ++end) {
+      const Index reached = of_end[end].sector;
+      if (reached == kNone || geometry.slice_of(0, reached) == geometry.slice_of(0, own)) continue;
+      Atomics::add(&of_event[reached].extrapolated_tracks, 1);
+    }
+  }
+};
+
+struct DescribeSector {
+  using Row = SectorCounts;
+
+  const SectorCounts* counts;
+  Index per_event;
+
+  Index event(Index i) const { return i / per_event; }
+  Row operator()(Index i) const { return counts[i]; }
+};
+
+}  // namespace twintrack::tpc

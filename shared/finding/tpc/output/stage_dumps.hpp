@@ -1,0 +1,185 @@
+// The rows of the tables that --dump-stages adds. Hits are named by their position within their event.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "shared/finding/tpc/output/rows.hpp"
+#include "shared/finding/tpc/sector/find_start_hits.hpp"
+
+namespace twintrack::tpc {
+
+struct DescribePackedHit {
+  struct Row {
+    Index hit_index, sector, row;
+    std::int32_t y, off_plane;
+    float w;
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_index"), Field::index("sector"),      Field::index("row"),
+                        Field::integer("y"),       Field::integer("off_plane"), Field::real("w")};
+    }
+  };
+  PackedRows rows;
+
+  Index event(Index i) const { return rows.event_of(i); }
+  Row operator()(Index i) const {
+    const PackedHit hit = rows.hits[i];
+    return {rows.input_index(i), hit.sector, rows.row_of[i], hit.y, hit.off_plane, hit.w};
+  }
+};
+
+struct DescribeLinks {
+  struct Row {
+    Index hit_index, down, up;
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_index"), Field::index("down"), Field::index("up")};
+    }
+  };
+  PackedRows rows;
+  const Index* seeds;
+  const Links* links;
+
+  Index event(Index i) const { return rows.event_of(seeds[i]); }
+  Row operator()(Index i) const {
+    return {rows.input_index(seeds[i]), rows.input_index(links[i].down), rows.input_index(links[i].up)};
+  }
+};
+
+struct DescribeTracklet {
+  struct Row {
+    Index weight;
+    Index first_row, row_count;
+    static constexpr auto fields() {
+      return std::array{Field::index("weight"), Field::index("first_row"), Field::index("row_count")};
+    }
+  };
+  const Tracklet* tracklets;
+
+  Index event(Index i) const { return tracklets[i].event; }
+  Row operator()(Index i) const { return {tracklets[i].weight, tracklets[i].rows.first, tracklets[i].rows.size()}; }
+};
+
+/// One item for each tracklet.
+struct ListTrackletHits {
+  using Item = Index;
+
+  const Tracklet* tracklets;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    for (Index row = tracklets[i].rows.first; row < tracklets[i].rows.last; ++row) {
+      if (tracklets[i].hit_of_row[row] != kNone) emit(tracklets[i].hit_of_row[row]);
+    }
+  }
+};
+
+struct DescribeHitWeight {
+  struct Row {
+    Index hit_index, weight;
+    static constexpr auto fields() { return std::array{Field::index("hit_index"), Field::index("weight")}; }
+  };
+  PackedRows rows;
+  const Claim* claims;
+
+  Index event(Index i) const { return rows.event_of(i); }
+  Row operator()(Index i) const { return {rows.input_index(i), static_cast<Index>(claims[i] >> 32U)}; }
+};
+
+struct DescribeSectorTrack {
+  struct Row {
+    Index sector, first_row, hit_count, own_hits;
+    std::array<Index, 2> extrapolated_hits;  ///< inwards and outwards
+    std::array<Index, 2> partners;           ///< the first hit of the track that each extrapolation ran into
+    static constexpr auto fields() {
+      return std::array{Field::index("sector"),
+                        Field::index("first_row"),
+                        Field::index("hit_count"),
+                        Field::index("own_hits"),
+                        Field::index("extrapolated_hits", 2),
+                        Field::index("partners", 2)};
+    }
+  };
+  PackedRows rows;
+  SectorTracks sector;
+  const Extrapolation* of_end;
+
+  Index event(Index i) const { return sector.tracks[i].event; }
+  Row operator()(Index i) const {
+    const auto first_hit = [&](Index track) {
+      return track == kNone ? kNone : rows.input_index(hits_of(sector.hits, track).front());
+    };
+    const HitSpan hits = hits_of(sector.hits, i);
+    const Extrapolation inner = of_end[inner_end(i)], outer = of_end[outer_end(i)];
+    return {rows.hits[hits.front()].sector,
+            sector.tracks[i].rows.first,
+            hits.size,
+            sector.tracks[i].own_hits,
+            {inner.hit_count, outer.hit_count},
+            {first_hit(inner.partner), first_hit(outer.partner)}};
+  }
+};
+
+/// A hit of any list of tracks.
+struct DescribeHitOfTrack {
+  struct Row {
+    Index first_hit;  ///< of its track
+    Index hit_index;
+    static constexpr auto fields() { return std::array{Field::index("first_hit"), Field::index("hit_index")}; }
+  };
+  PackedRows rows;
+  List<Index> hit_lists;
+  Count tracks;
+
+  Index event(Index i) const { return rows.event_of(hit_lists[i]); }
+  Row operator()(Index i) const {
+    const Index first = hit_lists.of(parent_of(i, hit_lists.offsets, tracks.value())).first;
+    return {rows.input_index(hit_lists[first]), rows.input_index(hit_lists[i])};
+  }
+};
+
+/// The event of each merged track, from its hits before any were taken away.
+struct MergedEvents {
+  PackedRows rows;
+  List<Index> hit_lists;
+
+  Index of(Index track) const { return rows.event_of(hit_lists[hit_lists.of(track).first]); }
+};
+
+/// One row for each merged track, all zero if its fit has failed.
+struct DescribeFit {
+  struct Row {
+    Index hit_count;
+    float chi2, z_offset;
+    std::array<float, 2> q_over_pt;  ///< at the inner and the outer end
+    static constexpr auto fields() {
+      return std::array{Field::index("hit_count"), Field::real("chi2"), Field::real("z_offset"),
+                        Field::real("q_over_pt", 2)};
+    }
+  };
+  MergedEvents events;
+  const FittedTrack* fitted;
+
+  Index event(Index i) const { return events.of(i); }
+  Row operator()(Index i) const {
+    const FittedTrack& track = fitted[i];
+    if (track.hit_count == 0) return {};
+    return {track.hit_count, track.chi2, track.z_offset, {track.inner.q_over_pt, track.outer.q_over_pt}};
+  }
+};
+
+/// One row for each merged track.
+struct DescribeLegLink {
+  struct Row {
+    std::int32_t next_leg;  ///< the rows from this one to the leg at higher w; 0 for none
+    static constexpr auto fields() { return std::array{Field::integer("next_leg")}; }
+  };
+  MergedEvents events;
+  LegLinks links;
+
+  Index event(Index i) const { return events.of(i); }
+  Row operator()(Index i) const {
+    return {links.higher(i) == kNone ? 0 : static_cast<std::int32_t>(links.higher(i) - i)};
+  }
+};
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,110 @@
+// The stages of the `tpc` method, in order. docs/tpc.md describes them.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+
+#include "shared/finding/job.hpp"
+#include "shared/finding/tpc/merger/isolate_hits.hpp"
+#include "shared/finding/tpc/sector/stage.hpp"
+
+namespace twintrack::tpc {
+
+/// Returns the hits of each merged track, and sets their number.
+template <class Executor>
+List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutput& found, Count& merged_count) {
+  ex.stage("merged_hits");
+  Offer* const offers = ex.filled(std::size_t{2} * found.track_count, Offer{0});
+  ex.for_each(found.open_ends.count, OfferLinks<typename Executor::Atomics>{
+                                         found.sector.tracks.items, found.open_ends.items, found.ends.of_end, offers});
+  const List<Index> heads = ex.compact(found.track_count, StartsMergedTrack{{offers}});
+  merged_count = heads.count;
+  return ex.expand(heads.count, ListMergedHits{rows.row_of, found.sector, found.ends, {offers}, heads.items});
+}
+
+/// `overlaps` has room for a value per hit.
+template <class Executor>
+List<Index> isolate_hits(Executor& ex, const PackedRows& rows, Index hit_count, const List<Index>& hits, Count count,
+                         const IsolationSettings& reach, Index* overlaps) {
+  ex.stage("isolated_hits");
+  ex.for_each(hit_count, FlagCrowdedHits{rows, reach, overlaps});
+  ex.for_each(count, FlagHitsAtGaps<typename Executor::Atomics>{rows, hits, reach, overlaps});
+  return ex.expand(count, ListIsolatedHits{hits, overlaps});
+}
+
+template <class Executor>
+const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
+                              const GasModel& gas, FieldShape field_shape, const Settings& settings) {
+  ex.stage("final_fit");
+  auto* const fitted = ex.template allocate<FittedTrack>(count.bound);
+  const auto scratch = ex.scratch();
+  auto* const predictions = ex.template allocate<Prediction>(hits.count.bound);
+  ex.for_each(count, FitMergedTracks{rows, hits, gas, field_shape, settings.max_hit_chi2, settings.min_hits,
+                                     predictions, fitted});
+  return fitted;
+}
+
+template <class Executor>
+LegLinks link_legs(Executor& ex, const PackedRows& rows, const List<Index>& hits, const FittedTrack* fitted,
+                   Count count, const MergerSettings& settings) {
+  ex.stage("loopers");
+  Index* const wanted = ex.filled(count.bound, kNone);
+  LegBid* const bids = ex.filled(count.bound, kNoLegBid);
+  if (!settings.loopers) return {wanted, bids};
+  const auto scratch = ex.scratch();
+  const List<Leg> legs = ex.expand(count, FindLegs{rows, hits, fitted});
+  auto* const keys = ex.template allocate<LegKey>(legs.count.bound);
+  ex.for_each(legs.count, KeyLegs{legs.items, keys});
+  const Sorted<LegKey> sorted = ex.sort(keys, legs.count, 32 + std::bit_width(2 * rows.events.count));
+  ex.for_each(legs.count, MatchLegs<typename Executor::Atomics>{legs, sorted, settings, wanted, bids});
+  return {wanted, bids};
+}
+
+template <class Executor>
+void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count, const SectorOutput& found) {
+  ex.stage("output");
+  const PackedRows& rows = tracks.rows;
+  const Index events = rows.events.count, sectors = 2 * rows.geometry.sectors;
+  const List<FinalTrack> finals = ex.expand(fitted_count, ListFinalTracks{tracks});
+  const List<Index> hits = ex.expand(finals.count, ListFinalHits{tracks, finals.items});
+  SectorCounts* const counts = ex.filled(events * sectors, SectorCounts{});
+  ex.for_each(found.track_count,
+              CountSectorTracks<typename Executor::Atomics>{rows, found.sector, found.ends.of_end, counts});
+  publish(ex, "sectors", events, events * sectors, DescribeSector{counts, sectors});
+  publish(ex, "tracks", events, finals.count,
+          DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets});
+  publish(ex, "tpc_tracks", events, finals.count, DescribeTpcTrack{tracks, finals.items});
+  publish(ex, "track_hits", events, hits.count, DescribeListedHit{rows, hits.items});
+}
+
+template <class Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& batch) {
+  const Chamber& chamber = job.detector.chamber;
+  const auto hit_count = static_cast<Index>(batch.hit_count());
+  SpareBuffers spare{};
+  ex.limit_work(settings.work, batch);
+  const FieldShape field_shape = job.detector.field_map.upload(ex);
+  const PackedRows rows = pack_rows(ex, chamber, batch, spare);
+  if (job.dump_stages) dump_stage(ex, rows.events.count, hit_count, DescribePackedHit{rows});
+
+  const GasModel finding_gas = make_gas_model(chamber, settings.mass, false, settings.follow.scattering_scale);
+  const SectorOutput found = SectorTracker(ex, settings, finding_gas, rows, hit_count, spare, job.dump_stages).run();
+
+  Count merged;
+  List<Index> hits = merge_tracks(ex, rows, found, merged);
+  const MergedEvents events{rows, hits};
+  if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
+  if (settings.isolation.is_on()) {
+    hits = isolate_hits(ex, rows, hit_count, hits, merged, settings.isolation, spare.narrow);
+    if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
+  }
+
+  const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
+  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, field_shape, settings);
+  if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
+  const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
+  if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});
+  publish_tracks(ex, {rows, hits, fitted, legs}, merged, found);
+}
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,61 @@
+#include "shared/finding/tpc/rows/geometry.hpp"
+
+namespace twintrack::tpc {
+namespace {
+
+float half_width_at(const Chamber& chamber, float x) {
+  const math::SinCos edge = math::sincos(static_cast<float>(chamber.sector_angle() / 2));
+  return x * edge.sin / edge.cos;
+}
+
+}  // namespace
+
+std::vector<RowPlane> row_planes(const Chamber& chamber) {
+  std::vector<RowPlane> planes;
+  for (const PadRow& row : chamber.rows) {
+    const float pitch = row.pitch / ClusterError::kReferencePitch;
+    const auto variance = [&](const ClusterError& error) {
+      return RowVariance{math::square(error.constant), math::square(error.angular) * pitch,
+                         math::square(error.diffusion) / (pitch * chamber.drift_length)};
+    };
+    planes.push_back({row.x, half_width_at(chamber, row.x), variance(chamber.sigma_y), variance(chamber.sigma_z)});
+  }
+  return planes;
+}
+
+std::vector<Frame> sector_frames(const Chamber& chamber) {
+  std::vector<Frame> frames;
+  for (Index sector = 0; sector < 2 * chamber.sectors; ++sector) {
+    const math::SinCos turn = math::sincos(static_cast<float>(chamber.angle_of(sector)));
+    frames.push_back({turn.cos, turn.sin});
+  }
+  return frames;
+}
+
+Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Frame* frames) {
+  constexpr float kYSteps = 32000, kXSteps = 126;  // a little under what 16 and 8 bits hold
+  const float widest = half_width_at(chamber, chamber.rows.back().x) + chamber.max_off_plane;
+  return {rows,
+          frames,
+          static_cast<Index>(chamber.rows.size()),
+          chamber.sectors,
+          continuous,
+          chamber.drift_length,
+          chamber.drift_velocity,
+          chamber.dead_edge,
+          chamber.edge.width,
+          math::square(chamber.edge.sigma),
+          widest / kYSteps,
+          chamber.snap_to_row ? 0 : chamber.max_off_plane / kXSteps};
+}
+
+GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale) {
+  // Those of neon. The loss in any other drift gas of the same density is within about 15%.
+  constexpr float kStoppingPerDensity = 1.522e-5F, kExcitationEnergy = 137e-9F, kDensityOffset = 11.9F;
+  const Medium gas{chamber.gas_radiation_length, energy_loss ? kStoppingPerDensity * chamber.gas_density : 0,
+                   kExcitationEnergy, kDensityOffset};
+  const float thickness = chamber.gas_thickness();
+  return {gas, mass, math::square(scattering_scale) * scattering_variance(1, thickness) / thickness};
+}
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,77 @@
+// A chamber as kernels see it.
+#pragma once
+
+#include <vector>
+
+#include "shared/core/math.hpp"
+#include "shared/core/types.hpp"
+#include "shared/fitting/material.hpp"
+#include "shared/fitting/state.hpp"
+#include "shared/geometry/chamber.hpp"
+
+namespace twintrack::tpc {
+
+/// A ClusterError worked out for one row.
+struct RowVariance {
+  float constant;    ///< [mm^2]
+  float per_slope2;  ///< [mm^2]
+  float per_drift;   ///< [mm]
+
+  float at(float slope2, float drift) const {
+    return math::fma(per_slope2, slope2, math::fma(per_drift, drift, constant));
+  }
+};
+
+struct alignas(16) RowPlane {
+  float x;           ///< [mm]
+  float half_width;  ///< up to the next sector [mm]
+  RowVariance y, z;
+};
+
+struct Geometry {
+  const RowPlane* rows;
+  const Frame* frames;  ///< of each sector, on both sides
+  Index row_count;
+  Index sectors;  ///< on one side
+  bool continuous;
+  float drift_length;    ///< [mm]
+  float drift_velocity;  ///< [mm/ns]
+  float dead_edge;       ///< [mm]
+  float edge_width;      ///< [mm]
+  float edge_variance;   ///< [mm^2]
+  float y_unit, x_unit;  ///< of packed coordinates; x_unit is 0 if hits belong on their rows' planes [mm]
+
+  /// 1 for a sector that reads out z > 0, and -1 for the others.
+  float side_of(Index sector) const { return sector < sectors ? 1.0F : -1.0F; }
+  Index azimuth_of(Index sector) const { return sector < sectors ? sector : sector - sectors; }
+  Index opposite(Index sector) const { return sector < sectors ? sector + sectors : sector - sectors; }
+  /// The next sector on the same side, towards positive or negative local y.
+  Index adjacent(Index sector, bool anticlockwise) const {
+    const Index azimuth = azimuth_of(sector);
+    if (anticlockwise) return azimuth + 1 == sectors ? sector - azimuth : sector + 1;
+    return azimuth == 0 ? sector + sectors - 1 : sector - 1;
+  }
+
+  /// A slice is the volume in which sector tracking works. With a trigger z is known, so that two opposite sectors
+  /// form one slice, and tracks pass the central electrode unhindered.
+  Index slices_per_event() const { return continuous ? 2 * sectors : sectors; }
+  Index slice_of(Index event, Index sector) const {
+    return event * slices_per_event() + (continuous ? sector : azimuth_of(sector));
+  }
+};
+
+/// The gas, and the particle that is assumed to cross it.
+struct GasModel {
+  Medium medium;
+  float mass;  ///< [GeV]
+  /// Multiplies the scattering variance. Highland's logarithm belongs to the whole gas, not to each step.
+  float scattering_factor;
+};
+
+std::vector<RowPlane> row_planes(const Chamber& chamber);
+std::vector<Frame> sector_frames(const Chamber& chamber);
+/// `rows` and `frames` are the device's copies of the two lists above.
+Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Frame* frames);
+GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale);
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,85 @@
+// A batch's hits, packed and ordered by event, slice, row and grid cell. Kernels name a hit by its place in this order.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/core/ledger.hpp"
+#include "shared/event/event_view.hpp"
+#include "shared/finding/tpc/rows/geometry.hpp"
+#include "shared/fitting/circle.hpp"
+
+namespace twintrack::tpc {
+
+struct alignas(8) PackedHit {
+  /// With a trigger, z. Without, z less the side's sign times the track's z offset: that is the drift velocity times
+  /// the hit's time, negative on the side z > 0 [mm].
+  float w;
+  std::int16_t y;         ///< local, in Geometry::y_unit
+  std::int8_t off_plane;  ///< local x less the row's, in Geometry::x_unit
+  std::uint8_t sector;
+};
+
+/// Covers one row of one slice with about as many cells as it has hits. y runs fastest.
+struct alignas(16) RowGrid {
+  float y_start, y_scale;  ///< [mm], [cells/mm]
+  float w_start, w_scale;
+  Index y_cells, w_cells;
+  Index first_cell;
+  float off_plane;  ///< the most of any of its hits [mm]
+
+  Index y_cell(float y) const { return math::clamped_bin((y - y_start) * y_scale, y_cells); }
+  Index w_cell(float w) const { return math::clamped_bin((w - w_start) * w_scale, w_cells); }
+};
+
+/// A rectangle on a row's plane [mm].
+struct Window {
+  float y, half_y;
+  float w, half_w;
+};
+
+struct PackedRows {
+  Geometry geometry;
+  EventView events;
+  const PackedHit* hits;
+  const std::uint16_t* row_of;
+  const RowGrid* grids;
+  Groups cells;  ///< its order holds each hit's position in the input
+
+  float y_of(const PackedHit& hit) const { return static_cast<float>(hit.y) * geometry.y_unit; }
+  float off_plane(const PackedHit& hit) const { return static_cast<float>(hit.off_plane) * geometry.x_unit; }
+  RowGrid grid(Index slice, Index row) const { return grids[slice * geometry.row_count + row]; }
+  Index event_of(Index hit) const { return events.event_of_hit(hit); }
+  /// The hit's position among its event's hits, as they were given.
+  Index input_index(Index hit) const {
+    return hit == kNone ? kNone : cells.order[hit] - events.first_hit[event_of(hit)];
+  }
+
+  Vector2 global_position(Index hit) const {
+    const PackedHit packed = hits[hit];
+    const Frame frame = geometry.frames[packed.sector];
+    const float x = geometry.rows[row_of[hit]].x + off_plane(packed), y = y_of(packed);
+    return {math::fma(x, frame.cos_alpha, -y * frame.sin_alpha), math::fma(x, frame.sin_alpha, y * frame.cos_alpha)};
+  }
+
+  /// For an item that starts from this hit.
+  auto meter(const Ledger& ledger, Index hit) const {
+    return Meter(ledger, math::ordered_bits(hits[hit].w) + static_cast<std::uint16_t>(hits[hit].y),
+                 [this, hit] { return event_of(hit); });
+  }
+
+  /// Calls `visit(hit, packed)`, in increasing order, for every hit inside the window and for some near it.
+  template <class Work, class Visit>
+  void for_each_near(const RowGrid& grid, const Window& window, Work& work, Visit visit) const {
+    constexpr Steps kStepsPerRun = 8, kStepsPerHit = 2;
+    const Index first_y = grid.y_cell(window.y - window.half_y), last_y = grid.y_cell(window.y + window.half_y);
+    const Index last_w = grid.w_cell(window.w + window.half_w);
+    for (Index w = grid.w_cell(window.w - window.half_w); w <= last_w; ++w) {
+      const Index* const offsets = cells.offsets + grid.first_cell + w * grid.y_cells;
+      const Range run{offsets[first_y], offsets[last_y + 1]};
+      if (!work.spend(kStepsPerRun + kStepsPerHit * run.size())) return;
+      for (Index hit = run.first; hit < run.last; ++hit) visit(hit, PackedHit{hits[hit]});
+    }
+  }
+};
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,55 @@
+// Uploads a batch and packs its rows.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "shared/core/errors.hpp"
+#include "shared/finding/tpc/rows/binning.hpp"
+
+namespace twintrack::tpc {
+
+/// Buffers that packing has finished with, and later stages take over.
+struct SpareBuffers {
+  Index* narrow;        ///< one value per hit
+  std::uint64_t* wide;  ///< likewise
+};
+
+template <class Executor>
+PackedRows pack_rows(Executor& ex, const Chamber& chamber, const Batch& batch, SpareBuffers& spare) {
+  const Events& source = batch.events;
+  const bool continuous = !source.time.empty();
+  const RowPlane* const planes = ex.upload(std::span<const RowPlane>(row_planes(chamber)));
+  const Frame* const frames = ex.upload(std::span<const Frame>(sector_frames(chamber)));
+  const Geometry geometry = make_geometry(chamber, continuous, planes, frames);
+  const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
+  if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
+  const EventView events = upload_events(ex, batch);
+  const InputHits input{ex.upload(batch.slice(source.x)), ex.upload(batch.slice(source.y)),
+                        ex.upload(batch.slice(continuous ? source.time : source.z)),
+                        ex.upload(batch.slice(source.layer)), ex.upload(batch.slice(source.sector))};
+
+  ex.stage("packed_rows");
+  const auto hit_count = static_cast<Index>(batch.hit_count());
+  const auto grid_count = static_cast<Index>(all_grids);
+  auto* const unsorted = ex.template allocate<PackedHit>(hit_count);
+  auto* const keys = ex.template allocate<Index>(hit_count);
+  auto* const grids = ex.template allocate<RowGrid>(grid_count);
+  auto* const first_cells = ex.template allocate<Index>(grid_count + 1);
+  RowExtent* const extents = ex.filled(grid_count, RowExtent{});
+  ex.for_each(hit_count, PackHits<typename Executor::Atomics>{geometry, events, input, unsorted, keys, extents});
+  ex.for_each(grid_count, SizeRowGrids{geometry, extents, grids, first_cells});
+  const Count cell_count = ex.scan(first_cells, grid_count, hit_count + grid_count);
+  ex.for_each(grid_count, PlaceRowGrids{first_cells, grids});
+  ex.for_each(hit_count, FindCellOfHit{unsorted, grids, geometry.y_unit, keys});
+  const Groups cells = ex.group(keys, hit_count, cell_count);
+
+  auto* const hits = ex.template allocate<PackedHit>(hit_count);
+  auto* const row_of = ex.template allocate<std::uint16_t>(hit_count);
+  ex.for_each(hit_count, GatherPackedHits{cells.order, unsorted, input.row, hits, row_of});
+  static_assert(sizeof(PackedHit) == sizeof(std::uint64_t));
+  spare = {keys, reinterpret_cast<std::uint64_t*>(unsorted)};
+  return {geometry, events, hits, row_of, grids, cells};
+}
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,128 @@
+// Grows each start hit into a tracklet, with one hit or a gap in each row of its slice, and lets it claim its hits.
+#pragma once
+
+#include <cstddef>
+
+#include "shared/finding/tpc/filter/follow.hpp"
+#include "shared/finding/tpc/sector/find_neighbours.hpp"
+
+namespace twintrack::tpc {
+
+struct Tracklet {
+  const Index* hit_of_row;  ///< valid within `rows`
+  Range rows;               ///< empty if the tracklet is too short
+  Index event;
+  Index slice;
+  Index weight;  ///< rises with each hit, and falls with chi2
+};
+
+/// Tracklets are numbered through all passes. Of two with equal weights, the earlier gets the hit.
+inline Claim claim_of(const Tracklet& tracklet, Index number) { return Claim{tracklet.weight} << 32U | ~number; }
+
+/// One item for each start hit.
+struct ConstructTracklets {
+  PackedRows rows;
+  const Index* start_hits;
+  const Index* next_hit;
+  GasModel gas;
+  FollowSettings settings;
+  float min_pt;
+  Index min_hits;
+  Index* hit_of_row;  ///< a whole slice's rows for each item
+  Tracklet* tracklets;
+
+  RowFilter start(Index first, float field) const {
+    constexpr float kPosition = 10, kPhi = 0.3F, kTanLambda = 1;  // the first errors
+    constexpr float kNominalField = 0.5F, kWeakestField = 0.05F;  // [T]
+    const Index second = next_hit[first];
+    const Index ahead = next_hit[second] != kNone ? next_hit[second] : second;
+    const Vector2 chord = chord_between(rows.global_position(first), rows.global_position(ahead));
+    const float per_length = 1 / math::max(chord.length(), 1.0F);
+    RowFilter filter = start_filter(rows, first, chord * per_length, field, provisional_z_offset(rows, first));
+    filter.state.tan_lambda = (rows.hits[ahead].w - rows.hits[first].w) * per_length;
+    filter.loosen(kPosition, kPhi * cos_from_sin(filter.state.sin_phi), kTanLambda,
+                  kNominalField / (min_pt * math::max(math::abs(field), kWeakestField)));
+    return filter;
+  }
+
+  /// Near its apex a helix is too far from linear for the filter to turn round there. Extrapolation adds those hits.
+  static bool nears_apex(const RowFilter& filter) {
+    constexpr float kSteepestTurn = 0.88F;
+    const float bend = curvature_of(filter.state.q_over_pt, filter.field);
+    return math::abs(filter.state.sin_phi) > kSteepestTurn && bend * filter.state.sin_phi > 0;
+  }
+
+  void operator()(Index i, const Ledger& ledger) const {
+    constexpr float kTurnInflation = 16;  // the way back meets the same hits again, so it must trust them less
+    constexpr float kWeightPerChi2 = 256;
+    const Index first = start_hits[i], event = rows.event_of(first);
+    Index* const own = hit_of_row + std::size_t{i} * rows.geometry.row_count;
+    Tracklet& tracklet = tracklets[i];
+    tracklet = {own, {0, 0}, event, rows.geometry.slice_of(event, rows.hits[first].sector), 0};
+
+    auto work = rows.meter(ledger, first);
+
+    // Along the chain, for as long as it fits.
+    RowFilter filter = start(first, rows.events.info[event].field);
+    float chi2 = 0;
+    Index top = first;
+    for (Index hit = first; hit != kNone && !nears_apex(filter); hit = next_hit[hit]) {
+      Measurement measured;
+      if (!filter.reach(rows, hit, measured) || !filter.accept(measured, settings.max_chi2, chi2)) break;
+      top = hit;
+      filter.assume_momentum(gas, false);
+    }
+    const auto any_hit = [](Index /*hit*/) { return true; };
+    Index latest = rows.row_of[top];
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest + 1, Direction::kOutwards, chi2, work, any_hit,
+                              [&](Index row, Index hit) {
+                                if (hit == kNone) return true;
+                                if (row - latest <= kNearRows) top = hit;
+                                latest = row;
+                                return !nears_apex(filter);
+                              });
+
+    // Back in from the outermost hit, choosing every other hit afresh.
+    Measurement outermost;
+    if (!filter.reach(rows, top, outermost)) return;
+    for (float& element : filter.state.covariance.packed) element *= kTurnInflation;
+    chi2 = 0;
+    if (!filter.accept(outermost, kAnyChi2, chi2)) return;
+    latest = rows.row_of[top];
+    own[latest] = top;
+    Index count = 1;
+    Range span{latest, latest + 1};
+    follow<Reach::kOwnSector>(rows, gas, settings, event, filter, latest - 1, Direction::kInwards, chi2, work, any_hit,
+                              [&](Index row, Index hit) {
+                                own[row] = hit;
+                                if (hit == kNone) return true;
+                                if (latest - row <= kNearRows) span.first = row;
+                                latest = row;
+                                ++count;
+                                return true;
+                              });
+    if (count < min_hits) return;
+    tracklet.rows = span;
+    tracklet.weight =
+        static_cast<Index>(kWeightPerChi2 * math::max(static_cast<float>(count) * settings.max_chi2 - chi2, 1.0F));
+  }
+};
+
+/// One item for each tracklet of a pass.
+template <class Atomics>
+struct ClaimHits {
+  const Tracklet* tracklets;
+  Index first_number;
+  Claim* claims;
+
+  void operator()(Index i) const {
+    const Tracklet tracklet = tracklets[i];
+    const Claim claim = claim_of(tracklet, first_number + i);
+    for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
+      const Index hit = tracklet.hit_of_row[row];
+      if (hit != kNone) Atomics::max(claims + hit, claim);
+    }
+  }
+};
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,77 @@
+// Refits each sector track towards the ends that have rows beyond them, and tells whether two ends fit together.
+#pragma once
+
+#include "shared/finding/tpc/sector/select_tracks.hpp"
+
+namespace twintrack::tpc {
+
+/// End 2 i is the inner end of sector track i, and end 2 i + 1 is its outer end.
+inline Index inner_end(Index track) { return 2 * track; }
+inline Index outer_end(Index track) { return 2 * track + 1; }
+inline Direction direction_of_end(Index end) { return end % 2 == 0 ? Direction::kInwards : Direction::kOutwards; }
+
+struct IsOpenEnd {
+  List<SectorTrack> tracks;
+  Index row_count;
+
+  bool operator()(Index end) const {
+    const Range rows = tracks[end / 2].rows;
+    return direction_of_end(end) == Direction::kInwards ? rows.first > 0 : rows.last < row_count;
+  }
+};
+
+/// One item for each open end.
+struct RefitEnds {
+  PackedRows rows;
+  SectorTracks sector;
+  const Index* open_ends;
+  GasModel gas;
+  float max_chi2;
+  RowFilter* filters;  ///< by end
+
+  void operator()(Index i) const {
+    constexpr float kGrossChi2 = 2;  // times the cut that the hits have passed
+    constexpr Index kMostHits = 48;  // those farther from the end add little, given the scattering
+    const Index end = open_ends[i];
+    const Direction direction = direction_of_end(end);
+    const HitSpan all = hits_of(sector.hits, end / 2);
+    const Index size = math::min(all.size, kMostHits);
+    const HitSpan hits{all.hits + (direction == Direction::kOutwards ? all.size - size : 0), size};
+    const float field = rows.events.info[sector.tracks[end / 2].event].field;
+    RowFilter filter =
+        SeedCircle(rows, hits, field).start(rows, hits, direction, field, provisional_z_offset(rows, hits.front()));
+    filter.assume_momentum(gas, false);
+    float chi2 = 0;
+    for (Index k = 0; k < hits.size; ++k) {
+      Measurement measured;
+      if (filter.reach(rows, hits[hits.place(k, direction)], measured)) {
+        filter.accept(measured, kGrossChi2 * max_chi2, chi2);
+      }
+    }
+    filters[end] = filter;
+  }
+};
+
+/// The chi2 of two correlated differences.
+inline float pair_chi2(float a, float b, float aa, float ab, float bb) {
+  return (a * a * bb - 2 * a * b * ab + b * b * aa) / (aa * bb - ab * ab);
+}
+
+/// How well the end of one track continues into the facing end of another. Huge or NaN if not at all.
+inline float continuation_chi2(const Geometry& geometry, const RowFilter& from, const RowFilter& to) {
+  RowFilter moved = from;
+  if (!moved.move_to(geometry, to.sector, to.state.x)) return kAnyChi2;
+  const TrackState &a = moved.state, &b = to.state;
+  const auto sum = [&](unsigned i, unsigned j) { return a.covariance(i, j) + b.covariance(i, j); };
+  const float side = geometry.side_of(from.sector);
+  // Across the electrode, the difference in z only measures the z offset.
+  const bool z_is_free = geometry.continuous && side != geometry.side_of(to.sector);
+  const float dz = (a.z - b.z) + side * (to.z_offset - from.z_offset), dip = a.tan_lambda - b.tan_lambda;
+  const float along = z_is_free ? dip * dip / sum(kTanLambda, kTanLambda)
+                                : pair_chi2(dz, dip, sum(kZ, kZ), sum(kZ, kTanLambda), sum(kTanLambda, kTanLambda));
+  const float across =
+      pair_chi2(a.y - b.y, a.sin_phi - b.sin_phi, sum(kY, kY), sum(kY, kSinPhi), sum(kSinPhi, kSinPhi));
+  return along + across + math::square(a.q_over_pt - b.q_over_pt) / sum(kQOverPt, kQOverPt);
+}
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,108 @@
+// Cuts the tracklets into sector tracks, which consist of the hits that they own and a few that they share.
+#pragma once
+
+#include "shared/finding/tpc/filter/seed.hpp"
+#include "shared/finding/tpc/sector/construct_tracklets.hpp"
+
+namespace twintrack::tpc {
+
+struct SectorTrack {
+  Index tracklet;
+  Index event;
+  Range rows;  ///< the first and the last have hits of its own
+  Index own_hits;
+};
+
+/// Gathers the tracklets of one pass behind those of earlier passes.
+struct CollectTracklets {
+  const Tracklet* from;
+  Tracklet* tracklets;
+  Index* slices;
+
+  void operator()(Index i) const {
+    tracklets[i] = from[i];
+    slices[i] = from[i].slice;
+  }
+};
+
+/// One item for each tracklet, in the order of their slices.
+struct SelectTracks {
+  using Item = SectorTrack;
+
+  const Tracklet* tracklets;
+  const Index* order;
+  const Claim* claims;
+  Index min_hits;
+  Index max_gap;  ///< more foreign hits in a row than this end a track
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    const Tracklet tracklet = tracklets[order[i]];
+    const Claim own = claim_of(tracklet, order[i]);
+    SectorTrack track{order[i], tracklet.event, {0, 0}, 0};
+    const auto finish = [&] {
+      if (track.own_hits >= min_hits) emit(track);
+      track.own_hits = 0;
+    };
+    Index foreign = 0;
+    for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
+      const Index hit = tracklet.hit_of_row[row];
+      if (hit == kNone) continue;
+      if (claims[hit] == own) {
+        track.rows = {track.own_hits++ == 0 ? row : track.rows.first, row + 1};
+        foreign = 0;
+      } else if (++foreign > max_gap) {
+        finish();
+      }
+    }
+    finish();
+  }
+};
+
+/// One item for each sector track.
+struct ListSectorTrackHits {
+  using Item = Index;
+
+  const SectorTrack* tracks;
+  const Tracklet* tracklets;
+  const Claim* claims;
+  float max_shared;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    const SectorTrack track = tracks[i];
+    const Tracklet tracklet = tracklets[track.tracklet];
+    const Claim own = claim_of(tracklet, track.tracklet);
+    auto may_share = static_cast<Index>(max_shared * static_cast<float>(track.own_hits));
+    for (Index row = track.rows.first; row < track.rows.last; ++row) {
+      const Index hit = tracklet.hit_of_row[row];
+      if (hit == kNone || (claims[hit] != own && may_share == 0)) continue;
+      if (claims[hit] != own) --may_share;
+      emit(hit);
+    }
+  }
+};
+
+struct SectorTracks {
+  List<SectorTrack> tracks;
+  List<Index> hits;
+};
+
+/// One item for each sector track.
+struct MarkOwners {
+  SectorTracks sector;
+  const Tracklet* tracklets;
+  const Claim* claims;
+  Index* owners;  ///< the sector track of each hit, or kNone
+
+  void operator()(Index i) const {
+    const Index number = sector.tracks[i].tracklet;
+    const Claim own = claim_of(tracklets[number], number);
+    const HitSpan hits = hits_of(sector.hits, i);
+    for (Index k = 0; k < hits.size; ++k) {
+      if (claims[hits[k]] == own) owners[hits[k]] = i;
+    }
+  }
+};
+
+}  // namespace twintrack::tpc

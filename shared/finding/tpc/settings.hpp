@@ -1,0 +1,138 @@
+// Settings of the `tpc` method. docs/tpc.md explains each.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "shared/core/settings_visitor.hpp"
+#include "shared/core/work_limit.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack::tpc {
+
+/// No track is shorter: three hits cannot check their own curvature.
+inline constexpr std::uint32_t kFewestHits = 4;
+
+/// One search for start hits, among the hits that no tracklet has claimed yet.
+struct PassSettings {
+  float rows_from = 0;  ///< the band of rows that is searched, as shares of all rows
+  float rows_to = 1;
+  std::uint32_t row_step = 2;   ///< between linked rows
+  float max_tan_phi = 1;        ///< of a link against the direction from the beam
+  float max_tan_lambda = 2.5F;  ///< largest dz/dx of a link
+  float max_kink_chi2 = 12;     ///< between a hit's two links
+  std::uint32_t min_chain = 3;  ///< linked hits that start a tracklet
+  float min_pt = 0.15F;         ///< sets the curvature that a new tracklet expects, at 0.5 T [GeV]
+
+  void visit(SettingsVisitor& v) {
+    v.number("rows_from", rows_from, 0, 1);
+    v.number("rows_to", rows_to, 0, 1);
+    v.integer("row_step", row_step, 1, 16);
+    v.number("max_tan_phi", max_tan_phi, 0.01F, 10);
+    v.number("max_tan_lambda", max_tan_lambda, 0.01F, 20);
+    v.number("max_kink_chi2", max_kink_chi2, 0.1F, 1000);
+    v.integer("min_chain", min_chain, 2, 100);
+    v.number("min_pt", min_pt, 0.005F, 100);
+  }
+};
+
+/// How a track picks up hits, row by row.
+struct FollowSettings {
+  float max_chi2 = 16;         ///< of a hit against the prediction
+  float max_window = 60;       ///< a prediction less certain than this takes no hit [mm]
+  std::uint32_t max_gap = 4;   ///< consecutive rows without a hit, not counting dead edges
+  float scattering_scale = 3;  ///< multiplies the scattering angle, to keep particles heavier than assumed
+
+  void visit(SettingsVisitor& v) {
+    v.number("max_chi2", max_chi2, 1, 1000);
+    v.number("max_window", max_window, 1, 1000);
+    v.integer("max_gap", max_gap, 0, 100);
+    v.number("scattering_scale", scattering_scale, 0, 100);
+  }
+};
+
+struct SelectorSettings {
+  std::uint32_t min_hits = 10;  ///< of a tracklet, and of a sector track
+  float max_shared = 0.1F;      ///< hits owned by other tracklets, per own hit
+
+  void visit(SettingsVisitor& v) {
+    v.integer("min_hits", min_hits, kFewestHits, kMaxPadRows);
+    v.number("max_shared", max_shared, 0, 1);
+  }
+};
+
+struct MergerSettings {
+  std::uint32_t min_hits = 2;                   ///< that an extrapolation must find on another track
+  std::uint32_t min_hits_beyond_electrode = 5;  ///< or else free ones there, in continuous readout
+  float max_chi2 = 100;                         ///< between the ends of two sector tracks
+  bool loopers = true;                          ///< joins the legs of particles that curl up
+  float leg_tolerance = 0.05F;                  ///< between two legs' helices, as a share of the radius
+  float leg_margin = 15;                        ///< added to that [mm]
+  float min_apex_radius = 200;  ///< legs are not joined nearer to the z axis, where unrelated tracks meet [mm]
+
+  void visit(SettingsVisitor& v) {
+    v.integer("min_hits", min_hits, 1, 100);
+    v.integer("min_hits_beyond_electrode", min_hits_beyond_electrode, 1, 100);
+    v.number("max_chi2", max_chi2, 0, 1e6F);
+    v.flag("loopers", loopers);
+    v.number("leg_tolerance", leg_tolerance, 0, 1);
+    v.number("leg_margin", leg_margin, 0.1F, 1000);
+    v.number("min_apex_radius", min_apex_radius, 0, 1e5F);
+  }
+};
+
+/// The half axes of an ellipse on a row's plane. A hit with another cluster or track inside it joins no track.
+struct IsolationSettings {
+  float y = 0, z = 0;  ///< 0 keeps every hit [mm]
+
+  bool is_on() const { return y > 0 && z > 0; }
+  void visit(SettingsVisitor& v) {
+    v.number("y", y, 0, 200);
+    v.number("z", z, 0, 200);
+  }
+};
+
+struct Settings {
+  static constexpr std::string_view kMethod = "tpc";
+
+  float mass = 0.13957F;  ///< hypothesis for scattering and energy loss [GeV]
+  bool energy_loss = true;
+  float max_hit_chi2 = 14;      ///< of a hit against all others of its track, in the final fit
+  std::uint32_t min_hits = 15;  ///< of a final track
+  WorkLimit work{5'000};
+  std::vector<PassSettings> passes{{.rows_from = 0.65F, .rows_to = 0.8F, .min_chain = 4},
+                                   {.rows_from = 0.15F, .rows_to = 0.35F, .min_chain = 4},
+                                   {.max_tan_phi = 2, .max_tan_lambda = 3, .min_pt = 0.05F}};
+  FollowSettings follow;
+  SelectorSettings selector;
+  MergerSettings merger;
+  IsolationSettings isolation;
+
+  void visit(SettingsVisitor& v) {
+    v.number("mass", mass, 0.1F, 4);
+    v.flag("energy_loss", energy_loss);
+    v.number("max_hit_chi2", max_hit_chi2, 1, 1e4F);
+    v.integer("min_hits", min_hits, kFewestHits, kMaxPadRows);
+    work.visit(v);
+    v.nested("passes", passes);
+    v.nested("follow", follow);
+    v.nested("selector", selector);
+    v.nested("merger", merger);
+    v.nested("isolation", isolation);
+  }
+
+  /// Throws InputError if the settings contradict each other or the detector.
+  void check(const Detector& detector) const;
+};
+
+/// The rows first, first + step, ... below last, whose hits get links in a pass.
+struct SeedRows {
+  std::uint32_t first, last, step;
+
+  SeedRows(const PassSettings& pass, std::uint32_t row_count);
+  bool contains(std::uint32_t row) const { return row >= first && row < last && (row - first) % step == 0; }
+  std::uint32_t size() const { return first < last ? (last - first + step - 1) / step : 0; }
+};
+
+}  // namespace twintrack::tpc

@@ -1,0 +1,58 @@
+// Joins the inner and outer doublets of a middle node into triplets.
+#pragma once
+
+#include "shared/finding/seeding/match_edges.hpp"
+#include "shared/finding/triplets/settings.hpp"
+
+namespace twintrack::triplets {
+
+using pixel::Nodes;
+
+struct Triplet {
+  Index inner, middle, outer;  ///< nodes
+  float score;                 ///< the lower, the better
+  float curvature, curvature_variance;
+
+  Index node(Index i) const { return i == 0 ? inner : i == 1 ? middle : outer; }
+  bool has(Index other) const { return other == inner || other == middle || other == outer; }
+};
+
+/// One item for each doublet, as the outer one.
+struct MatchDoublets {
+  using Item = Triplet;
+  /// Added to the score for each strip hit, so that the more precise triplets are selected first.
+  static constexpr float kStripPenalty = 1000;
+  /// With what selection keeps for it.
+  static constexpr Steps kStepsPerTriplet = 160;
+
+  pixel::Search search;
+  StripSettings strips;
+  List<pixel::Edge> doublets;
+
+  template <class Emit>
+  void operator()(Index doublet, Emit& emit, const Ledger& ledger) const {
+    const pixel::Edge edge = doublets[doublet];
+    auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
+    const auto add = [&](Index inner, const pixel::Match& match) {
+      const Index count = strips_in(inner) + strips_in(edge.inner) + strips_in(edge.outer);
+      if (!strips.allow(count) || !work.spend(kStepsPerTriplet)) return;
+      const float score = math::fma(kStripPenalty, static_cast<float>(count), match.chi2);
+      emit(Triplet{inner, edge.inner, edge.outer, score, match.curvature, match.curvature_variance});
+    };
+    pixel::for_each_listed_match(search, doublets, doublet, work,
+                                 [&](Index inner, const pixel::Match& match) { add(doublets[inner].inner, match); });
+    pixel::for_each_closing_match(search, edge, work, add);
+  }
+
+  Index strips_in(Index node) const { return search.nodes.layers[search.nodes[node].layer].is_strip ? 1 : 0; }
+};
+
+/// One item for each triplet.
+struct ListMiddleNodes {
+  const Triplet* triplets;
+  Index* middles;
+
+  void operator()(Index i) const { middles[i] = triplets[i].middle; }
+};
+
+}  // namespace twintrack::triplets

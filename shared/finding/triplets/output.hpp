@@ -1,0 +1,131 @@
+// Fits the kept triplets, and publishes them as the tables "tracks" and "track_hits", with each event's "counts".
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "shared/core/errors.hpp"
+#include "shared/event/publish.hpp"
+#include "shared/finding/seeding/fit.hpp"
+#include "shared/finding/triplets/match_doublets.hpp"
+
+namespace twintrack::triplets {
+
+/// The triplets that were selected and then confirmed, in the order of their middle nodes.
+struct Seeds {
+  Nodes nodes;
+  List<Triplet> selected;
+  List<Index> kept;
+
+  const Triplet& operator[](Index seed) const { return selected[kept[seed]]; }
+  Index event_of(Index seed) const { return nodes.event_of((*this)[seed].middle); }
+  /// An event's nodes start where its hits do.
+  Index first_of(Index event) const { return kept.offsets[selected.offsets[nodes.events[event].first_hit]]; }
+};
+
+/// Seeds are many, and copying them costs as much as finding them. So they have only the columns that every method has.
+struct SeedRow {
+  Index first_hit, hit_count, frame, vertex;
+  float chi2;
+  std::int32_t ndf;
+  std::array<float, 7> inner_state;
+  float score;
+
+  static constexpr auto fields() { return joined(kRequiredTrackFields, std::array{Field::real("score")}); }
+};
+
+struct DescribeSeedWithCovariance {
+  struct Row {
+    SeedRow seed;
+    std::array<float, 15> covariance;
+    static constexpr auto fields() {
+      return joined(SeedRow::fields(), std::array{Field::real("inner_covariance", 15)});
+    }
+  };
+  Seeds seeds;
+  pixel::Cuts cuts;
+
+  Index event(Index seed) const { return seeds.event_of(seed); }
+  Row operator()(Index seed) const {
+    const Triplet triplet = seeds[seed];
+    pixel::NodeFit inwards(seeds.nodes, cuts, triplet.inner, triplet.outer, triplet.outer);
+    inwards.add(triplet.middle);
+    inwards.add(triplet.inner);
+    const pixel::Fit fit = inwards.finish();
+    const std::int32_t ndf = pixel::degrees_of_freedom(3, seeds.nodes.events[event(seed)].field);
+    return {{3 * (seed - seeds.first_of(event(seed))), 3, 0, kNone, fit.chi2, ndf, fit.state.state, triplet.score},
+            fit.state.covariance};
+  }
+};
+
+struct DescribeSeed {
+  using Row = SeedRow;
+  DescribeSeedWithCovariance whole;
+
+  Index event(Index seed) const { return whole.event(seed); }
+  Row operator()(Index seed) const { return whole(seed).seed; }
+};
+
+struct DescribeSeedHit {
+  using Row = TrackHitRow;
+  Seeds seeds;
+
+  Index event(Index i) const { return seeds.event_of(i / 3); }
+  Row operator()(Index i) const { return {seeds.nodes.hit_index(seeds[i / 3].node(i % 3))}; }
+};
+
+/// One row for each event.
+struct DescribeCounts {
+  struct Row {
+    Index doublets, matched, selected;
+    static constexpr auto fields() {
+      return std::array{Field::index("doublets"), Field::index("matched"), Field::index("selected")};
+    }
+  };
+  const pixel::EventModel* events;
+  Index event_count, node_count;
+  const Index *doublet_offsets, *matched_offsets, *selected_offsets;  ///< by node
+
+  static Index event(Index i) { return i; }
+  Row operator()(Index i) const {
+    const Index first = events[i].first_hit, last = i + 1 < event_count ? events[i + 1].first_hit : node_count;
+    const auto in_event = [&](const Index* offsets) { return offsets[last] - offsets[first]; };
+    return {in_event(doublet_offsets), in_event(matched_offsets), in_event(selected_offsets)};
+  }
+};
+
+/// For the stage dumps.
+struct DescribeTriplet {
+  struct Row {
+    std::array<Index, 3> hits;
+    float score, curvature;
+    static constexpr auto fields() {
+      return std::array{Field::index("hits", 3), Field::real("score"), Field::real("curvature")};
+    }
+  };
+  Nodes nodes;
+  const Triplet* triplets;
+  const Index* chosen;  ///< null for all
+
+  const Triplet& triplet(Index i) const { return triplets[chosen != nullptr ? chosen[i] : i]; }
+  Index event(Index i) const { return nodes.event_of(triplet(i).middle); }
+  Row operator()(Index i) const {
+    const Triplet& t = triplet(i);
+    return {{nodes.hit_index(t.inner), nodes.hit_index(t.middle), nodes.hit_index(t.outer)}, t.score, t.curvature};
+  }
+};
+
+template <class Executor>
+void publish_seeds(Executor& ex, const Seeds& seeds, const pixel::Cuts& cuts, Index events, bool with_covariance) {
+  const Index count = ex.read(seeds.kept.count);
+  if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(SeedRow));
+  const DescribeSeedWithCovariance whole{seeds, cuts};
+  if (with_covariance) {
+    publish(ex, "tracks", events, count, whole);
+  } else {
+    publish(ex, "tracks", events, count, DescribeSeed{whole});
+  }
+  publish(ex, "track_hits", events, 3 * count, DescribeSeedHit{seeds});
+}
+
+}  // namespace twintrack::triplets

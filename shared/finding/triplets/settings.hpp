@@ -1,0 +1,69 @@
+// Settings of the `triplets` method. docs/triplets.md explains each.
+#pragma once
+
+#include "shared/finding/seeding/settings.hpp"
+
+namespace twintrack::triplets {
+
+/// Which triplets with strip hits are made, besides those of three pixel hits.
+struct StripSettings {
+  bool one = true;
+  bool two = false;
+  bool three = false;
+
+  void visit(SettingsVisitor& v) {
+    v.flag("one", one);
+    v.flag("two", two);
+    v.flag("three", three);
+  }
+  bool allow(std::uint32_t strips) const {
+    return strips == 0 || (strips == 1 && one) || (strips == 2 && two) || (strips == 3 && three);
+  }
+};
+
+struct ConfirmSettings {
+  bool before_selection = false;
+  float min_distance = 20;           ///< between the outer hits of two triplets that confirm each other then [mm]
+  std::uint32_t barrel_support = 1;  ///< selected triplets that must agree with one wholly in the barrel
+  std::uint32_t disc_support = 1;    ///< and with any other
+  float trusted_score = 10;          ///< a triplet with a lower score needs no support
+  float window = 3;                  ///< on the difference of two curvatures, in standard deviations
+
+  void visit(SettingsVisitor& v) {
+    v.flag("before_selection", before_selection);
+    v.number("min_distance", min_distance, 0, 1e5F);
+    v.integer("barrel_support", barrel_support, 0, 100);
+    v.integer("disc_support", disc_support, 0, 100);
+    v.number("trusted_score", trusted_score, 0, 1e6F);
+    v.number("window", window, 0.1F, 1000);
+  }
+};
+
+struct Settings {
+  static constexpr std::string_view kMethod = "triplets";
+
+  /// No later stage could bring back a hit that was dropped as a duplicate.
+  Settings() { search.duplicate_window = 0; }
+
+  pixel::SearchSettings search;
+  std::uint32_t per_middle_hit = 1;
+  StripSettings strips;
+  ConfirmSettings confirm;
+  bool covariance = false;  ///< adds a column, which doubles the output
+
+  void visit(SettingsVisitor& v) {
+    search.visit(v);
+    v.integer("per_middle_hit", per_middle_hit, 1, 1'000'000);
+    v.nested("strips", strips);
+    v.nested("confirm", confirm);
+    v.flag("covariance", covariance);
+  }
+
+  /// Throws InputError if the settings contradict each other or the detector.
+  void check(const Detector& detector) const;
+};
+
+/// The connections that can be part of an allowed triplet.
+std::vector<pixel::LayerPair> usable_links(const Detector& detector, const Settings& settings);
+
+}  // namespace twintrack::triplets

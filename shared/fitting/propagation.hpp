@@ -1,0 +1,145 @@
+// Moves a track state along its helix in a uniform field, and between frames. The Jacobians are exact, and no
+// formula divides by the curvature, so straight tracks need no special case.
+#pragma once
+
+#include <array>
+
+#include "shared/core/math.hpp"
+#include "shared/fitting/state.hpp"
+
+namespace twintrack {
+
+/// A track that runs closer than this to its plane cannot be described on it.
+inline constexpr float kMaxSinPhi = 0.999F;
+
+/// The turn per transverse path length, positive anticlockwise [1/mm].
+inline float curvature_of(float q_over_pt, float field) { return -kCurvaturePerTesla * field * q_over_pt; }
+
+inline float cos_from_sin(float sin) { return math::sqrt((1 - sin) * (1 + sin)); }
+
+/// Length of the shorter arc over a chord.
+inline float arc_length(float chord, float curvature) {
+  const float sin_half_turn = math::min(math::abs(0.5F * chord * curvature), 1.0F);
+  if (sin_half_turn <= 0.5F) return chord * math::asin_ratio(sin_half_turn * sin_half_turn);
+  return chord * math::asin(sin_half_turn) / sin_half_turn;
+}
+
+/// The derivatives of a step that are not 0 or 1: `y_s` is d(new y) / d(old sin phi), with t for tan lambda and
+/// q for q/pT.
+struct Jacobian {
+  float y_y = 1, y_s = 0, y_q = 0;
+  float z_y = 0, z_s = 0, z_t = 0, z_q = 0;
+  float s_y = 0, s_s = 1, s_q = 0;
+
+  std::array<float, 3> apply(float y, float z, float s, float t, float q) const {
+    using math::fma;
+    return {fma(y_y, y, fma(y_s, s, y_q * q)), fma(z_y, y, fma(z_s, s, fma(z_t, t, fma(z_q, q, z)))),
+            fma(s_y, y, fma(s_s, s, s_q * q))};
+  }
+
+  /// C becomes J C J^T.
+  void transform(Covariance& c) const {
+    const auto column = [&](unsigned j) { return apply(c(0, j), c(1, j), c(2, j), c(3, j), c(4, j)); };
+    const auto y = column(kY), z = column(kZ), s = column(kSinPhi), t = column(kTanLambda), q = column(kQOverPt);
+    const auto row = [&](unsigned i) { return apply(y[i], z[i], s[i], t[i], q[i]); };
+    const auto row_y = row(kY), row_z = row(kZ), row_s = row(kSinPhi);
+    c.packed = {row_y[0], row_z[0], row_z[1], row_s[0], row_s[1], row_s[2], t[0],   t[1],
+                t[2],     c(3, 3),  q[0],     q[1],     q[2],     c(4, 3),  c(4, 4)};
+  }
+};
+
+namespace detail {
+
+/// Turns the parameters into `frame` and starts `jacobian`, which allows for the plane's turning too.
+inline bool rotate_parameters(TrackState& state, Frame frame, float field, Jacobian& jacobian) {
+  using math::fma;
+  const float cos = fma(frame.cos_alpha, state.frame.cos_alpha, frame.sin_alpha * state.frame.sin_alpha);
+  const float sin = fma(frame.sin_alpha, state.frame.cos_alpha, -frame.cos_alpha * state.frame.sin_alpha);
+  const float old_cos_phi = cos_from_sin(state.sin_phi);
+  const float cos_phi = fma(old_cos_phi, cos, state.sin_phi * sin);
+  const float sin_phi = fma(state.sin_phi, cos, -old_cos_phi * sin);
+  if (!(cos_phi > 0 && math::abs(sin_phi) <= kMaxSinPhi)) return false;
+
+  const float secant = 1 / cos_phi;
+  jacobian.y_y = old_cos_phi * secant;
+  jacobian.z_y = -sin * state.tan_lambda * secant;
+  jacobian.s_y = -sin * curvature_of(state.q_over_pt, field);
+  jacobian.s_s = cos_phi / old_cos_phi;
+  const float x = fma(state.x, cos, state.y * sin);
+  state.y = fma(state.y, cos, -state.x * sin);
+  state.x = x;
+  state.sin_phi = sin_phi;
+  state.frame = frame;
+  return true;
+}
+
+/// Moves the parameters to `x` and appends the step to `jacobian`, which holds at most a rotation.
+inline bool advance_parameters(TrackState& state, float x, float field, Jacobian& jacobian) {
+  using math::fma;
+  const float curvature_per_q = curvature_of(1, field);
+  const float curvature = curvature_per_q * state.q_over_pt;
+  const float dx = x - state.x;
+  const float sin1 = state.sin_phi;
+  const float sin2 = fma(curvature, dx, sin1);
+  if (!(math::abs(sin2) <= kMaxSinPhi)) return false;
+
+  const float cos1 = cos_from_sin(sin1);
+  const float cos2 = cos_from_sin(sin2);
+  const float over_sum = 1 / (cos1 + cos2);
+  const float over_product = 1 / (cos1 * cos2);
+  const float secant2 = cos1 * over_product;
+  const float slope = (sin1 + sin2) * over_sum;
+  const float chord = dx * math::sqrt(fma(slope, slope, 1));
+  const float path = arc_length(chord, curvature);
+  const float turn = curvature * path;
+
+  const float lever = dx * fma(sin1, slope, cos1);
+  const float y_s = lever * over_product;
+  const float z_s = state.tan_lambda * dx * slope * over_product;
+  // (turn - sin(turn)) / turn^2, as a series that does not cancel.
+  const float lag = turn * math::polynomial(turn * turn, 1.0F / 6, -1.0F / 120, 1.0F / 5040);
+  const float path_per_curvature = fma(0.5F * sin2 * secant2, chord * chord, -path * path * lag);
+  jacobian.y_y = fma(y_s, jacobian.s_y, jacobian.y_y);
+  jacobian.y_s = y_s * jacobian.s_s;
+  jacobian.y_q = curvature_per_q * lever * dx * secant2 * over_sum;
+  jacobian.z_y = fma(z_s, jacobian.s_y, jacobian.z_y);
+  jacobian.z_s = z_s * jacobian.s_s;
+  jacobian.z_t = path;
+  jacobian.z_q = curvature_per_q * state.tan_lambda * path_per_curvature;
+  jacobian.s_q = curvature_per_q * dx;
+
+  state.x = x;
+  state.y = fma(dx, slope, state.y);
+  state.z = fma(path, state.tan_lambda, state.z);
+  state.sin_phi = sin2;
+  return true;
+}
+
+}  // namespace detail
+
+/// Expresses the state in another frame. Fails, leaving it unchanged, if the track does not move along that frame's x.
+[[nodiscard]] inline bool rotate(TrackState& state, Frame frame, float field) {
+  Jacobian jacobian;
+  if (!detail::rotate_parameters(state, frame, field, jacobian)) return false;
+  jacobian.transform(state.covariance);
+  return true;
+}
+
+/// Moves the state to the plane at `x` of its frame. Fails, leaving it unchanged, if the helix turns back first.
+[[nodiscard]] inline bool propagate(TrackState& state, float x, float field) {
+  Jacobian jacobian;
+  if (!detail::advance_parameters(state, x, field, jacobian)) return false;
+  jacobian.transform(state.covariance);
+  return true;
+}
+
+/// `rotate` and `propagate` with one update of the covariance. After a failure the state is of no use.
+[[nodiscard]] inline bool transport(TrackState& state, Frame frame, float x, float field) {
+  Jacobian jacobian;
+  if (!detail::rotate_parameters(state, frame, field, jacobian)) return false;
+  if (!detail::advance_parameters(state, x, field, jacobian)) return false;
+  jacobian.transform(state.covariance);
+  return true;
+}
+
+}  // namespace twintrack

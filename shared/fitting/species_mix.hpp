@@ -1,0 +1,42 @@
+// A fit assumes one mass, but slow kaons and protons scatter several times more than pions. A track's own chi2 tells
+// how likely each is, and so how much larger its errors are than the fit believes.
+#pragma once
+
+#include "shared/core/math.hpp"
+#include "shared/fitting/state.hpp"
+
+namespace twintrack {
+
+/// Prior shares of heavier particles; the rest have the fit's mass.
+struct SpeciesMix {
+  float kaons;
+  float protons;
+
+  /// The expected scattering variance over the assumed one, for a fit whose chi2 comes mainly from scattering.
+  float scattering_ratio(float momentum, float assumed_mass, float chi2, int ndf) const {
+    constexpr float kKaonMass = 0.493677F, kProtonMass = 0.938272F;
+    const float p2 = momentum * momentum;
+    float weights = 1 - kaons - protons;
+    float sum = weights;
+    const auto add = [&](float share, float mass) {
+      const float ratio = (p2 + mass * mass) / (p2 + assumed_mass * assumed_mass);
+      const float log_odds = 0.5F * (chi2 - chi2 / ratio - static_cast<float>(ndf) * math::log(ratio));
+      const float weight = share * math::exp(math::min(log_odds, 60.0F));
+      weights += weight;
+      sum += weight * ratio;
+    };
+    add(kaons, kKaonMass);
+    add(protons, kProtonMass);
+    return sum / weights;
+  }
+};
+
+/// Scales the variances of the direction and of q/pT, which scattering sets. The position is the hit's own.
+inline void scale_scattering(Covariance& covariance, float ratio) {
+  const float root = math::sqrt(ratio);
+  for (unsigned i = kSinPhi; i < kParameterCount; ++i) {
+    for (unsigned j = 0; j <= i; ++j) covariance(i, j) *= j < kSinPhi ? root : ratio;
+  }
+}
+
+}  // namespace twintrack

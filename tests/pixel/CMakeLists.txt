@@ -1,1 +1,0 @@
-twintrack_add_test(pixel twintrack_test_support twintrack_validation)

@@ -1,0 +1,1 @@
+twintrack_add_test(seeding twintrack_test_support twintrack_validation)

@@ -1,0 +1,13 @@
+// Examines the device of each backend.
+#pragma once
+
+#include "reference_cpu/executor/stream.hpp"
+#include "validation/selftest/findings.hpp"
+
+namespace twintrack::selftest {
+
+Examination examine_reference();
+/// For one of offload::list_devices.
+Examination examine_offload(const DeviceInfo& device);
+
+}  // namespace twintrack::selftest

@@ -1,0 +1,143 @@
+// Examines an executor's device: its arithmetic, its primitives and the order of its work.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <functional>
+#include <utility>
+
+#include "shared/event/publish.hpp"
+#include "validation/selftest/findings.hpp"
+#include "validation/selftest/primitive_checks.hpp"
+
+namespace twintrack::selftest {
+
+struct DescribeArithmetic {
+  struct Row {
+    float a, b, sum, product, quotient, root, fused, in_double, atan2, asin, log, exp, sin, cos;
+    static constexpr auto fields() {
+      return std::array{Field::real("a"),      Field::real("b"),    Field::real("add"), Field::real("multiply"),
+                        Field::real("divide"), Field::real("sqrt"), Field::real("fma"), Field::real("double"),
+                        Field::real("atan2"),  Field::real("asin"), Field::real("log"), Field::real("exp"),
+                        Field::real("sin"),    Field::real("cos")};
+    }
+  };
+  const Index* random;  ///< below 2^24
+
+  /// From -4 to 4, without any rounding that a flag could change.
+  float argument(Index i) const {
+    return static_cast<float>(static_cast<std::int32_t>(random[i]) - (1 << 23)) * 0x1p-21F;
+  }
+  static Index event(Index /*row*/) { return 0; }
+  Row operator()(Index i) const {
+    const float a = argument(i), b = argument(i + 1), positive = math::max(math::abs(b), 0x1p-21F);
+    const math::SinCos turn = math::sincos(a * 8);
+    // The cancellation brings the last bits of the double into the float.
+    const double wide = math::sqrt(double{positive}) / (double{a} + 5);
+    return {a,
+            b,
+            a + b / 1024,
+            a * b,
+            a / positive,
+            math::sqrt(positive),
+            math::fma(a, b, a),
+            static_cast<float>(wide - static_cast<float>(wide)),
+            math::atan2(a, b),
+            math::asin(a / 4),
+            math::log(positive),
+            math::exp(a * 16),
+            turn.sin,
+            turn.cos};
+  }
+};
+
+/// An expression whose exact value one compiler flag or processor mode changes.
+struct Probe {
+  const char* name;
+  float a, b, c;
+  float expected;
+  const char* fault;
+};
+
+inline constexpr std::array kProbes{
+    Probe{"contraction", 1 + 0x1p-12F, 1 + 0x1p-12F, -(1 + 0x1p-11F), 0,
+          "a * b + c is fused; build with -ffp-contract=off (nvcc: -fmad=false)"},
+    Probe{"denormals", 0x1p-130F, 0, 0.5F, 0x1p-131F,
+          "denormals are flushed to zero; remove -ffast-math, -fgpu-flush-denormals-to-zero and -fdenormal-fp-math"},
+    Probe{"reassociation", 0x1p24F, 1, 0, 0, "(a + b) - a is reordered; remove -ffast-math and -fassociative-math"},
+    Probe{"reciprocals", 5, 0, 0, 0x1.aaaaaap0F,
+          "a / 3 is not rounded correctly; remove -ffast-math and -freciprocal-math"},
+    Probe{"signed zeros", -0.0F, 0, 0, 0, "-0 + 0 is not +0; remove -ffast-math and -fno-signed-zeros"}};
+
+/// Item i evaluates probe i. The operands come from memory, so that the compiler cannot fold them.
+struct EvaluateProbes {
+  const float* operands;
+  Index* bits;
+
+  void operator()(Index i) const {
+    const float a = operands[3 * i], b = operands[3 * i + 1], c = operands[3 * i + 2];
+    const float value = i == 0 ? a * b + c : i == 1 ? a * c : i == 2 ? (a + b) - a : i == 3 ? a / 3 : a + 0.0F;
+    bits[i] = std::bit_cast<Index>(value);
+  }
+};
+
+struct MixStep {
+  Index* values;
+  Index step;
+
+  void operator()(Index i) const { values[i] = values[i] * 31 + step; }
+};
+
+/// A long chain must run in order, with each kernel's arguments as they were at its launch.
+template <class Executor>
+void check_ordering(Executor& executor, Index size) {
+  Index expected = 1;
+  Index* const values = executor.filled(size, expected);
+  for (Index step = 0; step < 200; ++step) {
+    executor.for_each(size, MixStep{values, step});
+    MixStep{&expected, step}(0);
+  }
+  expect(fetch(executor, values, size) == Indices(size, expected), "a chain of `nowait depend` tasks", size);
+}
+
+template <class Executor>
+void examine_arithmetic(Executor& executor, Examination& examination) {
+  constexpr Index kSamples = 100'000, kProbeCount = kProbes.size();
+  const Indices random = random_keys<Index>(kSamples + 1, 1U << 24U);
+  std::vector<float> operands;
+  for (const Probe& probe : kProbes) operands.insert(operands.end(), {probe.a, probe.b, probe.c});
+  Results results;
+  Indices answers;
+  executor.run(kSamples, results, [&] {
+    auto* const bits = executor.template allocate<Index>(kProbeCount);
+    executor.for_each(kProbeCount, EvaluateProbes{executor.upload(std::span<const float>(operands)), bits});
+    answers = fetch(executor, bits, kProbeCount);
+    publish(executor, "arithmetic", 1, kSamples, DescribeArithmetic{executor.upload(std::span(random))});
+  });
+  for (Index i = 0; i < kProbeCount; ++i) {
+    const bool holds = answers[i] == std::bit_cast<Index>(kProbes[i].expected);
+    examination.findings.push_back({kProbes[i].name, holds ? "" : kProbes[i].fault});
+  }
+  examination.arithmetic = std::move(results.tables.front());
+}
+
+/// `largest` is the most items that a primitive gets.
+template <class Executor>
+Examination examine(Executor& executor, Index largest) {
+  Examination examination;
+  examine_arithmetic(executor, examination);
+  const auto attempt = [&](const char* name, const std::function<void()>& check) {
+    Finding& finding = examination.findings.emplace_back(Finding{name, ""});
+    try {
+      check();
+    } catch (const WrongResult& failure) {
+      finding.failure = failure.what();
+    }
+  };
+  Results results;
+  attempt("primitives", [&] { check_primitives(executor, largest); });
+  attempt("ordering", [&] { executor.run(1000, results, [&] { check_ordering(executor, 1000); }); });
+  return examination;
+}
+
+}  // namespace twintrack::selftest
