@@ -7,11 +7,12 @@
 #include <exception>
 #include <iostream>
 #include <map>
-#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "io/base/messages.hpp"
 
 namespace twintrack::benchmarks {
 
@@ -21,13 +22,6 @@ inline constexpr const char* kDevices = "reference|auto|gpu|host|N|cuda";
 inline constexpr const char* kDevices = "reference|auto|gpu|host|N";
 #endif
 
-inline std::vector<std::string> split_at_commas(const std::string& text) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, ',');) parts.push_back(part);
-  return parts;
-}
-
 struct Arguments {
   std::vector<std::string> positional;
   std::map<std::string, std::string> named;  ///< given as KEY=VALUE
@@ -36,7 +30,7 @@ struct Arguments {
   std::vector<std::size_t> counts(const std::string& key) const {
     if (!named.contains(key)) return {0};
     std::vector<std::size_t> values;
-    for (const std::string& part : split_at_commas(named.at(key))) {
+    for (const std::string& part : io::split_list(named.at(key))) {
       if (part.empty() || part.size() > 7 || part.find_first_not_of("0123456789") != std::string::npos) {
         throw std::invalid_argument(key + " must be a list of whole numbers, such as 1,10");
       }

@@ -58,7 +58,7 @@ void register_method(const Arguments& arguments) {
     events = std::make_shared<Events>(cycled(source, count == 0 ? source.size() : count, job.detector));
     for (const std::size_t streams : arguments.counts("streams")) {
       for (const std::size_t batch : arguments.counts("batch")) {
-        for (const std::string& device : split_at_commas(arguments.positional[2])) {
+        for (const std::string& device : io::split_list(arguments.positional[2])) {
           const std::string tail =
               fmt::format("/{}/events:{}/streams:{}/batch:{}", device, events->size(), streams, batch);
           const RunOptions options{.batch_events = batch, .streams = streams};

@@ -118,7 +118,7 @@ void define_tracking(CLI::App& command, RunArguments& arguments) {
   command.add_flag("--unified-memory", arguments.options.stream.unified_memory,
                    "Share inputs and outputs with the device instead of copying them");
   add_value(command, "--device-stages", "LIST", "Run only these stages on the device, such as tracklets,cells",
-            [&arguments](const std::string& text) { arguments.options.stream.device_stages = split_list(text); });
+            [&arguments](const std::string& text) { arguments.options.stream.device_stages = io::split_list(text); });
   command.add_flag("--verbose", arguments.verbose, "Log each allocation, transfer and stage with its size and time");
   command.add_flag("--dump-stages", arguments.dump_stages, "Add every stage's output to the tracks");
   add_count(command, "--repeat", "Timed passes after the warm-up", arguments.repeat, 1, 1'000'000);

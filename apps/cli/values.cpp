@@ -3,7 +3,6 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <sstream>
 
 #include "io/base/messages.hpp"
 #include "io/config/description.hpp"
@@ -19,13 +18,6 @@ bool parse_in_range(std::string_view text, T low, T high, T& value) {
 }
 
 }  // namespace
-
-std::vector<std::string> split_list(const std::string& text) {
-  std::vector<std::string> words;
-  std::istringstream list(text);
-  for (std::string word; std::getline(list >> std::ws, word, ',');) words.push_back(word);
-  return words;
-}
 
 std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t low, std::uint64_t high) {
   std::uint64_t value = 0;

@@ -15,8 +15,6 @@ std::int64_t parse_id(std::string_view option, std::string_view text);
 double parse_number(std::string_view option, std::string_view text, double low, double high);
 /// "X,Y" in mm.
 void parse_beam(std::string_view text, float& x, float& y);
-/// The words between commas; none for "".
-std::vector<std::string> split_list(const std::string& text);
 /// Bytes, from such as "4096", "500M", "1.5GB" or "2GiB". Every suffix is a power of 1024.
 std::uint64_t parse_size(std::string_view option, std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <sstream>
 
 namespace twintrack::io {
 namespace {
@@ -28,6 +29,13 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
   std::string text;
   for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
   return text;
+}
+
+std::vector<std::string> split_list(const std::string& text) {
+  std::vector<std::string> words;
+  std::istringstream list(text);
+  for (std::string word; std::getline(list >> std::ws, word, ',');) words.push_back(word);
+  return words;
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {

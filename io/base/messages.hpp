@@ -21,6 +21,9 @@ template <class... Arguments>
 
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 
+/// The words between commas; none for "".
+std::vector<std::string> split_list(const std::string& text);
+
 /// "did you mean 'min_pt'?" if one of `valid` is close to `word`, or else the list of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& valid);
 

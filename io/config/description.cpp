@@ -35,11 +35,11 @@ void read_staves(TomlReader& toml, Staves& staves) {
   toml.number("stagger", staves.stagger, 0, 1000);
 }
 
-void read_cells(TomlReader& toml, Cells& cells) {
+void read_cells(TomlReader& toml, Pixels& pixels) {
   toml.require({"count", "pitch", "depth"});
-  toml.integer("count", cells.count, 1, 1'000'000);
-  toml.number("pitch", cells.pitch, 1e-4F, 1000);
-  toml.number("depth", cells.depth, 1e-4F, 1000);
+  toml.integer("count", pixels.count, 1, 1'000'000);
+  toml.number("pitch", pixels.pitch, 1e-4F, 1000);
+  toml.number("depth", pixels.depth, 1e-4F, 1000);
 }
 
 void check_clear_of(const TomlReader& toml, const Layer& layer, const Layer& earlier, std::size_t earlier_index) {
@@ -92,7 +92,7 @@ void read_layer(TomlReader& toml, Detector& detector, std::size_t index) {
   toml.integer("volume_id", layer.volume_id, 0, kMaxLayerId);
   toml.integer("layer_id", layer.layer_id, 0, kMaxLayerId);
   toml.group("staves", [&] { read_staves(toml, layer.staves); });
-  toml.group("cells", [&] { read_cells(toml, layer.cells); });
+  toml.group("cells", [&] { read_cells(toml, layer.pixels); });
   toml.group("readout", [&] {
     if (detector.frame_length == 0)
       toml.reject("frame_length", "and the rest of 'readout' need the description's own frame_length");

@@ -13,8 +13,8 @@ struct CellSpan {
   std::uint32_t last = 0;
 
   /// A cluster that touches the sensor's edge may have been cut short, so its width is unknown.
-  float width(const Cells& cells) const {
-    return first == 0 || last + 1 == cells.count ? 0 : static_cast<float>(last - first + 1) * cells.pitch;
+  float width(const Pixels& pixels) const {
+    return first == 0 || last + 1 == pixels.count ? 0 : static_cast<float>(last - first + 1) * pixels.pitch;
   }
 };
 
@@ -33,13 +33,13 @@ void read_cells(CsvReader& csv, const Detector& detector, Draft& draft) {
     const std::size_t hit = position_of(hits.hit_id, id);
     if (hit == hits.hit_id.size()) csv.reject_row(fmt::format("hit_id {} is not among its event's hits", id));
     if (hits.layer[hit] == kOutside) continue;
-    const Cells& cells = detector.layers[hits.layer[hit]].cells;
-    if (cells.count == 0) continue;
+    const Pixels& pixels = detector.layers[hits.layer[hit]].pixels;
+    if (pixels.count == 0) continue;
 
-    const auto cell = csv.integer<std::uint32_t>(cell_column, 0, cells.count - 1);
+    const auto cell = csv.integer<std::uint32_t>(cell_column, 0, pixels.count - 1);
     CellSpan& span = spans.try_emplace(event, hits.hit_id.size()).first->second[hit];
     span = {std::min(span.first, cell), std::max(span.last, cell)};
-    hits.width[hit] = span.width(cells);
+    hits.width[hit] = span.width(pixels);
   }
 }
 

@@ -198,7 +198,7 @@ ImportSummary import_csv(const Description& description, const ImportOptions& op
   }
   const std::vector<Layer>& layers = description.detector.layers;
   if (!options.cells.empty() &&
-      std::none_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.cells.count > 0; })) {
+      std::none_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.pixels.count > 0; })) {
     refuse("--cells needs the table 'cells' in a layer of {}, which gives their pitch", description.detector.name);
   }
   return Importer(description, options, output).run();

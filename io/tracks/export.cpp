@@ -24,17 +24,17 @@ void add_text(CsvText& text, fmt::format_string<Arguments...> format, Arguments&
 
 /// The columns of single values that a method has beyond `usual`.
 using FurtherColumns = std::vector<const Column*>;
-FurtherColumns further_columns(const Table& table, std::span<const Field> usual) {
+FurtherColumns further_columns(const Table& table, std::span<const ColumnSpec> usual) {
   FurtherColumns further;
   for (const Column& column : table.columns) {
-    const auto is_it = [&](const Field& field) { return field.name == column.name; };
+    const auto is_it = [&](const ColumnSpec& field) { return field.name == column.name; };
     if (column.width == 1 && std::none_of(usual.begin(), usual.end(), is_it)) further.push_back(&column);
   }
   return further;
 }
 
 FurtherColumns further_of_tracks(const Results& results) {
-  FurtherColumns further = further_columns(results["tracks"], TrackRow::fields());
+  FurtherColumns further = further_columns(results["tracks"], TrackRow::columns());
   for (const Table& table : results.tables) {
     if (table.name != "tpc_tracks") continue;
     for (const char* name : {"legs", "time", "time_min", "time_max"}) further.push_back(&table[name]);
@@ -43,7 +43,7 @@ FurtherColumns further_of_tracks(const Results& results) {
 }
 
 FurtherColumns further_of_vertices(const Results& results) {
-  return further_columns(results["vertices"], kUsualVertexFields);
+  return further_columns(results["vertices"], kUsualVertexColumns);
 }
 
 std::string header_with(std::string header, const FurtherColumns& further) {

@@ -16,11 +16,11 @@ ValueType value_type_of(const hdf5::Dataset& dataset) {
   return type.kind == NumberType::kSigned ? ValueType::kInt32 : ValueType::kUint32;
 }
 
-void require_fields(const hdf5::InputFile& file, const std::string& table, std::span<const Field> fields) {
+void require_columns(const hdf5::InputFile& file, const std::string& table, std::span<const ColumnSpec> specs) {
   file.open(table + "/offsets");
-  for (const Field& field : fields) {
-    const hdf5::Dataset dataset = file.open(table + "/" + field.name);
-    if (value_type_of(dataset) != field.type || dataset.width() != field.width) {
+  for (const ColumnSpec& spec : specs) {
+    const hdf5::Dataset dataset = file.open(table + "/" + spec.name);
+    if (value_type_of(dataset) != spec.type || dataset.width() != spec.width) {
       dataset.reject("has the wrong type or number of values in a row");
     }
   }
@@ -54,9 +54,9 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
   require_format(file_, kTracksFormat);
   method_ = file_.text(".", "method").value_or("");
   event_ids_ = read_event_ids(file_.open("events/id"));
-  require_fields(file_, "tracks", kRequiredTrackFields);
-  require_fields(file_, "track_hits", TrackHitRow::fields());
-  if (!file_.members("vertices").empty()) require_fields(file_, "vertices", kUsualVertexFields);
+  require_columns(file_, "tracks", kRequiredTrackColumns);
+  require_columns(file_, "track_hits", TrackHitRow::columns());
+  if (!file_.members("vertices").empty()) require_columns(file_, "vertices", kUsualVertexColumns);
   for (const std::string& dataset : file_.datasets()) {
     if (!dataset.ends_with("/offsets") || (stages == StageTables::kSkip && dataset.starts_with("stages/"))) continue;
     const std::string table = dataset.substr(0, dataset.rfind('/'));
@@ -66,9 +66,9 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
     offsets_[table] = read_offsets(file_, table, event_ids_.size());
   }
   if (has_table("tpc_tracks")) {
-    require_fields(
-        file_, "tpc_tracks",
-        std::array{Field::index("legs"), Field::real("time"), Field::real("time_min"), Field::real("time_max")});
+    require_columns(file_, "tpc_tracks",
+                    std::array{ColumnSpec::index("legs"), ColumnSpec::real("time"), ColumnSpec::real("time_min"),
+                               ColumnSpec::real("time_max")});
     if (offsets_["tpc_tracks"] != offsets_["tracks"]) refuse("{}: /tpc_tracks must have a row for each track", path);
   }
   file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");

@@ -12,12 +12,12 @@
 namespace twintrack::io {
 
 /// What any table "vertices" has.
-inline constexpr std::array kUsualVertexFields{Field::real("x"),
-                                               Field::real("y"),
-                                               Field::real("z"),
-                                               Field::real("covariance", 6),
-                                               Field::index("contributors"),
-                                               Field::index("frame")};
+inline constexpr std::array kUsualVertexColumns{ColumnSpec::real("x"),
+                                                ColumnSpec::real("y"),
+                                                ColumnSpec::real("z"),
+                                                ColumnSpec::real("covariance", 6),
+                                                ColumnSpec::index("contributors"),
+                                                ColumnSpec::index("frame")};
 
 /// Consecutive events of a tracks file. Every track's hits lie within its event's rows of "track_hits".
 struct TracksPart {

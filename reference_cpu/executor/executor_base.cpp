@@ -56,7 +56,7 @@ void ExecutorBase::end_results() {
   results_->tables.resize(stored_tables_);
 }
 
-void ExecutorBase::store_table(std::string_view name, std::span<const Field> fields, std::size_t events,
+void ExecutorBase::store_table(std::string_view name, std::span<const ColumnSpec> specs, std::size_t events,
                                std::span<const std::uint32_t> words) {
   const auto copy = [&] {
     if (results_->tables.size() == stored_tables_) results_->tables.emplace_back();
@@ -67,12 +67,12 @@ void ExecutorBase::store_table(std::string_view name, std::span<const Field> fie
     };
     table.name = name;
     take(table.offsets, events + 1);
-    table.columns.resize(fields.size());
-    for (std::size_t i = 0; i < fields.size(); ++i) {
+    table.columns.resize(specs.size());
+    for (std::size_t i = 0; i < specs.size(); ++i) {
       Column& column = table.columns[i];
-      column.name = fields[i].name;
-      column.type = fields[i].type;
-      column.width = fields[i].width;
+      column.name = specs[i].name;
+      column.type = specs[i].type;
+      column.width = specs[i].width;
       take(column.words, table.rows() * column.width);
     }
   };

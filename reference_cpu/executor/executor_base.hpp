@@ -50,8 +50,8 @@ class ExecutorBase {
     return ledger;
   }
 
-  /// Appends a table to the results. `words` holds the `events + 1` offsets and then each field's column.
-  void store_table(std::string_view name, std::span<const Field> fields, std::size_t events,
+  /// Appends a table to the results. `words` holds the `events + 1` offsets and then each spec's column.
+  void store_table(std::string_view name, std::span<const ColumnSpec> specs, std::size_t events,
                    std::span<const std::uint32_t> words);
   std::size_t stored_tables() const { return stored_tables_; }
 

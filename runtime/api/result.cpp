@@ -7,13 +7,6 @@
 namespace twintrack::api {
 namespace {
 
-/// Null if there is none.
-template <class Named>
-const Named* find_optional(const std::vector<Named>& items, std::string_view name) {
-  const auto found = std::ranges::find(items, name, &Named::name);
-  return found == items.end() ? nullptr : &*found;
-}
-
 template <std::size_t kWidth>
 std::array<float, kWidth> floats_at(const Column& column, std::size_t row) {
   std::array<float, kWidth> values{};
@@ -24,8 +17,8 @@ std::array<float, kWidth> floats_at(const Column& column, std::size_t row) {
 /// The columns of one end of the tracks, which a method may lack.
 struct StateColumns {
   StateColumns(const Table& tracks, const std::string& end)
-      : state(find_optional(tracks.columns, end + "_state")),
-        covariance(find_optional(tracks.columns, end + "_covariance")) {}
+      : state(find_named(tracks.columns, end + "_state")),
+        covariance(find_named(tracks.columns, end + "_covariance")) {}
 
   v1::State at(std::size_t row) const {
     const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] = floats_at<7>(*state, row);
@@ -64,7 +57,7 @@ std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std:
 
 std::vector<v1::Vertex> vertices_of(const Results& results, std::size_t event) {
   std::vector<v1::Vertex> vertices;
-  if (find_optional(results.tables, "vertices") == nullptr) return vertices;
+  if (find_named(results.tables, "vertices") == nullptr) return vertices;
   const Table& table = results["vertices"];
   for (std::size_t row = table.offsets[event]; row < table.offsets[event + 1]; ++row) {
     vertices.push_back({table["x"].at<float>(row), table["y"].at<float>(row), table["z"].at<float>(row),
@@ -125,8 +118,8 @@ std::vector<std::string> Result::column_names() const {
 
 Column Result::column(const std::string& name) const {
   const std::size_t slash = name.find('/'), event = impl_->event_in_batch;
-  const Table* const table = api::find_optional(api::tracked(impl_).batch->tables, name.substr(0, slash));
-  const auto* const stored = table ? api::find_optional(table->columns, name.substr(slash + 1)) : nullptr;
+  const Table* const table = find_named(api::tracked(impl_).batch->tables, name.substr(0, slash));
+  const auto* const stored = table ? find_named(table->columns, name.substr(slash + 1)) : nullptr;
   if (stored == nullptr) {
     throw InputError(
         fmt::format("this method has no column {}; {}", io::quote(name), io::suggest(name, column_names())));

@@ -52,7 +52,9 @@ struct DescribeChecksum {
   struct Row {
     Index row_count;
     std::array<Index, 2> checksum;  ///< the high half first
-    static constexpr auto fields() { return std::array{Field::index("row_count"), Field::index("checksum", 2)}; }
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("row_count"), ColumnSpec::index("checksum", 2)};
+    }
   };
   const Index* offsets;
   const std::uint64_t* sums;

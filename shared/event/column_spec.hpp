@@ -11,29 +11,35 @@
 namespace twintrack {
 
 /// A member of `width` 32-bit values. A row lists its members, in order, in an array that its static
-/// function `fields` returns. GCC 12 would not let a kernel return a struct with a static variable.
-struct Field {
+/// function `columns` returns. GCC 12 would not let a kernel return a struct with a static variable.
+struct ColumnSpec {
   const char* name;
   ValueType type;
   std::uint32_t width;
 
-  static constexpr Field index(const char* name, std::uint32_t width = 1) { return {name, ValueType::kUint32, width}; }
-  static constexpr Field integer(const char* name, std::uint32_t width = 1) { return {name, ValueType::kInt32, width}; }
-  static constexpr Field real(const char* name, std::uint32_t width = 1) { return {name, ValueType::kFloat32, width}; }
+  static constexpr ColumnSpec index(const char* name, std::uint32_t width = 1) {
+    return {name, ValueType::kUint32, width};
+  }
+  static constexpr ColumnSpec integer(const char* name, std::uint32_t width = 1) {
+    return {name, ValueType::kInt32, width};
+  }
+  static constexpr ColumnSpec real(const char* name, std::uint32_t width = 1) {
+    return {name, ValueType::kFloat32, width};
+  }
 };
 
-/// For kernels, which cannot call `fields()` when they are compiled as CUDA.
+/// For kernels, which cannot call `columns()` when they are compiled as CUDA.
 template <class Row>
-inline constexpr std::size_t kFieldCount = Row::fields().size();
-template <class Row, std::size_t kField>
-inline constexpr std::uint32_t kFieldWidth = Row::fields()[kField].width;
+inline constexpr std::size_t kColumnCount = Row::columns().size();
+template <class Row, std::size_t kColumn>
+inline constexpr std::uint32_t kColumnWidth = Row::columns()[kColumn].width;
 
-/// The fields of a row that extends another.
+/// The columns of a row that extends another.
 template <std::size_t kFirst, std::size_t kSecond>
-constexpr auto joined(const std::array<Field, kFirst>& first, const std::array<Field, kSecond>& second) {
-  std::array<Field, kFirst + kSecond> fields{};
-  std::copy(second.begin(), second.end(), std::copy(first.begin(), first.end(), fields.begin()));
-  return fields;
+constexpr auto joined(const std::array<ColumnSpec, kFirst>& first, const std::array<ColumnSpec, kSecond>& second) {
+  std::array<ColumnSpec, kFirst + kSecond> specs{};
+  std::copy(second.begin(), second.end(), std::copy(first.begin(), first.end(), specs.begin()));
+  return specs;
 }
 
 }  // namespace twintrack

@@ -15,7 +15,7 @@
 
 namespace twintrack {
 
-/// Writes the event offsets, then each field's column. See `publish` for Describe.
+/// Writes the event offsets, then each column. See `publish` for Describe.
 template <class Describe>
 struct WriteColumns {
   using Row = typename Describe::Row;
@@ -27,22 +27,22 @@ struct WriteColumns {
   std::uint32_t* words;
   bool by_rows = false;  ///< keeps each row together instead
 
-  template <std::size_t kField, Index kFirstWord>
-  void write_fields(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
-    if constexpr (kField == kFieldCount<Row>) {
+  template <std::size_t kColumn, Index kFirstWord>
+  void write_from(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
+    if constexpr (kColumn == kColumnCount<Row>) {
       static_assert(kFirstWord == kRowWords, "fields() must list every member of the row, which has no padding");
     } else {
-      constexpr Index kWidth = kFieldWidth<Row, kField>;
-      std::uint32_t* const cell = words + events + 1 + std::size_t{by_rows ? 1 : rows} * kFirstWord +
-                                  std::size_t{row} * (by_rows ? kRowWords : kWidth);
-      for (Index i = 0; i < kWidth; ++i) cell[i] = values[kFirstWord + i];
-      write_fields<kField + 1, kFirstWord + kWidth>(row, values);
+      constexpr Index kWidth = kColumnWidth<Row, kColumn>;
+      std::uint32_t* const target = words + events + 1 + std::size_t{by_rows ? 1 : rows} * kFirstWord +
+                                    std::size_t{row} * (by_rows ? kRowWords : kWidth);
+      for (Index i = 0; i < kWidth; ++i) target[i] = values[kFirstWord + i];
+      write_from<kColumn + 1, kFirstWord + kWidth>(row, values);
     }
   }
 
   void operator()(Index i) const {
     if (i <= events) words[i] = partition_point({0, rows}, [&](Index row) { return describe.event(row) < i; });
-    if (i < rows) write_fields<0, 0>(i, std::bit_cast<std::array<std::uint32_t, kRowWords>>(describe(i)));
+    if (i < rows) write_from<0, 0>(i, std::bit_cast<std::array<std::uint32_t, kRowWords>>(describe(i)));
   }
 };
 
@@ -52,7 +52,7 @@ template <class Executor, class Describe>
   executor.for_each(math::max(kernel.rows, kernel.events + 1), kernel);
 }
 
-/// Adds a table to the results. `describe` has a type `Row` with `fields()`, `Row operator()(Index)`, and
+/// Adds a table to the results. `describe` has a type `Row` with `columns()`, `Row operator()(Index)`, and
 /// `Index event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start.
 template <class Executor, class Describe>
 void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
@@ -61,7 +61,7 @@ void publish(Executor& executor, std::string_view table, Index events, Count cou
   executor.download(
       words,
       [&](std::uint32_t* target) { write_columns(executor, WriteColumns<Describe>{describe, rows, events, target}); },
-      [&](auto arrived) { executor.store_table(table, Describe::Row::fields(), events, arrived); });
+      [&](auto arrived) { executor.store_table(table, Describe::Row::columns(), events, arrived); });
 }
 
 /// Publishes a checksum for each event. `words` holds the event offsets and then whole rows, which stay on the device.

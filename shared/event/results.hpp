@@ -28,12 +28,18 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
-/// The element of `items` with this name; throws if there is none.
+/// The element of `items` with this name; null if there is none.
 template <class Named>
-const Named& find_named(const std::vector<Named>& items, std::string_view name) {
+const Named* find_named(const std::vector<Named>& items, std::string_view name) {
   const auto found = std::find_if(items.begin(), items.end(), [&](const Named& item) { return item.name == name; });
-  if (found == items.end()) throw std::out_of_range("the results have no '" + std::string(name) + "'");
-  return *found;
+  return found == items.end() ? nullptr : &*found;
+}
+
+/// Throws if there is none.
+template <class Named>
+const Named& require_named(const std::vector<Named>& items, std::string_view name) {
+  if (const Named* const found = find_named(items, name)) return *found;
+  throw std::out_of_range("the results have no '" + std::string(name) + "'");
 }
 
 /// Rows grouped by event. Indices stored in a column count from their own event's first row or hit, so a table does
@@ -44,7 +50,7 @@ struct Table {
   std::vector<Column> columns;
 
   std::size_t rows() const { return offsets.back(); }
-  const Column& operator[](std::string_view column) const { return find_named(columns, column); }
+  const Column& operator[](std::string_view column) const { return require_named(columns, column); }
   bool operator==(const Table&) const = default;
 };
 
@@ -53,7 +59,7 @@ struct Table {
 struct Results {
   std::vector<Table> tables;
 
-  const Table& operator[](std::string_view table) const { return find_named(tables, table); }
+  const Table& operator[](std::string_view table) const { return require_named(tables, table); }
   bool operator==(const Results&) const = default;
 };
 

@@ -16,9 +16,10 @@ struct StoredState {
 };
 
 /// The columns that the tracks of every method have.
-inline constexpr std::array kRequiredTrackFields{
-    Field::index("first_hit"), Field::index("hit_count"), Field::index("frame"),        Field::index("vertex"),
-    Field::real("chi2"),       Field::integer("ndf"),     Field::real("inner_state", 7)};
+inline constexpr std::array kRequiredTrackColumns{ColumnSpec::index("first_hit"),    ColumnSpec::index("hit_count"),
+                                                  ColumnSpec::index("frame"),        ColumnSpec::index("vertex"),
+                                                  ColumnSpec::real("chi2"),          ColumnSpec::integer("ndf"),
+                                                  ColumnSpec::real("inner_state", 7)};
 
 struct TrackRow {
   Index first_hit;  ///< this track's first row among its event's track_hits
@@ -30,9 +31,10 @@ struct TrackRow {
   StoredState inner;  ///< at the innermost hit, before that layer's material
   StoredState outer;  ///< at the outermost hit, after that layer's material
 
-  static constexpr auto fields() {
-    return joined(kRequiredTrackFields, std::array{Field::real("inner_covariance", 15), Field::real("outer_state", 7),
-                                                   Field::real("outer_covariance", 15)});
+  static constexpr auto columns() {
+    return joined(kRequiredTrackColumns,
+                  std::array{ColumnSpec::real("inner_covariance", 15), ColumnSpec::real("outer_state", 7),
+                             ColumnSpec::real("outer_covariance", 15)});
   }
 };
 
@@ -40,7 +42,19 @@ struct TrackRow {
 struct TrackHitRow {
   Index hit_index;  ///< position among its event's hits
 
-  static constexpr auto fields() { return std::array{Field::index("hit_index")}; }
+  static constexpr auto columns() { return std::array{ColumnSpec::index("hit_index")}; }
+};
+
+/// Describes "track_hits". `listed[i]` is a hit in a method's own order, whose event and input position `hits` knows.
+template <class Hits, class Listed = const Index*>
+struct DescribeTrackHit {
+  using Row = TrackHitRow;
+
+  Hits hits;
+  Listed listed;
+
+  Index event(Index i) const { return hits.event_of(listed[i]); }
+  Row operator()(Index i) const { return {hits.hit_index(listed[i])}; }
 };
 
 }  // namespace twintrack

@@ -36,7 +36,7 @@ struct Innovation {
 };
 
 /// Adds the measurement to the state. Fails, leaving it unchanged, if the innovation is not valid or the track would
-/// leave its frame.
+/// leave its axes.
 [[nodiscard]] inline bool update(TrackState& state, const Measurement& hit, const Innovation& innovation) {
   using math::fma;
   const Covariance c = state.covariance;

@@ -1,4 +1,4 @@
-// Moves a track state along its helix in a uniform field, and between frames. The Jacobians are exact, and no
+// Moves a track state along its helix in a uniform field, and between sets of axes. The Jacobians are exact, and no
 // formula divides by the curvature, so straight tracks need no special case.
 #pragma once
 
@@ -50,11 +50,11 @@ struct Jacobian {
 
 namespace detail {
 
-/// Turns the parameters into `frame` and starts `jacobian`, which allows for the plane's turning too.
-inline bool rotate_parameters(TrackState& state, Frame frame, float field, Jacobian& jacobian) {
+/// Turns the parameters into `axes` and starts `jacobian`, which allows for the plane's turning too.
+inline bool rotate_parameters(TrackState& state, Axes axes, float field, Jacobian& jacobian) {
   using math::fma;
-  const float cos = fma(frame.cos_alpha, state.frame.cos_alpha, frame.sin_alpha * state.frame.sin_alpha);
-  const float sin = fma(frame.sin_alpha, state.frame.cos_alpha, -frame.cos_alpha * state.frame.sin_alpha);
+  const float cos = fma(axes.cos_alpha, state.axes.cos_alpha, axes.sin_alpha * state.axes.sin_alpha);
+  const float sin = fma(axes.sin_alpha, state.axes.cos_alpha, -axes.cos_alpha * state.axes.sin_alpha);
   const float old_cos_phi = cos_from_sin(state.sin_phi);
   const float cos_phi = fma(old_cos_phi, cos, state.sin_phi * sin);
   const float sin_phi = fma(state.sin_phi, cos, -old_cos_phi * sin);
@@ -69,7 +69,7 @@ inline bool rotate_parameters(TrackState& state, Frame frame, float field, Jacob
   state.y = fma(state.y, cos, -state.x * sin);
   state.x = x;
   state.sin_phi = sin_phi;
-  state.frame = frame;
+  state.axes = axes;
   return true;
 }
 
@@ -117,15 +117,15 @@ inline bool advance_parameters(TrackState& state, float x, float field, Jacobian
 
 }  // namespace detail
 
-/// Expresses the state in another frame. Fails, leaving it unchanged, if the track does not move along that frame's x.
-[[nodiscard]] inline bool rotate(TrackState& state, Frame frame, float field) {
+/// Expresses the state in other axes. Fails, leaving it unchanged, if the track does not move along their x.
+[[nodiscard]] inline bool rotate(TrackState& state, Axes axes, float field) {
   Jacobian jacobian;
-  if (!detail::rotate_parameters(state, frame, field, jacobian)) return false;
+  if (!detail::rotate_parameters(state, axes, field, jacobian)) return false;
   jacobian.transform(state.covariance);
   return true;
 }
 
-/// Moves the state to the plane at `x` of its frame. Fails, leaving it unchanged, if the helix turns back first.
+/// Moves the state to the plane at `x` of its axes. Fails, leaving it unchanged, if the helix turns back first.
 [[nodiscard]] inline bool propagate(TrackState& state, float x, float field) {
   Jacobian jacobian;
   if (!detail::advance_parameters(state, x, field, jacobian)) return false;
@@ -134,9 +134,9 @@ inline bool advance_parameters(TrackState& state, float x, float field, Jacobian
 }
 
 /// `rotate` and `propagate` with one update of the covariance. After a failure the state is of no use.
-[[nodiscard]] inline bool transport(TrackState& state, Frame frame, float x, float field) {
+[[nodiscard]] inline bool transport(TrackState& state, Axes axes, float x, float field) {
   Jacobian jacobian;
-  if (!detail::rotate_parameters(state, frame, field, jacobian)) return false;
+  if (!detail::rotate_parameters(state, axes, field, jacobian)) return false;
   if (!detail::advance_parameters(state, x, field, jacobian)) return false;
   jacobian.transform(state.covariance);
   return true;

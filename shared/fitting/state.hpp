@@ -22,8 +22,8 @@ struct Covariance {
   constexpr float operator()(unsigned i, unsigned j) const { return packed[position(i, j)]; }
 };
 
-/// A frame turned by alpha about the z axis: local x = X cos(alpha) + Y sin(alpha).
-struct Frame {
+/// Axes that are turned by alpha about the z axis: local x = X cos(alpha) + Y sin(alpha).
+struct Axes {
   float cos_alpha;
   float sin_alpha;
 };
@@ -31,7 +31,7 @@ struct Frame {
 /// A helix where it crosses the plane at local x. It moves towards growing x, at the angle phi to that axis.
 /// In a field Bz > 0 a positive particle turns clockwise, so sin(phi) falls with x.
 struct TrackState {
-  Frame frame;
+  Axes axes;
   float x;  ///< [mm]
   float y;  ///< [mm]
   float z;  ///< [mm]

@@ -17,7 +17,7 @@ inline bool is_storable(const TrackState& state) {
 }
 
 inline StoredState stored(const TrackState& state, float field) {
-  return {{math::atan2(state.frame.sin_alpha, state.frame.cos_alpha), state.x, state.y, state.z, state.sin_phi,
+  return {{math::atan2(state.axes.sin_alpha, state.axes.cos_alpha), state.x, state.y, state.z, state.sin_phi,
            state.tan_lambda, field == 0 ? 0 : state.q_over_pt},
           state.covariance.packed};
 }

@@ -22,8 +22,8 @@ struct Staves {
   float stagger = 0;        ///< [mm]
 };
 
-/// A sensor's readout cells along v, which turn fired cells into a cluster width and that into a slope.
-struct Cells {
+/// A sensor's readout pixels along v, which turn fired pixels into a cluster width and that into a slope.
+struct Pixels {
   std::uint32_t count = 0;  ///< in one sensor; 0 if not described
   float pitch = 0;          ///< [mm]
   float depth = 0;          ///< of the sensitive silicon [mm]
@@ -47,7 +47,7 @@ struct Layer {
   Shape shape = Shape::kBarrel;
   float z = 0;  ///< of a disc's middle; 0 for a barrel [mm]
   Sensor sensor = Sensor::kPixel;
-  Cells cells{};
+  Pixels pixels{};
   Readout readout{};
 
   bool is_disc() const { return shape == Shape::kDisc; }

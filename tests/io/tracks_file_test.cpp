@@ -12,7 +12,7 @@ template <class Row>
 Table table_of_rows(const std::string& name, const std::vector<std::uint32_t>& offsets, const std::vector<Row>& rows) {
   Table table{name, offsets, {}};
   std::size_t first_word = 0;
-  for (const Field& field : Row::fields()) {
+  for (const ColumnSpec& field : Row::columns()) {
     Column& column = table.columns.emplace_back(Column{field.name, field.type, field.width, {}});
     for (const Row& row : rows) {
       const auto words = std::bit_cast<std::array<std::uint32_t, sizeof(Row) / 4>>(row);

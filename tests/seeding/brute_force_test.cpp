@@ -20,7 +20,7 @@ struct LinkedEvent {
   LinkedEvent(Assignments assignments, const simulation::Settings& conditions, bool with_widths = false)
       : events(simulate(conditions, 1, trackml()).events) {
     assignments.emplace_back("duplicate_window=0");
-    job = pixel_job("gbts", assignments);
+    job = seeding_job("gbts", assignments);
     for (std::size_t i = 0; with_widths && i < events.hit_count(); ++i) events.width.push_back(0.06F * (i % 9));
     const SearchSettings& settings = std::get<gbts::Settings>(job.settings).search;
     const Batch whole{events, 0, 1};
@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE(without_a_field) {
 BOOST_AUTO_TEST_CASE(doublets_are_the_pairs_that_a_track_from_the_beam_can_join) {
   constexpr double kMaxCurvature = 2 * 0.299792458e-3 / 0.9, kMaxZ0 = 230, kMaxImpact = 0.4, kHitErrors = 0.11;
   const Events events = simulate(light_pileup(0.15), 1, trackml()).events;
-  const std::set<HitList> found = hit_rows(stage_table(pixel_job("triplets"), events, "doublets"));
+  const std::set<HitList> found = hit_rows(stage_table(seeding_job("triplets"), events, "doublets"));
   std::map<Index, std::vector<Index>> hits_on;
   for (Index hit = 0; hit < events.hit_count(); ++hit) hits_on[events.layer[hit]].push_back(hit);
 
@@ -166,7 +166,7 @@ BOOST_AUTO_TEST_CASE(doublets_are_the_pairs_that_a_track_from_the_beam_can_join)
 
 BOOST_AUTO_TEST_CASE(selection_keeps_the_lowest_scores_of_each_middle_hit) {
   const Events events = simulate(light_pileup(0.15), 1, trackml()).events;
-  const Job job = pixel_job("triplets", {"per_middle_hit=2", "min_pt=0.5"});
+  const Job job = seeding_job("triplets", {"per_middle_hit=2", "min_pt=0.5"});
   const auto scores_by_middle = [&](const char* stage) {
     const Table table = stage_table(job, events, stage);
     std::map<Index, std::vector<float>> scores;

@@ -42,7 +42,7 @@ struct HandMade {
   }
 
   Results run(const char* method, const Assignments& assignments = {}) const {
-    return track_everywhere(pixel_job(method, assignments), events);
+    return track_everywhere(seeding_job(method, assignments), events);
   }
   std::set<HitList> found(const char* method, const Assignments& assignments = {}) const {
     const std::vector<HitList> lists = hit_lists(run(method, assignments));
@@ -58,8 +58,8 @@ std::set<HitList> only(const HitList& hits) { return {hits}; }
 std::set<HitList> seeds_of(const HitList& hits) { return {{hits[0], hits[1], hits[2]}, {hits[1], hits[2], hits[3]}}; }
 
 BOOST_AUTO_TEST_CASE(no_events_and_no_hits) {
-  for (const Job& job : {pixel_job("gbts"), pixel_job("gbts", {"graph_only=true"}),
-                         pixel_job("gbts", {"extract_on_host=true"}), pixel_job("triplets")}) {
+  for (const Job& job : {seeding_job("gbts"), seeding_job("gbts", {"graph_only=true"}),
+                         seeding_job("gbts", {"extract_on_host=true"}), seeding_job("triplets")}) {
     BOOST_TEST(track_everywhere(job, {})["tracks"].offsets == std::vector<Index>{0});
     BOOST_TEST(track_everywhere(job, HandMade().events)["tracks"].offsets == (std::vector<Index>{0, 0}));
   }
@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(a_single_track_has_its_parameters) {
     BOOST_CHECK(made.found("gbts") == only(hits));
     BOOST_CHECK(made.found("triplets") == seeds_of(hits));
     for (const char* method : {"gbts", "triplets"}) {
-      const Table tracks = track(pixel_job(method), made.events)["tracks"];
+      const Table tracks = track(seeding_job(method), made.events)["tracks"];
       BOOST_TEST(std::abs(tracks["inner_state"].at<float>(0, 3) - made.events.z[0]) < 0.01);
       BOOST_TEST(std::abs(tracks["inner_state"].at<float>(0, 5) + 1.5) < 1e-3);
       BOOST_TEST(std::abs(tracks["inner_state"].at<float>(0, 6) * pt - 1) < 1e-3);

@@ -13,7 +13,7 @@ namespace twintrack::test {
 using Assignments = std::vector<std::string>;
 using HitList = std::vector<Index>;
 
-inline Job pixel_job(const char* method, const Assignments& assignments = {}, const char* detector = "trackml") {
+inline Job seeding_job(const char* method, const Assignments& assignments = {}, const char* detector = "trackml") {
   const io::Description description = io::load_description(detector);
   return {description.detector, io::load_settings(method, description, {"", assignments})};
 }

@@ -9,7 +9,7 @@ namespace twintrack::test {
 
 BOOST_AUTO_TEST_SUITE(links)
 
-using Pairs = std::vector<pixel::LayerPair>;
+using Pairs = std::vector<seeding::LayerPair>;
 
 training::LinkTable train(const Sample& sample, const training::Settings& settings = {}) {
   training::LinkTrainer trainer(trackml(), settings);
@@ -32,14 +32,14 @@ Sample shoot_pions(const std::vector<Shot>& shots) {
 }
 
 BOOST_AUTO_TEST_CASE(the_geometry_gives_the_links_that_particles_take) {
-  pixel::SearchSettings no_holes;
+  seeding::SearchSettings no_holes;
   no_holes.max_disc_holes = 0;
   simulation::Settings settings = light_pileup(0.3);
   settings.effects = simulation::Effects::none();
-  const Pairs derived = pixel::connected_layers(trackml(), no_holes);
+  const Pairs derived = seeding::connected_layers(trackml(), no_holes);
   BOOST_CHECK(derived == pairs_of(train(simulate(settings, 1, trackml()), {.min_share = 0.02})));
   BOOST_TEST(derived.size() == 21U);
-  BOOST_TEST(pixel::longest_chain(derived, trackml().layers.size()) == 9U);
+  BOOST_TEST(seeding::longest_chain(derived, trackml().layers.size()) == 9U);
 }
 
 BOOST_AUTO_TEST_CASE(training_follows_its_thresholds_and_mirrors) {
@@ -69,8 +69,8 @@ BOOST_AUTO_TEST_CASE(a_learnt_table_finds_the_tracks_of_other_events) {
   const std::string table = to_toml(train(simulate(settings, 1, trackml()), {.mirror = true}));
   settings.seed = 2;
   const Sample sample = simulate(settings, 1, trackml());
-  BOOST_TEST(*score_pixel(sample, track(pixel_job("gbts", {table}), sample.events)).efficiency.value() >= 0.99);
-  const Job barrels = pixel_job("gbts", {"links=[{inner=0, outer=1}, {inner=1, outer=2}, {inner=2, outer=3}]"});
+  BOOST_TEST(*score_pixel(sample, track(seeding_job("gbts", {table}), sample.events)).efficiency.value() >= 0.99);
+  const Job barrels = seeding_job("gbts", {"links=[{inner=0, outer=1}, {inner=1, outer=2}, {inner=2, outer=3}]"});
   BOOST_TEST(*score_pixel(sample, track(barrels, sample.events)).efficiency.value() < 0.7);
 }
 

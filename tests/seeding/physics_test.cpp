@@ -21,7 +21,7 @@ const Sample& thin_pileup() {
 }
 
 BOOST_AUTO_TEST_CASE(gbts_finds_whole_tracks_in_200_collisions) {
-  const scoring::Score score = score_pixel(full_pileup(), track(pixel_job("gbts"), full_pileup().events));
+  const scoring::Score score = score_pixel(full_pileup(), track(seeding_job("gbts"), full_pileup().events));
   BOOST_TEST_MESSAGE(to_text(score));
   BOOST_TEST(score.efficiency.total > 1400U);
   BOOST_TEST(*score.efficiency.value() >= 0.998);
@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE(gbts_finds_whole_tracks_in_200_collisions) {
 }
 
 BOOST_AUTO_TEST_CASE(triplets_seed_the_tracks_of_200_collisions) {
-  const scoring::Score score = score_pixel(full_pileup(), track(pixel_job("triplets"), full_pileup().events));
+  const scoring::Score score = score_pixel(full_pileup(), track(seeding_job("triplets"), full_pileup().events));
   BOOST_TEST_MESSAGE(to_text(score));
   BOOST_TEST(*score.efficiency.value() >= 0.998);
   BOOST_TEST(*score.fake.value() <= 0.4);
@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(triplets_seed_the_tracks_of_200_collisions) {
 
 BOOST_AUTO_TEST_CASE(a_lower_threshold_finds_slower_tracks) {
   const auto efficiency = [](const Assignments& assignments) {
-    const Results results = track(pixel_job("gbts", assignments), thin_pileup().events);
+    const Results results = track(seeding_job("gbts", assignments), thin_pileup().events);
     return *score_pixel(thin_pileup(), results, 0.33).efficiency.value();
   };
   BOOST_TEST(efficiency({}) < 0.6);
@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(the_light_filter_states_its_errors) {
   settings.record_crossings = true;
   const Sample sample = simulate(settings, 3, trackml());
   const scoring::Pulls pulls =
-      compute_pulls(sample, track(pixel_job("gbts"), sample.events), scoring::find_profile("pixel"));
+      compute_pulls(sample, track(seeding_job("gbts"), sample.events), scoring::find_profile("pixel"));
   for (const auto& end : {pulls.inner, pulls.outer}) {
     for (const scoring::Moments& pull : end) {
       BOOST_TEST_MESSAGE("pull " << *pull.mean() << " width " << *pull.width() << " of " << pull.count());
@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(the_light_filter_states_its_errors) {
 
 BOOST_AUTO_TEST_CASE(golden_checksums_hold_on_every_backend) {
   for (const char* method : {"gbts", "triplets"}) {
-    Job job = pixel_job(method);
+    Job job = seeding_job(method);
     track_everywhere(job, thin_pileup().events);
     job.dump_stages = true;
     check_golden(method, track(job, thin_pileup().events));
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(golden_checksums_hold_on_every_backend) {
 }
 
 BOOST_AUTO_TEST_CASE(batches_do_not_change_the_bits) {
-  for (const Job& job : {pixel_job("gbts"), pixel_job("gbts", {"graph_only=true"}), pixel_job("triplets")}) {
+  for (const Job& job : {seeding_job("gbts"), seeding_job("gbts", {"graph_only=true"}), seeding_job("triplets")}) {
     Tracker together(job, open_shuffled_backend(3), {.batch_events = 2});
     Tracker apart(job, open_shuffled_backend(4), {.batch_events = 1, .streams = 1});
     check_identical(track(together, thin_pileup().events).results, track(apart, thin_pileup().events).results);
@@ -82,13 +82,13 @@ BOOST_AUTO_TEST_CASE(batches_do_not_change_the_bits) {
 }
 
 BOOST_AUTO_TEST_CASE(extraction_on_the_host_gives_the_same_bits) {
-  const Results expected = track(pixel_job("gbts"), thin_pileup().events);
+  const Results expected = track(seeding_job("gbts"), thin_pileup().events);
   BOOST_TEST(expected["tracks"].rows() > 300U);
-  check_identical(expected, track_everywhere(pixel_job("gbts", {"extract_on_host=true"}), thin_pileup().events));
+  check_identical(expected, track_everywhere(seeding_job("gbts", {"extract_on_host=true"}), thin_pileup().events));
 }
 
 BOOST_AUTO_TEST_CASE(the_compact_graph_joins_edges_at_their_shared_hit) {
-  const Results results = track_everywhere(pixel_job("gbts", {"graph_only=true"}), thin_pileup().events);
+  const Results results = track_everywhere(seeding_job("gbts", {"graph_only=true"}), thin_pileup().events);
   BOOST_TEST(results["tracks"].rows() == 0U);
   const Table &edges = results["graph_edges"], &neighbours = results["graph_neighbours"];
   BOOST_TEST(neighbours.rows() > 1000U);
@@ -111,7 +111,7 @@ BOOST_AUTO_TEST_CASE(each_confirmation_removes_fakes_and_keeps_tracks) {
   const auto score = [&](Assignments assignments) {
     assignments.insert(assignments.begin(), {"per_middle_hit=3", "max_barrel_holes=1", "confirm.barrel_support=0",
                                              "confirm.disc_support=0", "confirm.trusted_score=0"});
-    return score_pixel(sample, track(pixel_job("triplets", assignments), sample.events));
+    return score_pixel(sample, track(seeding_job("triplets", assignments), sample.events));
   };
   const scoring::Score plain = score({});
   for (const scoring::Score& confirmed :
@@ -119,17 +119,17 @@ BOOST_AUTO_TEST_CASE(each_confirmation_removes_fakes_and_keeps_tracks) {
     BOOST_TEST(confirmed.fake.passed < plain.fake.passed / 3);
     BOOST_TEST(*confirmed.efficiency.value() >= 0.97);
   }
-  track_everywhere(pixel_job("triplets", {"max_barrel_holes=1", "confirm.before_selection=true", "covariance=true"}),
+  track_everywhere(seeding_job("triplets", {"max_barrel_holes=1", "confirm.before_selection=true", "covariance=true"}),
                    thin_pileup().events);
 }
 
 BOOST_AUTO_TEST_CASE(switches_choose_how_many_strip_hits_a_triplet_has) {
-  const Detector barrel = pixel_job("triplets", {}, "trackml-barrel").detector;
+  const Detector barrel = seeding_job("triplets", {}, "trackml-barrel").detector;
   const Events events = simulate(light_pileup(0.05), 1, barrel).events;
   const auto strip_counts = [&](Assignments assignments) {
     assignments.emplace_back("confirm.barrel_support=0");
     std::set<int> counts;
-    for (const HitList& hits : hit_lists(track(pixel_job("triplets", assignments, "trackml-barrel"), events))) {
+    for (const HitList& hits : hit_lists(track(seeding_job("triplets", assignments, "trackml-barrel"), events))) {
       const auto is_strip = [&](Index hit) { return barrel.layers[events.layer[hit]].sensor == Sensor::kStrip; };
       counts.insert(static_cast<int>(std::count_if(hits.begin(), hits.end(), is_strip)));
     }
@@ -149,12 +149,12 @@ BOOST_AUTO_TEST_CASE(settings_that_cannot_work_are_refused) {
            {"links=[{inner=0, outer=1}, {inner=1, outer=2}, {inner=2, outer=3}, {inner=3, outer=0}]"},
            {"links=[{inner=0, outer=1}]"}}) {
     for (const char* method : {"gbts", "triplets"}) {
-      BOOST_CHECK_THROW(track(pixel_job(method, assignments), {}), InputError);
+      BOOST_CHECK_THROW(track(seeding_job(method, assignments), {}), InputError);
     }
   }
-  BOOST_CHECK_THROW(track(pixel_job("gbts", {"graph_only=true", "extract_on_host=true"}), {}), InputError);
-  BOOST_CHECK_THROW(track(pixel_job("gbts", {}, "alice-tpc"), {}), InputError);
-  BOOST_CHECK_THROW(track(pixel_job("gbts", {}, "alice-its"), simulate(collisions(5, 2)).events), InputError);
+  BOOST_CHECK_THROW(track(seeding_job("gbts", {"graph_only=true", "extract_on_host=true"}), {}), InputError);
+  BOOST_CHECK_THROW(track(seeding_job("gbts", {}, "alice-tpc"), {}), InputError);
+  BOOST_CHECK_THROW(track(seeding_job("gbts", {}, "alice-its"), simulate(collisions(5, 2)).events), InputError);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

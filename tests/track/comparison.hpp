@@ -11,17 +11,15 @@
 
 namespace twintrack::test {
 
-inline Frame frame_at(double alpha) {
-  return {static_cast<float>(std::cos(alpha)), static_cast<float>(std::sin(alpha))};
-}
+inline Axes axes_at(double alpha) { return {static_cast<float>(std::cos(alpha)), static_cast<float>(std::sin(alpha))}; }
 
-inline oracle::Plane plane_of(Frame frame, float x) {
-  return {std::atan2(double{frame.sin_alpha}, double{frame.cos_alpha}), x};
+inline oracle::Plane plane_of(Axes axes, float x) {
+  return {std::atan2(double{axes.sin_alpha}, double{axes.cos_alpha}), x};
 }
 
 inline oracle::Estimate estimate_of(const TrackState& state) {
   oracle::Estimate estimate{
-      plane_of(state.frame, state.x), {state.y, state.z, state.sin_phi, state.tan_lambda, state.q_over_pt}, {}};
+      plane_of(state.axes, state.x), {state.y, state.z, state.sin_phi, state.tan_lambda, state.q_over_pt}, {}};
   for (unsigned i = 0; i < kParameterCount; ++i) {
     for (unsigned j = 0; j < kParameterCount; ++j) estimate.covariance[i][j] = state.covariance(i, j);
   }
@@ -31,7 +29,7 @@ inline oracle::Estimate estimate_of(const TrackState& state) {
 /// A state of either charge with pT from 0.1 to 50 GeV, and a full covariance of realistic size.
 inline TrackState random_state(simulation::Random& random) {
   const auto draw = [&](double low, double high) { return static_cast<float>(random.uniform(low, high)); };
-  TrackState state{frame_at(draw(-3.15, 3.15)),
+  TrackState state{axes_at(draw(-3.15, 3.15)),
                    draw(20, 400),
                    draw(-10, 10),
                    draw(-300, 300),

@@ -28,7 +28,7 @@ simulation::Simulator cylinder_gun(float field, float material_scale) {
     layer.x_over_x0 *= material_scale;
   }
   simulation::Settings settings;
-  settings.frames = 1;
+  settings.sector_axes = 1;
   settings.field = field;
   settings.effects = {.secondaries = false, .inefficiency = false, .noise = false};
   settings.record_crossings = true;
@@ -46,7 +46,7 @@ std::vector<Station> stations_of(const simulation::Sample& sample, const Detecto
     const double alpha = std::atan2(events.y[i], events.x[i]);
     const double phi = std::atan2(arriving.y, arriving.x) - alpha;
     const double pt = transverse(arriving);
-    const TrackState truth{frame_at(alpha),
+    const TrackState truth{axes_at(alpha),
                            std::hypot(events.x[i], events.y[i]),
                            0,
                            events.z[i],
@@ -63,7 +63,7 @@ std::vector<Station> stations_of(const simulation::Sample& sample, const Detecto
     stations[events.layer[i]] = {truth,
                                  {0, truth.z, math::square(layer.sigma_u), math::square(layer.sigma_v)},
                                  layer.x_over_x0,
-                                 {plane_of(truth.frame, truth.x), 0, truth.z, layer.sigma_u, layer.sigma_v, scatterer}};
+                                 {plane_of(truth.axes, truth.x), 0, truth.z, layer.sigma_u, layer.sigma_v, scatterer}};
   }
   return stations;
 }
@@ -84,7 +84,7 @@ Filtered run_filter(std::vector<Station> stations, const MaterialRates& rates, f
       0.01F * (1 + math::square(state.q_over_pt));
   state.covariance(kQOverPt, kQOverPt) = 0.01F + math::square(state.q_over_pt);
   for (const Station& station : stations) {
-    BOOST_REQUIRE(transport(state, station.truth.frame, station.truth.x, field));
+    BOOST_REQUIRE(transport(state, station.truth.axes, station.truth.x, field));
     const Innovation innovation(state, station.measurement);
     BOOST_REQUIRE(update(state, station.measurement, innovation));
     result.chi2 += innovation.chi2();

@@ -6,7 +6,7 @@
 namespace twintrack::test {
 namespace {
 
-/// Runs `move` on random states with a turned frame and a step in x of either sign. It returns whether it succeeded.
+/// Runs `move` on random states with turned axes and a step in x of either sign. It returns whether it succeeded.
 template <class Move>
 void check_against_helix(const Move& move) {
   simulation::Random random(1);
@@ -16,11 +16,11 @@ void check_against_helix(const Move& move) {
     for (int trial = 0; trial < 1000; ++trial) {
       TrackState state = random_state(random);
       const oracle::Estimate start = estimate_of(state);
-      const Frame frame = frame_at(start.plane.alpha + random.uniform(-0.4, 0.4));
+      const Axes axes = axes_at(start.plane.alpha + random.uniform(-0.4, 0.4));
       const auto x = static_cast<float>(state.x + random.uniform(-160, 160));
       // Beyond this angle, the errors themselves diverge.
-      if (!move(state, frame, x, field) || std::abs(state.sin_phi) > 0.95F) continue;
-      disagreement.add(state, oracle::transport(start, plane_of(state.frame, state.x), field));
+      if (!move(state, axes, x, field) || std::abs(state.sin_phi) > 0.95F) continue;
+      disagreement.add(state, oracle::transport(start, plane_of(state.axes, state.x), field));
       ++compared;
     }
     BOOST_TEST(compared > 850);
@@ -34,18 +34,18 @@ BOOST_AUTO_TEST_SUITE(propagation)
 
 BOOST_AUTO_TEST_CASE(propagate_follows_the_helix) {
   check_against_helix(
-      [](TrackState& state, Frame, float x, float field) { return propagate(state, x, field) && state.x == x; });
+      [](TrackState& state, Axes, float x, float field) { return propagate(state, x, field) && state.x == x; });
 }
 
 BOOST_AUTO_TEST_CASE(rotate_stays_on_the_helix) {
-  check_against_helix([](TrackState& state, Frame frame, float, float field) {
-    return rotate(state, frame, field) && state.frame.sin_alpha == frame.sin_alpha;
+  check_against_helix([](TrackState& state, Axes axes, float, float field) {
+    return rotate(state, axes, field) && state.axes.sin_alpha == axes.sin_alpha;
   });
 }
 
 BOOST_AUTO_TEST_CASE(transport_follows_the_helix) {
-  check_against_helix([](TrackState& state, Frame frame, float x, float field) {
-    return transport(state, frame, x, field) && state.x == x && state.frame.sin_alpha == frame.sin_alpha;
+  check_against_helix([](TrackState& state, Axes axes, float x, float field) {
+    return transport(state, axes, x, field) && state.x == x && state.axes.sin_alpha == axes.sin_alpha;
   });
 }
 
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(an_impossible_move_leaves_the_state_unchanged) {
   const oracle::Estimate before = estimate_of(state);
   BOOST_TEST(!propagate(state, state.x + 2000, 0.5F));
   BOOST_TEST(!propagate(state, NAN, 0.5F));
-  BOOST_TEST(!rotate(state, frame_at(before.plane.alpha + 3), 0.5F));
+  BOOST_TEST(!rotate(state, axes_at(before.plane.alpha + 3), 0.5F));
   BOOST_TEST((estimate_of(state).parameters == before.parameters));
   BOOST_TEST((estimate_of(state).covariance == before.covariance));
 }

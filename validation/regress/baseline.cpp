@@ -14,12 +14,6 @@ namespace {
 using scoring::Better;
 using scoring::Figure;
 
-template <class Named>
-const Named* find_by_name(const std::vector<Named>& items, std::string_view name) {
-  const auto found = std::ranges::find(items, name, &Named::name);
-  return found == items.end() ? nullptr : &*found;
-}
-
 std::vector<std::string> lines_of(const std::string& text) {
   std::vector<std::string> lines;
   for (std::size_t first = 0, last = 0; first < text.size(); first = last + 1) {
@@ -104,7 +98,7 @@ std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baselin
   for (const TableFingerprint& now : current.tables) {
     verdict::Check& check = checks.emplace_back(verdict::Check{"bits", diff::stage_name(now.name), false, ""});
     check.group = now.name.starts_with("stages/") ? "stage" : "result";
-    const TableFingerprint* const before = find_by_name(recorded.tables, now.name);
+    const TableFingerprint* const before = find_named(recorded.tables, now.name);
     if (before == nullptr) {
       check.detail = "the baseline does not have it";
       continue;
@@ -117,7 +111,7 @@ std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baselin
                                    current.blocks[std::min(block, current.blocks.size() - 1)], now.rows, before->rows);
   }
   for (const TableFingerprint& before : recorded.tables) {
-    if (find_by_name(current.tables, before.name) == nullptr) {
+    if (find_named(current.tables, before.name) == nullptr) {
       checks.push_back({"missing", diff::stage_name(before.name), false, "only the baseline has it"});
     }
   }
@@ -127,9 +121,9 @@ std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baselin
 std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Baseline& current, double sigmas) {
   std::vector<verdict::Check> checks;
   checks.reserve(recorded.figures.size());
-  const bool has_efficiency = find_by_name(recorded.figures, "efficiency") != nullptr;
+  const bool has_efficiency = find_named(recorded.figures, "efficiency") != nullptr;
   for (const Figure& before : recorded.figures) {
-    const Figure* const now = find_by_name(current.figures, before.name);
+    const Figure* const now = find_named(current.figures, before.name);
     // A figure that has no better side would fail an improvement, so it judges only where efficiency cannot.
     if (has_efficiency && now != nullptr && now->better == Better::kNeither) continue;
     checks.push_back(judge_figure(before, now, sigmas));

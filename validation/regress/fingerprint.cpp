@@ -27,7 +27,7 @@ void Fingerprint::add(const Results& results) {
     const Table& table = results.tables[t];
     if (t == tables_.size()) tables_.push_back({table.name});
     TableFingerprint& print = tables_[t];
-    const Column* const summed = scoring::find_column(table, "checksum");
+    const Column* const summed = find_named(table.columns, "checksum");
     for (std::size_t e = 0; e < events; ++e) {
       const Index rows = summed != nullptr ? table["row_count"].words[e] : table.offsets[e + 1] - table.offsets[e];
       const std::uint64_t sum = summed != nullptr

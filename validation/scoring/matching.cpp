@@ -88,11 +88,6 @@ bool shares_enough(std::uint32_t shared, std::uint32_t length, const Fate& fate,
 
 }  // namespace
 
-const Column* find_column(const Table& table, std::string_view name) {
-  const auto found = std::ranges::find(table.columns, name, &Column::name);
-  return found == table.columns.end() ? nullptr : &*found;
-}
-
 double transverse_momentum(const Particle& particle) { return std::hypot(particle.px, particle.py); }
 
 Range event_rows(const Table& table, const Batch& batch, std::size_t event) {

@@ -42,8 +42,6 @@ double transverse_momentum(const Particle& particle);
 /// A particle imported without one lies exactly along x.
 inline bool has_azimuth(const Particle& particle) { return particle.py != 0 || particle.px < 0; }
 
-/// Null if the table lacks it.
-const Column* find_column(const Table& table, std::string_view name);
 /// A stored state has alpha and x before its parameters.
 inline double stored_parameter(const Column& state, std::size_t row, Parameter which) {
   return state.at<float>(row, 2 + which);

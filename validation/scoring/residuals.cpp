@@ -71,7 +71,7 @@ std::vector<Wall> upstream_material(const Detector& detector) {
 void score_residuals(const Matching& matching, const Table& tracks, double field, const std::vector<Wall>& upstream,
                      Score& score) {
   const Column& state = tracks["inner_state"];
-  const Column* const covariance = find_column(tracks, "inner_covariance");
+  const Column* const covariance = find_named(tracks.columns, "inner_covariance");
   for (const TrackMatch& track : matching.tracks) {
     if (track.fate == kNone) continue;
     const Fate& fate = matching.fates[track.fate];

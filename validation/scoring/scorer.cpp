@@ -140,7 +140,7 @@ void Scorer::add(const Batch& batch, const Truth& truth, const Results& results)
   for (std::size_t event = batch.first; event < batch.last; ++event) {
     const Matching matching = match_event(batch, event, truth, results, score_.profile);
     score_finding(matching, score_);
-    const Column* const inner_state = find_column(results["tracks"], "inner_state");
+    const Column* const inner_state = find_named(results["tracks"].columns, "inner_state");
     const EventCoordinates coordinates(batch.events, event, inner_state);
     score_bins(matching, coordinates, score_);
     if (inner_state != nullptr) {

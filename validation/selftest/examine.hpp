@@ -15,11 +15,12 @@ namespace twintrack::selftest {
 struct DescribeArithmetic {
   struct Row {
     float a, b, sum, product, quotient, root, fused, in_double, atan2, asin, log, exp, sin, cos;
-    static constexpr auto fields() {
-      return std::array{Field::real("a"),      Field::real("b"),    Field::real("add"), Field::real("multiply"),
-                        Field::real("divide"), Field::real("sqrt"), Field::real("fma"), Field::real("double"),
-                        Field::real("atan2"),  Field::real("asin"), Field::real("log"), Field::real("exp"),
-                        Field::real("sin"),    Field::real("cos")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::real("a"),        ColumnSpec::real("b"),      ColumnSpec::real("add"),
+                        ColumnSpec::real("multiply"), ColumnSpec::real("divide"), ColumnSpec::real("sqrt"),
+                        ColumnSpec::real("fma"),      ColumnSpec::real("double"), ColumnSpec::real("atan2"),
+                        ColumnSpec::real("asin"),     ColumnSpec::real("log"),    ColumnSpec::real("exp"),
+                        ColumnSpec::real("sin"),      ColumnSpec::real("cos")};
     }
   };
   const Index* random;  ///< below 2^24

@@ -129,7 +129,7 @@ verdict::Check check_method(const Subject& subject, const TrialSample& trial) {
       std::ranges::find_if(tables, [&](const auto& table) { return !is_golden(trial.table_line(table)); });
   check.passed = wrong == tables.end();
   check.detail = check.passed ? fmt::format("{} in {} stages and results",
-                                            io::counted(find_named(tables, "tracks").rows, "track"), tables.size())
+                                            io::counted(require_named(tables, "tracks").rows, "track"), tables.size())
                               : fmt::format("first diverges in {}", diff::stage_name(wrong->name));
   return check;
 }

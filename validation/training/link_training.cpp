@@ -54,17 +54,17 @@ void LinkTrainer::add_event(const Events& events, const Truth& truth, std::size_
   std::uint64_t counted = 0;
   for (std::size_t i = 1; i < path.size(); ++i) {
     const std::uint64_t particle = std::get<0>(path[i]);
-    const pixel::LayerPair step{std::get<2>(path[i - 1]), std::get<2>(path[i])};
+    const seeding::LayerPair step{std::get<2>(path[i - 1]), std::get<2>(path[i])};
     if (particle != std::get<0>(path[i - 1]) || step.inner == step.outer) continue;
     particles_ += std::exchange(counted, particle) != particle ? 1 : 0;
     count(step);
   }
 }
 
-void LinkTrainer::count(pixel::LayerPair step) {
+void LinkTrainer::count(seeding::LayerPair step) {
   ++steps_[step];
   if (!settings_.mirror) return;
-  const pixel::LayerPair image{mirror_layer(detector_, step.inner), mirror_layer(detector_, step.outer)};
+  const seeding::LayerPair image{mirror_layer(detector_, step.inner), mirror_layer(detector_, step.outer)};
   if (image.inner != kNone && image.outer != kNone) ++steps_[image];
 }
 
@@ -81,14 +81,14 @@ LinkTable LinkTrainer::table() const {
 
   LinkTable table;
   table.particles = particles_;
-  std::vector<pixel::LayerPair> kept;
+  std::vector<seeding::LayerPair> kept;
   for (const LearntLink& link : seen) {
     if (link.share < settings_.min_share) {
       ++table.rare;
       continue;
     }
     kept.push_back(link.layers);
-    if (pixel::longest_chain(kept, detector_.layers.size()) == kNone) {
+    if (seeding::longest_chain(kept, detector_.layers.size()) == kNone) {
       kept.pop_back();
       ++table.looping;
     } else {

@@ -19,7 +19,7 @@ struct Settings {
 };
 
 struct LearntLink {
-  pixel::LayerPair layers;
+  seeding::LayerPair layers;
   std::uint64_t steps;
   double share;  ///< of the steps that leave the inner layer
 };
@@ -41,11 +41,11 @@ class LinkTrainer {
 
  private:
   void add_event(const Events& events, const Truth& truth, std::size_t event);
-  void count(pixel::LayerPair step);
+  void count(seeding::LayerPair step);
 
   Detector detector_;
   Settings settings_;
-  std::map<pixel::LayerPair, std::uint64_t> steps_;
+  std::map<seeding::LayerPair, std::uint64_t> steps_;
   std::uint64_t particles_ = 0;
 };
 

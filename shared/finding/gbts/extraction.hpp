@@ -58,7 +58,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   using Atomics = typename Executor::Atomics;
   const Nodes& nodes = batch.nodes;
   const Count roots = batch.graph.edge_count;
-  const pixel::Cuts cuts(settings.search);
+  const seeding::Cuts cuts(settings.search);
 
   ex.stage("levels");
   const Index* const levels = find_levels(ex, batch);
@@ -84,11 +84,11 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   ex.stage("overlaps");
   const List<Index> chains =
       ex.expand(roots, AttachOverlaps{nodes, batch.graph.edges, auction, settings.max_overlap_chi2});
-  if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit{nodes, chains.items});
+  if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit<Nodes>{nodes, chains.items});
 
   ex.stage("merging");
   const Tracks tracks = merge_chains(ex, batch, chains, proposals.items, bids + roots.bound, settings.max_shared);
-  if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit{nodes, tracks.hits});
+  if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 
   ex.stage("output");
   publish_tracks(ex, nodes, cuts, batch.event_count, tracks);

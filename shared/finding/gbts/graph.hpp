@@ -5,7 +5,7 @@
 
 namespace twintrack::gbts {
 
-using pixel::Nodes;
+using seeding::Nodes;
 
 struct alignas(16) GraphEdge {
   Index inner, outer;  ///< nodes
@@ -23,14 +23,14 @@ struct MatchEdges {
   using Item = Index;
   static constexpr Steps kStepsPerNeighbour = 32;
 
-  pixel::Search search;
-  List<pixel::Edge> edges;
+  seeding::Search search;
+  List<seeding::Edge> edges;
 
   template <class Emit>
   void operator()(Index edge, Emit& emit, const Ledger& ledger) const {
     if (edges.of(edges[edge].inner).empty()) return;
     auto work = search.nodes.meter(ledger, edges[edge].inner, edges[edge].outer);
-    pixel::for_each_listed_match(search, edges, edge, work, [&](Index neighbour, const pixel::Match&) {
+    seeding::for_each_listed_match(search, edges, edge, work, [&](Index neighbour, const seeding::Match&) {
       if (work.spend(kStepsPerNeighbour)) emit(neighbour);
     });
   }
@@ -67,17 +67,17 @@ struct ListKeptEdges {
 struct FindClosingEdges {
   using Item = Index;
 
-  pixel::Search search;
-  const pixel::Edge* edges;
+  seeding::Search search;
+  const seeding::Edge* edges;
   const Index* kept;
   Steps steps_per_edge;  ///< of the graph, for what later stages keep and do for each
 
   template <class Emit>
   void operator()(Index i, Emit& emit, const Ledger& ledger) const {
-    const pixel::Edge edge = edges[kept[i]];
+    const seeding::Edge edge = edges[kept[i]];
     auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
     if (!work.spend(steps_per_edge)) return;
-    pixel::for_each_closing_match(search, edge, work, [&](Index node, const pixel::Match&) {
+    seeding::for_each_closing_match(search, edge, work, [&](Index node, const seeding::Match&) {
       if (work.spend(steps_per_edge)) emit(node);
     });
   }
@@ -85,7 +85,7 @@ struct FindClosingEdges {
 
 /// One item for each kept edge. It writes the edge, then its closing edges, and renumbers its neighbours.
 struct CompactGraph {
-  const pixel::Edge* edges;
+  const seeding::Edge* edges;
   List<Index> neighbours, closing;
   const Index *rank, *kept;
   Count kept_count;
@@ -94,7 +94,7 @@ struct CompactGraph {
   Index *edge_count, *neighbour_count;
 
   void operator()(Index i) const {
-    const pixel::Edge edge = edges[kept[i]];
+    const seeding::Edge edge = edges[kept[i]];
     const Range listed = neighbours.of(kept[i]), own = closing.of(i);
     const Range all{listed.first + own.first, listed.last + own.last};
     graph_edges[place_of(i)] = {edge.inner, edge.outer, all};

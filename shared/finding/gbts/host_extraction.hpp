@@ -42,19 +42,19 @@ std::vector<T> download_items(Executor& ex, const T* items, Index count) {
 }
 
 template <class Executor>
-void extract_on_host(Executor& ex, const Settings& settings, const pixel::Model& model, GraphBatch batch,
+void extract_on_host(Executor& ex, const Settings& settings, const seeding::Model& model, GraphBatch batch,
                      const Job& job, const Batch& events) {
   ex.stage("graph_to_host");
   const auto nodes = download_items(ex, batch.nodes.nodes, batch.node_count);
   const auto positions = download_items(ex, batch.nodes.positions, batch.node_count);
   const auto hits = download_items(ex, batch.nodes.hits, batch.node_count);
-  const auto cell_offsets = download_items(ex, batch.nodes.cell_offsets, model.cell_count + 1);
+  const auto bin_offsets = download_items(ex, batch.nodes.bin_offsets, model.bin_count + 1);
   const auto edges = download_items(ex, batch.graph.edges, ex.read(batch.graph.edge_count));
   const auto neighbours = download_items(ex, batch.graph.neighbours, ex.read(batch.graph.neighbour_count));
   batch.nodes = {nodes.data(),
                  positions.data(),
                  hits.data(),
-                 cell_offsets.data(),
+                 bin_offsets.data(),
                  model.layers.data(),
                  model.events.data(),
                  job.detector.field_map.on_host()};

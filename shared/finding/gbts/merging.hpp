@@ -60,7 +60,7 @@ struct ListTracks {
   /// For its fits and its row.
   static constexpr Steps kStepsPerHit = 64;
 
-  pixel::Nodes nodes;
+  seeding::Nodes nodes;
   List<Index> chains;
   const Proposal* proposals;
   Tally tally;

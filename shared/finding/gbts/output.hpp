@@ -21,10 +21,10 @@ struct DescribeTrack {
   struct Row {
     TrackRow track;
     float quality;
-    static constexpr auto fields() { return joined(TrackRow::fields(), std::array{Field::real("quality")}); }
+    static constexpr auto columns() { return joined(TrackRow::columns(), std::array{ColumnSpec::real("quality")}); }
   };
   Nodes nodes;
-  pixel::Cuts cuts;
+  seeding::Cuts cuts;
   Tracks tracks;
 
   Index event(Index track) const { return nodes.event_of(tracks.hits[tracks.items[track].hits.first]); }
@@ -34,32 +34,23 @@ struct DescribeTrack {
     const Index first_of_event = partition_point({0, track}, [&](Index other) { return event(other) < own_event; });
     // The two fits share a loop, so that each fills the other's waits for divisions.
     const Index innermost = tracks.hits[own.first], outermost = tracks.hits[own.last - 1];
-    pixel::NodeFit inwards(nodes, cuts, innermost, outermost, outermost);
-    pixel::NodeFit outwards(nodes, cuts, innermost, outermost, innermost);
+    seeding::NodeFit inwards(nodes, cuts, innermost, outermost, outermost);
+    seeding::NodeFit outwards(nodes, cuts, innermost, outermost, innermost);
     for (Index step = 1; step < own.size(); ++step) {
       inwards.add(tracks.hits[own.last - 1 - step]);
       outwards.add(tracks.hits[own.first + step]);
     }
-    const pixel::Fit inner = inwards.finish(), outer = outwards.finish();
-    const std::int32_t ndf = pixel::degrees_of_freedom(own.size(), nodes.events[own_event].field);
+    const seeding::Fit inner = inwards.finish(), outer = outwards.finish();
+    const std::int32_t ndf = seeding::degrees_of_freedom(own.size(), nodes.events[own_event].field);
     const Index first_hit = own.first - tracks.items[first_of_event].hits.first;
     return {{first_hit, own.size(), 0, kNone, inner.chi2, ndf, inner.state, outer.state}, tracks.items[track].quality};
   }
 };
 
-struct DescribeTrackHit {
-  using Row = TrackHitRow;
-  Nodes nodes;
-  const Index* hits;
-
-  Index event(Index i) const { return nodes.event_of(hits[i]); }
-  Row operator()(Index i) const { return {nodes.hit_index(hits[i])}; }
-};
-
 template <class Executor>
-void publish_tracks(Executor& ex, const Nodes& nodes, const pixel::Cuts& cuts, Index events, const Tracks& tracks) {
+void publish_tracks(Executor& ex, const Nodes& nodes, const seeding::Cuts& cuts, Index events, const Tracks& tracks) {
   publish(ex, "tracks", events, tracks.count, DescribeTrack{nodes, cuts, tracks});
-  publish(ex, "track_hits", events, tracks.hit_count, DescribeTrackHit{nodes, tracks.hits});
+  publish(ex, "track_hits", events, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 }
 
 }  // namespace twintrack::gbts

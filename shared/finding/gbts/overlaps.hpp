@@ -32,9 +32,9 @@ struct AttachOverlaps {
   /// Within a layer's thickness the track is a straight line through `own`, which is one end of `edge`.
   template <class Work, class Emit>
   void emit_partners(Index own, const GraphEdge& edge, float curvature, Work& work, Emit& emit) const {
-    const pixel::Node node = nodes[own];
-    const pixel::LayerModel& layer = nodes.layers[node.layer];
-    const pixel::EventModel& event = nodes.events[node.event];
+    const seeding::Node node = nodes[own];
+    const seeding::LayerModel& layer = nodes.layers[node.layer];
+    const seeding::EventModel& event = nodes.events[node.event];
     const Vector2 position = nodes.positions[own],
                   chord = chord_between(nodes.positions[edge.inner], nodes.positions[edge.outer]);
     const float length = chord.length(), inverse_length = 1 / length;
@@ -62,8 +62,8 @@ struct AttachOverlaps {
       const float dz = math::fma(-s, tau, nodes[other].z - node.z);
       return math::fma(across * across, weight_u, dz * dz * weight_z) <= max_chi2;
     };
-    const pixel::Runs runs = nodes.runs(event, node.layer, node.phi, around / node.r, {v - along, v + along});
-    pixel::for_each_passing(runs, work, is_partner, [&](Index other) {
+    const seeding::Runs runs = nodes.runs(event, node.layer, node.phi, around / node.r, {v - along, v + along});
+    seeding::for_each_passing(runs, work, is_partner, [&](Index other) {
       if (other != own && work.spend(kStepsPerPartner)) emit(other);
     });
   }

@@ -12,7 +12,7 @@ namespace twintrack::gbts {
 template <class Atomics>
 struct ExtractPaths {
   Nodes nodes;
-  pixel::Cuts cuts;
+  seeding::Cuts cuts;
   PathSettings settings;
   Graph graph;
   const Index* levels;  ///< of neighbours
@@ -29,10 +29,10 @@ struct ExtractPaths {
   struct Step {
     Index edge;
     float chi2;
-    pixel::LightFilter filter;
+    seeding::LightFilter filter;
   };
 
-  const pixel::LayerModel& layer_of(Index node) const { return nodes.layers[nodes[node].layer]; }
+  const seeding::LayerModel& layer_of(Index node) const { return nodes.layers[nodes[node].layer]; }
   bool lies_on_discs(Index edge) const {
     return layer_of(graph.edges[edge].inner).is_disc && layer_of(graph.edges[edge].outer).is_disc;
   }
@@ -44,7 +44,7 @@ struct ExtractPaths {
     const GraphEdge first = graph.edges[root];
     auto work = nodes.meter(ledger, first.inner, first.outer);
     const float spread = math::max(cuts.max_impact, settings.beam_spread);
-    Step step{root, 0, pixel::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
+    Step step{root, 0, seeding::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
     step.filter.add(nodes, first.inner);
     Index* const path = auction.proposals.path(root);
     Index size = 0, holes = 0;
@@ -55,12 +55,12 @@ struct ExtractPaths {
       chi2 += step.chi2;
       on_discs = on_discs && lies_on_discs(step.edge);
       const GraphEdge edge = graph.edges[step.edge];
-      holes += pixel::holes_between(layer_of(edge.inner), layer_of(edge.outer));
+      holes += seeding::holes_between(layer_of(edge.inner), layer_of(edge.outer));
       step.filter.scatter(layer_of(edge.inner));
     }
     if (size + 1 < min_hits(on_discs)) return {};
 
-    const pixel::EventModel& event = nodes.events[nodes.event_of(first.outer)];
+    const seeding::EventModel& event = nodes.events[nodes.event_of(first.outer)];
     const float impact = step.filter.move_to({event.beam_x, event.beam_y});
     const float beam_variance = step.filter.offset_variance() + math::square(settings.beam_spread);
     chi2 += math::min(impact * impact / beam_variance, settings.max_beam_chi2);
@@ -83,7 +83,7 @@ struct ExtractPaths {
       const float reward = settings.hit_reward * static_cast<float>(levels[edge]);
       if (reward <= best_promise) continue;
       if (!work.spend(kStepsPerFilterStep)) break;
-      pixel::LightFilter filter = from.filter;
+      seeding::LightFilter filter = from.filter;
       const float chi2 = filter.add(nodes, graph.edges[edge].inner);
       const float promise = math::fma(-0.5F, chi2, reward);
       if (!(chi2 <= settings.max_hit_chi2 && promise > best_promise)) continue;

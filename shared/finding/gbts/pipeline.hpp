@@ -15,8 +15,8 @@ inline Steps steps_per_graph_edge(const Settings& settings, Index max_level) {
 }
 
 template <class Executor>
-Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, Steps steps_per_edge, bool dump_stages) {
-  const List<pixel::Edge>& edges = batch.edges;
+Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Steps steps_per_edge, bool dump_stages) {
+  const List<seeding::Edge>& edges = batch.edges;
   ex.stage("matching");
   const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
   if (dump_stages) {
@@ -44,13 +44,13 @@ Graph build_graph(Executor& ex, const pixel::LinkedBatch& batch, Steps steps_per
 }
 
 /// Only edges that have or are a neighbour are closed, so a closing link serves paths of four hits or more.
-inline pixel::Closing closing_for(const PathSettings& paths) {
+inline seeding::Closing closing_for(const PathSettings& paths) {
   return {paths.min_hits > 3, std::min(paths.min_hits, paths.min_disc_hits) > 3};
 }
 
 /// With the tables of tracks that every method has, but empty.
 template <class Executor>
-void publish_graph(Executor& ex, const GraphBatch& batch, const pixel::Cuts& cuts) {
+void publish_graph(Executor& ex, const GraphBatch& batch, const seeding::Cuts& cuts) {
   ex.stage("output");
   const GraphByEvent graph{batch.nodes, batch.graph};
   publish(ex, "graph_edges", batch.event_count, batch.graph.edge_count, DescribeGraphEdge{graph});
@@ -60,10 +60,10 @@ void publish_graph(Executor& ex, const GraphBatch& batch, const pixel::Cuts& cut
 
 template <class Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
-  const std::vector<pixel::LayerPair> links = pixel::connected_layers(job.detector, settings.search);
-  const pixel::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
-  const pixel::LinkedBatch linked = pixel::link_batch(ex, job, settings.search, model, events, "edges");
-  const Index max_level = pixel::longest_chain(links, model.layers.size());
+  const std::vector<seeding::LayerPair> links = seeding::connected_layers(job.detector, settings.search);
+  const seeding::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
+  const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, model, events, "edges");
+  const Index max_level = seeding::longest_chain(links, model.layers.size());
   const Graph graph = build_graph(ex, linked, steps_per_graph_edge(settings, max_level), job.dump_stages);
   const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level};
   if (job.dump_stages)

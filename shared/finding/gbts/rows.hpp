@@ -27,10 +27,12 @@ struct GraphByEvent {
 struct DescribeMatch {
   struct Row {
     std::array<Index, 2> hits, neighbour_hits;
-    static constexpr auto fields() { return std::array{Field::index("hits", 2), Field::index("neighbour_hits", 2)}; }
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hits", 2), ColumnSpec::index("neighbour_hits", 2)};
+    }
   };
   Nodes nodes;
-  List<pixel::Edge> edges;
+  List<seeding::Edge> edges;
   List<Index> neighbours;
 
   std::array<Index, 2> hits_of(Index edge) const {
@@ -46,8 +48,9 @@ struct DescribeGraphEdge {
   struct Row {
     std::array<Index, 2> hits;
     Index first_neighbour, neighbour_count;
-    static constexpr auto fields() {
-      return std::array{Field::index("hits", 2), Field::index("first_neighbour"), Field::index("neighbour_count")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hits", 2), ColumnSpec::index("first_neighbour"),
+                        ColumnSpec::index("neighbour_count")};
     }
   };
   GraphByEvent of;
@@ -62,7 +65,7 @@ struct DescribeGraphEdge {
 struct DescribeNeighbour {
   struct Row {
     Index edge;
-    static constexpr auto fields() { return std::array{Field::index("edge")}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::index("edge")}; }
   };
   GraphByEvent of;
 
@@ -73,7 +76,7 @@ struct DescribeNeighbour {
 struct DescribeLevel {
   struct Row {
     Index level;
-    static constexpr auto fields() { return std::array{Field::index("level")}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::index("level")}; }
   };
   GraphByEvent of;
   const Index* levels;
@@ -87,9 +90,9 @@ struct DescribeProposal {
     std::array<Index, 2> hits;
     Index level;
     Proposal proposal;
-    static constexpr auto fields() {
-      return std::array{Field::index("hits", 2),    Field::index("level"),  Field::index("state"),
-                        Field::index("edge_count"), Field::real("quality"), Field::real("curvature")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hits", 2),    ColumnSpec::index("level"),  ColumnSpec::index("state"),
+                        ColumnSpec::index("edge_count"), ColumnSpec::real("quality"), ColumnSpec::real("curvature")};
     }
   };
   GraphByEvent of;

@@ -16,8 +16,8 @@ struct PathSettings {
   float min_quality = 28;
 
   void visit(SettingsVisitor& v) {
-    v.integer("min_hits", min_hits, 3, pixel::kMaxLayers);
-    v.integer("min_disc_hits", min_disc_hits, 3, pixel::kMaxLayers);
+    v.integer("min_hits", min_hits, 3, seeding::kMaxLayers);
+    v.integer("min_disc_hits", min_disc_hits, 3, seeding::kMaxLayers);
     v.number("max_hit_chi2", max_hit_chi2, 0.1F, 1e4F);
     v.number("hit_reward", hit_reward, 0.1F, 1e4F);
     v.number("hole_penalty", hole_penalty, 0, 1e4F);
@@ -30,7 +30,7 @@ struct PathSettings {
 struct Settings {
   static constexpr std::string_view kMethod = "gbts";
 
-  pixel::SearchSettings search;
+  seeding::SearchSettings search;
   PathSettings paths;
   std::uint32_t bidding_rounds = 1;  ///< what is then undecided is left to the merging
   float max_overlap_chi2 = 20;       ///< for a further hit on one of a track's layers; 0 attaches none

@@ -68,17 +68,19 @@ class Pipeline {
     dump(tracklets.count, DescribeTracklet{batch_, tracklets.items, vertices_.first_of_frame});
 
     stage(pass, "cells");
-    const List<Cell> cells = ex_.expand(tracklets.count, FindCells<Rules>{clusters, vertices_.items, tracklets, cuts});
-    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
+    const List<Triplet> triplets =
+        ex_.expand(tracklets.count, FindTriplets<Rules>{clusters, vertices_.items, tracklets, cuts});
+    dump(triplets.count, DescribeTriplet{batch_, tracklets.items, triplets.items});
 
     stage(pass, "neighbours");
-    const CellContext context{clusters.points, tracklets.items, vertices_.items, clusters.frames, cuts};
-    for (Index layer = layers - 3; layer-- > 0;) ex_.for_each(cells.count, RaiseLevels<Rules>{cells, context, layer});
-    dump(cells.count, DescribeCell{batch_, tracklets.items, cells.items});
+    const TripletContext context{clusters.points, tracklets.items, vertices_.items, clusters.frames, cuts};
+    for (Index layer = layers - 3; layer-- > 0;)
+      ex_.for_each(triplets.count, RaiseLevels<Rules>{triplets, context, layer});
+    dump(triplets.count, DescribeTriplet{batch_, tracklets.items, triplets.items});
 
     stage(pass, "roads");
     const Index min_layers = layers - math::min(cuts.settings.max_missing, layers - kMinHits);
-    const List<Road> roads = ex_.expand(cells.count, FindRoads<Rules>{cells, context, min_layers});
+    const List<Road> roads = ex_.expand(triplets.count, FindRoads<Rules>{triplets, context, min_layers});
     dump(roads.count, DescribeRoad{batch_, roads.items});
     return roads;
   }
@@ -98,11 +100,11 @@ class Pipeline {
     dump(roads.count, DescribeRank{{batch_, roads.items}, ranks});
 
     stage(pass, "sharing");
-    share_clusters(pass, roads, ranks);
+    resolve_ambiguities(pass, roads, ranks);
     dump(batch_.cluster_count, DescribeCluster{batch_});
   }
 
-  void share_clusters(Index pass, const List<Road>& roads, Rank* ranks) {
+  void resolve_ambiguities(Index pass, const List<Road>& roads, Rank* ranks) {
     const Clusters& clusters = batch_.clusters;
     Bid* bids = ex_.filled(std::size_t{2} * batch_.cluster_count, kNoBid);
     Bid* next_bids = bids + batch_.cluster_count;
@@ -152,7 +154,7 @@ class Pipeline {
     }
     publish(ex_, "tracks", events, fitted.count,
             DescribeTrack{batch_, members_, firsts, fitted, rows, hits, vertices_.first_of_frame, kept.offsets});
-    publish(ex_, "track_hits", events, hits.count, DescribeTrackHit{batch_, hits.items});
+    publish(ex_, "track_hits", events, hits.count, DescribeTrackHit<IndexedBatch>{batch_, hits.items});
   }
 
   void stage(Index pass, const char* name) {

@@ -26,14 +26,14 @@ struct Vertex {
   Index frame;                      ///< on kVertexLayer
   VertexSource source;
 
-  static constexpr auto fields() {
-    return std::array{Field::real("x"),
-                      Field::real("y"),
-                      Field::real("z"),
-                      Field::real("covariance", 6),
-                      Field::index("contributors"),
-                      Field::index("frame"),
-                      Field::index("source")};
+  static constexpr auto columns() {
+    return std::array{ColumnSpec::real("x"),
+                      ColumnSpec::real("y"),
+                      ColumnSpec::real("z"),
+                      ColumnSpec::real("covariance", 6),
+                      ColumnSpec::index("contributors"),
+                      ColumnSpec::index("frame"),
+                      ColumnSpec::index("source")};
   }
 };
 

@@ -5,7 +5,7 @@
 
 #include "shared/finding/seeding/nodes.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// The uploaded columns, in the file's order.
 struct Hits {
@@ -14,15 +14,15 @@ struct Hits {
   const float* width;  ///< null if widths are absent or not used
 };
 
-/// The |tau| that a cluster's width allows. A track that crosses the sensor's depth at the slope tau fires cells over
+/// The |tau| that a cluster's width allows. A track that crosses the sensor's depth at the slope tau fires pixels over
 /// tau times that depth, and up to one more at each end.
 inline Interval tau_limits(float width, const LayerModel& layer, const WidthSettings& settings) {
   constexpr Interval kAny{0, 1e30F}, kNothing{1e30F, 0};
   if (width == 0 || layer.is_strip) return kAny;
   if (layer.is_disc) return width > settings.max_disc_width ? kNothing : kAny;
-  if (layer.cells.count == 0) return kAny;
-  const float low = math::max((width - 2 * layer.cells.pitch) / layer.cells.depth, 0.0F),
-              high = width / layer.cells.depth;
+  if (layer.pixels.count == 0) return kAny;
+  const float low = math::max((width - 2 * layer.pixels.pitch) / layer.pixels.depth, 0.0F),
+              high = width / layer.pixels.depth;
   return {math::max(low - settings.tolerance * (1 + low), 0.0F), high + settings.tolerance * (1 + high)};
 }
 
@@ -33,7 +33,7 @@ struct BinHits {
   const EventModel* events;
   Index event_count;
   Node* unsorted;
-  Index* cells;
+  Index* bins;
 
   void operator()(Index hit) const {
     const Index number = partition_point({1, event_count}, [&](Index e) { return events[e].first_hit <= hit; }) - 1;
@@ -42,7 +42,7 @@ struct BinHits {
     const Node node{math::atan2(y, x), math::hypot(x, y), hits.z[hit], hits.layer[hit], number};
     const LayerModel& layer = layers[node.layer];
     unsorted[hit] = node;
-    cells[hit] =
+    bins[hit] =
         event.row(node.layer, event.unwrapped_phi_bin(node.phi)) + layer.eta_bin(layer.is_disc ? node.r : node.z);
   }
 };
@@ -67,4 +67,4 @@ struct GatherNodes {
   }
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 namespace {
 
 /// The slopes dz/dr at which a line from `z0` on the axis meets the layers' rims, in order. Between two of them, the
@@ -85,4 +85,4 @@ Index longest_chain(const std::vector<LayerPair>& links, std::size_t layer_count
   return longest;
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -3,7 +3,7 @@
 
 #include "shared/finding/seeding/nodes.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// The arc between two nodes of the circle through them and the beam.
 struct Arc {
@@ -47,4 +47,4 @@ struct Search {
   }
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -4,7 +4,7 @@
 #include "shared/finding/seeding/edge.hpp"
 #include "shared/fitting/state.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// The state lies at the point closest to the last hit, in a frame along the track. So no step can fail, whichever
 /// way it goes and whatever the layer's shape.
@@ -147,4 +147,4 @@ class LightFilter {
   float zz_ = 0, zt_ = 0, tt_ = 0;
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

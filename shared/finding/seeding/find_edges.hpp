@@ -4,7 +4,7 @@
 #include "shared/finding/seeding/edge.hpp"
 #include "shared/finding/seeding/partners.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// Overlapping modules and links that skip a disc give a particle several edges to one node, and their chains would
 /// multiply from disc to disc. One edge of each kind is enough: gbts attaches the other hits at the end.
@@ -101,4 +101,4 @@ struct FindEdges : Search {
   }
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -4,7 +4,7 @@
 #include "shared/finding/seeding/filter.hpp"
 #include "shared/fitting/stored_state.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 struct Fit {
   StoredState state;
@@ -62,4 +62,4 @@ class NodeFit {
   float field_share_ = 1;  ///< to which the filter's curvature belongs
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

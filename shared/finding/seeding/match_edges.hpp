@@ -4,7 +4,7 @@
 #include "shared/finding/seeding/edge.hpp"
 #include "shared/finding/seeding/partners.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// The helix through the three nodes of two matching edges.
 struct Match {
@@ -162,4 +162,4 @@ template <class Work, class Visit>
   }
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -8,7 +8,7 @@
 #include "shared/core/errors.hpp"
 #include "shared/fitting/material.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 namespace {
 
 float tau_at(float eta) { return (math::exp(eta) - math::exp(-eta)) / 2; }
@@ -33,7 +33,7 @@ LayerModel model_of_layer(const Detector& detector, const Layer& layer) {
   model.variance_r = math::square(layer.is_disc() ? layer.sigma_v : kTilt * layer.sigma_u);
   model.scattering = scattering_variance(scattering_rate(1, 0), layer.x_over_x0);
   for (const Layer& other : detector.layers) model.rank += comes_before(other, layer) ? 1 : 0;
-  model.cells = layer.cells;
+  model.pixels = layer.pixels;
   model.is_disc = layer.is_disc();
   model.is_strip = layer.sensor == Sensor::kStrip;
 
@@ -71,12 +71,12 @@ Link link_between(const std::vector<LayerModel>& layers, LayerPair pair, const L
           guard != nullptr ? kSureLength * guard->half_length : 0};
 }
 
-EventModel model_of_event(const EventInfo& info, std::size_t first_hit, std::size_t first_cell, std::size_t phi_bins,
+EventModel model_of_event(const EventInfo& info, std::size_t first_hit, std::size_t first_bin, std::size_t phi_bins,
                           float min_pt) {
   constexpr float kStraight = 1e-30F;  // [1/mm]
   const float max_curvature = math::abs(curvature_of(1 / min_pt, info.field));
   return {static_cast<Index>(first_hit),
-          static_cast<Index>(first_cell),
+          static_cast<Index>(first_bin),
           static_cast<Index>(phi_bins),
           info.field,
           info.beam_x,
@@ -147,7 +147,7 @@ void Model::add_layers(const Detector& detector, const SearchSettings& settings,
 void Model::add_events(const SearchSettings& settings, const Batch& batch) {
   constexpr std::size_t kHitsPerPhiBin = 32, kMaxPhiBins = 1024;
   constexpr std::size_t kMaxEvents = std::size_t{1} << (32 - kLayerBits);
-  std::size_t cells = 0, hits = 0;
+  std::size_t bins = 0, hits = 0;
   for (std::size_t e = batch.first; e < batch.last; ++e) {
     const EventInfo& info = batch.events.info[e];
     if (info.frame_count > 1) {
@@ -156,13 +156,13 @@ void Model::add_events(const SearchSettings& settings, const Batch& batch) {
     }
     const std::size_t size = batch.events.offsets[e + 1] - batch.events.offsets[e];
     const std::size_t phi_bins = std::bit_ceil(std::min(size / (layers.size() * kHitsPerPhiBin), kMaxPhiBins));
-    events.push_back(model_of_event(info, hits, cells, phi_bins, settings.min_pt));
+    events.push_back(model_of_event(info, hits, bins, phi_bins, settings.min_pt));
     hits += size;
-    cells += layers.size() * phi_bins * kEtaBins;
+    bins += layers.size() * phi_bins * kEtaBins;
   }
-  if (std::max(cells, hits) > kMaxListSize / 2 || batch.size() >= kMaxEvents)
-    throw OutOfMemory((cells + hits) * sizeof(Index));
-  cell_count = static_cast<Index>(cells);
+  if (std::max(bins, hits) > kMaxListSize / 2 || batch.size() >= kMaxEvents)
+    throw OutOfMemory((bins + hits) * sizeof(Index));
+  bin_count = static_cast<Index>(bins);
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -10,9 +10,9 @@
 #include "shared/event/events.hpp"
 #include "shared/finding/seeding/settings.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
-/// With 18 layers and 128 phi bins, an event's cells then fit 16 bits, and so two passes of a GPU's sort.
+/// With 18 layers and 128 phi bins, an event's bins then fit 16 bits, and so two passes of a GPU's sort.
 inline constexpr Index kEtaBins = 28;
 
 struct Interval {
@@ -37,7 +37,7 @@ struct LayerModel {
   float v_scale, bin_scale, first_bin;       ///< see eta_bin
   Range open_links, closing_links;           ///< that lead inwards, the nearest layer first
   Index rank;                                ///< the barrels inside a barrel, or the discs between a disc and z = 0
-  Cells cells;
+  Pixels pixels;
   bool is_disc, is_strip;
 
   /// Bins of about equal width in eta. `v` is z on a barrel and the radius on a disc.
@@ -81,7 +81,7 @@ struct Link {
 
 struct EventModel {
   Index first_hit;
-  Index first_cell;
+  Index first_bin;
   Index phi_bins;  ///< a power of two
   float field;     ///< [T]
   float beam_x, beam_y, beam_offset;
@@ -92,9 +92,9 @@ struct EventModel {
   Index unwrapped_phi_bin(float phi) const {
     return static_cast<Index>((phi + 3 * math::kPi) * (static_cast<float>(phi_bins) / math::kTwoPi));
   }
-  /// The cell of a phi bin's first eta bin.
+  /// The bin of a phi bin's first eta bin.
   Index row(Index layer, Index phi_bin) const {
-    return first_cell + (layer * phi_bins + (phi_bin & (phi_bins - 1))) * kEtaBins;
+    return first_bin + (layer * phi_bins + (phi_bin & (phi_bins - 1))) * kEtaBins;
   }
 };
 
@@ -129,7 +129,7 @@ struct Model {
   std::vector<LayerModel> layers;
   std::vector<Link> links;
   std::vector<EventModel> events;
-  Index cell_count = 0;
+  Index bin_count = 0;
 
   Model(const Detector& detector, const SearchSettings& settings, const std::vector<LayerPair>& pairs, Closing closing,
         const Batch& batch);
@@ -143,4 +143,4 @@ struct Model {
   void add_events(const SearchSettings& settings, const Batch& batch);
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -7,7 +7,7 @@
 #include "shared/finding/seeding/model.hpp"
 #include "shared/fitting/circle.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// A hit as seen from the beam. It fills one 16-byte load.
 struct alignas(16) Node {
@@ -18,21 +18,21 @@ struct alignas(16) Node {
 
 /// A window on one layer: in each of its phi bins, a run of nodes.
 struct Runs {
-  const Index* cell_offsets;  ///< of the layer
+  const Index* bin_offsets;  ///< of the layer
   Index phi_mask;
   Range phi_bins, eta_bins;  ///< the phi bins count on beyond a full turn
 
   Range in(Index phi_bin) const {
-    const Index* const row = cell_offsets + (phi_bin & phi_mask) * kEtaBins;
+    const Index* const row = bin_offsets + (phi_bin & phi_mask) * kEtaBins;
     return {row[eta_bins.first], row[eta_bins.last]};
   }
 };
 
 struct Nodes {
   const Node* nodes;
-  const Vector2* positions;   ///< global x and y
-  const Index* hits;          ///< each node's position among the batch's hits
-  const Index* cell_offsets;  ///< where each cell's nodes start
+  const Vector2* positions;  ///< global x and y
+  const Index* hits;         ///< each node's position among the batch's hits
+  const Index* bin_offsets;  ///< where each bin's nodes start
   const LayerModel* layers;
   const EventModel* events;
   FieldShape field_shape;
@@ -52,7 +52,7 @@ struct Nodes {
     constexpr float kRounding = 1e-5F;
     const float reach = math::min(half_width + kRounding, math::kPi);
     const Index first_row = event.unwrapped_phi_bin(phi - reach);
-    return {cell_offsets + event.row(layer, 0),
+    return {bin_offsets + event.row(layer, 0),
             event.phi_bins - 1,
             {first_row, math::min(event.unwrapped_phi_bin(phi + reach) + 1, first_row + event.phi_bins)},
             {layers[layer].eta_bin(v.low), layers[layer].eta_bin(v.high) + 1}};
@@ -86,4 +86,4 @@ template <class Work, class Passes, class Visit>
     for_each_passing(runs.in(bin), work, passes, visit);
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -3,7 +3,7 @@
 
 #include "shared/finding/seeding/nodes.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 /// The sine of the flattest angle between a track and the radial direction. Beyond it, a track is about to turn back.
 inline constexpr float kMaxRadialSin = 0.9F;
@@ -74,4 +74,4 @@ template <class Work, class Visit>
   for_each_passing(nodes.runs(event, inner_layer, phi, half_width, v), work, passes, visit);
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

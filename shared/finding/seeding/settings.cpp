@@ -5,7 +5,7 @@
 #include "shared/core/errors.hpp"
 #include "shared/finding/seeding/connections.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 void SearchSettings::check(const Detector& detector, std::string_view method) const {
   const auto require = [&](bool holds, const std::string& cause) {
@@ -26,4 +26,4 @@ void SearchSettings::check(const Detector& detector, std::string_view method) co
   require(longest_chain(links, layers) != kNone, ".links lead from a layer back to itself");
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

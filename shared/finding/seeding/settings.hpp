@@ -11,7 +11,7 @@
 #include "shared/core/work_limit.hpp"
 #include "shared/geometry/detector.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 inline constexpr std::uint32_t kLayerBits = 10;
 inline constexpr std::uint32_t kMaxLayers = 1U << kLayerBits;
@@ -93,4 +93,4 @@ struct SearchSettings {
   void check(const Detector& detector, std::string_view method) const;
 };
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

@@ -1,4 +1,4 @@
-// The stages that both pixel methods start with: nodes, then edges.
+// The stages that gbts and triplets start with: nodes, then edges.
 #pragma once
 
 #include <array>
@@ -10,14 +10,14 @@
 #include "shared/finding/seeding/binning.hpp"
 #include "shared/finding/seeding/find_edges.hpp"
 
-namespace twintrack::pixel {
+namespace twintrack::seeding {
 
 struct DescribeNode {
   struct Row {
     Index hit_index;
     float phi, r;
-    static constexpr auto fields() {
-      return std::array{Field::index("hit_index"), Field::real("phi"), Field::real("r")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hit_index"), ColumnSpec::real("phi"), ColumnSpec::real("r")};
     }
   };
   Nodes nodes;
@@ -30,7 +30,7 @@ struct DescribeEdge {
   struct Row {
     std::array<Index, 2> hits;
     float tau;
-    static constexpr auto fields() { return std::array{Field::index("hits", 2), Field::real("tau")}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::index("hits", 2), ColumnSpec::real("tau")}; }
   };
   Nodes nodes;
   const Edge* edges;
@@ -67,9 +67,9 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
   ex.stage("nodes");
   const auto event_count = static_cast<Index>(batch.size()), count = static_cast<Index>(batch.hit_count());
   auto* const unsorted = ex.template allocate<Node>(count);
-  auto* const cells = ex.template allocate<Index>(count);
-  ex.for_each(count, BinHits{hits, layers, events, event_count, unsorted, cells});
-  const Groups groups = ex.group(cells, count, model.cell_count);
+  auto* const bins = ex.template allocate<Index>(count);
+  ex.for_each(count, BinHits{hits, layers, events, event_count, unsorted, bins});
+  const Groups groups = ex.group(bins, count, model.bin_count);
   auto* const sorted = ex.template allocate<Node>(count);
   auto* const positions = ex.template allocate<Vector2>(count);
   auto* const limits = has_widths ? ex.template allocate<Interval>(count) : nullptr;
@@ -84,4 +84,4 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
   return {search, event_count, count, edges};
 }
 
-}  // namespace twintrack::pixel
+}  // namespace twintrack::seeding

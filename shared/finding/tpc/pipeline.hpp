@@ -74,7 +74,7 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
   publish(ex, "tracks", events, finals.count,
           DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets});
   publish(ex, "tpc_tracks", events, finals.count, DescribeTpcTrack{tracks, finals.items});
-  publish(ex, "track_hits", events, hits.count, DescribeListedHit{rows, hits.items});
+  publish(ex, "track_hits", events, hits.count, DescribeTrackHit<PackedRows>{rows, hits.items});
 }
 
 template <class Executor>

@@ -6,7 +6,7 @@
 
 namespace twintrack::triplets {
 
-using pixel::Nodes;
+using seeding::Nodes;
 
 struct Triplet {
   Index inner, middle, outer;  ///< nodes
@@ -25,23 +25,24 @@ struct MatchDoublets {
   /// With what selection keeps for it.
   static constexpr Steps kStepsPerTriplet = 160;
 
-  pixel::Search search;
+  seeding::Search search;
   StripSettings strips;
-  List<pixel::Edge> doublets;
+  List<seeding::Edge> doublets;
 
   template <class Emit>
   void operator()(Index doublet, Emit& emit, const Ledger& ledger) const {
-    const pixel::Edge edge = doublets[doublet];
+    const seeding::Edge edge = doublets[doublet];
     auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
-    const auto add = [&](Index inner, const pixel::Match& match) {
+    const auto add = [&](Index inner, const seeding::Match& match) {
       const Index count = strips_in(inner) + strips_in(edge.inner) + strips_in(edge.outer);
       if (!strips.allow(count) || !work.spend(kStepsPerTriplet)) return;
       const float score = math::fma(kStripPenalty, static_cast<float>(count), match.chi2);
       emit(Triplet{inner, edge.inner, edge.outer, score, match.curvature, match.curvature_variance});
     };
-    pixel::for_each_listed_match(search, doublets, doublet, work,
-                                 [&](Index inner, const pixel::Match& match) { add(doublets[inner].inner, match); });
-    pixel::for_each_closing_match(search, edge, work, add);
+    seeding::for_each_listed_match(search, doublets, doublet, work, [&](Index inner, const seeding::Match& match) {
+      add(doublets[inner].inner, match);
+    });
+    seeding::for_each_closing_match(search, edge, work, add);
   }
 
   Index strips_in(Index node) const { return search.nodes.layers[search.nodes[node].layer].is_strip ? 1 : 0; }

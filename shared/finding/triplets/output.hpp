@@ -31,28 +31,28 @@ struct SeedRow {
   std::array<float, 7> inner_state;
   float score;
 
-  static constexpr auto fields() { return joined(kRequiredTrackFields, std::array{Field::real("score")}); }
+  static constexpr auto columns() { return joined(kRequiredTrackColumns, std::array{ColumnSpec::real("score")}); }
 };
 
 struct DescribeSeedWithCovariance {
   struct Row {
     SeedRow seed;
     std::array<float, 15> covariance;
-    static constexpr auto fields() {
-      return joined(SeedRow::fields(), std::array{Field::real("inner_covariance", 15)});
+    static constexpr auto columns() {
+      return joined(SeedRow::columns(), std::array{ColumnSpec::real("inner_covariance", 15)});
     }
   };
   Seeds seeds;
-  pixel::Cuts cuts;
+  seeding::Cuts cuts;
 
   Index event(Index seed) const { return seeds.event_of(seed); }
   Row operator()(Index seed) const {
     const Triplet triplet = seeds[seed];
-    pixel::NodeFit inwards(seeds.nodes, cuts, triplet.inner, triplet.outer, triplet.outer);
+    seeding::NodeFit inwards(seeds.nodes, cuts, triplet.inner, triplet.outer, triplet.outer);
     inwards.add(triplet.middle);
     inwards.add(triplet.inner);
-    const pixel::Fit fit = inwards.finish();
-    const std::int32_t ndf = pixel::degrees_of_freedom(3, seeds.nodes.events[event(seed)].field);
+    const seeding::Fit fit = inwards.finish();
+    const std::int32_t ndf = seeding::degrees_of_freedom(3, seeds.nodes.events[event(seed)].field);
     return {{3 * (seed - seeds.first_of(event(seed))), 3, 0, kNone, fit.chi2, ndf, fit.state.state, triplet.score},
             fit.state.covariance};
   }
@@ -66,23 +66,22 @@ struct DescribeSeed {
   Row operator()(Index seed) const { return whole(seed).seed; }
 };
 
-struct DescribeSeedHit {
-  using Row = TrackHitRow;
+/// The three nodes of each seed, one after another.
+struct SeedNodes {
   Seeds seeds;
 
-  Index event(Index i) const { return seeds.event_of(i / 3); }
-  Row operator()(Index i) const { return {seeds.nodes.hit_index(seeds[i / 3].node(i % 3))}; }
+  Index operator[](Index i) const { return seeds[i / 3].node(i % 3); }
 };
 
 /// One row for each event.
 struct DescribeCounts {
   struct Row {
     Index doublets, matched, selected;
-    static constexpr auto fields() {
-      return std::array{Field::index("doublets"), Field::index("matched"), Field::index("selected")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("doublets"), ColumnSpec::index("matched"), ColumnSpec::index("selected")};
     }
   };
-  const pixel::EventModel* events;
+  const seeding::EventModel* events;
   Index event_count, node_count;
   const Index *doublet_offsets, *matched_offsets, *selected_offsets;  ///< by node
 
@@ -99,8 +98,8 @@ struct DescribeTriplet {
   struct Row {
     std::array<Index, 3> hits;
     float score, curvature;
-    static constexpr auto fields() {
-      return std::array{Field::index("hits", 3), Field::real("score"), Field::real("curvature")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hits", 3), ColumnSpec::real("score"), ColumnSpec::real("curvature")};
     }
   };
   Nodes nodes;
@@ -116,7 +115,7 @@ struct DescribeTriplet {
 };
 
 template <class Executor>
-void publish_seeds(Executor& ex, const Seeds& seeds, const pixel::Cuts& cuts, Index events, bool with_covariance) {
+void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::Cuts& cuts, Index events, bool with_covariance) {
   const Index count = ex.read(seeds.kept.count);
   if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(SeedRow));
   const DescribeSeedWithCovariance whole{seeds, cuts};
@@ -125,7 +124,7 @@ void publish_seeds(Executor& ex, const Seeds& seeds, const pixel::Cuts& cuts, In
   } else {
     publish(ex, "tracks", events, count, DescribeSeed{whole});
   }
-  publish(ex, "track_hits", events, 3 * count, DescribeSeedHit{seeds});
+  publish(ex, "track_hits", events, 3 * count, DescribeTrackHit<Nodes, SeedNodes>{seeds.nodes, {seeds}});
 }
 
 }  // namespace twintrack::triplets

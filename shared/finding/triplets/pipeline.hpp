@@ -10,8 +10,8 @@ namespace twintrack::triplets {
 
 template <class Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
-  const pixel::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
-  const pixel::LinkedBatch batch = pixel::link_batch(ex, job, settings.search, model, events, "doublets");
+  const seeding::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
+  const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;
   const auto dump = [&](Count count, const Triplet* items, const Index* chosen = nullptr) {
     if (job.dump_stages) dump_stage(ex, batch.event_count, count, DescribeTriplet{nodes, items, chosen});

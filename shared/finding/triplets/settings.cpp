@@ -7,16 +7,16 @@
 
 namespace twintrack::triplets {
 
-std::vector<pixel::LayerPair> usable_links(const Detector& detector, const Settings& settings) {
-  const std::vector<pixel::LayerPair> all = pixel::connected_layers(detector, settings.search);
+std::vector<seeding::LayerPair> usable_links(const Detector& detector, const Settings& settings) {
+  const std::vector<seeding::LayerPair> all = seeding::connected_layers(detector, settings.search);
   const auto strips = [&](Index layer) { return detector.layers[layer].sensor == Sensor::kStrip ? 1U : 0U; };
-  const auto chain = [&](pixel::LayerPair inner, pixel::LayerPair outer) {
+  const auto chain = [&](seeding::LayerPair inner, seeding::LayerPair outer) {
     return inner.outer == outer.inner &&
            settings.strips.allow(strips(inner.inner) + strips(inner.outer) + strips(outer.outer));
   };
-  std::vector<pixel::LayerPair> usable;
-  for (const pixel::LayerPair link : all) {
-    const auto joins = [&](pixel::LayerPair other) { return chain(link, other) || chain(other, link); };
+  std::vector<seeding::LayerPair> usable;
+  for (const seeding::LayerPair link : all) {
+    const auto joins = [&](seeding::LayerPair other) { return chain(link, other) || chain(other, link); };
     if (std::any_of(all.begin(), all.end(), joins)) usable.push_back(link);
   }
   return usable;
@@ -24,7 +24,7 @@ std::vector<pixel::LayerPair> usable_links(const Detector& detector, const Setti
 
 void Settings::check(const Detector& detector) const {
   search.check(detector, kMethod);
-  const Index chain = pixel::longest_chain(usable_links(detector, *this), detector.layers.size());
+  const Index chain = seeding::longest_chain(usable_links(detector, *this), detector.layers.size());
   if (chain < 2) throw InputError("triplets.links and triplets.strips allow no triplet in '" + detector.name + "'");
   if (chain == 2 && confirm.barrel_support > 0 && confirm.disc_support > 0) {
     throw InputError("triplets.confirm needs a fourth layer, which the links of '" + detector.name +

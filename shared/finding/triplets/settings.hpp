@@ -45,7 +45,7 @@ struct Settings {
   /// No later stage could bring back a hit that was dropped as a duplicate.
   Settings() { search.duplicate_window = 0; }
 
-  pixel::SearchSettings search;
+  seeding::SearchSettings search;
   std::uint32_t per_middle_hit = 1;
   StripSettings strips;
   ConfirmSettings confirm;
@@ -64,6 +64,6 @@ struct Settings {
 };
 
 /// The connections that can be part of an allowed triplet.
-std::vector<pixel::LayerPair> usable_links(const Detector& detector, const Settings& settings);
+std::vector<seeding::LayerPair> usable_links(const Detector& detector, const Settings& settings);
 
 }  // namespace twintrack::triplets

@@ -1,4 +1,4 @@
-// Roads: every chain of neighbouring cells that is long enough for the pass.
+// Roads: every chain of neighbouring triplets that is long enough for the pass.
 #pragma once
 
 #include <array>
@@ -14,14 +14,14 @@ struct Road {
   Index vertex;
 };
 
-/// One item for each cell, as the innermost. The search is depth first. A road's shorter parts are roads too, so that
-/// one wrong hit at an end does not cost the track.
+/// One item for each triplet, as the innermost. The search is depth first. A road's shorter parts are roads too, so
+/// that one wrong hit at an end does not cost the track.
 template <class Rules>
 struct FindRoads {
   using Item = Road;
 
-  List<Cell> cells;
-  CellContext context;
+  List<Triplet> triplets;
+  TripletContext context;
   Index min_layers;  ///< that a road hits or is excused from
 
   /// With its fit.
@@ -29,38 +29,38 @@ struct FindRoads {
 
   template <class Emit>
   void operator()(Index start, Emit& emit, const Ledger& ledger) const {
-    const Cell first = cells[start];
+    const Triplet first = triplets[start];
     const Tracklet* const tracklets = context.tracklets;
     if (first.level + 2U + Tracklet::kMaxSkipped < min_layers) return;
     const Tracklet& inner = tracklets[first.first];
     if (first.level + 2U + inner.excused < min_layers) return;
 
     struct Step {
-      Index cell;
+      Index triplet;
       Index next;  ///< the neighbour to try
       std::uint16_t holes, layers;
     };
     std::array<Step, kMaxLayers - 2> path;
-    path[0] = {start, cells.of(first.second).first, first.holes,
+    path[0] = {start, triplets.of(first.second).first, first.holes,
                static_cast<std::uint16_t>(3 + inner.excused + tracklets[first.second].excused)};
     Road road{{inner.inner, inner.outer, tracklets[first.second].outer}, 3, inner.vertex};
 
     auto work = context.meter(ledger, first);
     while (road.size >= 3 && work.spend(2 + Rules::kStepsPerNeighbour)) {
       Step& step = path[road.size - 3];
-      const Cell& cell = cells[step.cell];
-      if (step.next == cells.of(cell.second).last) {
+      const Triplet& triplet = triplets[step.triplet];
+      if (step.next == triplets.of(triplet.second).last) {
         --road.size;
         continue;
       }
       const Index next = step.next++;
-      const Cell& outer = cells[next];
+      const Triplet& outer = triplets[next];
       const auto holes = static_cast<std::uint16_t>(step.holes + outer.outer_holes);
       if (Index{step.layers} + outer.level < min_layers || holes > context.cuts.settings.max_holes) continue;
-      if (!Rules::are_neighbours(context, cell, outer)) continue;
+      if (!Rules::are_neighbours(context, triplet, outer)) continue;
       const Tracklet& added = tracklets[outer.second];
       const auto layers = static_cast<std::uint16_t>(step.layers + 1 + added.excused);
-      path[road.size - 2] = {next, cells.of(outer.second).first, holes, layers};
+      path[road.size - 2] = {next, triplets.of(outer.second).first, holes, layers};
       road.clusters[road.size++] = added.outer;
       if (layers >= min_layers && work.spend(kStepsPerRoad)) emit(road);
     }

@@ -1,4 +1,4 @@
-// Cells: two tracklets that share a cluster and a vertex, and run on from one another.
+// Triplets: two tracklets that share a cluster and a vertex, and run on from one another.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +9,15 @@ namespace twintrack::its {
 
 /// One item for each tracklet, as the first.
 template <class Rules>
-struct FindCells {
-  using Item = Cell;
+struct FindTriplets {
+  using Item = Triplet;
 
   Clusters clusters;
   const Vertex* vertices;
   List<Tracklet> tracklets;
   PassCuts cuts;
 
-  static constexpr Steps kStepsPerTest = 8, kStepsPerCell = 4 * sizeof(Cell);
+  static constexpr Steps kStepsPerTest = 8, kStepsPerTriplet = 4 * sizeof(Triplet);
 
   template <class Emit>
   void operator()(Index first, Emit& emit, const Ledger& ledger) const {
@@ -29,7 +29,7 @@ struct FindCells {
     if (!work.spend(followers.size())) return;
     const unsigned layer_a = clusters.layer[inner.inner], layer_b = clusters.layer[inner.outer];
     const unsigned inner_holes = layer_b - layer_a - 1 - inner.excused;
-    const typename Rules::CellTest test(clusters, cuts, inner, vertices[inner.vertex]);
+    const typename Rules::TripletTest test(clusters, cuts, inner, vertices[inner.vertex]);
 
     for (Index second = followers.first; second < followers.last; ++second) {
       const Tracklet outer = tracklets[second];
@@ -38,17 +38,17 @@ struct FindCells {
       const unsigned outer_holes = layer_c - layer_b - 1 - outer.excused;
       if (inner_holes + outer_holes > cuts.settings.max_holes) continue;
       if (!work.spend(kStepsPerTest)) return;
-      Cell cell{first,
-                second,
-                0,
-                0,
-                static_cast<std::uint8_t>(layer_a),
-                static_cast<std::uint8_t>(inner_holes + outer_holes),
-                static_cast<std::uint8_t>(outer_holes),
-                static_cast<std::uint8_t>(1 + outer.excused)};
-      if (test.matches(outer, layer_c, cell) && clusters.share_time(inner.inner, outer.outer) &&
-          work.spend(kStepsPerCell)) {
-        emit(cell);
+      Triplet triplet{first,
+                      second,
+                      0,
+                      0,
+                      static_cast<std::uint8_t>(layer_a),
+                      static_cast<std::uint8_t>(inner_holes + outer_holes),
+                      static_cast<std::uint8_t>(outer_holes),
+                      static_cast<std::uint8_t>(1 + outer.excused)};
+      if (test.matches(outer, layer_c, triplet) && clusters.share_time(inner.inner, outer.outer) &&
+          work.spend(kStepsPerTriplet)) {
+        emit(triplet);
       }
     }
   }

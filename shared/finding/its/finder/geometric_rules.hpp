@@ -43,7 +43,7 @@ class StraightTrackletTest {
   Window window_;
 };
 
-/// A cell's circle as its vertex sees it.
+/// A triplet's circle as its vertex sees it.
 struct CircleAtVertex {
   CircleAtVertex(const Vertex& vertex, const Cluster& a, Vector2 ab, float curvature) {
     const float length = ab.length();
@@ -59,9 +59,9 @@ struct CircleAtVertex {
   float miss;      ///< the distance there [mm]
 };
 
-class PointingCellTest {
+class PointingTripletTest {
  public:
-  PointingCellTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& vertex)
+  PointingTripletTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& vertex)
       : points_(clusters.points),
         windows_(cuts.windows),
         inner_(inner),
@@ -69,16 +69,16 @@ class PointingCellTest {
         a_(points_[inner.inner]),
         ab_(chord_between(a_, points_[inner.outer])) {}
 
-  bool matches(const Tracklet& outer, unsigned layer_c, Cell& cell) const {
+  bool matches(const Tracklet& outer, unsigned layer_c, Triplet& triplet) const {
     const LayerWindows& cuts = windows_[layer_c];
     if (!(math::abs(outer.tan_lambda - inner_.tan_lambda) < cuts.cell_tan_lambda)) return false;
     const Vector2 bc = chord_between(points_[outer.inner], points_[outer.outer]);
     if (!(ab_.dot(bc) > 0 && math::abs(ab_.cross(bc)) < cuts.cell_sin_phi * ab_.length() * bc.length())) return false;
-    cell.curvature = curvature_along(ab_, bc);
-    const float path = arc_length(chord_between(vertex_, a_).length(), cell.curvature);
+    triplet.curvature = curvature_along(ab_, bc);
+    const float path = arc_length(chord_between(vertex_, a_).length(), triplet.curvature);
     const float z_miss = a_.z - 0.5F * (inner_.tan_lambda + outer.tan_lambda) * path - vertex_.z;
     return math::abs(z_miss) < cuts.cell_z_miss &&
-           math::abs(CircleAtVertex(vertex_, a_, ab_, cell.curvature).miss) < cuts.cell_transverse_miss;
+           math::abs(CircleAtVertex(vertex_, a_, ab_, triplet.curvature).miss) < cuts.cell_transverse_miss;
   }
 
  private:
@@ -92,10 +92,10 @@ class PointingCellTest {
 
 struct GeometricRules {
   using TrackletTest = StraightTrackletTest;
-  using CellTest = PointingCellTest;
+  using TripletTest = PointingTripletTest;
   static constexpr Steps kStepsPerNeighbour = 16;
 
-  static bool are_neighbours(const CellContext& context, const Cell& inner, const Cell& outer) {
+  static bool are_neighbours(const TripletContext& context, const Triplet& inner, const Triplet& outer) {
     const Index last_layer = outer.inner_layer + 2 + outer.holes + context.tracklets[outer.first].excused +
                              context.tracklets[outer.second].excused;
     const LayerWindows& cuts = context.cuts.windows[last_layer];
@@ -104,11 +104,11 @@ struct GeometricRules {
     return apart.dot(apart) < cuts.neighbour_normal;
   }
 
-  static Vector2 normal(const CellContext& context, const Cell& cell) {
-    const Tracklet& first = context.tracklets[cell.first];
+  static Vector2 normal(const TripletContext& context, const Triplet& triplet) {
+    const Tracklet& first = context.tracklets[triplet.first];
     const Cluster a = context.points[first.inner];
     return CircleAtVertex(context.vertices[first.vertex], a, chord_between(a, context.points[first.outer]),
-                          cell.curvature)
+                          triplet.curvature)
         .normal;
   }
 };

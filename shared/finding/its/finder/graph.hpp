@@ -22,29 +22,29 @@ struct Tracklet {
 };
 
 /// Two tracklets that share a cluster and a vertex.
-struct Cell {
+struct Triplet {
   Index first, second;  ///< tracklets, from the inside out
   float curvature;      ///< of the circle through the three clusters [1/mm]
   float curvature_variance;
   std::uint8_t inner_layer;
   std::uint8_t holes;        ///< layers that both tracklets skip without excuse
   std::uint8_t outer_holes;  ///< of those, by the second
-  /// Layers beyond the middle cluster that the longest chain from this cell hits or is excused from.
+  /// Layers beyond the middle cluster that the longest chain from this triplet hits or is excused from.
   std::uint8_t level;
 };
 
-/// What a test of two cells may look at.
-struct CellContext {
+/// What a test of two triplets may look at.
+struct TripletContext {
   const Cluster* points;
   const Tracklet* tracklets;
   const Vertex* vertices;
   const ReadoutFrame* frames;
   PassCuts cuts;
 
-  /// For an item that starts from this cell.
-  auto meter(const Ledger& ledger, const Cell& cell) const {
-    return Meter(ledger, cell.second - cell.first,
-                 [this, first = cell.first] { return frames[vertices[tracklets[first].vertex].frame].event; });
+  /// For an item that starts from this triplet.
+  auto meter(const Ledger& ledger, const Triplet& triplet) const {
+    return Meter(ledger, triplet.second - triplet.first,
+                 [this, first = triplet.first] { return frames[vertices[tracklets[first].vertex].frame].event; });
   }
 };
 

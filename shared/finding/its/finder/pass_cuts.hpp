@@ -16,7 +16,7 @@ struct LayerScattering {
   float before;    ///< the sum of `own` over the layers inside this one
 };
 
-/// The entries of GeometricCuts for tracklets and cells that end on one layer.
+/// The entries of GeometricCuts for tracklets and triplets that end on one layer.
 struct LayerWindows {
   float tracklet_phi, tracklet_z;
   float cell_tan_lambda, cell_sin_phi, cell_z_miss, cell_transverse_miss;

@@ -1,4 +1,4 @@
-// The usual tests of tracklets, cells and neighbours: every kink must be one that scattering and hit errors explain.
+// The usual tests of tracklets, triplets and neighbours: every kink must be one that scattering and hit errors explain.
 #pragma once
 
 #include "shared/finding/its/finder/graph.hpp"
@@ -88,9 +88,9 @@ class HelixTrackletTest {
 };
 
 /// The test of one tracklet, from cluster a to b, against those that go on from b to c.
-class KinkCellTest {
+class KinkTripletTest {
  public:
-  KinkCellTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& /*vertex*/)
+  KinkTripletTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& /*vertex*/)
       : clusters_(clusters),
         cuts_(cuts),
         inner_(inner),
@@ -102,8 +102,8 @@ class KinkCellTest {
         errors_a_(clusters.errors(inner.inner, layer_a_)),
         errors_b_(clusters.errors(inner.outer, clusters.layer[inner.outer])) {}
 
-  /// Fills in the cell's curvature and its variance.
-  [[gnu::always_inline]] bool matches(const Tracklet& outer, unsigned layer_c, Cell& cell) const {
+  /// Fills in the triplet's curvature and its variance.
+  [[gnu::always_inline]] bool matches(const Tracklet& outer, unsigned layer_c, Triplet& triplet) const {
     const Vector2 bc = chord_between(b_, clusters_.points[outer.outer]);
     const float over_bc = 1 / bc.length();
     const float kink = cuts_.between(layer_a_, layer_c) * azimuth_factor_;
@@ -115,9 +115,10 @@ class KinkCellTest {
     if (!cuts_.within_window(outer.tan_lambda - inner_.tan_lambda, slope_variance)) return false;
 
     const float over_ac = 1 / (ab_ + bc).length();
-    cell.curvature = 2 * ab_.cross(bc) * over_ab_ * over_bc * over_ac;
-    cell.curvature_variance = 4 * (kink + from_hits(errors_a_.u, errors_b_.u, errors_c.u)) * over_ac * over_ac;
-    return cuts_.within_window(cell.curvature - inner_.curvature, cell.curvature_variance + inner_.curvature_variance);
+    triplet.curvature = 2 * ab_.cross(bc) * over_ab_ * over_bc * over_ac;
+    triplet.curvature_variance = 4 * (kink + from_hits(errors_a_.u, errors_b_.u, errors_c.u)) * over_ac * over_ac;
+    return cuts_.within_window(triplet.curvature - inner_.curvature,
+                               triplet.curvature_variance + inner_.curvature_variance);
   }
 
  private:
@@ -133,10 +134,10 @@ class KinkCellTest {
 
 struct ScatteringRules {
   using TrackletTest = HelixTrackletTest;
-  using CellTest = KinkCellTest;
+  using TripletTest = KinkTripletTest;
   static constexpr Steps kStepsPerNeighbour = 2;
 
-  static bool are_neighbours(const CellContext& context, const Cell& inner, const Cell& outer) {
+  static bool are_neighbours(const TripletContext& context, const Triplet& inner, const Triplet& outer) {
     return context.cuts.within_window(outer.curvature - inner.curvature,
                                       outer.curvature_variance + inner.curvature_variance);
   }

@@ -57,7 +57,7 @@ struct FitRoads {
       scattered += displacement(clusters.layers[layer].x_over_x0, clusters.layers[layer].radius);
     }
 
-    const Vector2 axis{state.frame.cos_alpha, state.frame.sin_alpha}, position{vertex.x, vertex.y};
+    const Vector2 axis{state.axes.cos_alpha, state.axes.sin_alpha}, position{vertex.x, vertex.y};
     if (!propagate(state, axis.dot(position), fit.field())) return false;
     const float secant2 = math::fma(state.tan_lambda, state.tan_lambda, 1);
     const float tolerance = math::square(settings.vertex_tolerance);

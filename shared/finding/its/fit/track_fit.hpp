@@ -68,7 +68,7 @@ class TrackFit {
         if (!transport(state, facing_axis(hit), clusters_.layers[layer].radius, field_)) return false;
         cross(layer, kDirection);
       }
-      if (!transport(state, surface.frame, surface.x, field_) || !add_hit(surface.hit, max_hit_chi2)) return false;
+      if (!transport(state, surface.axes, surface.x, field_) || !add_hit(surface.hit, max_hit_chi2)) return false;
       if constexpr (!kOutwards) cross(layer, kDirection);
     }
     if constexpr (kOutwards) cross(layer, kDirection);
@@ -88,14 +88,14 @@ class TrackFit {
 
  private:
   struct Surface {
-    Frame frame;
+    Axes axes;
     float x;
     Measurement hit;
   };
 
   Cluster point(Index position) const { return clusters_.points[hits_[position]]; }
 
-  static Frame facing_axis(const Cluster& hit) {
+  static Axes facing_axis(const Cluster& hit) {
     const float radius = math::hypot(hit.x, hit.y);
     return {hit.x / radius, hit.y / radius};
   }
@@ -105,9 +105,9 @@ class TrackFit {
     const HitErrors errors = clusters_.errors(hits_[position], layer);
     if (clusters_.planes == nullptr)
       return {facing_axis(hit), math::hypot(hit.x, hit.y), {0, hit.z, errors.u, errors.v}};
-    const Frame frame = clusters_.planes[hits_[position]].frame;
-    const Vector2 normal{frame.cos_alpha, frame.sin_alpha};
-    return {frame, normal.dot({hit.x, hit.y}), {normal.cross({hit.x, hit.y}), hit.z, errors.u, errors.v}};
+    const Axes axes = clusters_.planes[hits_[position]].axes;
+    const Vector2 normal{axes.cos_alpha, axes.sin_alpha};
+    return {axes, normal.dot({hit.x, hit.y}), {normal.cross({hit.x, hit.y}), hit.z, errors.u, errors.v}};
   }
 
   void take_field(const Cluster& a, const Cluster& b) {
@@ -119,11 +119,11 @@ class TrackFit {
   bool start_at(Index position, Index towards, float end) {
     const Cluster hit = point(position);
     const Surface surface = surface_at(position, clusters_.layer[hits_[position]]);
-    const Vector2 normal{surface.frame.cos_alpha, surface.frame.sin_alpha};
+    const Vector2 normal{surface.axes.cos_alpha, surface.axes.sin_alpha};
     const Vector2 chord = chord_between(point(towards), hit) * end;
     const float length = chord.length();
     const Vector2 direction = (chord * (1 / length)).turned(end * sin_half_turn(length, curvature_));
-    state = {surface.frame, surface.x, surface.hit.y, hit.z, normal.cross(direction), tan_lambda_, q_over_pt_, {}};
+    state = {surface.axes, surface.x, surface.hit.y, hit.z, normal.cross(direction), tan_lambda_, q_over_pt_, {}};
     const float angle_error = math::fma(0.02F, inverse_pt_, 0.01F);
     Covariance& c = state.covariance;
     c(kY, kY) = surface.hit.y_variance;

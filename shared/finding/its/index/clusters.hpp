@@ -56,7 +56,7 @@ struct ErrorBits {
 };
 
 struct alignas(16) SensorPlane {
-  Frame frame;  ///< its x is the sensor's outward normal
+  Axes axes;  ///< its x is the sensor's outward normal
   HitErrors errors;
 };
 

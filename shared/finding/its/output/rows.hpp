@@ -14,8 +14,8 @@ struct Timed {
   Row row;
   Interval time;
 
-  static constexpr auto fields() {
-    return joined(Row::fields(), std::array{Field::real("time_begin"), Field::real("time_end")});
+  static constexpr auto columns() {
+    return joined(Row::columns(), std::array{ColumnSpec::real("time_begin"), ColumnSpec::real("time_end")});
   }
 };
 
@@ -69,8 +69,8 @@ struct DescribeFrameMask {
   struct Row {
     Index frame;
     FrameMask mask;
-    static constexpr auto fields() {
-      return std::array{Field::index("frame"), Field::real("multiplicity"), Field::index("mask")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("frame"), ColumnSpec::real("multiplicity"), ColumnSpec::index("mask")};
     }
   };
   const ReadoutFrame* frames;
@@ -112,16 +112,6 @@ struct DescribeTrack {
     }
     return {row, batch.reported(time)};
   }
-};
-
-struct DescribeTrackHit {
-  using Row = TrackHitRow;
-
-  IndexedBatch batch;
-  const Index* clusters;
-
-  Index event(Index i) const { return batch.event_of(clusters[i]); }
-  Row operator()(Index i) const { return {batch.hit_index(clusters[i])}; }
 };
 
 }  // namespace twintrack::its

@@ -14,8 +14,8 @@ struct DescribeCluster {
     Index hit_index;
     float phi;
     Index use;
-    static constexpr auto fields() {
-      return std::array{Field::index("hit_index"), Field::real("phi"), Field::index("use")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hit_index"), ColumnSpec::real("phi"), ColumnSpec::index("use")};
     }
   };
   IndexedBatch batch;
@@ -30,9 +30,9 @@ struct DescribeLine {
   struct Row {
     Index middle_hit;
     Line line;
-    static constexpr auto fields() {
-      return std::array{Field::index("middle_hit"), Field::real("direction", 2), Field::real("impact"),
-                        Field::real("z"), Field::real("tan_lambda")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("middle_hit"), ColumnSpec::real("direction", 2), ColumnSpec::real("impact"),
+                        ColumnSpec::real("z"), ColumnSpec::real("tan_lambda")};
     }
   };
   IndexedBatch batch;
@@ -47,9 +47,9 @@ struct DescribeTracklet {
     std::array<Index, 2> hits;
     Index vertex;
     float tan_lambda, curvature;
-    static constexpr auto fields() {
-      return std::array{Field::index("hits", 2), Field::index("vertex"), Field::real("tan_lambda"),
-                        Field::real("curvature")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hits", 2), ColumnSpec::index("vertex"), ColumnSpec::real("tan_lambda"),
+                        ColumnSpec::real("curvature")};
     }
   };
   IndexedBatch batch;
@@ -66,32 +66,32 @@ struct DescribeTracklet {
   }
 };
 
-struct DescribeCell {
+struct DescribeTriplet {
   struct Row {
     std::array<Index, 3> hits;
     float curvature;
     Index level;
-    static constexpr auto fields() {
-      return std::array{Field::index("hits", 3), Field::real("curvature"), Field::index("level")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hits", 3), ColumnSpec::real("curvature"), ColumnSpec::index("level")};
     }
   };
   IndexedBatch batch;
   const Tracklet* tracklets;
-  const Cell* cells;
+  const Triplet* triplets;
 
-  Index event(Index i) const { return batch.event_of(tracklets[cells[i].first].inner); }
+  Index event(Index i) const { return batch.event_of(tracklets[triplets[i].first].inner); }
   Row operator()(Index i) const {
-    const Tracklet &first = tracklets[cells[i].first], &second = tracklets[cells[i].second];
+    const Tracklet &first = tracklets[triplets[i].first], &second = tracklets[triplets[i].second];
     return {{batch.hit_index(first.inner), batch.hit_index(first.outer), batch.hit_index(second.outer)},
-            cells[i].curvature,
-            cells[i].level};
+            triplets[i].curvature,
+            triplets[i].level};
   }
 };
 
 struct DescribeRoad {
   struct Row {
     std::array<Index, kMaxLayers> hits;  ///< filled up with kNone
-    static constexpr auto fields() { return std::array{Field::index("hits", kMaxLayers)}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::index("hits", kMaxLayers)}; }
   };
   IndexedBatch batch;
   const Road* roads;
@@ -108,7 +108,7 @@ struct DescribeRoad {
 struct DescribeRank {
   struct Row {
     Rank rank;
-    static constexpr auto fields() { return std::array{Field::index("rank")}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::index("rank")}; }
   };
   DescribeRoad roads;
   const Rank* ranks;
@@ -123,8 +123,8 @@ struct DescribeFit {
     Index hit_count;
     float chi2;
     std::array<float, 7> inner_state;
-    static constexpr auto fields() {
-      return std::array{Field::index("hit_count"), Field::real("chi2"), Field::real("inner_state", 7)};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hit_count"), ColumnSpec::real("chi2"), ColumnSpec::real("inner_state", 7)};
     }
   };
   IndexedBatch batch;

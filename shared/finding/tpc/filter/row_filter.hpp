@@ -60,7 +60,7 @@ struct RowFilter {
       if (!propagate(state, x, field)) return false;
     } else {
       TrackState moved = state;
-      if (!transport(moved, geometry.frames[target], x, field)) return false;
+      if (!transport(moved, geometry.sector_axes[target], x, field)) return false;
       state = moved;
     }
     sector = target;
@@ -115,10 +115,10 @@ struct RowFilter {
 inline RowFilter start_filter(const PackedRows& rows, Index hit, Vector2 direction, float field, float z_offset) {
   constexpr float kSteepestStart = 0.98F;
   const PackedHit packed = rows.hits[hit];
-  const Frame frame = rows.geometry.frames[packed.sector];
-  const float sin_phi = Vector2{frame.cos_alpha, frame.sin_alpha}.cross(direction);
+  const Axes axes = rows.geometry.sector_axes[packed.sector];
+  const float sin_phi = Vector2{axes.cos_alpha, axes.sin_alpha}.cross(direction);
   RowFilter filter{{}, packed.sector, field, z_offset, !rows.geometry.continuous, {}};
-  filter.state.frame = frame;
+  filter.state.axes = axes;
   filter.state.x = rows.geometry.rows[rows.row_of[hit]].x;
   filter.state.y = rows.y_of(packed);
   filter.state.z = filter.z_of(rows.geometry, packed);

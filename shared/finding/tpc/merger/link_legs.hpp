@@ -41,7 +41,7 @@ struct FindLegs {
     const Vector2 centre = Vector2{state.x, state.y} + to_centre;
     const Vector2 from = to_centre * -1, to = outer ? centre : centre * -1;
     const float path = radius * math::atan2(from.cross(to), from.dot(to));
-    const Vector2 unturn{state.frame.cos_alpha, -state.frame.sin_alpha};
+    const Vector2 unturn{state.axes.cos_alpha, -state.axes.sin_alpha};
     return {{unturn.dot(centre), unturn.cross(centre)},
             state.tan_lambda < 0 ? -radius : radius,
             math::abs(state.tan_lambda),

@@ -62,7 +62,7 @@ inline OffsetRange allowed_offsets(const PackedRows& rows, HitSpan hits, const S
 
 /// The z of a helix where it comes closest to the beam [mm].
 inline float z_at_beam(const TrackState& state, const EventInfo& event) {
-  const Vector2 axis{state.frame.cos_alpha, state.frame.sin_alpha}, beam{event.beam_x, event.beam_y};
+  const Vector2 axis{state.axes.cos_alpha, state.axes.sin_alpha}, beam{event.beam_x, event.beam_y};
   const Vector2 from_beam{state.x - axis.dot(beam), state.y - axis.cross(beam)};
   const Vector2 heading{cos_from_sin(state.sin_phi), state.sin_phi};
   const float curvature = curvature_of(state.q_over_pt, event.field), along = heading.dot(from_beam);

@@ -95,9 +95,9 @@ struct DescribeTpcTrack {
     float z_offset;          ///< what the track's time adds to the z of its first hit [mm]
     float time;              ///< of the collision [ns]
     float earliest, latest;  ///< the times that keep the track in its drift volume [ns]
-    static constexpr auto fields() {
-      return std::array{Field::index("legs"), Field::index("fitted_hits"), Field::real("z_offset"),
-                        Field::real("time"),  Field::real("time_min"),     Field::real("time_max")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("legs"), ColumnSpec::index("fitted_hits"), ColumnSpec::real("z_offset"),
+                        ColumnSpec::real("time"),  ColumnSpec::real("time_min"),     ColumnSpec::real("time_max")};
     }
   };
   FinalTracks tracks;
@@ -119,22 +119,12 @@ struct DescribeTpcTrack {
   }
 };
 
-struct DescribeListedHit {
-  using Row = TrackHitRow;
-
-  PackedRows rows;
-  const Index* hits;
-
-  Index event(Index i) const { return rows.event_of(hits[i]); }
-  Row operator()(Index i) const { return {rows.input_index(hits[i])}; }
-};
-
 /// A row of the table "sectors".
 struct SectorCounts {
   Index local_tracks = 0;         ///< sector tracks whose first hit is here
   Index extrapolated_tracks = 0;  ///< pieces of free hits here, found from a sector track of another sector
-  static constexpr auto fields() {
-    return std::array{Field::index("local_tracks"), Field::index("extrapolated_tracks")};
+  static constexpr auto columns() {
+    return std::array{ColumnSpec::index("local_tracks"), ColumnSpec::index("extrapolated_tracks")};
   }
 };
 

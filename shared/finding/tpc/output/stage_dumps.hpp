@@ -14,9 +14,9 @@ struct DescribePackedHit {
     Index hit_index, sector, row;
     std::int32_t y, off_plane;
     float w;
-    static constexpr auto fields() {
-      return std::array{Field::index("hit_index"), Field::index("sector"),      Field::index("row"),
-                        Field::integer("y"),       Field::integer("off_plane"), Field::real("w")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hit_index"), ColumnSpec::index("sector"),      ColumnSpec::index("row"),
+                        ColumnSpec::integer("y"),       ColumnSpec::integer("off_plane"), ColumnSpec::real("w")};
     }
   };
   PackedRows rows;
@@ -24,15 +24,15 @@ struct DescribePackedHit {
   Index event(Index i) const { return rows.event_of(i); }
   Row operator()(Index i) const {
     const PackedHit hit = rows.hits[i];
-    return {rows.input_index(i), hit.sector, rows.row_of[i], hit.y, hit.off_plane, hit.w};
+    return {rows.hit_index(i), hit.sector, rows.row_of[i], hit.y, hit.off_plane, hit.w};
   }
 };
 
 struct DescribeLinks {
   struct Row {
     Index hit_index, down, up;
-    static constexpr auto fields() {
-      return std::array{Field::index("hit_index"), Field::index("down"), Field::index("up")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hit_index"), ColumnSpec::index("down"), ColumnSpec::index("up")};
     }
   };
   PackedRows rows;
@@ -41,7 +41,7 @@ struct DescribeLinks {
 
   Index event(Index i) const { return rows.event_of(seeds[i]); }
   Row operator()(Index i) const {
-    return {rows.input_index(seeds[i]), rows.input_index(links[i].down), rows.input_index(links[i].up)};
+    return {rows.hit_index(seeds[i]), rows.hit_index(links[i].down), rows.hit_index(links[i].up)};
   }
 };
 
@@ -49,8 +49,8 @@ struct DescribeTracklet {
   struct Row {
     Index weight;
     Index first_row, row_count;
-    static constexpr auto fields() {
-      return std::array{Field::index("weight"), Field::index("first_row"), Field::index("row_count")};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("weight"), ColumnSpec::index("first_row"), ColumnSpec::index("row_count")};
     }
   };
   const Tracklet* tracklets;
@@ -76,13 +76,13 @@ struct ListTrackletHits {
 struct DescribeHitWeight {
   struct Row {
     Index hit_index, weight;
-    static constexpr auto fields() { return std::array{Field::index("hit_index"), Field::index("weight")}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::index("hit_index"), ColumnSpec::index("weight")}; }
   };
   PackedRows rows;
   const Claim* claims;
 
   Index event(Index i) const { return rows.event_of(i); }
-  Row operator()(Index i) const { return {rows.input_index(i), static_cast<Index>(claims[i] >> 32U)}; }
+  Row operator()(Index i) const { return {rows.hit_index(i), static_cast<Index>(claims[i] >> 32U)}; }
 };
 
 struct DescribeSectorTrack {
@@ -90,13 +90,13 @@ struct DescribeSectorTrack {
     Index sector, first_row, hit_count, own_hits;
     std::array<Index, 2> extrapolated_hits;  ///< inwards and outwards
     std::array<Index, 2> partners;           ///< the first hit of the track that each extrapolation ran into
-    static constexpr auto fields() {
-      return std::array{Field::index("sector"),
-                        Field::index("first_row"),
-                        Field::index("hit_count"),
-                        Field::index("own_hits"),
-                        Field::index("extrapolated_hits", 2),
-                        Field::index("partners", 2)};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("sector"),
+                        ColumnSpec::index("first_row"),
+                        ColumnSpec::index("hit_count"),
+                        ColumnSpec::index("own_hits"),
+                        ColumnSpec::index("extrapolated_hits", 2),
+                        ColumnSpec::index("partners", 2)};
     }
   };
   PackedRows rows;
@@ -106,7 +106,7 @@ struct DescribeSectorTrack {
   Index event(Index i) const { return sector.tracks[i].event; }
   Row operator()(Index i) const {
     const auto first_hit = [&](Index track) {
-      return track == kNone ? kNone : rows.input_index(hits_of(sector.hits, track).front());
+      return track == kNone ? kNone : rows.hit_index(hits_of(sector.hits, track).front());
     };
     const HitSpan hits = hits_of(sector.hits, i);
     const Extrapolation inner = of_end[inner_end(i)], outer = of_end[outer_end(i)];
@@ -124,7 +124,9 @@ struct DescribeHitOfTrack {
   struct Row {
     Index first_hit;  ///< of its track
     Index hit_index;
-    static constexpr auto fields() { return std::array{Field::index("first_hit"), Field::index("hit_index")}; }
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("first_hit"), ColumnSpec::index("hit_index")};
+    }
   };
   PackedRows rows;
   List<Index> hit_lists;
@@ -133,7 +135,7 @@ struct DescribeHitOfTrack {
   Index event(Index i) const { return rows.event_of(hit_lists[i]); }
   Row operator()(Index i) const {
     const Index first = hit_lists.of(parent_of(i, hit_lists.offsets, tracks.value())).first;
-    return {rows.input_index(hit_lists[first]), rows.input_index(hit_lists[i])};
+    return {rows.hit_index(hit_lists[first]), rows.hit_index(hit_lists[i])};
   }
 };
 
@@ -151,9 +153,9 @@ struct DescribeFit {
     Index hit_count;
     float chi2, z_offset;
     std::array<float, 2> q_over_pt;  ///< at the inner and the outer end
-    static constexpr auto fields() {
-      return std::array{Field::index("hit_count"), Field::real("chi2"), Field::real("z_offset"),
-                        Field::real("q_over_pt", 2)};
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("hit_count"), ColumnSpec::real("chi2"), ColumnSpec::real("z_offset"),
+                        ColumnSpec::real("q_over_pt", 2)};
     }
   };
   MergedEvents events;
@@ -171,7 +173,7 @@ struct DescribeFit {
 struct DescribeLegLink {
   struct Row {
     std::int32_t next_leg;  ///< the rows from this one to the leg at higher w; 0 for none
-    static constexpr auto fields() { return std::array{Field::integer("next_leg")}; }
+    static constexpr auto columns() { return std::array{ColumnSpec::integer("next_leg")}; }
   };
   MergedEvents events;
   LegLinks links;

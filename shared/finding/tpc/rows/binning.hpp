@@ -40,9 +40,9 @@ struct PackHits {
 
   void operator()(Index i) const {
     const Index sector = input.sector[i], row = input.row[i];
-    const Frame frame = geometry.frames[sector];
-    const float x = math::fma(input.x[i], frame.cos_alpha, input.y[i] * frame.sin_alpha);
-    const float y = math::fma(input.y[i], frame.cos_alpha, -input.x[i] * frame.sin_alpha);
+    const Axes axes = geometry.sector_axes[sector];
+    const float x = math::fma(input.x[i], axes.cos_alpha, input.y[i] * axes.sin_alpha);
+    const float y = math::fma(input.y[i], axes.cos_alpha, -input.x[i] * axes.sin_alpha);
     const float w =
         input.z_or_time[i] * (geometry.continuous ? -geometry.side_of(sector) * geometry.drift_velocity : 1);
     const float x_steps = geometry.x_unit == 0 ? 0 : (x - geometry.rows[row].x) / geometry.x_unit;
@@ -58,44 +58,44 @@ struct PackHits {
   }
 };
 
-/// One item for each grid. Its cells are nearly square, and no more than its hits, or one.
+/// One item for each grid. Its bins are nearly square, and no more than its hits, or one.
 struct SizeRowGrids {
   Geometry geometry;
   const RowExtent* extents;
   RowGrid* grids;
-  Index* cell_counts;
+  Index* bin_counts;
 
   static float from_ordered_bits(std::uint32_t bits) {
     return std::bit_cast<float>((bits & 0x80000000U) != 0 ? bits & 0x7FFFFFFFU : ~bits);
   }
 
   void operator()(Index i) const {
-    constexpr Index kMostCellsAlong = 1U << 22U;  // a float counts these exactly
+    constexpr Index kMostBinsAlong = 1U << 22U;  // a float counts these exactly
     const RowExtent extent = extents[i];
     const Index count = math::max(extent.count, Index{1});
     const float start = extent.count == 0 ? 0 : from_ordered_bits(extent.lowest);
     const float width = 2 * geometry.rows[i % geometry.row_count].half_width;
     const float height = extent.count == 0 ? width : math::max(from_ordered_bits(extent.highest) - start, width);
     const float across = math::sqrt(static_cast<float>(count) * width / height);
-    const Index y_cells = math::max(static_cast<Index>(across), Index{1});
-    const Index w_cells = math::min(count / y_cells, kMostCellsAlong);
-    grids[i] = {-width / 2, static_cast<float>(y_cells) / width,
-                start,      static_cast<float>(w_cells) / height,
-                y_cells,    w_cells,
+    const Index y_bins = math::max(static_cast<Index>(across), Index{1});
+    const Index w_bins = math::min(count / y_bins, kMostBinsAlong);
+    grids[i] = {-width / 2, static_cast<float>(y_bins) / width,
+                start,      static_cast<float>(w_bins) / height,
+                y_bins,     w_bins,
                 0,          static_cast<float>(extent.off_plane) * geometry.x_unit};
-    cell_counts[i] = y_cells * w_cells;
+    bin_counts[i] = y_bins * w_bins;
   }
 };
 
 struct PlaceRowGrids {
-  const Index* first_cells;
+  const Index* first_bins;
   RowGrid* grids;
 
-  void operator()(Index i) const { grids[i].first_cell = first_cells[i]; }
+  void operator()(Index i) const { grids[i].first_bin = first_bins[i]; }
 };
 
-/// Replaces each hit's grid by its cell.
-struct FindCellOfHit {
+/// Replaces each hit's grid by its bin.
+struct FindBinOfHit {
   const PackedHit* packed;
   const RowGrid* grids;
   float y_unit;
@@ -104,7 +104,7 @@ struct FindCellOfHit {
   void operator()(Index i) const {
     const RowGrid grid = grids[keys[i]];
     const PackedHit hit = packed[i];
-    keys[i] = grid.first_cell + grid.w_cell(hit.w) * grid.y_cells + grid.y_cell(static_cast<float>(hit.y) * y_unit);
+    keys[i] = grid.first_bin + grid.w_bin(hit.w) * grid.y_bins + grid.y_bin(static_cast<float>(hit.y) * y_unit);
   }
 };
 

@@ -23,20 +23,20 @@ std::vector<RowPlane> row_planes(const Chamber& chamber) {
   return planes;
 }
 
-std::vector<Frame> sector_frames(const Chamber& chamber) {
-  std::vector<Frame> frames;
+std::vector<Axes> axes_of_sectors(const Chamber& chamber) {
+  std::vector<Axes> sector_axes;
   for (Index sector = 0; sector < 2 * chamber.sectors; ++sector) {
     const math::SinCos turn = math::sincos(static_cast<float>(chamber.angle_of(sector)));
-    frames.push_back({turn.cos, turn.sin});
+    sector_axes.push_back({turn.cos, turn.sin});
   }
-  return frames;
+  return sector_axes;
 }
 
-Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Frame* frames) {
+Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Axes* sector_axes) {
   constexpr float kYSteps = 32000, kXSteps = 126;  // a little under what 16 and 8 bits hold
   const float widest = half_width_at(chamber, chamber.rows.back().x) + chamber.max_off_plane;
   return {rows,
-          frames,
+          sector_axes,
           static_cast<Index>(chamber.rows.size()),
           chamber.sectors,
           continuous,

@@ -30,7 +30,7 @@ struct alignas(16) RowPlane {
 
 struct Geometry {
   const RowPlane* rows;
-  const Frame* frames;  ///< of each sector, on both sides
+  const Axes* sector_axes;  ///< of each sector, on both sides
   Index row_count;
   Index sectors;  ///< on one side
   bool continuous;
@@ -69,9 +69,9 @@ struct GasModel {
 };
 
 std::vector<RowPlane> row_planes(const Chamber& chamber);
-std::vector<Frame> sector_frames(const Chamber& chamber);
-/// `rows` and `frames` are the device's copies of the two lists above.
-Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Frame* frames);
+std::vector<Axes> axes_of_sectors(const Chamber& chamber);
+/// `rows` and `sector_axes` are the device's copies of the two lists above.
+Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Axes* sector_axes);
 GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale);
 
 }  // namespace twintrack::tpc

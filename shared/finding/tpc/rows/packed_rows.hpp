@@ -1,4 +1,4 @@
-// A batch's hits, packed and ordered by event, slice, row and grid cell. Kernels name a hit by its place in this order.
+// A batch's hits, packed and ordered by event, slice, row and grid bin. Kernels name a hit by its place in this order.
 #pragma once
 
 #include <cstdint>
@@ -19,16 +19,16 @@ struct alignas(8) PackedHit {
   std::uint8_t sector;
 };
 
-/// Covers one row of one slice with about as many cells as it has hits. y runs fastest.
+/// Covers one row of one slice with about as many bins as it has hits. y runs fastest.
 struct alignas(16) RowGrid {
-  float y_start, y_scale;  ///< [mm], [cells/mm]
+  float y_start, y_scale;  ///< [mm], [bins/mm]
   float w_start, w_scale;
-  Index y_cells, w_cells;
-  Index first_cell;
+  Index y_bins, w_bins;
+  Index first_bin;
   float off_plane;  ///< the most of any of its hits [mm]
 
-  Index y_cell(float y) const { return math::clamped_bin((y - y_start) * y_scale, y_cells); }
-  Index w_cell(float w) const { return math::clamped_bin((w - w_start) * w_scale, w_cells); }
+  Index y_bin(float y) const { return math::clamped_bin((y - y_start) * y_scale, y_bins); }
+  Index w_bin(float w) const { return math::clamped_bin((w - w_start) * w_scale, w_bins); }
 };
 
 /// A rectangle on a row's plane [mm].
@@ -43,22 +43,20 @@ struct PackedRows {
   const PackedHit* hits;
   const std::uint16_t* row_of;
   const RowGrid* grids;
-  Groups cells;  ///< its order holds each hit's position in the input
+  Groups bins;  ///< its order holds each hit's position in the input
 
   float y_of(const PackedHit& hit) const { return static_cast<float>(hit.y) * geometry.y_unit; }
   float off_plane(const PackedHit& hit) const { return static_cast<float>(hit.off_plane) * geometry.x_unit; }
   RowGrid grid(Index slice, Index row) const { return grids[slice * geometry.row_count + row]; }
   Index event_of(Index hit) const { return events.event_of_hit(hit); }
   /// The hit's position among its event's hits, as they were given.
-  Index input_index(Index hit) const {
-    return hit == kNone ? kNone : cells.order[hit] - events.first_hit[event_of(hit)];
-  }
+  Index hit_index(Index hit) const { return hit == kNone ? kNone : bins.order[hit] - events.first_hit[event_of(hit)]; }
 
   Vector2 global_position(Index hit) const {
     const PackedHit packed = hits[hit];
-    const Frame frame = geometry.frames[packed.sector];
+    const Axes axes = geometry.sector_axes[packed.sector];
     const float x = geometry.rows[row_of[hit]].x + off_plane(packed), y = y_of(packed);
-    return {math::fma(x, frame.cos_alpha, -y * frame.sin_alpha), math::fma(x, frame.sin_alpha, y * frame.cos_alpha)};
+    return {math::fma(x, axes.cos_alpha, -y * axes.sin_alpha), math::fma(x, axes.sin_alpha, y * axes.cos_alpha)};
   }
 
   /// For an item that starts from this hit.
@@ -71,10 +69,10 @@ struct PackedRows {
   template <class Work, class Visit>
   void for_each_near(const RowGrid& grid, const Window& window, Work& work, Visit visit) const {
     constexpr Steps kStepsPerRun = 8, kStepsPerHit = 2;
-    const Index first_y = grid.y_cell(window.y - window.half_y), last_y = grid.y_cell(window.y + window.half_y);
-    const Index last_w = grid.w_cell(window.w + window.half_w);
-    for (Index w = grid.w_cell(window.w - window.half_w); w <= last_w; ++w) {
-      const Index* const offsets = cells.offsets + grid.first_cell + w * grid.y_cells;
+    const Index first_y = grid.y_bin(window.y - window.half_y), last_y = grid.y_bin(window.y + window.half_y);
+    const Index last_w = grid.w_bin(window.w + window.half_w);
+    for (Index w = grid.w_bin(window.w - window.half_w); w <= last_w; ++w) {
+      const Index* const offsets = bins.offsets + grid.first_bin + w * grid.y_bins;
       const Range run{offsets[first_y], offsets[last_y + 1]};
       if (!work.spend(kStepsPerRun + kStepsPerHit * run.size())) return;
       for (Index hit = run.first; hit < run.last; ++hit) visit(hit, PackedHit{hits[hit]});

@@ -20,8 +20,8 @@ PackedRows pack_rows(Executor& ex, const Chamber& chamber, const Batch& batch, S
   const Events& source = batch.events;
   const bool continuous = !source.time.empty();
   const RowPlane* const planes = ex.upload(std::span<const RowPlane>(row_planes(chamber)));
-  const Frame* const frames = ex.upload(std::span<const Frame>(sector_frames(chamber)));
-  const Geometry geometry = make_geometry(chamber, continuous, planes, frames);
+  const Axes* const sector_axes = ex.upload(std::span<const Axes>(axes_of_sectors(chamber)));
+  const Geometry geometry = make_geometry(chamber, continuous, planes, sector_axes);
   const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
   if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
   const EventView events = upload_events(ex, batch);
@@ -35,21 +35,21 @@ PackedRows pack_rows(Executor& ex, const Chamber& chamber, const Batch& batch, S
   auto* const unsorted = ex.template allocate<PackedHit>(hit_count);
   auto* const keys = ex.template allocate<Index>(hit_count);
   auto* const grids = ex.template allocate<RowGrid>(grid_count);
-  auto* const first_cells = ex.template allocate<Index>(grid_count + 1);
+  auto* const first_bins = ex.template allocate<Index>(grid_count + 1);
   RowExtent* const extents = ex.filled(grid_count, RowExtent{});
   ex.for_each(hit_count, PackHits<typename Executor::Atomics>{geometry, events, input, unsorted, keys, extents});
-  ex.for_each(grid_count, SizeRowGrids{geometry, extents, grids, first_cells});
-  const Count cell_count = ex.scan(first_cells, grid_count, hit_count + grid_count);
-  ex.for_each(grid_count, PlaceRowGrids{first_cells, grids});
-  ex.for_each(hit_count, FindCellOfHit{unsorted, grids, geometry.y_unit, keys});
-  const Groups cells = ex.group(keys, hit_count, cell_count);
+  ex.for_each(grid_count, SizeRowGrids{geometry, extents, grids, first_bins});
+  const Count bin_count = ex.scan(first_bins, grid_count, hit_count + grid_count);
+  ex.for_each(grid_count, PlaceRowGrids{first_bins, grids});
+  ex.for_each(hit_count, FindBinOfHit{unsorted, grids, geometry.y_unit, keys});
+  const Groups bins = ex.group(keys, hit_count, bin_count);
 
   auto* const hits = ex.template allocate<PackedHit>(hit_count);
   auto* const row_of = ex.template allocate<std::uint16_t>(hit_count);
-  ex.for_each(hit_count, GatherPackedHits{cells.order, unsorted, input.row, hits, row_of});
+  ex.for_each(hit_count, GatherPackedHits{bins.order, unsorted, input.row, hits, row_of});
   static_assert(sizeof(PackedHit) == sizeof(std::uint64_t));
   spare = {keys, reinterpret_cast<std::uint64_t*>(unsorted)};
-  return {geometry, events, hits, row_of, grids, cells};
+  return {geometry, events, hits, row_of, grids, bins};
 }
 
 }  // namespace twintrack::tpc
