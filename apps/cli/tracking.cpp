@@ -127,7 +127,7 @@ class FileTracking {
 
   void track_parts(const std::vector<io::CheckedPart>& parts, Tracker& tracker, Meter& meter) {
     // Reading ahead would disturb a timed pass.
-    const auto policy = !is_timed() && io::hdf5::is_thread_safe() ? std::launch::async : std::launch::deferred;
+    const auto policy = !is_timed() ? std::launch::async : std::launch::deferred;
     Events events, next;
     const auto read = [&](std::size_t part) {
       const Stopwatch reading;

@@ -40,7 +40,7 @@ FletcherShare FletcherShare::of(std::span<const std::byte> bytes, std::uint64_t 
     std::memcpy(&word, bytes.data() + i, std::min<std::size_t>(bytes.size() - i, 2));
     weighted += plain += word;
   }
-  weighted += plain * (bytes_after / 2);
+  weighted += plain * ((bytes_after + 1) / 2);  // a last odd byte counts as a word
   // HDF5's words are big-endian. Modulo 65535, swapping a word's bytes multiplies it by 256.
   constexpr std::uint64_t kSwap = std::endian::native == std::endian::little ? 256 : 1;
   return {reduced(kSwap * reduced(plain)), reduced(kSwap * reduced(weighted))};

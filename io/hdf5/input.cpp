@@ -10,6 +10,7 @@
 #include <iterator>
 
 #include "io/base/messages.hpp"
+#include "io/hdf5/file_driver.hpp"
 #include "io/hdf5/library_guard.hpp"
 
 namespace twintrack::io::hdf5 {
@@ -44,10 +45,15 @@ void Dataset::require_column(std::uint64_t rows, std::string_view items) const {
 }
 
 void Dataset::read_raw(std::uint64_t first, std::uint64_t count, NumberType as, void* values) const {
+  if (count == 0) return;
+  if (first > rows() || count > rows() - first) reject(fmt::format("ends before row {}", first + count - 1));
+  if (direct_ && as == type_)
+    return direct_->read(first, {static_cast<std::byte*>(values), count * width() * as.bytes});
   constexpr double kLeastSeconds = 10, kSecondsPerValue = 2e-6;  // ten times the slowest conversion
   const std::uint64_t step = storage_.rows_per_read(width());
   for (std::uint64_t row = first, end = 0; row < first + count; row = end) {
     end = std::min((row / step + 1) * step, first + count);
+    const LibraryLock lock;
     const LibraryCall call(place_, kLeastSeconds + kSecondsPerValue * static_cast<double>(step * width()));
     const auto [in_memory, in_file] = select_rows(handle_, row, end - row);
     void* const target = static_cast<std::byte*>(values) + (row - first) * width() * as.bytes;
@@ -65,7 +71,8 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
   }
   // Opening a pipe would wait for its writer.
   if (!S_ISREG(status.st_mode)) refuse("{}: not a readable HDF5 file: it is a folder, a pipe or a device", path_);
-  const Handle properties = file_access();
+  const LibraryLock lock;
+  const Handle properties = input_access();
   const LibraryCall call(path_);
   Handle file(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *properties));
   if (!file.valid()) refuse("{}: not a readable HDF5 file: {}", path_, last_error());
@@ -78,6 +85,7 @@ InputFile::~InputFile() {
   // Memory that the library overwrote while reading often shows only when it is freed.
   const LibraryCall call(path_);
   kept_open_.clear();
+  direct_readers_.clear();
   const Handle closing = std::move(file_);
 }
 
@@ -101,7 +109,7 @@ std::vector<std::string> InputFile::members(const std::string& group) const {
 }
 
 Dataset InputFile::open(const std::string& dataset, Unwritten unwritten) const {
-  keep_errors_quiet();
+  const LibraryLock lock;
   refuse_if_broken_link(dataset);
   if (!has(dataset)) refuse("{}: the dataset /{} is missing", path_, dataset);
   const std::string place = fmt::format("{}: /{}", path_, dataset);
@@ -116,6 +124,11 @@ Dataset InputFile::open(const std::string& dataset, Unwritten unwritten) const {
   std::optional<Dataset> opened(std::in_place, std::move(object.handle), place);
   const std::uint64_t bytes = opened->bytes_unpacked_at_once();
   if (bytes <= kSmallChunkBytes || kept_open_.contains(dataset) || kept_bytes_ + bytes > most_chunk_bytes(files_)) {
+    if (!direct_readers_.contains(dataset)) {
+      direct_readers_[dataset] =
+          DirectReader::of(opened->handle_, opened->type(), opened->rows(), opened->width(), place);
+    }
+    opened->direct_ = direct_readers_[dataset];
     return std::move(*opened);
   }
   opened.reset();  // the first to open a dataset sets the cache that all share
@@ -133,6 +146,7 @@ Handle InputFile::open_attribute(const std::string& object, const std::string& n
 }
 
 std::optional<std::string> InputFile::text(const std::string& object, const std::string& name) const {
+  const LibraryLock lock;
   const LibraryCall call(path_);
   const Handle attribute = open_attribute(object, name);
   if (!attribute.valid()) return std::nullopt;
@@ -151,6 +165,7 @@ std::optional<std::string> InputFile::text(const std::string& object, const std:
 }
 
 std::optional<double> InputFile::number(const std::string& object, const std::string& name) const {
+  const LibraryLock lock;
   const LibraryCall call(path_);
   const Handle attribute = open_attribute(object, name);
   if (!attribute.valid()) return std::nullopt;

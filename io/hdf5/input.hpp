@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,12 +11,13 @@
 #include <vector>
 
 #include "io/hdf5/contents.hpp"
+#include "io/hdf5/direct_reader.hpp"
 #include "io/hdf5/storage.hpp"
 #include "io/hdf5/storage_check.hpp"
 
 namespace twintrack::io::hdf5 {
 
-/// Numbers in one or two dimensions.
+/// Numbers in one or two dimensions. Any number of threads may read them at once.
 class Dataset {
  public:
   /// It has passed check_storage. `place` names it in messages.
@@ -31,13 +33,13 @@ class Dataset {
   void require_column(std::uint64_t rows, std::string_view items) const;
   [[noreturn]] void reject(std::string_view cause) const;
 
-  /// The rows first, ..., first + count - 1, converted by the library without any check.
+  /// The rows first, ..., first + count - 1, converted by the library without any check. Without a conversion
+  /// or compression, threads do not wait for one another.
   void read_raw(std::uint64_t first, std::uint64_t count, NumberType as, void* values) const;
 
   /// As read_raw, but refuses a stored integer that T cannot hold, and fractions for an integer.
   template <class T>
-  void read(std::uint64_t first, std::uint64_t count, std::vector<T>& values) const {
-    values.resize(count * width());
+  void read(std::uint64_t first, std::uint64_t count, T* values) const {
     if constexpr (std::is_integral_v<T>) {
       if (type_.kind == NumberType::kFloat && count > 0) reject("must hold integers, not " + type_.name());
       if (type_ != NumberType::of<T>()) {
@@ -45,13 +47,20 @@ class Dataset {
                                                  : narrow<std::uint64_t>(first, count, values);
       }
     }
-    read_raw(first, count, NumberType::of<T>(), values.data());
+    read_raw(first, count, NumberType::of<T>(), values);
+  }
+  template <class T>
+  void read(std::uint64_t first, std::uint64_t count, std::vector<T>& values) const {
+    values.resize(count * width());
+    read(first, count, values.data());
   }
 
  private:
+  friend class InputFile;
+
   template <class Wide, class T>
-  void narrow(std::uint64_t first, std::uint64_t count, std::vector<T>& values) const {
-    std::vector<Wide> wide(values.size());
+  void narrow(std::uint64_t first, std::uint64_t count, T* values) const {
+    std::vector<Wide> wide(count * width());
     read_raw(first, count, NumberType::of<Wide>(), wide.data());
     for (std::size_t i = 0; i < wide.size(); ++i) {
       if (!std::in_range<T>(wide[i])) reject_value(first + i / width(), std::to_string(wide[i]), NumberType::of<T>());
@@ -65,6 +74,7 @@ class Dataset {
   Storage storage_;
   NumberType type_{};
   std::vector<std::uint64_t> shape_;
+  std::shared_ptr<const DirectReader> direct_;  ///< null if only the library can read it
 };
 
 /// Objects are named by their path without the leading slash; the root is ".".
@@ -99,6 +109,7 @@ class InputFile {
   mutable LinkedFiles files_;
   Contents contents_;
   mutable std::set<std::pair<std::string, Unwritten>> checked_;  ///< the datasets whose storage is known to be in order
+  mutable std::map<std::string, std::shared_ptr<const DirectReader>> direct_readers_;
   /// Datasets with large compressed chunks stay open with their last chunk, or each part would unpack it anew.
   mutable std::map<std::string, Handle> kept_open_;
   mutable std::uint64_t kept_bytes_ = 0;

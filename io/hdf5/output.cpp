@@ -19,6 +19,7 @@ Handle without_timestamps(hid_t property_class) {
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path) : pending_(path) {
+  const LibraryLock lock;
   const Handle access = file_access();
   H5Pset_cache(*access, 0, 0, 0, 1);  // whole chunks need no cache
   const Handle creation = without_timestamps(H5P_FILE_CREATE);
@@ -45,7 +46,7 @@ void OutputFile::append(const std::string& dataset, NumberType type, std::size_t
 }
 
 void OutputFile::flush(const std::string& name, Growing& dataset, bool last) {
-  keep_errors_quiet();
+  const LibraryLock lock;
   const hsize_t rows = dataset.waiting.size() / (dataset.width * dataset.type.bytes);
   const std::array<hsize_t, 2> shape{dataset.rows_written + rows, dataset.width};
   const hid_t type = native_type(dataset.type);
@@ -79,6 +80,7 @@ void OutputFile::make_groups(const std::string& group) {
 
 void OutputFile::set_attribute(const std::string& group, const std::string& name, std::int64_t type,
                                const void* value) {
+  const LibraryLock lock;
   make_groups(group);
   const Handle space(H5Screate(H5S_SCALAR));
   const Handle attribute(checked(
@@ -87,6 +89,7 @@ void OutputFile::set_attribute(const std::string& group, const std::string& name
 }
 
 void OutputFile::set_text(const std::string& group, const std::string& name, const std::string& value) {
+  const LibraryLock lock;
   const Handle type(H5Tcopy(H5T_C_S1));
   H5Tset_size(*type, H5T_VARIABLE);
   H5Tset_cset(*type, H5T_CSET_UTF8);
@@ -95,11 +98,14 @@ void OutputFile::set_text(const std::string& group, const std::string& name, con
 }
 
 void OutputFile::commit() {
-  for (auto& [name, dataset] : datasets_) {
-    flush(name, dataset, true);
-    checked(H5Dclose(dataset.handle.release()));
+  {
+    const LibraryLock lock;
+    for (auto& [name, dataset] : datasets_) {
+      flush(name, dataset, true);
+      checked(H5Dclose(dataset.handle.release()));
+    }
+    checked(H5Fclose(file_.release()));
   }
-  checked(H5Fclose(file_.release()));
   pending_.commit();
 }
 

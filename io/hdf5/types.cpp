@@ -14,20 +14,26 @@ std::string NumberType::name() const {
 
 namespace hdf5 {
 
+namespace {
+std::recursive_mutex library_mutex;
+}  // namespace
+
 Handle::~Handle() {
-  if (valid()) H5Idec_ref(id_);
+  if (!valid()) return;
+  const std::lock_guard lock(library_mutex);
+  H5Idec_ref(id_);
 }
 
-bool is_thread_safe() {
-  hbool_t safe = false;
-  return H5is_library_threadsafe(&safe) >= 0 && safe;
+LibraryLock::LibraryLock() : lock_(library_mutex) {
+  // This must precede the library's first use. Its exit handler crashes on a file that a full disk kept from closing.
+  [[maybe_unused]] static const herr_t kNoExitHandler = H5dont_atexit();
+  keep_errors_quiet();
 }
 
 void keep_errors_quiet() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
 Handle file_access() {
-  H5dont_atexit();  // its exit handler crashes on a file that a full disk kept from closing
-  keep_errors_quiet();
+  const LibraryLock lock;
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   take_no_locks(*access);
   return access;
@@ -40,6 +46,7 @@ void take_no_locks([[maybe_unused]] std::int64_t access) {
 }
 
 std::int64_t native_type(NumberType type) {
+  const LibraryLock lock;
   if (type.kind == NumberType::kFloat) return type.bytes <= 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   const bool is_signed = type.kind == NumberType::kSigned;
   if (type.bytes == 1) return is_signed ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;

@@ -1,8 +1,9 @@
-// What input and output share. HDF5 is not thread-safe: a program may use these files from one thread at a time.
+// What input and output share.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -45,8 +46,16 @@ class Handle {
   std::int64_t id_ = -1;
 };
 
-/// Whether two threads may use the library at once.
-bool is_thread_safe();
+/// Held around every use of the library, which may have been built for one thread only. A thread may hold several.
+/// It also calls keep_errors_quiet.
+class LibraryLock {
+ public:
+  LibraryLock();
+
+ private:
+  std::lock_guard<std::recursive_mutex> lock_;
+};
+
 /// Stops the library from printing errors that the calling thread meets; we report them ourselves.
 void keep_errors_quiet();
 

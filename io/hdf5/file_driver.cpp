@@ -1,0 +1,54 @@
+#include "io/hdf5/file_driver.hpp"
+
+#include <hdf5.h>
+
+#include <array>
+
+namespace twintrack::io::hdf5 {
+namespace {
+
+H5FD_class_t posix_driver;
+thread_local StoredChunk* chunk_sought = nullptr;
+
+herr_t read_or_locate(H5FD_t* file, H5FD_mem_t kind, hid_t transfer, haddr_t position, size_t bytes, void* target) {
+  if (target != chunk_sought) return posix_driver.read(file, kind, transfer, position, bytes, target);
+  chunk_sought->position = position;
+  chunk_sought->bytes = bytes;
+  return 0;
+}
+
+hid_t register_driver() {
+  // The library shows a driver's functions only through a file that it has open.
+  const Handle access = file_access();
+  H5Pset_fapl_sec2(*access);
+  H5FD_t* const file = H5FDopen("/dev/null", H5F_ACC_RDONLY, *access, HADDR_UNDEF);
+  if (file == nullptr) return H5I_INVALID_HID;
+  H5FD_class_t driver = posix_driver = *file->cls;
+  H5FDclose(file);
+  driver.terminate = nullptr;
+  driver.read = read_or_locate;
+  return H5FDregister(&driver);
+}
+
+}  // namespace
+
+Handle input_access() {
+  const LibraryLock lock;
+  static const hid_t kDriver = register_driver();
+  Handle access = file_access();
+  H5Pset_driver(*access, kDriver, nullptr);
+  return access;
+}
+
+// H5Dget_chunk_info walks the whole index for each chunk, and H5Dchunk_iter is not in HDF5 1.10.8. H5Dread_chunk
+// searches the index, so it is asked to read the chunk, and the driver notes the request instead of carrying it out.
+std::optional<StoredChunk> locate_chunk(const Handle& dataset, std::uint64_t row) {
+  const std::array<hsize_t, 2> corner{row, 0};
+  StoredChunk chunk;
+  chunk_sought = &chunk;
+  const herr_t status = H5Dread_chunk(*dataset, H5P_DEFAULT, corner.data(), &chunk.skipped_filters, &chunk);
+  chunk_sought = nullptr;
+  return status < 0 ? std::nullopt : std::optional(chunk);
+}
+
+}  // namespace twintrack::io::hdf5
