@@ -21,7 +21,8 @@ Handle without_timestamps(hid_t property_class) {
 OutputFile::OutputFile(const std::string& path) : pending_(path) {
   const LibraryLock lock;
   const Handle access = file_access();
-  H5Pset_cache(*access, 0, 0, 0, 1);  // whole chunks need no cache
+  H5Pset_cache(*access, 0, 0, 0, 1);                                         // whole chunks need no cache
+  checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));  // its metadata have checksums
   const Handle creation = without_timestamps(H5P_FILE_CREATE);
   file_ = Handle(checked(H5Fcreate(pending_.temporary_path().c_str(), H5F_ACC_TRUNC, *creation, *access)));
 }
@@ -58,7 +59,10 @@ void OutputFile::flush(const std::string& name, Growing& dataset, bool last) {
     const std::array<hsize_t, 2> unlimited{H5S_UNLIMITED, dataset.width};
     const Handle space(H5Screate_simple(rank, shape.data(), last ? nullptr : unlimited.data()));
     const Handle creation = without_timestamps(H5P_DATASET_CREATE);
-    if (!last) H5Pset_chunk(*creation, rank, shape.data());
+    if (rows > 0) {
+      checked(H5Pset_chunk(*creation, rank, shape.data()));
+      checked(H5Pset_fletcher32(*creation));
+    }
     dataset.handle =
         Handle(checked(H5Dcreate2(*file_, name.c_str(), type, *space, H5P_DEFAULT, *creation, H5P_DEFAULT)));
   }

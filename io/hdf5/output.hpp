@@ -1,4 +1,5 @@
-// Writes HDF5 files whose bytes depend only on the calls made: they hold no timestamps.
+// Writes HDF5 files whose bytes depend only on the calls made: they hold no timestamps. The numbers and the
+// metadata have checksums; HDF5 has none for the text of an attribute.
 #pragma once
 
 #include <map>
@@ -39,7 +40,7 @@ class OutputFile {
   const PendingFile& pending() const { return pending_; }
 
  private:
-  /// A dataset, written a whole chunk at a time. One that never fills a chunk is stored unchunked at its exact size.
+  /// A dataset, written a whole chunk at a time. One that never fills a chunk gets a single chunk of its exact size.
   struct Growing {
     NumberType type;
     std::size_t width;
