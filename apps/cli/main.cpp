@@ -1,14 +1,10 @@
-#include <unistd.h>
-
 #include <cstdio>
-#include <cstring>
 #include <exception>
 #include <new>
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/job/ranks.hpp"
 #include "io/base/pending_file.hpp"
-#include "io/hdf5/library_guard.hpp"
 #include "shared/core/errors.hpp"
 
 namespace {
@@ -20,21 +16,11 @@ int report_failure(int status, const char* message, const char* kind = "error") 
   return status;
 }
 
-/// Runs in a signal handler, perhaps over a corrupted heap.
-void exit_on_damaged_file(const char* subject, const char* fault) {
-  twintrack::io::remove_pending_files();
-  for (const char* part : {"twintrack: error: ", subject, " is damaged: ", fault, "\n"}) {
-    if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
-  }
-  _exit(twintrack::cli::kBadInput);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace twintrack;
   io::remove_pending_files_on_signals();
-  io::hdf5::guard_library_calls(exit_on_damaged_file);
   try {
     const cli::ExitStatus status = cli::dispatch(argc, argv);
     return std::fflush(stdout) == 0 ? status : report_failure(cli::kBadInput, "cannot write to standard output");

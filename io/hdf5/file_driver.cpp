@@ -3,12 +3,29 @@
 #include <hdf5.h>
 
 #include <array>
+#include <cerrno>
+#include <filesystem>
 
 namespace twintrack::io::hdf5 {
 namespace {
 
 H5FD_class_t posix_driver;
 thread_local StoredChunk* chunk_sought = nullptr;
+thread_local FileWatch* innermost_watch = nullptr;
+
+H5FD_t* open_regular(const char* path, unsigned flags, hid_t access, haddr_t most_bytes) noexcept {
+  std::error_code error;
+  const bool is_regular = std::filesystem::is_regular_file(path, error);
+  if (error) return nullptr;
+  H5FD_t* const file = is_regular ? posix_driver.open(path, flags, access, most_bytes) : nullptr;
+  if (is_regular && file == nullptr) error.assign(errno, std::generic_category());
+  for (FileWatch* watch = innermost_watch; watch != nullptr; watch = watch->outer) {
+    if (is_regular) watch->opened.emplace_back(path);
+    if (file == nullptr) watch->obstacle = path + (error ? ": " + error.message() : " is a folder, a pipe or a device");
+    watch->ran_out_of_descriptors |= error.value() == EMFILE || error.value() == ENFILE;
+  }
+  return file;
+}
 
 herr_t read_or_locate(H5FD_t* file, H5FD_mem_t kind, hid_t transfer, haddr_t position, size_t bytes, void* target) {
   if (target != chunk_sought) return posix_driver.read(file, kind, transfer, position, bytes, target);
@@ -26,6 +43,9 @@ hid_t register_driver() {
   H5FD_class_t driver = posix_driver = *file->cls;
   H5FDclose(file);
   driver.terminate = nullptr;
+  driver.lock = nullptr;
+  driver.unlock = nullptr;
+  driver.open = open_regular;
   driver.read = read_or_locate;
   return H5FDregister(&driver);
 }
@@ -35,10 +55,13 @@ hid_t register_driver() {
 Handle input_access() {
   const LibraryLock lock;
   static const hid_t kDriver = register_driver();
-  Handle access = file_access();
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_driver(*access, kDriver, nullptr);
   return access;
 }
+
+FileWatch::FileWatch() : outer(std::exchange(innermost_watch, this)) {}
+FileWatch::~FileWatch() { innermost_watch = outer; }
 
 // H5Dget_chunk_info walks the whole index for each chunk, and H5Dchunk_iter is not in HDF5 1.10.8. H5Dread_chunk
 // searches the index, so it is asked to read the chunk, and the driver notes the request instead of carrying it out.

@@ -3,13 +3,32 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "io/hdf5/types.hpp"
 
 namespace twintrack::io::hdf5 {
 
-/// The access properties with which every input is opened. The files to which it links inherit them.
+/// The access properties with which every input is opened. The files to which it links inherit them. With these
+/// the library takes no locks, which cluster file systems often refuse, and opens no pipe, on which it would wait.
 Handle input_access();
+
+/// Notes the inputs that the library opens for this thread while the watch exists.
+struct FileWatch {
+  FileWatch();
+  ~FileWatch();
+  FileWatch(const FileWatch&) = delete;
+  FileWatch& operator=(const FileWatch&) = delete;
+
+  /// Why the call that just failed did so. The library itself forgets why it could not open a linked file.
+  std::string cause() const { return obstacle.empty() ? last_error() : obstacle; }
+
+  std::vector<std::string> opened;
+  std::string obstacle;  ///< why a file that exists could not be opened
+  bool ran_out_of_descriptors = false;
+  FileWatch* outer;
+};
 
 struct StoredChunk {
   std::uint64_t position = 0;  ///< in bytes from the start of the file, with any user block

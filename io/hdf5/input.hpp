@@ -10,9 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/hdf5/contents.hpp"
 #include "io/hdf5/direct_reader.hpp"
-#include "io/hdf5/storage.hpp"
 #include "io/hdf5/storage_check.hpp"
 
 namespace twintrack::io::hdf5 {
@@ -27,7 +25,6 @@ class Dataset {
   const std::vector<std::uint64_t>& shape() const { return shape_; }
   std::uint64_t rows() const { return shape_[0]; }
   std::uint64_t width() const { return shape_.size() == 2 ? shape_[1] : 1; }
-  std::uint64_t bytes_unpacked_at_once() const { return storage_.values_unpacked_at_once() * type_.bytes; }
 
   /// Refuses any shape but one value for each of `rows` `items`.
   void require_column(std::uint64_t rows, std::string_view items) const;
@@ -71,9 +68,9 @@ class Dataset {
 
   Handle handle_;
   std::string place_;
-  Storage storage_;
   NumberType type_{};
   std::vector<std::uint64_t> shape_;
+  std::uint64_t chunk_rows_ = 0;                ///< 0 without chunks
   std::shared_ptr<const DirectReader> direct_;  ///< null if only the library can read it
 };
 
@@ -81,38 +78,41 @@ class Dataset {
 class InputFile {
  public:
   explicit InputFile(std::string path);
-  InputFile(InputFile&&) = default;
-  InputFile& operator=(InputFile&&) = default;
-  ~InputFile();
 
   const std::string& path() const { return path_; }
-  /// Every dataset, sorted.
-  const std::vector<std::string>& datasets() const { return contents_.datasets; }
+  /// Every dataset, sorted, and every broken link, which may stand for one.
+  const std::vector<std::string>& datasets() const { return datasets_; }
   /// The names, without the group's, of the datasets directly in a group.
   std::vector<std::string> members(const std::string& group) const;
   bool has(const std::string& dataset) const { return std::ranges::binary_search(datasets(), dataset); }
   Dataset open(const std::string& dataset, Unwritten unwritten = Unwritten::kRefuse) const;
-  bool is_linked_group(const std::string& group) const { return contents_.linked_groups.contains(group); }
+  bool is_linked_group(const std::string& group) const { return linked_groups_.contains(group); }
   /// This file, and those to which it points.
-  std::vector<std::string> files() const { return files_.paths(); }
+  std::vector<std::string> files() const;
 
   /// Attributes; empty if absent.
   std::optional<std::string> text(const std::string& object, const std::string& name) const;
   std::optional<double> number(const std::string& object, const std::string& name) const;
 
  private:
+  /// What is kept of a dataset that has been opened.
+  struct Known {
+    Unwritten checked_for;
+    std::shared_ptr<const DirectReader> direct;
+    Handle kept_open;  ///< holds the last of its large compressed chunks, or each part would unpack it anew
+  };
+
+  /// Sorts the objects into the lists below, and returns the groups at the top.
+  std::vector<std::string> add_objects(const std::vector<std::string>& names);
   Handle open_attribute(const std::string& object, const std::string& name) const;
   void refuse_if_broken_link(const std::string& object) const;
 
   std::string path_;
   Handle file_;
-  mutable LinkedFiles files_;
-  Contents contents_;
-  mutable std::set<std::pair<std::string, Unwritten>> checked_;  ///< the datasets whose storage is known to be in order
-  mutable std::map<std::string, std::shared_ptr<const DirectReader>> direct_readers_;
-  /// Datasets with large compressed chunks stay open with their last chunk, or each part would unpack it anew.
-  mutable std::map<std::string, Handle> kept_open_;
-  mutable std::uint64_t kept_bytes_ = 0;
+  std::vector<std::string> datasets_, linked_files_;
+  std::map<std::string, std::string> broken_links_;  ///< each with its cause
+  std::set<std::string> linked_groups_;              ///< the groups at the top that lie in other files
+  mutable std::map<std::string, Known> known_;
 };
 
 /// `paths`, and the files to which the readable HDF5 files among them point: all that an output must not replace.

@@ -6,7 +6,7 @@
 
 namespace twintrack::io {
 
-static_assert(std::is_same_v<hid_t, std::int64_t>, "HDF5 1.10 or later is needed");
+static_assert(H5_VERSION_GE(1, 10, 7), "HDF5 1.10.7 or later is needed");
 
 std::string NumberType::name() const {
   return (kind == kFloat ? "float" : kind == kSigned ? "int" : "uint") + std::to_string(8 * bytes);
@@ -35,14 +35,8 @@ void keep_errors_quiet() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 Handle file_access() {
   const LibraryLock lock;
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  take_no_locks(*access);
+  H5Pset_file_locking(*access, false, true);  // cluster file systems often refuse locks, and renaming needs none
   return access;
-}
-
-void take_no_locks([[maybe_unused]] std::int64_t access) {
-#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
-  H5Pset_file_locking(access, false, true);  // cluster file systems often refuse locks, and renaming needs none
-#endif
 }
 
 std::int64_t native_type(NumberType type) {

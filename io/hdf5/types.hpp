@@ -59,10 +59,8 @@ class LibraryLock {
 /// Stops the library from printing errors that the calling thread meets; we report them ourselves.
 void keep_errors_quiet();
 
-/// Prepares the library, and returns the access properties with which every file is opened.
+/// Prepares the library, and returns the access properties with which every output is opened.
 Handle file_access();
-/// Changes file access properties.
-void take_no_locks(std::int64_t access);
 /// The library's type for values in memory.
 std::int64_t native_type(NumberType type);
 /// Selects rows of a dataset of one or two dimensions. Returns the spaces of the memory and of the file.

@@ -185,25 +185,6 @@ BOOST_AUTO_TEST_CASE(files_of_format_version_1_still_open) {
   check_contains(shell("twintrack export tracks-v1.h5 --hits /dev/stdout"), ",706\n");
 }
 
-// Single bytes on which HDF5 1.10.8 crashes or loops; a later one may refuse them itself. AddressSanitizer would stop
-// at the library's first bad copy.
-#ifndef TWINTRACK_SANITIZE
-BOOST_AUTO_TEST_CASE(damage_that_breaks_the_hdf5_library_gives_exit_2) {
-  const auto run_with = [](std::size_t position, int value) {
-    std::string bytes = read(TWINTRACK_SOURCE_DIR "/tests/cli/stored/events-v1.h5");
-    bytes.at(position) = static_cast<char>(value);
-    write("e.h5", bytes);
-    return "timeout 100 twintrack run its e.h5 -o t.h5 --backend reference";
-  };
-  // Sizes of a text and of an attribute's type.
-  for (const std::size_t position : {2104, 2106, 1039})
-    check_contains(shell(run_with(position, 200), 2), "error: e.h5");
-  BOOST_TEST(listing() == "e.h5");
-  // This overwrites memory, which shows when the file is closed, or with another layout of the heap not at all.
-  shell(run_with(2105, 22) + std::string("; test $? -le 2"));
-}
-#endif
-
 BOOST_AUTO_TEST_CASE(learnt_links_serve_both_pixel_methods) {
   shell("twintrack simulate --detector trackml --dndeta 0.2 -o e.h5");
   check_contains(shell("twintrack train-links e.h5 -o links.toml --mirror"), "links.toml: ");

@@ -114,11 +114,9 @@ with copy("checksum") as f: at = put(f, "hits/z", fletcher32=True).id.get_chunk_
 with open("checksum.h5", "r+b") as f: f.seek(at); f.write(b"!")
 
 with copy("many-hits") as f: f["hits/offsets"][2] = 2**28 + 3
-with copy("many-events") as f: put(f, "hits/offsets", shape=(2**26,), dtype="u8", fillvalue=0)
+with copy("many-events") as f: put(f, "hits/offsets", shape=(2**26 + 2,), dtype="u8", fillvalue=0)
 with copy("unwritten") as f: put(f, "hits/z", shape=(3,), dtype="f4")
 with copy("partly") as f: put(f, "hits/z", shape=(3,), dtype="f4", chunks=(2,))[0] = 1
-with copy("chunk") as f: put(f, "hits/z", shape=(3,), dtype="f4", chunks=(2**27,), maxshape=(None,), compression=1)
-with copy("deep") as f: f.create_group("a/" * 600 + "a")
 with copy("long-detector") as f: f.attrs["detector"] += " " * 2**20
 )");
   check_run_refused({{"pipe", "it is a folder, a pipe or a device"},
@@ -132,11 +130,9 @@ with copy("long-detector") as f: f.attrs["detector"] += " " * 2**20
                      {"lzf", "/hits/z needs the filter 'lzf' (number 32000)"},
                      {"checksum", "/hits/z is damaged: data error detected by Fletcher32"},
                      {"many-hits", "event 1 has more than the limit of 268435456 hits"},
-                     {"many-events", "/hits/offsets declares 67108864 rows"},
+                     {"many-events", "/hits/offsets must be a list of one entry more than the events (at most"},
                      {"unwritten", "/hits/z was never written"},
                      {"partly", "/hits/z was only partly written"},
-                     {"chunk", "/hits/z has compressed chunks of 134217728 rows, over the limit"},
-                     {"deep", "longer than the limit of 1024 bytes"},
                      {"long-detector", "attribute 'detector': TOML may have at most 1048576 bytes"}});
 }
 
@@ -170,7 +166,7 @@ with copy("unwritten") as f:
     f.create_dataset("hits/frame", shape=(3,), dtype="u4")
     f.create_dataset("events/beam_x", shape=(2,), dtype="f4", chunks=(1,))[0] = 0
 
-count = 4500000  # over the limit for the small file alone
+count = 4500000
 with h5py.File("large.h5", "w") as f: f.create_dataset("id", data=np.arange(count, dtype="u4"))
 with copy("small") as f:
     put(f, "hits/offsets", data=[0, 2, count])
@@ -184,6 +180,7 @@ with copy("small") as f:
   }
   BOOST_TEST(io::EventsReader("small.h5").hit_count() == 4500000U);
   BOOST_TEST(shell("twintrack diff events.h5 groups.h5").starts_with("identical"));
+  BOOST_TEST(shell("twintrack diff events.h5 endless.h5").starts_with("identical"));
   BOOST_TEST(shell("twintrack diff unwritten.h5 unwritten.h5").starts_with("identical"));
   for (const std::string files : {"groups.h5 -o sub/near.h5", "nested.h5 -o sub/parts.h5", "sub/raw.h5 -o b.bin"}) {
     check_contains(shell("twintrack run its --backend reference " + files, 2), "this output is also an input");
@@ -210,6 +207,7 @@ with copy("soft") as f:
     link(f, "far", "pipe.h5", "/")
     f["events"] = h5py.SoftLink("/far/events")
 with copy("chain") as f: link(f, "hits/frame", "link-pipe.h5")
+with copy("dangling") as f: f["hits/frame"] = h5py.SoftLink("/nothing")
 with copy("loop") as f: link(f, "hits/z", "loop.h5")
 with copy("no-target") as f: link(f, "hits/frame", "events.h5")
 open("short.bin", "wb").write(bytes(12))
@@ -222,6 +220,9 @@ for name, part in dict(no_source=source("events.h5", "nothing"), deep_pipe=sourc
     with copy(name) as f: join(f, "hits/z", (ALL, part))
 with copy("gap") as f: join(f, "hits/z", *[(slice(0, 3, 2), source("events.h5")[:2])] * 2)
 with h5py.File("z0.h5", "w") as f: f["z"] = [1.0]
+with copy("uneven") as f:
+    join(f, "hits/z", (slice(0, h5py.UNLIMITED, 2), source("events.h5")[ENDLESS]),
+         (slice(1, h5py.UNLIMITED, 2), source("z0.h5", "z", (1,))[ENDLESS]))
 os.mkfifo("z1.h5")
 with copy("series") as f: series(f, "hits/z", b"z%b.h5")
 with copy("many") as f:
@@ -233,23 +234,25 @@ with copy("many") as f:
     const std::string irregular = "is a folder, a pipe or a device";
     check_run_refused({{way + "pipe", irregular},
                        {way + "device", irregular},
-                       {way + "folder", irregular},
-                       {way + "absent", way == "raw-" ? "absent.h5: No such file" : "'absent.h5' is not found"}});
+                       {way + "folder", way == "virtual-" ? "'folder.h5': no such file" : irregular},
+                       {way + "absent", way == "raw-" ? "absent.h5: No such file" : "'absent.h5'"}});
   }
-  check_run_refused({{"soft", "/events is a link to another file, but pipe.h5 is a folder, a pipe"},
+  check_run_refused({{"soft", "/events is a broken link: pipe.h5 is a folder, a pipe"},
                      {"chain", "pipe.h5 is a folder, a pipe"},
+                     {"dangling", "/hits/frame is a broken link"},
                      {"loop", "too many links"},
-                     {"no-target", "'hits/frame' in 'events.h5' cannot be opened"},
+                     {"no-target", "/hits/frame is a broken link"},
                      {"short", "short.bin, which has 12 bytes instead of 13"},
                      {"no_source", "/hits/z is a virtual dataset that lacks its source 'nothing'"},
                      {"deep_pipe", "pipe.h5 is a folder, a pipe"},
                      {"linked_pipe", "pipe.h5 is a folder, a pipe"},
                      {"itself", "is a source of itself"},
-                     {"not_hdf5", "short.bin is not a readable HDF5 file"},
+                     {"not_hdf5", "short.bin: file signature not found"},
                      {"empty", "unwritten.h5 was never written"},
                      {"few", "takes more than its source 'events/field'"},
                      {"beyond", "takes more than its source 'hits/z'"},
                      {"gap", "no source gives row 1"},
+                     {"uneven", "no source gives row 3"},
                      {"series", "z1.h5 is a folder, a pipe"}});
   const std::string run = "twintrack run its many.h5 -o t.h5 --backend reference";
   check_contains(shell("(ulimit -n 30 && " + run + ")", 2), "more files than may be open at once");

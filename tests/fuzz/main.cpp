@@ -6,7 +6,6 @@
 #include <map>
 #include <random>
 #include <span>
-#include <utility>
 
 #include "shared/core/errors.hpp"
 #include "tests/fuzz/target.hpp"
@@ -48,7 +47,6 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (const auto prepare = std::exchange(target.prepare, nullptr)) prepare();
   try {
     target.run({reinterpret_cast<const char*>(data), size});
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the right answer to bad input

@@ -11,8 +11,6 @@ namespace twintrack::fuzz {
 struct Target {
   std::vector<std::string> (*seeds)();
   void (*run)(std::string_view input);
-  /// Optional. libFuzzer installs its signal handlers late, so this runs just before its first input.
-  void (*prepare)() = nullptr;
 };
 
 Target csv_target();

@@ -1,17 +1,9 @@
-// The limits on text files, and the guard around the HDF5 library. tests/cli/h5py_test.cpp has the limits on HDF5
-// files.
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// The limits on text files. tests/cli/h5py_test.cpp has the limits on HDF5 files.
 #include <zlib.h>
-
-#include <csignal>
-#include <thread>
 
 #include "io/base/messages.hpp"
 #include "io/config/settings.hpp"
 #include "io/csv/reader.hpp"
-#include "io/hdf5/library_guard.hpp"
 #include "tests/io/helpers.hpp"
 
 namespace twintrack::test {
@@ -35,22 +27,6 @@ std::size_t count_csv_rows(const std::string& content) {
   std::size_t rows = 0;
   while (csv.next_row()) ++rows;
   return rows;
-}
-
-/// The wait status of a process that runs `action` under the guard, whose handler exits with 2.
-int status_under_guard(void (*action)()) {
-  const pid_t child = fork();
-  if (child == 0) {
-    const rlimit no_core{0, 0};
-    setrlimit(RLIMIT_CORE, &no_core);
-    std::signal(SIGSEGV, SIG_DFL);  // in place of the test runner's handler
-    io::hdf5::guard_library_calls([](const char* subject, const char*) { _exit(subject[0] == 'e' ? 2 : 9); });
-    action();
-    _exit(0);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status;
 }
 
 BOOST_FIXTURE_TEST_SUITE(limits, InScratchFolder)
@@ -105,30 +81,6 @@ BOOST_AUTO_TEST_CASE(layers_rows_and_lists_are_limited) {
   check_refused(
       [&] { io::load_settings("tpc", mpd, {write("c.toml", "passes = [" + repeated("{},", 32769) + "]"), {}}); },
       "'passes' has 32769 entries, over the limit of 32768");
-}
-
-BOOST_AUTO_TEST_CASE(the_guard_takes_only_the_faults_of_library_calls) {
-  static const std::string kFile = "e.h5";
-  const auto exit_status = [](void (*action)()) { return WEXITSTATUS(status_under_guard(action)); };
-  BOOST_TEST(exit_status([] {
-               const io::hdf5::LibraryCall call(kFile);
-               std::raise(SIGSEGV);
-             }) == 2);
-  BOOST_TEST(exit_status([] {
-               std::thread([] {
-                 const io::hdf5::LibraryCall outer(kFile, 0.02);
-                 {
-                   const io::hdf5::LibraryCall inner(kFile);
-                 }
-                 while (std::clock() < 10 * CLOCKS_PER_SEC) continue;
-               }).join();
-             }) == 2);
-  BOOST_TEST(WTERMSIG(status_under_guard([] {
-               {
-                 const io::hdf5::LibraryCall call(kFile);
-               }
-               std::raise(SIGSEGV);
-             })) == SIGSEGV);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
