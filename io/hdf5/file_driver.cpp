@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "io/base/messages.hpp"
+
 namespace twintrack::io::hdf5 {
 namespace {
 
@@ -16,10 +18,14 @@ thread_local FileWatch* innermost_watch = nullptr;
 H5FD_t* open_regular(const char* path, unsigned flags, hid_t access, haddr_t most_bytes) noexcept {
   std::error_code error;
   const bool is_regular = std::filesystem::is_regular_file(path, error);
-  if (error) return nullptr;
+  const bool is_absent = static_cast<bool>(error);
   H5FD_t* const file = is_regular ? posix_driver.open(path, flags, access, most_bytes) : nullptr;
   if (is_regular && file == nullptr) error.assign(errno, std::generic_category());
   for (FileWatch* watch = innermost_watch; watch != nullptr; watch = watch->outer) {
+    watch->absence =
+        is_absent ? fmt::format("the file {} is not found", quote(std::filesystem::path(path).filename().string()))
+                  : "";
+    if (is_absent) continue;
     if (is_regular) watch->opened.emplace_back(path);
     if (file == nullptr) watch->obstacle = path + (error ? ": " + error.message() : " is a folder, a pipe or a device");
     watch->ran_out_of_descriptors |= error.value() == EMFILE || error.value() == ENFILE;

@@ -22,10 +22,11 @@ struct FileWatch {
   FileWatch& operator=(const FileWatch&) = delete;
 
   /// Why the call that just failed did so. The library itself forgets why it could not open a linked file.
-  std::string cause() const { return obstacle.empty() ? last_error() : obstacle; }
+  std::string cause() const { return !obstacle.empty() ? obstacle : !absence.empty() ? absence : last_error(); }
 
   std::vector<std::string> opened;
   std::string obstacle;  ///< why a file that exists could not be opened
+  std::string absence;   ///< names the last file that was looked for, if it is not there
   bool ran_out_of_descriptors = false;
   FileWatch* outer;
 };

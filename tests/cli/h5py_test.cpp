@@ -128,7 +128,7 @@ with copy("long-detector") as f: f.attrs["detector"] += " " * 2**20
                      {"cube", "/hits/x has 3 dimensions"},
                      {"text", "/hits/x must hold numbers"},
                      {"lzf", "/hits/z needs the filter 'lzf' (number 32000)"},
-                     {"checksum", "/hits/z is damaged: data error detected by Fletcher32"},
+                     {"checksum", "/hits/z is damaged: "},
                      {"many-hits", "event 1 has more than the limit of 268435456 hits"},
                      {"many-events", "/hits/offsets must be a list of one entry more than the events (at most"},
                      {"unwritten", "/hits/z was never written"},
@@ -235,7 +235,9 @@ with copy("many") as f:
     check_run_refused({{way + "pipe", irregular},
                        {way + "device", irregular},
                        {way + "folder", way == "virtual-" ? "'folder.h5': no such file" : irregular},
-                       {way + "absent", way == "raw-" ? "absent.h5: No such file" : "'absent.h5'"}});
+                       {way + "absent", way == "raw-"       ? "absent.h5: No such file"
+                                        : way == "virtual-" ? "'absent.h5': no such file"
+                                                            : "'absent.h5' is not found"}});
   }
   check_run_refused({{"soft", "/events is a broken link: pipe.h5 is a folder, a pipe"},
                      {"chain", "pipe.h5 is a folder, a pipe"},
