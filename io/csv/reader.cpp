@@ -1,125 +1,69 @@
 #include "io/csv/reader.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "io/base/messages.hpp"
 
 namespace twintrack::io {
+namespace {
 
-CsvReader::CsvReader(std::string path, const std::vector<std::string>& required, ByteCounter count_bytes)
-    : lines_(std::move(path), std::move(count_bytes)),
-      header_(find_header(lines_, required)),
-      header_line_(std::max<std::uint64_t>(lines_.line_number(), 1)),
-      used_(header_.names.size()) {}
-
-bool CsvReader::has(std::string_view name) const {
-  return std::find(header_.names.begin(), header_.names.end(), name) != header_.names.end();
+CsvRow read_columns(LineReader& lines, const std::vector<std::string>& required) {
+  CsvHeader header = find_header(lines, required);
+  return {lines.path(), std::move(header), std::max<std::uint64_t>(lines.line_number(), 1)};
 }
 
-std::optional<std::size_t> CsvReader::find(std::string_view name) {
-  const auto& names = header_.names;
-  const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) return std::nullopt;
-  if (std::count(found, names.end(), name) > 1) refuse("{}:{}: two columns stand for '{}'", path(), header_line_, name);
-  used_[found - names.begin()] = true;
-  return found - names.begin();
+}  // namespace
+
+bool CsvBlock::next_row() {
+  if (next_ == lines_.size()) return false;
+  const std::size_t begin = next_ == 0 ? 0 : lines_[next_ - 1].end;
+  const Line& line = lines_[next_++];
+  split(std::string_view(text_).substr(begin, line.end - begin), line.number);
+  return true;
 }
 
-std::size_t CsvReader::require(std::string_view name, std::string_view hint) {
-  const auto column = find(name);
-  if (!column) refuse("{}:{}: the column '{}' is missing{}", path(), header_line_, name, hint);
-  return *column;
+CsvRow CsvBlock::first_row_of_file() const {
+  CsvRow row = static_cast<const CsvRow&>(*this);
+  row.split(first_text_, first_line_);
+  return row;
 }
 
-std::vector<std::string> CsvReader::unused_columns() const {
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < used_.size(); ++i) {
-    if (!used_[i] && !header_.names[i].empty()) names.push_back(quote(header_.names[i]));
-  }
-  return names;
-}
+CsvReader::CsvReader(const std::vector<std::string>& required, LineReader lines)
+    : CsvRow(read_columns(lines, required)), lines_(std::move(lines)) {}
 
-bool CsvReader::next_row() {
+std::optional<std::string_view> CsvReader::next_line_with_data() {
   const std::uint64_t start = lines_.position();
   std::optional<std::string_view> line = lines_.next();
   for (; line && has_no_data(*line); line = lines_.next()) {
     if (lines_.position() - start <= kMostBytesWithoutData) continue;
-    reject_row(fmt::format("blank rows and comments go on for more than the limit of {} bytes", kMostBytesWithoutData));
+    refuse("{}:{}: blank rows and comments go on for more than the limit of {} bytes", path(), lines_read(),
+           kMostBytesWithoutData);
   }
-  if (!line) return false;
-  if (!split_fields(*line, header_.separator, fields_)) reject_row("a quote is not closed on this line");
-  const std::size_t expected = header_.names.size();
-  while (fields_.size() > expected && fields_.back().empty()) fields_.pop_back();
-  if (fields_.size() < expected || (fields_.size() > expected && !header_.is_open_ended())) {
-    reject_row(fmt::format("the row has {}, but the header has {}: {}", counted(fields_.size(), "field"), expected,
-                           quote(*line)));
-  }
-  return true;
+  return line;
 }
 
-void CsvReader::reject_row(std::string_view cause) const { refuse("{}:{}: {}", path(), line_number(), cause); }
-
-void CsvReader::reject_value(std::size_t column, std::string_view cause) const {
-  if (fields_[column].empty()) reject_row(header_.names[column] + " is empty");
-  reject_row(fmt::format("{} is {}, {}", header_.names[column], quote(fields_[column]), cause));
+bool CsvReader::next_row() {
+  const auto line = next_line_with_data();
+  if (line) split(*line, lines_read());
+  return line.has_value();
 }
 
-std::string_view CsvReader::normalised(std::size_t column) {
-  std::string_view text = fields_[column];
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const auto mark = std::find_if(text.begin(), text.end(), [](char c) { return c == '.' || c == ','; });
-  if (mark != text.end() && decimal_mark_ != *mark) {
-    if (decimal_mark_ != 0) {
-      reject_value(column, fmt::format("but earlier numbers have '{}' as their decimal mark; use one mark, and no "
-                                       "thousands separators",
-                                       decimal_mark_));
+bool CsvReader::fill(CsvBlock& block, std::size_t bytes) {
+  block.text_.reserve(bytes + bytes / 8);
+  while (const auto line = next_line_with_data()) {
+    if (first_line_ == 0) {
+      first_text_ = *line;
+      first_line_ = lines_read();
     }
-    decimal_mark_ = *mark;
+    if (block.lines_.empty()) {
+      block.first_text_ = first_text_;
+      block.first_line_ = first_line_;
+    }
+    block.text_ += *line;
+    block.lines_.push_back({lines_read(), block.text_.size()});
+    if (block.text_.size() >= bytes) return true;
   }
-  constexpr std::string_view kTypesetMinus = "\xE2\x88\x92";
-  if (decimal_mark_ != ',' && !text.starts_with(kTypesetMinus)) return text;
-  rewritten_ = text;
-  if (text.starts_with(kTypesetMinus)) rewritten_.erase(1, kTypesetMinus.size() - 1).front() = '-';
-  if (decimal_mark_ == ',') std::replace(rewritten_.begin(), rewritten_.end(), ',', '.');
-  return rewritten_;
-}
-
-double CsvReader::number(std::size_t column, double largest) {
-  const std::string_view text = normalised(column);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc::invalid_argument || end != text.data() + text.size()) reject_value(column, "not a number");
-  if (!std::isfinite(value)) reject_value(column, "not a finite number");
-  if (error != std::errc() || std::abs(value) > largest) {
-    reject_value(column, fmt::format("outside its range of -{0:g} to {0:g}", largest));
-  }
-  return value;
-}
-
-long double CsvReader::unusual_integer(std::size_t column, long double low, long double high) {
-  // Spreadsheets show long IDs as 4.50367E+15, and programs that print "123.0" held them in a double.
-  constexpr double kLargestExact = 9007199254740992.0;
-  constexpr double kLargestShownInFull = 1e11;
-  constexpr std::size_t kLengthOfAllDigits = 21;
-  const std::string_view text = fields_[column];
-  const double value = number(column, std::numeric_limits<double>::max());
-  if (value != std::floor(value) || value < low || value > high) {
-    reject_value(column, fmt::format("not a whole number from {:.0f} to {:.0f}", low, high));
-  }
-  const bool shortened = text.find_first_of("eE") != std::string_view::npos && text.size() < kLengthOfAllDigits;
-  if (std::abs(value) >= (shortened ? kLargestShownInFull : kLargestExact)) {
-    reject_value(column, "which may have lost digits; write it as plain digits");
-  }
-  return value;
-}
-
-bool CsvReader::flag(std::size_t column) {
-  const std::string text(fields_[column]);
-  if (strcasecmp(text.c_str(), "true") == 0) return true;
-  return strcasecmp(text.c_str(), "false") != 0 && integer<int>(column, 0, 1) == 1;
+  return false;
 }
 
 }  // namespace twintrack::io

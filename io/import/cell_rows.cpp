@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "io/base/messages.hpp"
 #include "io/import/row_owners.hpp"
@@ -7,39 +6,46 @@
 namespace twintrack::io {
 namespace {
 
-/// The fired cells of one hit along v.
-struct CellSpan {
-  std::uint32_t first = UINT32_MAX;
-  std::uint32_t last = 0;
-
-  /// A cluster that touches the sensor's edge may have been cut short, so its width is unknown.
-  float width(const Pixels& pixels) const {
-    return first == 0 || last + 1 == pixels.count ? 0 : static_cast<float>(last - first + 1) * pixels.pitch;
-  }
+/// The text of `ch1` follows it, as only the hit's layer tells whether that is needed and what its range is.
+struct CellRow {
+  std::uint64_t line;
+  std::uint64_t hit_id;
+  std::uint64_t text_bytes;
 };
 
 }  // namespace
 
-void read_cells(CsvReader& csv, const Detector& detector, Draft& draft) {
-  EventFinder events(csv, draft);
+void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows) {
+  EventFinder events(csv, known);
   const std::size_t hit_column = csv.require("hit_id");
   const std::size_t cell_column = csv.require("ch1");
-  std::map<const DraftEvent*, std::vector<CellSpan>> spans;
   while (csv.next_row()) {
-    DraftEvent* event = events.find();
-    if (event == nullptr) csv.reject_value(csv.require("event"), "but no hit has that event");
-    Events& hits = event->hits;
-    const auto id = csv.integer<std::uint64_t>(hit_column);
-    const std::size_t hit = position_of(hits.hit_id, id);
-    if (hit == hits.hit_id.size()) csv.reject_row(fmt::format("hit_id {} is not among its event's hits", id));
+    const std::int64_t event = events.require();
+    rows.add(event, CellRow{csv.line_number(), csv.integer<std::uint64_t>(hit_column), csv.text(cell_column).size()});
+    rows.extend(csv.text(cell_column));
+  }
+}
+
+void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::MarkListener& on_mark, DraftEvent& event) {
+  Events& hits = event.hits;
+  // Of several files with cells of one hit, the last gives its width.
+  if (std::exchange(event.cells_file, rows.file()) != rows.file()) event.cell_spans.assign(hits.hit_id.size(), {});
+  CsvRow ch1(rows.path(), {.names = {"ch1"}}, 0);
+  ch1.on_first_mark(on_mark);
+  for (CellRow row{}; rows.next(row);) {
+    ch1.set_only_field(rows.take(row.text_bytes), row.line);
+    const std::size_t hit = position_of(hits.hit_id, row.hit_id);
+    if (hit == hits.hit_id.size()) rows.reject_row(fmt::format("hit_id {} is not among its event's hits", row.hit_id));
     if (hits.layer[hit] == kOutside) continue;
     const Pixels& pixels = detector.layers[hits.layer[hit]].pixels;
     if (pixels.count == 0) continue;
 
-    const auto cell = csv.integer<std::uint32_t>(cell_column, 0, pixels.count - 1);
-    CellSpan& span = spans.try_emplace(event, hits.hit_id.size()).first->second[hit];
-    span = {std::min(span.first, cell), std::max(span.last, cell)};
-    hits.width[hit] = span.width(pixels);
+    const auto cell = ch1.integer<std::uint32_t>(0, 0, pixels.count - 1);
+    auto& [first, last] = event.cell_spans[hit];
+    first = std::min(first, cell);
+    last = std::max(last, cell);
+    // A cluster that touches the sensor's edge may have been cut short, so its width is unknown.
+    hits.width[hit] = first == 0 || last + 1 == pixels.count ? 0 : static_cast<float>(last - first + 1) * pixels.pitch;
   }
 }
 

@@ -3,19 +3,27 @@
 
 #include "io/base/messages.hpp"
 #include "io/events/check.hpp"
-#include "io/import/draft.hpp"
 #include "io/import/pad_row_finder.hpp"
+#include "io/import/tables.hpp"
 #include "io/import/time_frames.hpp"
-#include "io/import/units.hpp"
 
 namespace twintrack::io {
 namespace {
 
+/// A float for each of the optional columns that the files have follows it.
+struct HitRow {
+  std::uint64_t line;
+  std::uint64_t id;
+  float x, y, z_or_time;
+  std::uint32_t frame;
+  std::uint16_t layer, sector;
+  bool has_id;
+};
+
 /// Finds a row's layer from `layer`, from `volume_id,layer_id`, or from its position.
 class LayerFinder {
  public:
-  LayerFinder(CsvReader& csv, const Detector& detector)
-      : csv_(csv), layers_(detector.layers), index_(csv.find("layer")) {
+  LayerFinder(CsvRow& csv, const Detector& detector) : csv_(csv), layers_(detector.layers), index_(csv.find("layer")) {
     const bool named = std::any_of(layers_.begin(), layers_.end(),
                                    [](const Layer& layer) { return layer.volume_id != 0 || layer.layer_id != 0; });
     if (index_ || !named || !csv.has("volume_id") || !csv.has("layer_id")) return;
@@ -39,15 +47,24 @@ class LayerFinder {
   }
 
  private:
-  CsvReader& csv_;
+  CsvRow& csv_;
   const std::vector<Layer>& layers_;
   std::optional<std::size_t> index_, volume_id_, layer_id_;
 };
 
 }  // namespace
 
-void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, double mm_per_unit, Draft& draft,
-               ImportTally& tally) {
+HitColumns::HitColumns(const CsvRow& csv, const Detector& detector)
+    : has_sector(detector.chamber.exists()), z_or_time(csv.has("z") ? &Events::z : &Events::time) {
+  if (csv.has("width")) optional.push_back(&Events::width);
+  if (detector.chamber.exists()) return;
+  if (csv.has("alpha")) optional.push_back(&Events::alpha);
+  if (csv.has("sigma_u")) optional.push_back(&Events::sigma_u);
+  if (csv.has("sigma_v")) optional.push_back(&Events::sigma_v);
+}
+
+void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detector, double mm_per_unit,
+                ParsedRows& rows, RowTally& tally) {
   const auto event_column = csv.find("event");
   const auto id_column = csv.find("hit_id");
   const std::size_t x_column = csv.require("x");
@@ -64,33 +81,34 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
   const auto layer_at = [&](float x, float y, float z) {
     return pads ? pads->row(pads->sector(x, y, z), x, y, z) : layers.find(x, y, z);
   };
-  draft.has_hit_ids = draft.has_hit_ids && id_column;
 
-  UnitEvidence evidence;
-  auto event = draft.events.end();
+  const HitColumns columns(csv, detector);
+  Events hit;  // the current row alone, as fault_of_sensor takes it
+  hit.x = hit.y = {0};
+  for (const auto column : columns.optional) hit.*column = {0};
+  UnitEvidence& evidence = tally.evidence;
   while (csv.next_row()) {
-    const std::int64_t event_id = event_column ? csv.integer<std::int64_t>(*event_column) : *draft.only_event;
-    if (event == draft.events.end() || event->first != event_id) event = draft.events.try_emplace(event_id).first;
-    Events& hits = event->second.hits;
-    if (hits.x.size() == kMaxHitsPerEvent) csv.reject_row(fmt::format("an event has over {} hits", kMaxHitsPerEvent));
-    event->second.places.push_back({file, csv.line_number()});
-    hits.hit_id.push_back(id_column ? csv.integer<std::uint64_t>(*id_column) : hits.hit_id.size());
-    const float x = hits.x.emplace_back(length(x_column));
-    const float y = hits.y.emplace_back(length(y_column));
-    const float z = continuous ? 0 : hits.z.emplace_back(length(z_column));
-    if (continuous) hits.time.push_back(pads->time());
-    if (pads) hits.sector.push_back(pads->sector(x, y, z));
-    if (width_column && hits.width.emplace_back(length(*width_column)) < 0) {
-      csv.reject_value(*width_column, "but must not be negative");
+    const std::int64_t event = event_column ? csv.integer<std::int64_t>(*event_column) : default_event;
+    const std::uint64_t id = id_column ? csv.integer<std::uint64_t>(*id_column) : 0;
+    const float x = hit.x[0] = length(x_column);
+    const float y = hit.y[0] = length(y_column);
+    const float z = continuous ? 0 : length(z_column);
+    const float z_or_time = continuous ? pads->time() : z;
+    const std::uint16_t sector = pads ? pads->sector(x, y, z) : 0;
+    if (width_column) {
+      hit.width[0] = length(*width_column);
+      if (hit.width[0] < 0) csv.reject_value(*width_column, "but must not be negative");
     }
-    if (alpha) hits.alpha.push_back(static_cast<float>(csv.number(*alpha)));
-    if (sigma_u) hits.sigma_u.push_back(csv.is_empty(*sigma_u) ? 0 : length(*sigma_u));
-    if (sigma_v) hits.sigma_v.push_back(csv.is_empty(*sigma_v) ? 0 : length(*sigma_v));
-    const std::uint16_t layer = hits.layer.emplace_back(layer_at(x, y, z));
-    hits.frame.push_back(frames ? frames->find(layer) : 0);
+    if (alpha) hit.alpha[0] = static_cast<float>(csv.number(*alpha));
+    if (sigma_u) hit.sigma_u[0] = csv.is_empty(*sigma_u) ? 0 : length(*sigma_u);
+    if (sigma_v) hit.sigma_v[0] = csv.is_empty(*sigma_v) ? 0 : length(*sigma_v);
+    const std::uint16_t layer = layer_at(x, y, z);
+    const std::uint32_t frame = frames ? frames->find(layer) : 0;
+    rows.add(event, HitRow{csv.line_number(), id, x, y, z_or_time, frame, layer, sector, id_column.has_value()});
+    for (const auto column : columns.optional) rows.extend(bytes_of_value((hit.*column)[0]));
     if (layer != kOutside) {
       if (alpha || sigma_u || sigma_v) {
-        const std::string fault = fault_of_sensor(hits, hits.x.size() - 1, detector.layers[layer]);
+        const std::string fault = fault_of_sensor(hit, 0, detector.layers[layer]);
         if (!fault.empty()) csv.reject_row(fault);
       }
       ++evidence.inside;
@@ -101,15 +119,23 @@ void read_hits(CsvReader& csv, std::size_t file, const Detector& detector, doubl
       const auto scale = static_cast<float>(kLengthUnits[unit].mm / mm_per_unit);
       if (scale != 1) evidence.inside_in[unit] += layer_at(x * scale, y * scale, z * scale) != kOutside;
     }
-    if (tally.hits_outside++ == 0) {
-      tally.first_outside =
-          fmt::format("{}:{}, at r = {:g} mm, z = {:g} mm", csv.path(), csv.line_number(), std::hypot(x, y), z);
-    }
+    if (evidence.outside == 1) tally.first_outside = {csv.line_number(), std::hypot(x, y), z};
   }
-  if (evidence.favours_other_unit()) {
-    refuse("{}: {} of {} hits lie outside the layers of {}, but fit in another unit; try --unit {}", csv.path(),
-           evidence.inside_in[evidence.best_other_unit()], evidence.inside + evidence.outside, detector.name,
-           kLengthUnits[evidence.best_other_unit()].name);
+}
+
+void insert_hits(StoredRows& rows, const HitColumns& columns, DraftEvent& event) {
+  Events& hits = event.hits;
+  for (HitRow row{}; rows.next(row);) {
+    if (hits.x.size() == kMaxHitsPerEvent) rows.reject_row(fmt::format("an event has over {} hits", kMaxHitsPerEvent));
+    event.places.push_back({rows.file(), row.line});
+    hits.hit_id.push_back(row.has_id ? row.id : hits.hit_id.size());
+    hits.x.push_back(row.x);
+    hits.y.push_back(row.y);
+    (hits.*columns.z_or_time).push_back(row.z_or_time);
+    hits.frame.push_back(row.frame);
+    hits.layer.push_back(row.layer);
+    if (columns.has_sector) hits.sector.push_back(row.sector);
+    for (const auto column : columns.optional) rows.take_value((hits.*column).emplace_back());
   }
 }
 

@@ -22,7 +22,9 @@ struct ImportOptions {
   double mm_per_unit = 1;            ///< of the lengths in the files
   std::string conditions{};          ///< each event's own field and beam
   std::string vertices{};
-  ByteCounter count_bytes{};
+  ByteCounter count_bytes{};  ///< called by one thread at a time
+  std::size_t threads = 1;    ///< at least 1; like `block_bytes`, it changes neither the output nor any message
+  std::size_t block_bytes = 1U << 19U;  ///< of the text that a thread parses at once
 };
 
 struct ImportSummary {

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "io/events/pad_planes.hpp"
-#include "io/import/draft.hpp"
+#include "io/import/tables.hpp"
 
 namespace twintrack::io {
 
 /// Takes each from its column, or else from the position [mm].
 class PadRowFinder {
  public:
-  PadRowFinder(CsvReader& csv, const Chamber& chamber)
+  PadRowFinder(CsvRow& csv, const Chamber& chamber)
       : csv_(csv), chamber_(chamber), planes_(chamber), sector_(csv.find("sector")), row_(csv.find("row")) {
     if (!row_) row_ = csv.find("layer");
     if (csv.has("z")) return;
@@ -32,7 +32,7 @@ class PadRowFinder {
   }
 
  private:
-  CsvReader& csv_;
+  CsvRow& csv_;
   const Chamber& chamber_;
   PadPlanes planes_;
   std::optional<std::size_t> sector_, row_, time_;

@@ -3,37 +3,40 @@
 
 #include <algorithm>
 
-#include "io/import/draft.hpp"
+#include "io/import/tables.hpp"
 
 namespace twintrack::io {
 
 class EventFinder {
  public:
-  EventFinder(CsvReader& csv, Draft& draft) : csv_(csv), draft_(draft), column_(csv.find("event")) {
-    if (draft.events.size() > 1) csv.require("event", ", and the hits have several events");
+  EventFinder(CsvBlock& csv, const KnownEvents& events) : csv_(csv), events_(events), column_(csv.find("event")) {
+    if (events.ids.size() > 1) csv.require("event", ", and the hits have several events");
   }
 
-  /// Null if no hit has the row's event.
-  DraftEvent* find() {
-    if (!column_) return &draft_.events.begin()->second;
+  /// Nothing if no hit has the row's event.
+  std::optional<std::int64_t> find() {
+    if (!column_) return events_.ids[0];
     const auto id = csv_.integer<std::int64_t>(*column_);
-    if (!first_row_ && id == last_id_) return last_event_;
-    if (draft_.only_event && !first_row_) {
+    if (events_.are_files) {
+      if (!accepted_) accepted_ = csv_.first_row_of_file().integer<std::int64_t>(*column_);
+      if (id == accepted_) return events_.ids[0];
       csv_.reject_value(*column_, "a second event in this file, but the hits have no column 'event'");
     }
-    const auto found = draft_.events.find(draft_.only_event.value_or(id));
-    first_row_ = false;
-    last_id_ = id;
-    return last_event_ = found == draft_.events.end() ? nullptr : &found->second;
+    if (id != accepted_ && !std::ranges::binary_search(events_.ids, id)) return std::nullopt;
+    return accepted_ = id;
+  }
+
+  std::int64_t require() {
+    const auto id = find();
+    if (!id) csv_.reject_value(*column_, "but no hit has that event");
+    return *id;
   }
 
  private:
-  CsvReader& csv_;
-  Draft& draft_;
+  CsvBlock& csv_;
+  const KnownEvents& events_;
   std::optional<std::size_t> column_;
-  bool first_row_ = true;
-  std::int64_t last_id_ = 0;
-  DraftEvent* last_event_ = nullptr;
+  std::optional<std::int64_t> accepted_;  ///< the last value of the column that had an event
 };
 
 /// The position of a hit among the sorted `ids`, or their number if it is not there.

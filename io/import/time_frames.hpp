@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "io/base/messages.hpp"
-#include "io/csv/reader.hpp"
+#include "io/csv/row.hpp"
 #include "shared/event/events.hpp"
 #include "shared/geometry/detector.hpp"
 
@@ -13,7 +13,7 @@ namespace twintrack::io {
 
 class FrameFinder {
  public:
-  FrameFinder(CsvReader& csv, const Detector& detector) : csv_(csv), detector_(detector), frame_(csv.find("frame")) {
+  FrameFinder(CsvRow& csv, const Detector& detector) : csv_(csv), detector_(detector), frame_(csv.find("frame")) {
     if (!frame_ && !detector.layers.empty() && detector.readout(0).frame_length > 0) time_ = csv.find("time");
   }
 
@@ -33,7 +33,7 @@ class FrameFinder {
   }
 
  private:
-  CsvReader& csv_;
+  CsvRow& csv_;
   const Detector& detector_;
   std::optional<std::size_t> frame_, time_;
 };

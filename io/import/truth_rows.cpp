@@ -10,10 +10,22 @@ namespace {
 /// Without a column `primary`, a particle is primary if it starts this close to the z axis [mm].
 constexpr double kMaxPrimaryRadius = 2;
 
+struct TruthRow {
+  std::uint64_t line : 63;
+  std::uint64_t has_hit_id : 1;
+  std::uint64_t hit_id;
+  std::uint64_t particle_id;
+};
+
+struct ParticleRow {
+  std::uint64_t line;
+  Particle particle;
+};
+
 /// Reads a momentum from `px,py,pz`, or else from `pt,eta` and optionally `phi`.
 class MomentumColumns {
  public:
-  explicit MomentumColumns(CsvReader& csv) : csv_(csv), polar_(!csv.has("px") && csv.has("pt")) {
+  explicit MomentumColumns(CsvRow& csv) : csv_(csv), polar_(!csv.has("px") && csv.has("pt")) {
     constexpr std::string_view kHint = "; a momentum is given as px,py,pz or as pt,eta";
     columns_[0] = csv.require(polar_ ? "pt" : "px", kHint);
     columns_[1] = csv.require(polar_ ? "eta" : "py", kHint);
@@ -37,33 +49,46 @@ class MomentumColumns {
   }
 
  private:
-  CsvReader& csv_;
+  CsvRow& csv_;
   bool polar_;
   std::array<std::optional<std::size_t>, 3> columns_;
 };
 
 }  // namespace
 
-void read_truth(CsvReader& csv, Draft& draft) {
-  EventFinder events(csv, draft);
-  const auto hit_column = draft.has_hit_ids ? csv.require("hit_id") : csv.find("hit_id");
+void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows) {
+  EventFinder events(csv, known);
+  const auto hit_column = csv.find("hit_id");
   const std::size_t particle_column = csv.require("particle_id");
   while (csv.next_row()) {
-    DraftEvent* event = events.find();
-    if (event == nullptr) csv.reject_value(csv.require("event"), "but no hit has that event");
-    const std::uint64_t id = hit_column ? csv.integer<std::uint64_t>(*hit_column) : event->truth_rows++;
-    const std::size_t hit = position_of(event->hits.hit_id, id);
-    if (hit == event->hits.hit_id.size()) {
-      csv.reject_row(fmt::format("hit_id {} is not among its event's hits{}", id,
-                                 draft.has_hit_ids ? "" : ", which have no IDs and so are numbered from 0"));
+    const std::int64_t event = events.require();
+    TruthRow row{csv.line_number(), hit_column.has_value(), hit_column ? csv.integer<std::uint64_t>(*hit_column) : 0,
+                 0};
+    try {
+      row.particle_id = csv.integer<std::uint64_t>(particle_column);
+    } catch (const InputError&) {
+      rows.add(event, row);  // an unknown or repeated hit is this row's first fault
+      throw;
     }
-    if (event->hit_particle[hit]) csv.reject_row(fmt::format("hit_id {} is repeated; a hit has one particle", id));
-    event->hit_particle[hit] = csv.integer<std::uint64_t>(particle_column);
+    rows.add(event, row);
   }
 }
 
-void read_particles(CsvReader& csv, double mm_per_unit, Draft& draft, ImportTally& tally) {
-  EventFinder events(csv, draft);
+void insert_truth(StoredRows& rows, DraftEvent& event) {
+  for (TruthRow row{}; rows.next(row);) {
+    const std::uint64_t id = row.has_hit_id ? row.hit_id : event.truth_rows++;
+    const std::size_t hit = position_of(event.hits.hit_id, id);
+    if (hit == event.hits.hit_id.size()) {
+      rows.reject_row(fmt::format("hit_id {} is not among its event's hits{}", id,
+                                  event.has_hit_ids ? "" : ", which have no IDs and so are numbered from 0"));
+    }
+    if (event.hit_particle[hit]) rows.reject_row(fmt::format("hit_id {} is repeated; a hit has one particle", id));
+    event.hit_particle[hit] = row.particle_id;
+  }
+}
+
+void parse_particles(CsvBlock& csv, const KnownEvents& known, double mm_per_unit, ParsedRows& rows, RowTally& tally) {
+  EventFinder events(csv, known);
   const MomentumColumns momentum(csv);
   const std::size_t id = csv.require("particle_id");
   const auto primary = csv.find("primary");
@@ -92,12 +117,18 @@ void read_particles(CsvReader& csv, double mm_per_unit, Draft& draft, ImportTall
     if (time) particle.time = static_cast<float>(csv.number(*time));
     if (charge && !csv.is_empty(*charge)) particle.charge = csv.integer<std::int32_t>(*charge);
     if (pdg) particle.pdg = csv.integer<std::int32_t>(*pdg);
-    DraftEvent* event = events.find();
-    if (event == nullptr) {
+    if (const auto event = events.find()) {
+      rows.add(*event, ParticleRow{csv.line_number(), particle});
+    } else {
       ++tally.particles_without_event;
-    } else if (!event->particles.emplace(particle.id, particle).second) {
-      csv.reject_row(fmt::format("particle_id {} is repeated in its event", particle.id));
     }
+  }
+}
+
+void insert_particles(StoredRows& rows, DraftEvent& event) {
+  for (ParticleRow row{}; rows.next(row);) {
+    if (event.particles.emplace(row.particle.id, row.particle).second) continue;
+    rows.reject_row(fmt::format("particle_id {} is repeated in its event", row.particle.id));
   }
 }
 

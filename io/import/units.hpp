@@ -21,6 +21,12 @@ struct UnitEvidence {
   std::uint64_t outside = 0;
   std::array<std::uint64_t, kLengthUnits.size()> inside_in{};  ///< among those outside, by unit
 
+  void add(const UnitEvidence& other) {
+    inside += other.inside;
+    outside += other.outside;
+    for (std::size_t unit = 0; unit < inside_in.size(); ++unit) inside_in[unit] += other.inside_in[unit];
+  }
+
   std::size_t best_other_unit() const { return std::ranges::max_element(inside_in) - inside_in.begin(); }
 
   /// In the wrong unit, some hits fall into other layers by chance.

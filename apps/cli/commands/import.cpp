@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <filesystem>
 
 #include "apps/cli/commands.hpp"
@@ -22,6 +24,9 @@ ExitStatus import_command(const ImportArguments& arguments) {
     }
   }
   io::check_outputs({arguments.output}, inputs);
+
+  cpu_set_t allowed_cores;
+  if (sched_getaffinity(0, sizeof(allowed_cores), &allowed_cores) == 0) options.threads = CPU_COUNT(&allowed_cores);
 
   Progress progress("import", total_bytes);
   options.count_bytes = [&](std::uint64_t bytes) { progress.advance(bytes); };

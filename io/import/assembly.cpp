@@ -1,0 +1,171 @@
+#include "io/import/assembly.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <numeric>
+
+#include "io/events/columns.hpp"
+
+namespace twintrack::io {
+namespace {
+
+/// Events whose stored rows exceed this are assembled one at a time, however many threads there are.
+constexpr std::uint64_t kMostBytesInAssembly = 1U << 28U;
+/// What an event takes in memory besides its rows, roughly.
+constexpr std::uint64_t kBytesOfEmptyEvent = 1U << 10U;
+
+/// Leaves only the given rows of `values`, in the given order.
+template <class T>
+void keep_rows(std::vector<T>& values, const std::vector<std::uint32_t>& rows) {
+  if (values.empty()) return;
+  std::vector<T> kept(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) kept[i] = values[rows[i]];
+  values = std::move(kept);
+}
+
+void keep_hits(DraftEvent& event, const std::vector<std::uint32_t>& rows) {
+  for_each_hit_column([&](const char*, auto member, IfAbsent) { keep_rows(event.hits.*member, rows); });
+  keep_rows(event.places, rows);
+  keep_rows(event.hit_particle, rows);
+}
+
+std::vector<std::uint32_t> all_rows(const DraftEvent& event) {
+  std::vector<std::uint32_t> rows(event.hits.hit_id.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+struct Assembler {
+  const ParsedFiles& parsed;
+  const RowStore& store;
+  const Detector& detector;
+  const ImportOptions& options;
+  FirstFault& faults;
+
+  /// Leaves out the events that have a fault.
+  std::vector<AssembledEvent> operator()(std::span<const std::int64_t> ids) const {
+    std::vector<AssembledEvent> events;
+    std::string buffer;
+    for (const std::int64_t id : ids) {
+      ImportStep step;
+      try {
+        events.push_back(finish(id, gather(id, buffer, step)));
+      } catch (...) {
+        faults.report(step, std::current_exception());
+      }
+    }
+    return events;
+  }
+
+  /// `step` follows the work.
+  DraftEvent gather(std::int64_t id, std::string& buffer, ImportStep& step) const {
+    const EventFiles files = parsed.files_of(id);
+    DraftEvent event;
+    event.has_hit_ids = files.has_hit_ids;
+    const auto add = [&](const RowStore::Extent& extent) {
+      const ParsedFile& file = parsed.files()[extent.file];
+      step = {extent.file, 0, ImportStep::kMatching};
+      store.read(extent, buffer);
+      StoredRows rows(buffer, extent.file, file.path, step.line);
+      if (file.table == CsvTable::kHits) insert_hits(rows, parsed.hit_columns(), event);
+      if (file.table == CsvTable::kCells) insert_cells(rows, detector, faults.mark_listener(extent.file), event);
+      if (file.table == CsvTable::kTruth) insert_truth(rows, event);
+      if (file.table == CsvTable::kParticles) insert_particles(rows, event);
+    };
+    const RowStore::Extents extents = store.extents_of(id);
+    const auto after_hits = std::ranges::upper_bound(extents, files.last_of_hits, {}, &RowStore::Extent::file);
+    std::for_each(extents.begin(), after_hits, add);
+    step = {files.last_of_hits, ImportStep::kAfterFile, ImportStep::kHitIds, id};
+    sort_hits(id, event);
+    if (!options.truth.empty()) event.hit_particle.resize(event.hits.hit_id.size());
+    if (!options.cells.empty()) event.hits.width.resize(event.hits.hit_id.size());
+    std::for_each(after_hits, extents.end(), add);
+    return event;
+  }
+
+  void sort_hits(std::int64_t id, DraftEvent& event) const {
+    const std::vector<std::uint64_t>& ids = event.hits.hit_id;
+    if (!std::is_sorted(ids.begin(), ids.end())) {
+      std::vector<std::uint32_t> rows = all_rows(event);
+      std::sort(rows.begin(), rows.end(), [&](auto a, auto b) { return std::pair(ids[a], a) < std::pair(ids[b], b); });
+      keep_hits(event, rows);
+    }
+    const auto repeated = std::adjacent_find(ids.begin(), ids.end());
+    if (repeated == ids.end()) return;
+    const auto place = [&](std::size_t row) {
+      return fmt::format("{}:{}", parsed.files()[event.places[row].file].path, std::uint64_t{event.places[row].line});
+    };
+    const std::size_t row = repeated - ids.begin();
+    refuse("{}: hit_id {} is repeated in event {}; it first comes at {}", place(row + 1), *repeated, id, place(row));
+  }
+
+  AssembledEvent finish(std::int64_t id, DraftEvent event) const {
+    Events& hits = event.hits;
+    std::vector<std::uint32_t> inside = all_rows(event);
+    if (std::erase_if(inside, [&](std::uint32_t row) { return hits.layer[row] == kOutside; }) > 0) {
+      keep_hits(event, inside);
+    }
+    const std::uint32_t last_frame = inside.empty() ? 0 : *std::max_element(hits.frame.begin(), hits.frame.end());
+    hits.info = {{id, options.field.value_or(detector.field), options.beam_x, options.beam_y, last_frame + 1}};
+    hits.offsets = {0, inside.size()};
+
+    AssembledEvent assembled{std::move(hits), {}};
+    Truth& truth = assembled.truth;
+    for (const auto& listed : event.particles) truth.particles.push_back(listed.second);
+    truth.particle_offsets.push_back(truth.particles.size());
+    for (const auto& given : event.hit_particle) {
+      const std::uint64_t particle = truth.hit_particle.emplace_back(given.value_or(0));
+      assembled.hits_without_truth += !given;
+      if (particle != 0 && !options.particles.empty()) {
+        assembled.hits_of_unlisted_particles += !event.particles.contains(particle);
+      }
+    }
+    return assembled;
+  }
+};
+
+}  // namespace
+
+void assemble_events(const ParsedFiles& parsed, const RowStore& store, const Detector& detector,
+                     const ImportOptions& options, FirstFault& faults,
+                     const std::function<void(AssembledEvent&)>& write) {
+  struct Task {
+    std::future<std::vector<AssembledEvent>> events;
+    std::uint64_t bytes;
+  };
+  std::deque<Task> tasks;
+  std::uint64_t bytes_in_tasks = 0;
+  const auto write_oldest = [&] {
+    for (AssembledEvent& event : tasks.front().events.get()) {
+      const std::int64_t id = event.hits.info[0].id;
+      const ImportStep step{parsed.files_of(id).last, ImportStep::kAfterFile, ImportStep::kWriting, id};
+      try {
+        if (!faults.precedes(step)) write(event);
+      } catch (...) {
+        faults.report(step, std::current_exception());
+      }
+    }
+    bytes_in_tasks -= tasks.front().bytes;
+    tasks.pop_front();
+  };
+
+  const Assembler assembler{parsed, store, detector, options, faults};
+  for (std::span<const std::int64_t> left = parsed.events(); !left.empty();) {
+    std::size_t count = 0;
+    std::uint64_t bytes = 0;
+    for (; count < left.size() && bytes < 2 * options.block_bytes; ++count) {
+      bytes += kBytesOfEmptyEvent;
+      for (const RowStore::Extent& extent : store.extents_of(left[count])) bytes += extent.size;
+    }
+    while (!tasks.empty() && (tasks.size() > options.threads || bytes_in_tasks + bytes > kMostBytesInAssembly)) {
+      write_oldest();
+    }
+    tasks.push_back({std::async(assembler, left.first(count)), bytes});
+    bytes_in_tasks += bytes;
+    left = left.subspan(count);
+  }
+  while (!tasks.empty()) write_oldest();
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,138 @@
+#include "io/import/parsed_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "io/import/block_reading.hpp"
+
+namespace twintrack::io {
+
+ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options, RowStore& store, FirstFault& faults)
+    : detector_(detector),
+      options_(options),
+      store_(store),
+      faults_(faults),
+      first_reader_(open(CsvTable::kHits, options.hits.at(0))),
+      first_header_(static_cast<const CsvRow&>(*first_reader_)),
+      hit_columns_(first_header_, detector),
+      events_are_files_(!first_header_.has("event")) {
+  list_files();
+  // The other tables need the numbered events of all hits files.
+  const std::size_t first_part = events_are_files_ ? files_.size() : options.hits.size();
+  read(0, first_part);
+  read(first_part, files_.size());
+
+  all_have_hit_ids_ = std::ranges::all_of(
+      files_, [](const ParsedFile& file) { return file.table != CsvTable::kHits || file.lack_of_hit_ids.empty(); });
+  for (std::size_t i = 0; i < files_.size(); ++i) {
+    const ParsedFile& file = files_[i];
+    if (file.table != CsvTable::kTruth || file.lack_of_hit_ids.empty()) continue;
+    if (files_of(file.event).has_hit_ids) faults_.report({i}, file.lack_of_hit_ids);
+  }
+}
+
+EventFiles ParsedFiles::files_of(std::int64_t event) const {
+  if (!events_are_files_) return {options_.hits.size() - 1, files_.size() - 1, all_have_hit_ids_};
+  const std::size_t count = files_.size() / events_.size(), first = event * count;
+  return {first, first + count - 1, files_[first].lack_of_hit_ids.empty()};
+}
+
+void ParsedFiles::list_files() {
+  const auto add = [&](CsvTable table, const std::string& path, std::int64_t event) {
+    std::error_code unknown;
+    files_.push_back({table, path, event, std::filesystem::is_other(path, unknown)});
+  };
+  const std::array tables{std::pair(CsvTable::kHits, &options_.hits), std::pair(CsvTable::kCells, &options_.cells),
+                          std::pair(CsvTable::kTruth, &options_.truth),
+                          std::pair(CsvTable::kParticles, &options_.particles)};
+  if (!events_are_files_) {
+    for (const auto& [table, paths] : tables) {
+      for (const std::string& path : *paths) add(table, path, 0);
+    }
+    return;
+  }
+  for (const auto* paths : {&options_.truth, &options_.particles, &options_.cells}) {
+    if (paths->empty() || paths->size() == options_.hits.size()) continue;
+    faults_.report(
+        {0, ImportStep::kAfterFile, ImportStep::kPairing},
+        fmt::format(
+            "hits without a column 'event' pair with truth, particles and cells file by file, but {} came with {}: {}",
+            counted(options_.hits.size(), "hits file"), counted(paths->size(), "file"), join(*paths)));
+    add(CsvTable::kHits, options_.hits[0], events_.emplace_back(0));
+    return;
+  }
+  for (std::int64_t event = 0; event < std::ssize(options_.hits); ++event) {
+    events_.push_back(event);
+    for (const auto& [table, paths] : tables) {
+      if (!paths->empty()) add(table, (*paths)[event], event);
+    }
+  }
+}
+
+void ParsedFiles::read(std::size_t first, std::size_t last) {
+  if (first == last) return;
+  const auto open_checked = [this](std::size_t file) {
+    auto csv = file == 0 ? std::move(first_reader_) : open(files_[file].table, files_[file].path);
+    if (files_[file].table == CsvTable::kHits) check_columns(*csv);
+    if (!csv->has("hit_id")) files_[file].lack_of_hit_ids = csv->fault_of_missing("hit_id");
+    return csv;
+  };
+  read_blocks({.first = first,
+               .last = last,
+               .is_pipe = [this](std::size_t file) { return files_[file].is_pipe; },
+               .open = open_checked,
+               .parse = std::bind_front(&ParsedFiles::parse, this),
+               .finish = [this](std::size_t file) { check_unit(files_[file]); }},
+              options_, faults_);
+  std::vector<std::int64_t> with_rows = store_.sort();
+  if (events_.empty()) events_ = with_rows.empty() ? std::vector<std::int64_t>{0} : std::move(with_rows);
+}
+
+std::unique_ptr<CsvReader> ParsedFiles::open(CsvTable table, const std::string& path) {
+  std::vector<std::string> required{"particle_id"};
+  if (table == CsvTable::kCells) required = {"hit_id", "ch1"};
+  if (table == CsvTable::kHits) required = {"x", "y", "z"};
+  if (table == CsvTable::kHits && detector_.chamber.exists()) required.pop_back();  // a time may stand in for z
+  return std::make_unique<CsvReader>(path, required, [this](std::uint64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (options_.count_bytes) options_.count_bytes(bytes);
+  });
+}
+
+void ParsedFiles::check_columns(const CsvRow& csv) const {
+  for (const char* name : {"event", "z", "width", "alpha", "sigma_u", "sigma_v"}) {
+    if (first_header_.has(name) == csv.has(name)) continue;
+    refuse("{} and {}: only one of them has a column '{}'", options_.hits[0], csv.path(), name);
+  }
+  if (csv.has("width") && !options_.cells.empty()) refuse("{} has a column 'width', so leave out --cells", csv.path());
+}
+
+void ParsedFiles::parse(std::size_t index, std::uint32_t block, CsvBlock& csv) {
+  ParsedFile& file = files_[index];
+  const KnownEvents known{events_are_files_ ? std::span(&file.event, 1) : std::span(events_), events_are_files_};
+  ParsedRows rows;
+  RowTally tally;
+  try {
+    if (file.table == CsvTable::kHits) parse_hits(csv, file.event, detector_, options_.mm_per_unit, rows, tally);
+    if (file.table == CsvTable::kCells) parse_cells(csv, known, rows);
+    if (file.table == CsvTable::kTruth) parse_truth(csv, known, rows);
+    if (file.table == CsvTable::kParticles) parse_particles(csv, known, options_.mm_per_unit, rows, tally);
+  } catch (const InputError&) {
+    // The rows before the fault are stored all the same, as matching them may reveal an earlier fault.
+    faults_.report({index, csv.line_number()}, std::current_exception());
+  }
+  store_.write(index, block, std::move(rows));
+  if (block == 0) file.unused_columns = join(csv.unused_columns());
+  const std::scoped_lock lock(mutex_);
+  file.tally.add(tally);
+}
+
+void ParsedFiles::check_unit(const ParsedFile& file) const {
+  const UnitEvidence& evidence = file.tally.evidence;
+  if (!evidence.favours_other_unit()) return;
+  refuse("{}: {} of {} hits lie outside the layers of {}, but fit in another unit; try --unit {}", file.path,
+         evidence.inside_in[evidence.best_other_unit()], evidence.inside + evidence.outside, detector_.name,
+         kLengthUnits[evidence.best_other_unit()].name);
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,62 @@
+// The first pass of an import: parses the files of hits, cells, truth and particles, and stores their rows by event.
+#pragma once
+
+#include <memory>
+
+#include "io/import/first_fault.hpp"
+#include "io/import/tables.hpp"
+
+namespace twintrack::io {
+
+struct ParsedFile {
+  CsvTable table;
+  const std::string& path;
+  std::int64_t event;  ///< of all its rows, if the hits have no column `event`
+  bool is_pipe;
+  std::string unused_columns{};
+  std::string lack_of_hit_ids{};  ///< the message for a missing column `hit_id`; empty if it is there
+  RowTally tally{};
+};
+
+/// The files that may have rows of one event, as indices.
+struct EventFiles {
+  std::size_t last_of_hits, last;
+  bool has_hit_ids;  ///< whether all of its hits files have the column
+};
+
+class ParsedFiles {
+ public:
+  /// Faults go to `faults`, as assembling the events may still find an earlier one.
+  ParsedFiles(const Detector& detector, const ImportOptions& options, RowStore& store, FirstFault& faults);
+
+  /// All hits files and then the others, or event by event if the hits have no column `event`.
+  const std::vector<ParsedFile>& files() const { return files_; }
+  /// In rising order.
+  const std::vector<std::int64_t>& events() const { return events_; }
+  const HitColumns& hit_columns() const { return hit_columns_; }
+  EventFiles files_of(std::int64_t event) const;
+
+ private:
+  void list_files();
+  void read(std::size_t first, std::size_t last);
+  std::unique_ptr<CsvReader> open(CsvTable table, const std::string& path);
+  /// Hits files must agree on the columns that shape the output.
+  void check_columns(const CsvRow& csv) const;
+  void parse(std::size_t index, std::uint32_t block, CsvBlock& csv);
+  void check_unit(const ParsedFile& file) const;
+
+  const Detector& detector_;
+  const ImportOptions& options_;
+  RowStore& store_;
+  FirstFault& faults_;
+  std::mutex mutex_;                         ///< for the tallies and the count of bytes
+  std::unique_ptr<CsvReader> first_reader_;  ///< opened early, as its header decides how the files pair
+  CsvRow first_header_;
+  HitColumns hit_columns_;
+  bool events_are_files_;
+  bool all_have_hit_ids_ = true;
+  std::vector<ParsedFile> files_;
+  std::vector<std::int64_t> events_;
+};
+
+}  // namespace twintrack::io

@@ -1,0 +1,94 @@
+// The tables of an import. Each has a function that parses a block of its rows, which needs no other row, and one that
+// adds parsed rows to their event.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "io/csv/reader.hpp"
+#include "io/import/import.hpp"
+#include "io/import/row_store.hpp"
+#include "io/import/units.hpp"
+#include "io/truth.hpp"
+#include "shared/event/events.hpp"
+
+namespace twintrack::io {
+
+/// The layer of a hit outside the described volumes. Such hits stay until the truth has been matched.
+inline constexpr std::uint16_t kOutside = 0xFFFF;
+
+/// In the order in which they are added to an event.
+enum class CsvTable { kHits, kCells, kTruth, kParticles };
+
+/// Where a row stands.
+struct RowPlace {
+  std::uint64_t file : 24;  ///< index into the import's files
+  std::uint64_t line : 40;
+};
+
+/// The fired cells of one hit along v.
+struct CellSpan {
+  std::uint32_t first = UINT32_MAX;
+  std::uint32_t last = 0;
+};
+
+/// An event while its rows are being added.
+struct DraftEvent {
+  bool has_hit_ids = true;  ///< whether all of its hits files have the column
+  Events hits;              ///< only the hit columns are filled
+  std::vector<RowPlace> places;
+  std::optional<std::size_t> cells_file;  ///< that gave `cell_spans`
+  std::vector<CellSpan> cell_spans;
+  std::vector<std::optional<std::uint64_t>> hit_particle;
+  std::uint64_t truth_rows = 0;
+  std::map<std::uint64_t, Particle> particles;
+};
+
+/// The events to which the rows of a file may belong.
+struct KnownEvents {
+  std::span<const std::int64_t> ids;  ///< in rising order, and at least one
+  bool are_files;                     ///< the hits have no column `event`, so the file pairs with one hits file
+};
+
+/// The columns of Events that the hits files fill, where detectors and files differ.
+struct HitColumns {
+  HitColumns(const CsvRow& csv, const Detector& detector);
+
+  bool has_sector;
+  std::vector<float> Events::* z_or_time;
+  std::vector<std::vector<float> Events::*> optional;
+};
+
+/// What parsing a block or a file leaves out.
+struct RowTally {
+  struct Outside {
+    std::uint64_t line = UINT64_MAX;
+    float radius = 0, z = 0;  ///< [mm]
+  };
+
+  UnitEvidence evidence;
+  Outside first_outside;
+  std::uint64_t particles_without_event = 0;
+
+  void add(const RowTally& other) {
+    evidence.add(other.evidence);
+    if (other.first_outside.line < first_outside.line) first_outside = other.first_outside;
+    particles_without_event += other.particles_without_event;
+  }
+};
+
+/// `default_event` takes the rows if there is no column `event`.
+void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detector, double mm_per_unit,
+                ParsedRows& rows, RowTally& tally);
+void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
+void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
+void parse_particles(CsvBlock& csv, const KnownEvents& known, double mm_per_unit, ParsedRows& rows, RowTally& tally);
+
+void insert_hits(StoredRows& rows, const HitColumns& columns, DraftEvent& event);
+/// Sets the width of each hit that has cells. The hits must be sorted by ID and have widths.
+void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::MarkListener& on_mark, DraftEvent& event);
+/// The hits must be sorted by ID.
+void insert_truth(StoredRows& rows, DraftEvent& event);
+void insert_particles(StoredRows& rows, DraftEvent& event);
+
+}  // namespace twintrack::io
