@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sched.h>
 
 #include <filesystem>
@@ -27,6 +28,9 @@ ExitStatus import_command(const ImportArguments& arguments) {
 
   cpu_set_t allowed_cores;
   if (sched_getaffinity(0, sizeof(allowed_cores), &allowed_cores) == 0) options.threads = CPU_COUNT(&allowed_cores);
+  // Each block reuses the memory of the one before. Returning it to the system in between costs a fifth of the time.
+  mallopt(M_MMAP_THRESHOLD, 1 << 22);
+  mallopt(M_TRIM_THRESHOLD, 1 << 25);
 
   Progress progress("import", total_bytes);
   options.count_bytes = [&](std::uint64_t bytes) { progress.advance(bytes); };
