@@ -3,12 +3,12 @@
 
 #include <atomic>
 #include <cstdint>
-#include <cstring>
 #include <deque>
 #include <mutex>
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/base/messages.hpp"
@@ -67,7 +67,7 @@ class StoredRows {
   std::string_view take(std::size_t size) { return std::exchange(bytes_, bytes_.substr(size)).substr(0, size); }
   template <class T>
   void take_value(T& value) {
-    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
+    take(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
   }
 
   std::size_t file() const { return file_; }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <future>
 #include <random>
+#include <thread>
 
 #include "io/events/reader.hpp"
 #include "io/import/assembly.hpp"
@@ -95,7 +96,7 @@ BOOST_AUTO_TEST_CASE(pipes_that_one_writer_serves_in_turn_may_end_in_disorder) {
   for (auto* paths : {&options.hits, &options.cells, &options.truth}) {
     BOOST_REQUIRE(mkfifo(paths->at(0).append(".pipe").c_str(), S_IRUSR | S_IWUSR) == 0);
   }
-  const auto writer = std::async(std::launch::async, [] {
+  const std::jthread writer([] {
     for (const std::string name : {"h.csv", "c.csv", "t.csv"}) write(name + ".pipe", read(name));
   });
   io::import_csv(description, options, "out.h5");
