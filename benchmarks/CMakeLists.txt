@@ -1,15 +1,15 @@
 find_package(benchmark REQUIRED)
 set(TWINTRACK_CUDA_BASELINE "" CACHE PATH "A whole CUDA 12 toolkit, to build the benchmarks' CUDA baseline; empty for none")
 
-add_library(twintrack_measure STATIC measure.cpp)
+add_library(twintrack_measure STATIC cycle.cpp measure.cpp)
 target_link_libraries(twintrack_measure PUBLIC
-  twintrack_validation twintrack_io twintrack_reference twintrack_offload_loader benchmark::benchmark)
+  twintrack_validation twintrack_api benchmark::benchmark)
 if(TWINTRACK_CUDA_BASELINE)
   add_subdirectory(cuda)
   target_link_libraries(twintrack_measure PUBLIC twintrack_cuda)
 endif()
 
-foreach(name throughput frames time_frame)
+foreach(name throughput frames time_frame plain_io repeat_events)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE twintrack_measure)
 endforeach()

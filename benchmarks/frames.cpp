@@ -2,7 +2,7 @@
 #include <map>
 
 #include "benchmarks/measure.hpp"
-#include "io/config/settings.hpp"
+#include "io/config/description.hpp"
 #include "validation/simulation/simulator.hpp"
 
 namespace twintrack::benchmarks {
@@ -18,7 +18,7 @@ void track_frames(benchmark::State& state, const std::string& device) {
   static std::map<std::int64_t, simulation::Sample> samples;  // Google Benchmark calls again for each trial
   simulation::Sample& sample = samples[state.range(0)];
   if (sample.events.size() == 0) simulation::Simulator(description.detector, settings).append_event(0, sample);
-  measure(state, {description.detector, io::load_settings("its", description)}, sample.events, device);
+  measure(state, {v1::Detector::load("alice-its"), "its", device}, sample.events);
   state.SetComplexityN(state.range(0));
 }
 

@@ -65,6 +65,6 @@ void register_primitives(const std::string& kind) {
 int main(int argc, char** argv) {
   using namespace twintrack::benchmarks;
   return run_benchmarks(argc, argv, 1, "benchmark_primitives gpu|host|cuda[,...]", [](const Arguments& arguments) {
-    for (const std::string& kind : io::split_list(arguments.positional[0])) register_primitives(kind);
+    for (const std::string& kind : twintrack::io::split_list(arguments.positional[0])) register_primitives(kind);
   });
 }

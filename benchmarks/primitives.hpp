@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "reference_cpu/executor/arena.hpp"
+#include "reference_cpu/executor/output.hpp"
 #include "shared/core/stopwatch.hpp"
 #include "shared/core/views.hpp"
-#include "shared/event/results.hpp"
 
 namespace twintrack::benchmarks {
 
@@ -38,7 +38,7 @@ double time_primitive(Executor& ex, Primitive primitive, Index items) {
   constexpr Index kCalls = 20;
   const std::vector<Index> on_host(primitive == Primitive::kUpload ? items : 0, 1);
   double seconds = 0;
-  Results none;
+  Output none;
   ex.run(items, none, [&] {
     auto* const values = ex.template allocate<Index>(items + 1);
     ex.for_each(items, Scramble{values});

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "benchmarks/measure.hpp"
-#include "io/config/settings.hpp"
+#include "io/config/description.hpp"
 #include "validation/simulation/simulator.hpp"
 
 namespace twintrack::benchmarks {
@@ -52,14 +52,17 @@ Events simulate_long_frame(const Detector& detector, double clusters) {
 void register_frame(const Arguments& arguments) {
   const double millions = std::strtod(arguments.positional[0].c_str(), nullptr);
   if (!(millions > 0 && millions <= 250)) throw std::invalid_argument("MILLIONS must be above 0, and at most 250");
-  const io::Description description = io::load_description("alice-tpc");
-  const Job job{description.detector, io::load_settings("tpc", description)};
-  const auto frame = std::make_shared<Events>(simulate_long_frame(job.detector, 1e6 * millions));
-  benchmark::RegisterBenchmark("tpc/time_frame",
-                               [=](benchmark::State& state) { measure(state, job, *frame, arguments.positional[1]); })
-      ->UseRealTime()
-      ->Iterations(2)
-      ->Unit(benchmark::kMillisecond);
+  const Subject subject{v1::Detector::load("alice-tpc"), "tpc", arguments.positional[1]};
+  const auto frame =
+      std::make_shared<Events>(simulate_long_frame(io::load_description("alice-tpc").detector, 1e6 * millions));
+  for (const auto& [name, time] : {std::pair("tpc/time_frame", &measure),
+                                   {"tpc/time_frame/lent", &measure_lent},
+                                   {"tpc/time_frame/stages", &measure_stages}}) {
+    benchmark::RegisterBenchmark(name, [=, run = time](benchmark::State& state) { run(state, subject, *frame); })
+        ->UseRealTime()
+        ->Iterations(2)
+        ->Unit(benchmark::kMillisecond);
+  }
 }
 
 }  // namespace

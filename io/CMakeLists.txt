@@ -18,6 +18,7 @@ file(CONFIGURE OUTPUT generated/builtin_detectors.inc CONTENT "@entries@" @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(twintrack_io STATIC ${sources})
+set_source_files_properties(events/checksum.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(twintrack_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(twintrack_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(twintrack_io

@@ -1,5 +1,5 @@
-# The parallel executor's own source has no OpenMP, so that tests can give it another device.
-add_library(twintrack_parallel STATIC executor/size_history.cpp)
+# The parallel executor's own sources have no OpenMP, so that tests can give it another device.
+add_library(twintrack_parallel STATIC executor/size_history.cpp executor/staging_copy.cpp)
 target_link_libraries(twintrack_parallel PUBLIC twintrack_executor)
 
 add_library(twintrack_offload_loader STATIC loader/loader.cpp)
@@ -13,7 +13,7 @@ if(TWINTRACK_OFFLOAD)
   function(add_device_library dialect)
     file(GLOB sources CONFIGURE_DEPENDS ${dialect}/*.cpp)
     add_library(twintrack_offload_${dialect} OBJECT EXCLUDE_FROM_ALL
-      cuda_driver.cpp device_memory.cpp discovery.cpp ${sources})
+      chain.cpp cuda_driver.cpp device_memory.cpp discovery.cpp task_lanes.cpp ${sources})
     twintrack_has_device_code(twintrack_offload_${dialect})
     set_target_properties(twintrack_offload_${dialect} PROPERTIES UNITY_BUILD ON)  # each file is compiled once per image
   endfunction()

@@ -30,9 +30,10 @@ void describe_nvidia_gpu(int ordinal, DeviceInfo& info) {
 }
 
 void spin_while_waiting(int ordinal) {
-  constexpr unsigned kScheduleSpin = 1;
+  constexpr unsigned kScheduleYield = 2;
   int device = 0;
-  if (call_driver("cuDeviceGet", &device, ordinal)) call_driver("cuDevicePrimaryCtxSetFlags_v2", device, kScheduleSpin);
+  if (call_driver("cuDeviceGet", &device, ordinal))
+    call_driver("cuDevicePrimaryCtxSetFlags_v2", device, kScheduleYield);
 }
 
 }  // namespace twintrack::offload

@@ -8,7 +8,8 @@ namespace twintrack::offload {
 /// Fills in the name and memory of the visible NVIDIA GPU `ordinal`, where the driver tells them.
 void describe_nvidia_gpu(int ordinal, DeviceInfo& info);
 
-/// Makes this process spin while it waits for the GPU. Sleeping adds up to 100 microseconds to each kernel.
+/// Makes a thread that waits for the GPU spin, and give way to any other with work. Sleeping adds up to 100
+/// microseconds to each kernel.
 void spin_while_waiting(int ordinal);
 
 }  // namespace twintrack::offload

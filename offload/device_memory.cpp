@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "offload/runtime.hpp"
+#include "shared/core/errors.hpp"
 
 namespace twintrack::offload {
 namespace {
@@ -25,6 +26,12 @@ std::byte* DeviceMemory::acquire(std::size_t bytes) {
 }
 
 void DeviceMemory::release(std::byte* block, std::size_t /*bytes*/) { omp_target_free(block, device_); }
+
+void DeviceMemory::fetch(void* to, const void* on_device, std::size_t bytes) const {
+  if (bytes > 0 && omp_target_memcpy(to, on_device, bytes, 0, 0, omp_get_initial_device(), device_) != 0) {
+    throw DeviceError("the device's memory cannot be read");
+  }
+}
 
 std::byte* UnifiedMemory::acquire(std::size_t bytes) {
   // The driver grants more than the card has, and can hang when it is all used. So all of it must fit, to be safe even
@@ -57,6 +64,18 @@ void StagingMemory::release(std::byte* block, std::size_t bytes) {
   runtime::free_staging(block, device);
 }
 
-void* StagingMemory::mirror_of(const void* staged) const { return runtime::mapped_address(staged, device_); }
+std::byte* StagingMemory::device_address(std::byte* staged) const {
+  return static_cast<std::byte*>(runtime::mapped_address(staged, device_));
+}
+
+void StagingMemory::send_to_mirror([[maybe_unused]] std::byte* staged, std::size_t bytes) const {
+  const int device = device_;
+#pragma omp target update to(staged[0 : bytes]) device(device)
+}
+
+std::unique_ptr<BlockSource> StreamMemory::open_staging(bool mirrored) const {
+  if (mirrored) return std::make_unique<StagingMemory>(device_);
+  return std::make_unique<UnifiedMemory>(device_);
+}
 
 }  // namespace twintrack::offload

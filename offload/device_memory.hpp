@@ -2,65 +2,59 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "reference_cpu/executor/memory.hpp"
 
 namespace twintrack::offload {
 
 /// Memory that only kernels use.
-class DeviceMemory final : public BlockSource {
+class DeviceMemory : public BlockSource {
  public:
   explicit DeviceMemory(int device) : device_(device) {}
 
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;
+  void fetch(void* to, const void* on_device, std::size_t bytes) const override;
 
- private:
+ protected:
   int device_;
 };
 
 /// Memory with one address on the host and on the device.
-class UnifiedMemory final : public BlockSource {
+class UnifiedMemory final : public DeviceMemory {
  public:
-  explicit UnifiedMemory(int device) : device_(device) {}
+  using DeviceMemory::DeviceMemory;
 
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;
-
- private:
-  int device_;
 };
 
 /// Host memory, pinned if possible, mapped to a mirror on the device.
-class StagingMemory final : public BlockSource {
+class StagingMemory final : public DeviceMemory {
  public:
-  explicit StagingMemory(int device) : device_(device) {}
+  using DeviceMemory::DeviceMemory;
 
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;
-  void* mirror_of(const void* staged) const;
-
- private:
-  int device_;
+  std::byte* device_address(std::byte* staged) const override;
+  void send_to_mirror(std::byte* staged, std::size_t bytes) const override;
 };
 
 /// The part of a Device that supplies memory.
 class StreamMemory {
  public:
-  explicit StreamMemory(int device) : memory_(device), unified_(device), staging_(device) {}
+  explicit StreamMemory(int device) : device_(device), memory_(device), unified_(device) {}
 
   BlockSource& memory() { return memory_; }
   BlockSource& unified() { return unified_; }
-  BlockSource& staging() { return staging_; }
-  template <class T>
-  T* device_address(T* staged) const {
-    return static_cast<T*>(staging_.mirror_of(staged));
-  }
+  /// Mapped memory or else unified memory, from a source that may outlive the stream.
+  std::unique_ptr<BlockSource> open_staging(bool mirrored) const;
 
  private:
+  int device_;
   DeviceMemory memory_;
   UnifiedMemory unified_;
-  StagingMemory staging_;
 };
 
 }  // namespace twintrack::offload

@@ -6,6 +6,7 @@
 #include "offload/cuda_driver.hpp"
 #include "offload/device.hpp"
 #include "offload/discovery.hpp"
+#include "offload/task_lanes.hpp"
 #include "reference_cpu/executor/method.hpp"
 
 namespace twintrack::offload {
@@ -14,6 +15,7 @@ namespace {
 class OffloadBackend final : public Backend {
  public:
   explicit OffloadBackend(FoundDevice found) : found_(std::move(found)) {
+    found_.info.openmp_number = found_.number;
     if (found_.info.kind == DeviceKind::kNvidia) spin_while_waiting(found_.vendor_ordinal);
   }
 
@@ -22,6 +24,13 @@ class OffloadBackend final : public Backend {
     return std::make_unique<ExecutorStream<Executor, Device>>(
         budget, options, found_.number, found_.info.is_gpu(),
         found_.info.is_gpu() ? found_devices().back().number : found_.number);
+  }
+  std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t cores) override {
+    // A thread stays with a GPU's kernel or transfer until that has ended, so further ones let a batch's transfers
+    // overlap. A kernel of the host device has a team of its own.
+    constexpr std::size_t kForTransfers = 2;
+    const std::size_t threads = found_.info.is_gpu() && count + kForTransfers < cores ? count + kForTransfers : count;
+    return std::make_unique<TaskLanes>(count, threads, found_.info.is_gpu() && threads < cores);
   }
 
  private:

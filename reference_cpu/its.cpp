@@ -2,4 +2,4 @@
 #include "reference_cpu/serial_executor.hpp"
 #include "shared/finding/its/pipeline.hpp"
 
-template void twintrack::run_method(reference::SerialExecutor&, const Job&, const its::Settings&, const Batch&);
+template void twintrack::run_method(reference::SerialExecutor&, const Job&, const its::Settings&, const BatchView&);

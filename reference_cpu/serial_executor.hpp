@@ -23,17 +23,17 @@ class SerialExecutor : public ExecutorBase {
   using Atomics = SerialAtomics;
 
   SerialExecutor(BlockSource& memory, MemoryBudget& budget, const StreamOptions& options = {})
-      : ExecutorBase(memory, MemoryKind::kHost, budget, options, [] {}) {}
+      : ExecutorBase(memory, MemoryKind::kHost, budget, options, [] {}, std::make_shared<StagingPool>(options.log)) {}
 
   /// Runs `pipeline`, which may be called more than once, for a batch of about `size` hits.
   template <class Pipeline>
-  void run(std::size_t /*size*/, Results& results, Pipeline pipeline) {
+  void run(std::size_t /*size*/, Output& output, Pipeline pipeline) {
     arena_.reset();
-    begin_results(results);
+    begin_output(output);
     stage("upload");
     pipeline();
-    end_results();
-    recycle(arena_);
+    log_stage();
+    arena_.reset();
   }
 
   /// Makes a copy of host data readable by kernels until the batch ends. Upload outside any `scratch`.
@@ -44,9 +44,17 @@ class SerialExecutor : public ExecutorBase {
     return copy;
   }
 
+  /// Makes a batch's hits readable by kernels. They may come in pieces: `arrived(hits, range)` is called for each, and
+  /// may launch kernels that read that range.
+  template <class Arrived>
+  HitColumns upload_hits(const BatchView& batch, Arrived arrived) {
+    arrived(batch.hits, Range{0, static_cast<Index>(batch.hit_count())});
+    return batch.hits;
+  }
+
   /// From now on, a batch throws TooMuchWork, by its next `read`, if metered kernels spend more on one of its events
   /// than `limit` allows. Call it outside any `scratch`.
-  void limit_work(const WorkLimit& limit, const Batch& batch) {
+  void limit_work(const WorkLimit& limit, const BatchView& batch) {
     const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
     ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), filled<Index>(Ledger::kVerdictWords, 0),
                item_limit_of(limit)};
@@ -59,6 +67,19 @@ class SerialExecutor : public ExecutorBase {
     auto* const buffer = allocate<std::uint32_t>(words);
     produce(buffer);
     consume(std::span<const std::uint32_t>(buffer, words));
+  }
+
+  /// Appends a table to the output, and lets `produce` launch kernels that fill its words: see StagedTable.
+  template <class Produce>
+  void add_table(std::string_view name, std::span<const ColumnSpec> columns, Index events, Index rows,
+                 Produce produce) {
+    produce(open_table(name, columns, events, rows).words());
+  }
+
+  /// Ends the batch with `stages(executor)`, on an executor whose kernels read host memory.
+  template <class Stages>
+  void on_host(Stages stages) {
+    stages(*this);
   }
 
   /// A device word that starts at 0, and that `read` can bring back. Take a few per stage, and none in a loop.

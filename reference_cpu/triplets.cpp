@@ -2,4 +2,5 @@
 #include "reference_cpu/serial_executor.hpp"
 #include "shared/finding/triplets/pipeline.hpp"
 
-template void twintrack::run_method(reference::SerialExecutor&, const Job&, const triplets::Settings&, const Batch&);
+template void twintrack::run_method(reference::SerialExecutor&, const Job&, const triplets::Settings&,
+                                    const BatchView&);

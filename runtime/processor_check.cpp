@@ -5,8 +5,6 @@
 
 #include <cstdio>
 
-#include "apps/cli/commands.hpp"
-
 namespace {
 
 // It is compiled for the oldest x86-64, runs before every other static initialiser, and calls the C library alone.
@@ -17,7 +15,7 @@ __attribute__((constructor(101), target("arch=x86-64"))) void check_processor() 
       "twintrack: error: this build needs an x86-64-v3 processor (AVX2 and FMA). Configure with "
       "-DTWINTRACK_PORTABLE=ON and rebuild; the results are the same.\n",
       stderr);
-  _exit(twintrack::cli::kNoResources);
+  _exit(3);  // as the command for any other missing resource
 }
 
 }  // namespace

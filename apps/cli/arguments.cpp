@@ -115,10 +115,10 @@ void define_tracking(CLI::App& command, RunArguments& arguments) {
   add_value(
       command, "--memory-limit", "SIZE", "Working memory on each device, such as 2G",
       [&arguments](const std::string& text) { arguments.options.memory_limit = parse_size("--memory-limit", text); });
-  command.add_flag("--unified-memory", arguments.options.stream.unified_memory,
+  command.add_flag("--unified-memory", arguments.options.unified_memory,
                    "Share inputs and outputs with the device instead of copying them");
   add_value(command, "--device-stages", "LIST", "Run only these stages on the device, such as tracklets,cells",
-            [&arguments](const std::string& text) { arguments.options.stream.device_stages = io::split_list(text); });
+            [&arguments](const std::string& text) { arguments.options.device_stages = io::split_list(text); });
   command.add_flag("--verbose", arguments.verbose, "Log each allocation, transfer and stage with its size and time");
   command.add_flag("--dump-stages", arguments.dump_stages, "Add every stage's output to the tracks");
   add_count(command, "--repeat", "Timed passes after the warm-up", arguments.repeat, 1, 1'000'000);
@@ -134,13 +134,15 @@ void define_run(CLI::App& command, RunArguments& arguments) {
   add_text(command, "-o,--output", "FILE", "The tracks file to write", arguments.output)->required();
   add_backend(command, arguments.backend);
   command.add_flag("--checksum-stages", arguments.checksum_stages, "Add a checksum for each stage and event");
+  command.add_flag("--lean", arguments.options.lean,
+                   "Keep only each track's inner state, covariance, chi2, vertex and hit indices");
   arguments.checkpoint = true;
   CLI::Option* const resume = command.add_flag("--resume", arguments.resume,
                                                "Go on from the checkpoint of a run that was stopped, if there is one");
   command
       .add_flag_callback(
           "--no-checkpoint", [&arguments] { arguments.checkpoint = false; },
-          "Keep no checkpoint, which halves the need for disk space")
+          "Leave nothing behind if the run is stopped")
       ->excludes(resume);
   CLI::Option* const mpi = command.add_flag_callback(
       "--mpi", [&arguments] { arguments.mpi = MpiUse::kAlways; },

@@ -5,7 +5,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/events/reader.hpp"
-#include "offload/backend.hpp"
+#include "runtime/api/devices.hpp"
 
 namespace twintrack::cli {
 namespace {
@@ -17,14 +17,10 @@ std::string scratch_name() {
 
 }  // namespace
 
-BackendChoice choose_backend(const std::string& backend, const std::string& device) {
-  const bool names_device = device != "auto";
-  if (backend == "reference") {
-    if (names_device) io::refuse("--device {} needs --backend offload", device);
-    return BackendChoice::kReference;
-  }
-  const bool use_offload = backend == "offload" || names_device || offload::is_built();
-  return use_offload ? BackendChoice::kOffload : BackendChoice::kReference;
+v1::Backend choose_backend(const std::string& backend, const std::string& device) {
+  if (backend == "reference" && device != "auto") io::refuse("--device {} needs --backend offload", device);
+  const bool offloads = backend.empty() ? api::uses_offload({.device = device}) : backend == "offload";
+  return offloads ? v1::Backend::kOffload : v1::Backend::kReference;
 }
 
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,

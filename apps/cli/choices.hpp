@@ -9,7 +9,8 @@
 
 namespace twintrack::cli {
 
-BackendChoice choose_backend(const std::string& backend, const std::string& device);
+/// Never Backend::kAuto.
+v1::Backend choose_backend(const std::string& backend, const std::string& device);
 
 /// The method and the detector of the events file give the default. `method` is empty for another program's tracks.
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,

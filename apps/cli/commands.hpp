@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "apps/cli/job/ranks.hpp"
 #include "io/config/settings.hpp"
 #include "io/import/import.hpp"
 #include "io/tracks/export.hpp"
-#include "runtime/scheduling/tracker.hpp"
+#include "runtime/ranks/ranks.hpp"
+#include "twintrack/columns.hpp"
 #include "validation/simulation/simulator.hpp"
 #include "validation/training/link_training.hpp"
 
@@ -38,7 +38,7 @@ struct RunArguments {
   std::string backend;  ///< empty for the build's default
   std::string device = "auto";
   io::SettingsOverrides overrides;
-  RunOptions options;
+  v1::ColumnOptions options;  ///< those that the other members do not give
   bool dump_stages = false;
   bool checksum_stages = false;
   bool verbose = false;

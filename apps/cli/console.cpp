@@ -50,19 +50,6 @@ void Progress::erase() {
   if (std::exchange(visible_, false)) std::fputs("\r\033[K", stderr);
 }
 
-void note(std::string_view message) {
-  std::fflush(stdout);
-  fmt::print(stderr, "twintrack: {}\n", message);
-}
-
-std::string describe_bytes(std::uint64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} bytes", bytes);
-  double size = static_cast<double>(bytes) / 1024;
-  const char* prefix = "KMGTPE";
-  for (; size >= 1024; size /= 1024) ++prefix;
-  return fmt::format("{:.1f} {}iB", size, *prefix);
-}
-
 std::string describe_build() {
   return fmt::format("twintrack {} ({}; {}{})", TWINTRACK_VERSION, TWINTRACK_COMPILER,
                      offload::is_built() ? "reference and offload backends" : "reference backend only",

@@ -1,11 +1,11 @@
 // What commands show while and after they work.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "io/base/messages.hpp"
 #include "shared/core/stopwatch.hpp"
 
 namespace twintrack::cli {
@@ -19,8 +19,6 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   void advance(std::uint64_t amount);
-  /// Takes work that needs no doing off the total.
-  void skip(std::uint64_t amount) { total_ -= std::min(amount, total_); }
   /// Clears the line for a message; the bar returns with the next step.
   void erase();
 
@@ -34,11 +32,8 @@ class Progress {
   double next_drawing_ = 0.5;  ///< [s]
 };
 
-/// A remark on standard error.
-void note(std::string_view message);
-
-/// Such as "1.5 GiB".
-std::string describe_bytes(std::uint64_t bytes);
+using io::describe_bytes;
+using io::note;
 
 /// The version, the compiler and the backends.
 std::string describe_build();

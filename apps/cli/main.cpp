@@ -3,16 +3,16 @@
 #include <new>
 
 #include "apps/cli/commands.hpp"
-#include "apps/cli/job/ranks.hpp"
 #include "io/base/pending_file.hpp"
+#include "runtime/ranks/ranks.hpp"
 #include "shared/core/errors.hpp"
 
 namespace {
 
 int report_failure(int status, const char* message, const char* kind = "error") {
   std::fflush(stdout);
-  std::fprintf(stderr, "twintrack: %s%s: %s\n", kind, twintrack::cli::rank_in_messages(), message);
-  twintrack::cli::abort_all_ranks(status);
+  std::fprintf(stderr, "twintrack: %s%s: %s\n", kind, twintrack::rank_in_messages(), message);
+  twintrack::abort_all_ranks(status);
   return status;
 }
 
@@ -27,6 +27,10 @@ int main(int argc, char** argv) {
   } catch (const InputError& error) {
     return report_failure(cli::kBadInput, error.what());
   } catch (const DeviceError& error) {
+    return report_failure(cli::kNoResources, error.what());
+  } catch (const v1::InputError& error) {
+    return report_failure(cli::kBadInput, error.what());
+  } catch (const v1::DeviceError& error) {
     return report_failure(cli::kNoResources, error.what());
   } catch (const OutOfMemory& error) {
     return report_failure(cli::kNoResources, error.what());

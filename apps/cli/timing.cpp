@@ -2,7 +2,6 @@
 #include <sys/resource.h>
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "apps/cli/console.hpp"
 #include "apps/cli/tracking.hpp"
@@ -27,11 +26,6 @@ std::uint64_t peak_resident_bytes() {
 
 }  // namespace
 
-double TrackingReport::seconds_per_pass() const {
-  if (passes.empty()) return first_pass;
-  return std::accumulate(passes.begin(), passes.end(), 0.0) / static_cast<double>(passes.size());
-}
-
 std::string describe_speed(const TrackingReport& report) {
   const char* remark = report.missing_events > 0 ? " (counting events that were not tracked)"
                        : report.passes.empty()   ? " (without warm-up)"
@@ -48,7 +42,7 @@ std::string timing_json(const TrackingReport& report) {
   json["method"] = report.method;
   json["backend"] = report.backend;
   json["device"] = report.device.name;
-  json["gpu"] = report.device.is_gpu();
+  json["gpu"] = report.device.is_gpu;
   json["ranks"] = report.ranks;
   json["streams"] = report.streams;
   json["events"] = report.events;
@@ -60,10 +54,10 @@ std::string timing_json(const TrackingReport& report) {
   json["read_seconds"] = report.reading;
   json["write_seconds"] = report.writing;
   json["first_pass_seconds"] = report.first_pass;
-  json["peak_memory_bytes"] = report.statistics.peak_bytes;
-  json["host_bytes"] = report.statistics.memory.host;
-  json["device_bytes"] = report.statistics.memory.device;
-  json["unified_bytes"] = report.statistics.memory.unified;
+  json["peak_memory_bytes"] = report.counters.peak_memory_bytes;
+  json["host_bytes"] = report.counters.host_bytes;
+  json["device_bytes"] = report.counters.device_bytes;
+  json["unified_bytes"] = report.counters.unified_bytes;
   json["peak_resident_bytes"] = peak_resident_bytes();
   if (const std::size_t repeat = report.passes.size(); repeat > 0) {
     json["repeat"] = repeat;
@@ -71,19 +65,19 @@ std::string timing_json(const TrackingReport& report) {
     json["pass_seconds"] = report.passes;
     json["events_per_second"] = event_rate(report);
     json["hits_per_second"] = hit_rate(report);
-    json["bytes_uploaded"] = report.statistics.bytes_uploaded / repeat;
-    json["bytes_downloaded"] = report.statistics.bytes_downloaded / repeat;
-    json["launches"] = report.statistics.launches / repeat;
-    json["host_launches"] = report.statistics.host_launches / repeat;
-    json["allocations"] = report.statistics.allocations;
+    json["bytes_uploaded"] = report.counters.bytes_uploaded / repeat;
+    json["bytes_downloaded"] = report.counters.bytes_downloaded / repeat;
+    json["launches"] = report.counters.launches / repeat;
+    json["host_launches"] = report.counters.host_launches / repeat;
+    json["allocations"] = report.counters.allocations;
   }
   json["stage_seconds"] = Json::object();
   json["kernels"] = Json::array();
-  for (const KernelTime& time : report.statistics.kernels) {
+  for (const v1::Counters::Kernel& time : report.counters.kernels) {
     Json& stages = json["stage_seconds"];
     stages[time.stage] = stages.value(time.stage, 0.0) + time.seconds;
     json["kernels"].push_back(
-        {{"stage", time.stage}, {"kernel", time.kernel}, {"seconds", time.seconds}, {"calls", time.calls}});
+        {{"stage", time.stage}, {"kernel", time.name}, {"seconds", time.seconds}, {"calls", time.calls}});
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

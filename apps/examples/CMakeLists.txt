@@ -12,7 +12,7 @@ else()
   find_package(twintrack 0.1 REQUIRED)
 endif()
 
-foreach(example from_memory from_file)
+foreach(example from_memory from_file from_columns)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE twintrack::twintrack)
 endforeach()

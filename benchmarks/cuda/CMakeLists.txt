@@ -17,4 +17,4 @@ target_compile_options(twintrack_cuda PRIVATE "SHELL:-x cuda" --cuda-path=${TWIN
   --offload-arch=${architectures} -Wno-unknown-cuda-version -Wno-pass-failed)
 target_include_directories(twintrack_cuda SYSTEM PRIVATE ${toolkit}/include)
 target_compile_definitions(twintrack_cuda INTERFACE TWINTRACK_CUDA_BASELINE)
-target_link_libraries(twintrack_cuda PUBLIC twintrack_core ${TWINTRACK_CUDART} ${CMAKE_DL_LIBS} rt)
+target_link_libraries(twintrack_cuda PUBLIC twintrack_parallel ${TWINTRACK_CUDART} ${CMAKE_DL_LIBS} rt)

@@ -40,28 +40,23 @@ template <class Kernel>
   if (i < extent.size()) kernel(i);
 }
 
-class DeviceMemory final : public BlockSource {
+class DeviceMemory : public BlockSource {
  public:
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;
+  void fetch(void* to, const void* on_device, std::size_t bytes) const override;
 };
 
 /// Pinned blocks, each with a mirror on the device.
-class StagingMemory final : public BlockSource {
+class StagingMemory final : public DeviceMemory {
  public:
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;
-  std::byte* mirror_of(const void* staged) const;
-
- private:
-  struct Block {
-    std::byte *host, *device;
-    std::size_t bytes;
-  };
-  DeviceMemory mirrors_;
-  std::vector<Block> blocks_;
+  std::byte* device_address(std::byte* staged) const override;
+  void send_to_mirror(std::byte* staged, std::size_t bytes) const override;
 };
 
+/// Each stream has a host thread, which does the host's work itself.
 class Device {
  public:
   using Atomics = cuda::Atomics;
@@ -71,16 +66,18 @@ class Device {
   ~Device();
 
   BlockSource& memory() { return memory_; }
-  BlockSource& staging() { return staging_; }
-  /// Both throw: the baseline has the plain mode alone.
+  /// These throw for all but the plain mode.
+  static std::unique_ptr<BlockSource> open_staging(bool mirrored);
   static BlockSource& unified();
   static void run_on_host(bool on_host);
-  template <class T>
-  T* device_address(T* staged) const {
-    return reinterpret_cast<T*>(staging_.mirror_of(staged));
-  }
 
-  void to_device(std::byte* staged, std::size_t bytes);
+  Device& chain() { return *this; }
+  template <class Work>
+  void then(Work work) {
+    wait();
+    work();
+  }
+  void to_device(std::byte* staged, std::size_t bytes, const void* from);
   void to_host(std::byte* staged, std::size_t bytes);
   void wait();
 

@@ -61,4 +61,17 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+void note(std::string_view message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "twintrack: {}\n", message);
+}
+
+std::string describe_bytes(std::uint64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} bytes", bytes);
+  double size = static_cast<double>(bytes) / 1024;
+  const char* prefix = "KMGTPE";
+  for (; size >= 1024; size /= 1024) ++prefix;
+  return fmt::format("{:.1f} {}iB", size, *prefix);
+}
+
 }  // namespace twintrack::io

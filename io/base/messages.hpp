@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,5 +33,11 @@ std::string quote(std::string_view text);
 
 /// "1 hit", "2 hits".
 std::string counted(std::size_t count, std::string_view noun);
+
+/// Such as "1.5 GiB".
+std::string describe_bytes(std::uint64_t bytes);
+
+/// Prints a remark on standard error.
+void note(std::string_view message);
 
 }  // namespace twintrack::io

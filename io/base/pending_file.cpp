@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "io/base/messages.hpp"
+#include "io/base/random_file.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -91,13 +92,10 @@ void PendingFile::note_written(std::size_t bytes) {
   });
 }
 
-void PendingFile::commit() {
+void PendingFile::commit_from(const std::string& written) const {
   // The data must reach the disk before the name does, or a power cut could leave a hollow file that looks whole.
-  const int descriptor = open(temporary_path_.c_str(), O_WRONLY);
-  if (descriptor < 0) refuse_write(path_);
-  const bool synced = fsync(descriptor) == 0 || errno == EINVAL;
-  if (close(descriptor) != 0 || !synced) refuse_write(path_);
-  if (std::rename(temporary_path_.c_str(), target_.c_str()) != 0) refuse_write(path_);
+  RandomFile(written, path_).sync();
+  if (std::rename(written.c_str(), target_.c_str()) != 0) refuse_write(path_);
 }
 
 void PendingFile::remove_leftovers() const {

@@ -26,7 +26,9 @@ class PendingFile {
   const std::string& temporary_path() const { return temporary_path_; }
   /// Tells of bytes that were written. The disk takes them in the background, so that `commit` need not wait for all.
   void note_written(std::size_t bytes);
-  void commit();
+  void commit() { commit_from(temporary_path_); }
+  /// Gives the name to another file in the same folder instead.
+  void commit_from(const std::string& written) const;
   /// Removes the temporary files of the same path whose processes are not alive on this machine.
   void remove_leftovers() const;
 

@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "shared/event/events.hpp"
 #include "shared/geometry/detector.hpp"
 
 namespace twintrack::io {
 
-/// Largest coordinate or size that a description or an event may hold [mm].
-inline constexpr float kMaxLength = 1e5F;
 /// Largest |Bz| [T].
 inline constexpr float kMaxField = 20;
 /// Largest distance of the beam from the z axis, in x and in y [mm].

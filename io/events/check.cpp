@@ -1,18 +1,16 @@
 #include "io/events/check.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <array>
+#include <tuple>
 
 #include "io/base/messages.hpp"
 #include "io/config/description.hpp"
 #include "io/events/columns.hpp"
 #include "io/events/pad_planes.hpp"
-#include "io/events/screen.hpp"
 
 namespace twintrack::io {
 namespace {
-
-constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;  // [mm]
 
 /// Sorts `ids`, and returns one that occurs twice, or null.
 template <class T>
@@ -22,102 +20,106 @@ const T* find_repeated(std::vector<T>& ids) {
   return repeated == ids.end() ? nullptr : &*repeated;
 }
 
-/// Empty if a chamber's hit is in order.
-std::string fault_of_cluster(const Events& events, std::uint64_t i, const Chamber& chamber, const PadPlanes& planes) {
-  const std::uint16_t sector = events.sector[i], row = events.layer[i];
-  if (sector >= 2 * chamber.sectors) {
-    return fmt::format("sector is {}, but the chamber has sectors 0 to {}", sector, 2 * chamber.sectors - 1);
+std::string describe_sensor(const HitColumns& hits, std::size_t i, bool is_disc) {
+  for (const auto& [name, column] : {std::pair("sigma_u", hits.sigma_u), std::pair("sigma_v", hits.sigma_v)}) {
+    if (column == nullptr || is_valid_sigma(column[i])) continue;
+    return fmt::format("{} is {} mm, but must be {} to {}, or 0 for the layer's", name, column[i], kLeastSigma,
+                       kMostSigma);
   }
-  if (row >= chamber.rows.size()) {
-    return fmt::format("layer is {}, but the chamber has rows 0 to {}", row, chamber.rows.size() - 1);
-  }
-  if (!events.time.empty() && std::abs(events.time[i]) > kMaxClusterTime) {
-    return fmt::format("time is {}, more than {:g} ns from the event's start", events.time[i], kMaxClusterTime);
-  }
-  const float z = events.time.empty() ? events.z[i] : 0;
-  if (planes.holds(sector, row, events.x[i], events.y[i], z)) return {};
-  const PadPlanes::Local local = planes.local(sector, events.x[i], events.y[i]);
+  if (hits.alpha == nullptr || is_disc || is_valid_alpha(hits.alpha[i], hits.x[i], hits.y[i])) return {};
   return fmt::format(
-      "local x = {:g} mm, y = {:g} mm, z = {:g} mm lies outside row {} of sector {}, which is at x = {} mm", local.x,
-      local.y, z, row, sector, chamber.rows[row].x);
+      "alpha is {:g}, but must be the azimuth of the sensor's normal in radians, which is near {:.2f} here",
+      hits.alpha[i], std::atan2(hits.y[i], hits.x[i]));
 }
 
-void check_hits_of_event(const Events& events, std::size_t event, const Detector& detector, std::string_view origin) {
-  const EventInfo& info = events.info[event];
-  const std::uint64_t first = events.offsets[event];
-  const std::uint64_t last = events.offsets[event + 1];
-  const auto reject = [&](std::uint64_t hit, const std::string& cause) {
-    refuse("{}: event {}, hit_id {}: {}", origin, info.id, events.hit_id[hit], cause);
-  };
-  for_each_hit_column([&]<class T>(const char* name, std::vector<T> Events::* member, IfAbsent) {
-    if constexpr (std::is_floating_point_v<T>) {
-      const std::vector<T>& column = events.*member;
-      for (std::uint64_t i = first; i < last && !column.empty(); ++i) {
-        if (!std::isfinite(column[i])) reject(i, fmt::format("{} is {}, not a finite number", name, column[i]));
-      }
-    }
-  });
-  const bool has_sensors = !events.alpha.empty() || !events.sigma_u.empty() || !events.sigma_v.empty();
-  const auto planes = detector.chamber.exists() ? std::make_optional<PadPlanes>(detector.chamber) : std::nullopt;
-  for (std::uint64_t i = first; i < last; ++i) {
-    if (i > first && events.hit_id[i] <= events.hit_id[i - 1]) {
-      reject(i, fmt::format("follows hit_id {}, but IDs must rise strictly within an event", events.hit_id[i - 1]));
-    }
-    if (events.frame[i] >= info.frame_count) {
-      reject(i, fmt::format("frame is {}, but the event has {}", events.frame[i], counted(info.frame_count, "frame")));
-    }
-    if (planes) {
-      if (const std::string fault = fault_of_cluster(events, i, detector.chamber, *planes); !fault.empty())
-        reject(i, fault);
-      continue;
-    }
-    if (events.layer[i] >= detector.layers.size()) {
-      reject(i, fmt::format("layer is {}, but the detector has layers 0 to {}", events.layer[i],
-                            detector.layers.size() - 1));
-    }
-    if (!events.width.empty() && !(events.width[i] >= 0 && events.width[i] <= kMaxLength)) {
-      reject(i, fmt::format("width is {}, outside its range of 0 to {}", events.width[i], kMaxLength));
-    }
-    const Layer& layer = detector.layers[events.layer[i]];
-    if (!lies_in(layer, events.x[i], events.y[i], events.z[i])) {
-      reject(i, fmt::format(
-                    "r = {:g} mm, z = {:g} mm lies outside layer {}, which spans r = {} to {} mm and z = {} to {} mm",
-                    std::hypot(events.x[i], events.y[i]), events.z[i], events.layer[i], layer.min_radius,
-                    layer.max_radius, layer.z - layer.half_length, layer.z + layer.half_length));
-    }
-    if (has_sensors) {
-      if (const std::string fault = fault_of_sensor(events, i, layer); !fault.empty()) reject(i, fault);
-    }
+std::string describe_position(const HitColumns& hits, std::size_t i, const Detector& detector) {
+  const float z = hits.z != nullptr ? hits.z[i] : 0;
+  if (detector.chamber.exists()) {
+    const PadPlanes::Local local = PadPlanes(detector.chamber).local(hits.sector[i], hits.x[i], hits.y[i]);
+    return fmt::format(
+        "local x = {:g} mm, y = {:g} mm, z = {:g} mm lies outside row {} of sector {}, which is at x = {} mm", local.x,
+        local.y, z, hits.layer[i], hits.sector[i], detector.chamber.rows[hits.layer[i]].x);
   }
+  const Layer& layer = detector.layers[hits.layer[i]];
+  return fmt::format("r = {:g} mm, z = {:g} mm lies outside layer {}, which spans r = {} to {} mm and z = {} to {} mm",
+                     std::hypot(hits.x[i], hits.y[i]), z, hits.layer[i], layer.min_radius, layer.max_radius,
+                     layer.z - layer.half_length, layer.z + layer.half_length);
 }
 
-void check_vertices_of_event(const Events& events, std::size_t event, const Detector& detector,
-                             std::string_view origin) {
-  const EventInfo& info = events.info[event];
-  for (const GivenVertex& vertex : events.vertices_of(event)) {
-    std::string fault = fault_of_vertex(vertex, detector);
-    if (vertex.frame >= info.frame_count)
-      fault = fmt::format("a vertex is in frame {} of {}", vertex.frame, info.frame_count);
-    if (!fault.empty()) refuse("{}: event {}: {}", origin, info.id, fault);
+std::string describe(HitFault fault, const BatchView& event, std::size_t i, const Detector& detector) {
+  const HitColumns& hits = event.hits;
+  const Chamber& chamber = detector.chamber;
+  switch (fault) {
+    case HitFault::kFrame:
+      return fmt::format("frame is {}, but the event has {}", hits.frame[i],
+                         counted(event.info[0].frame_count, "frame"));
+    case HitFault::kSector:
+      return fmt::format("sector is {}, but the chamber has sectors 0 to {}", hits.sector[i], 2 * chamber.sectors - 1);
+    case HitFault::kLayer:
+      return chamber.exists()
+                 ? fmt::format("layer is {}, but the chamber has rows 0 to {}", hits.layer[i], chamber.rows.size() - 1)
+                 : fmt::format("layer is {}, but the detector has layers 0 to {}", hits.layer[i],
+                               detector.layers.size() - 1);
+    case HitFault::kTime:
+      return fmt::format("time is {}, more than {:g} ns from the event's start", hits.time[i], kMaxClusterTime);
+    case HitFault::kWidth:
+      return fmt::format("width is {}, outside its range of 0 to {}", hits.width[i], kMaxLength);
+    case HitFault::kPosition:
+      return describe_position(hits, i, detector);
+    case HitFault::kSensor:
+      return describe_sensor(hits, i, false);
+    case HitFault::kNone:
+    case HitFault::kNotFinite:
+      break;
   }
+  std::string text;
+  for_each_column(
+      [&](const char* name, const auto* column) {
+        if (!text.empty() || column == nullptr || std::isfinite(column[i])) return;
+        text = fmt::format("{} is {}, not a finite number", name, column[i]);
+      },
+      hits);
+  return text;
+}
+
+std::string fault_of_info(const EventInfo& event) {
+  const std::array<std::tuple<const char*, double, double, double>, 4> ranges{
+      {{"field", event.field, -kMaxField, kMaxField},
+       {"beam_x", event.beam_x, -kMaxBeamOffset, kMaxBeamOffset},
+       {"beam_y", event.beam_y, -kMaxBeamOffset, kMaxBeamOffset},
+       {"frame_count", event.frame_count, 1, kMaxFrames}}};
+  for (const auto& [name, value, low, high] : ranges) {
+    if (!(value >= low && value <= high))
+      return fmt::format("{} is {}, outside its range of {} to {}", name, value, low, high);
+  }
+  return {};
 }
 
 }  // namespace
 
-std::string fault_of_sensor(const Events& events, std::uint64_t hit, const Layer& layer) {
-  constexpr double kLeastCosine = 0.2;  // of a sensor's tilt; a track cannot be fitted on a plane that it runs along
-  constexpr float kMostAlpha = 6.3F;    // a turn, however it is rounded
-  for (const auto& [name, column] : {std::pair("sigma_u", &events.sigma_u), std::pair("sigma_v", &events.sigma_v)}) {
-    const float sigma = column->empty() ? 0 : (*column)[hit];
-    if (sigma == 0 || (sigma >= kLeastSigma && sigma <= kMostSigma)) continue;
-    return fmt::format("{} is {} mm, but must be {} to {}, or 0 for the layer's", name, sigma, kLeastSigma, kMostSigma);
+std::optional<BadHit> find_bad_hit(const BatchView& event, const HitLimits& limits, const Detector& detector) {
+  const HitColumns hits = event.hits;
+  const Index frames = event.info[0].frame_count;
+  for (std::size_t i = 0, count = event.hit_count(); i < count; ++i) {
+    const HitFault fault = limits.fault_of(hits, i, frames);
+    if (fault != HitFault::kNone) return BadHit{i, describe(fault, event, i, detector)};
   }
-  if (events.alpha.empty() || layer.is_disc()) return {};
-  const double alpha = events.alpha[hit], phi = std::atan2(events.y[hit], events.x[hit]);
-  if (std::abs(alpha) <= kMostAlpha && std::abs(std::cos(alpha - phi)) >= kLeastCosine) return {};
-  return fmt::format(
-      "alpha is {:g}, but must be the azimuth of the sensor's normal in radians, which is near {:.2f} here", alpha,
-      phi);
+  return std::nullopt;
+}
+
+std::string fault_of_event(const EventInfo& info, std::span<const GivenVertex> vertices, const Detector& detector) {
+  std::string fault = fault_of_info(info);
+  for (const GivenVertex& vertex : vertices) {
+    if (!fault.empty()) break;
+    fault = vertex.frame >= info.frame_count
+                ? fmt::format("a vertex is in frame {} of {}", vertex.frame, info.frame_count)
+                : fault_of_vertex(vertex, detector);
+  }
+  return fault;
+}
+
+std::string fault_of_sensor(const Events& events, std::uint64_t hit, const Layer& layer) {
+  return describe_sensor(view_of(events).hits, hit, layer.is_disc());
 }
 
 std::string fault_of_vertex(const GivenVertex& vertex, const Detector& detector) {
@@ -136,24 +138,34 @@ std::string fault_of_vertex(const GivenVertex& vertex, const Detector& detector)
 void check_event_info(std::span<const EventInfo> info, std::string_view origin) {
   std::vector<std::int64_t> ids;
   for (const EventInfo& event : info) {
-    const auto check = [&](const char* name, double value, double low, double high) {
-      if (value >= low && value <= high) return;
-      refuse("{}: event {}: {} is {}, outside its range of {} to {}", origin, event.id, name, value, low, high);
-    };
-    check("field", event.field, -kMaxField, kMaxField);
-    check("beam_x", event.beam_x, -kMaxBeamOffset, kMaxBeamOffset);
-    check("beam_y", event.beam_y, -kMaxBeamOffset, kMaxBeamOffset);
-    check("frame_count", event.frame_count, 1, kMaxFrames);
+    if (const std::string fault = fault_of_info(event); !fault.empty())
+      refuse("{}: event {}: {}", origin, event.id, fault);
     ids.push_back(event.id);
   }
   if (const auto* id = find_repeated(ids)) refuse("{}: two events have the ID {}", origin, *id);
 }
 
+void check_hit_order(std::span<const std::uint64_t> ids, std::int64_t event, std::string_view origin) {
+  unsigned falls = 0;  // this loop never stops early, so that the compiler can use vector instructions
+  for (std::size_t i = 1; i < ids.size(); ++i) falls |= unsigned{ids[i] <= ids[i - 1]};
+  if (falls == 0) return;
+  const auto before = std::ranges::adjacent_find(ids, std::greater_equal());
+  refuse("{}: event {}, hit_id {}: follows hit_id {}, but IDs must rise strictly within an event", origin, event,
+         before[1], before[0]);
+}
+
 void check_hits(const Events& events, const Detector& detector, std::string_view origin) {
-  const HitScreen screen(detector);
+  const HitLimitTables tables(detector);
+  const BatchView all = view_of(events);
   for (std::size_t e = 0; e < events.size(); ++e) {
-    if (!screen.passes(events, e)) check_hits_of_event(events, e, detector, origin);
-    check_vertices_of_event(events, e, detector, origin);
+    const std::int64_t id = events.info[e].id;
+    const auto hit_ids = Batch{events, e, e + 1}.slice(events.hit_id);
+    check_hit_order(hit_ids, id, origin);
+    if (const auto bad = find_bad_hit(all.part(e, e + 1), tables.on_host(), detector)) {
+      refuse("{}: event {}, hit_id {}: {}", origin, id, hit_ids[bad->position], bad->cause);
+    }
+    const std::string fault = fault_of_event(events.info[e], events.vertices_of(e), detector);
+    if (!fault.empty()) refuse("{}: event {}: {}", origin, id, fault);
   }
 }
 

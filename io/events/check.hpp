@@ -2,33 +2,41 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "io/events/columns.hpp"
 #include "io/truth.hpp"
-#include "shared/event/events.hpp"
-#include "shared/geometry/detector.hpp"
+#include "shared/event/hit_check.hpp"
 
 namespace twintrack::io {
 
 /// Whether a position lies in a layer's volume. False for a NaN. Along z it allows for smearing, and for real staves
 /// being a little longer than their sensors.
 inline bool lies_in(const Layer& layer, double x, double y, double z) {
-  constexpr double kRounding = 1e-3;  // [mm]
   const double radius = std::sqrt(x * x + y * y);
-  return radius >= layer.min_radius - kRounding && radius <= layer.max_radius + kRounding &&
+  return radius >= layer.min_radius - Layer::kRounding && radius <= layer.max_radius + Layer::kRounding &&
          std::abs(z - layer.z) <= layer.z_reach();
 }
 
+struct BadHit {
+  std::size_t position;  ///< among its event's hits
+  std::string cause;
+};
+/// The first of a batch of one event, which lies on the host.
+std::optional<BadHit> find_bad_hit(const BatchView& event, const HitLimits& limits, const Detector& detector);
+
 /// Each is empty if all is in order. The hit must lie in its layer.
 std::string fault_of_sensor(const Events& events, std::uint64_t hit, const Layer& layer);
+std::string fault_of_event(const EventInfo& info, std::span<const GivenVertex> vertices, const Detector& detector);
 std::string fault_of_vertex(const GivenVertex& vertex, const Detector& detector);
 
 /// Each throws InputError with `origin`, the event, the hit or particle, and the cause. The columns' sizes must
 /// already agree with the offsets.
 void check_event_info(std::span<const EventInfo> info, std::string_view origin);
+void check_hit_order(std::span<const std::uint64_t> ids, std::int64_t event, std::string_view origin);
 void check_hits(const Events& events, const Detector& detector, std::string_view origin);
 void check_particles(const Events& events, const Truth& truth, std::string_view origin);
 

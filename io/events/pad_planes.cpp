@@ -21,7 +21,7 @@ bool PadPlanes::holds(std::uint16_t sector, std::uint16_t row, double x, double 
   const double row_x = chamber_.rows[row].x;
   return std::abs(at.x - row_x) <= chamber_.max_off_plane &&
          std::abs(at.y) <= row_x * edge_slope_ + chamber_.max_off_plane &&
-         std::abs(z) <= kLongestZ * chamber_.drift_length;
+         std::abs(z) <= Chamber::kLongestZ * chamber_.drift_length;
 }
 
 std::uint16_t PadPlanes::sector_at(double x, double y, double z) const {

@@ -4,19 +4,14 @@
 #include <cstdint>
 #include <vector>
 
+#include "shared/event/events.hpp"
 #include "shared/geometry/chamber.hpp"
 
 namespace twintrack::io {
 
-/// Largest size of a cluster's time. Up to here a float resolves 8 ns, far less than a cluster's error [ns].
-inline constexpr float kMaxClusterTime = 1e8F;
-
 /// Lengths are in mm.
 class PadPlanes {
  public:
-  /// In drift lengths, which allows for errors of the drift velocity.
-  static constexpr double kLongestZ = 1.1;
-
   explicit PadPlanes(const Chamber& chamber);
 
   struct Local {

@@ -1,7 +1,5 @@
 #include "io/events/reader.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
 
 #include "io/base/messages.hpp"
@@ -80,15 +78,6 @@ Description read_description(const hdf5::InputFile& file) {
   return description;
 }
 
-void count_frames(Events& events) {
-  for (std::size_t e = 0; e < events.size(); ++e) {
-    std::uint32_t last = 0;
-    for (const std::uint32_t frame : Batch{events, e, e + 1}.slice(events.frame)) last = std::max(last, frame);
-    for (const GivenVertex& vertex : events.vertices_of(e)) last = std::max(last, vertex.frame);
-    events.info[e].frame_count = std::min(last, kMaxFrames - 1) + 1;
-  }
-}
-
 }  // namespace
 
 EventsReader::EventsReader(const std::string& path)
@@ -160,62 +149,51 @@ void EventsReader::read_event(std::size_t position, Events& events, Truth* truth
   read_until(position + 1, events, truth);
 }
 
-std::vector<std::uint64_t> EventsReader::check_every_event() {
-  constexpr std::uint64_t kPartHits = 1U << 18U;  // stays in the caches between reading, checking and hashing
-  next_ = 0;
-  checksum_ = 0;
-  std::vector<std::uint64_t> checksums{0};
-  for (Events events; !at_end();) {
-    read(events, nullptr, kPartHits);
-    checksums.insert(checksums.end(), part_checksums_.begin(), part_checksums_.end());
-  }
-  return checksums;
+std::optional<hdf5::Dataset> EventsReader::open_hit_column(const char* name) const {
+  const std::string dataset = fmt::format("hits/{}", name);
+  return file_.has(dataset) ? std::optional(file_.open(dataset, Unwritten::kZeros)) : std::nullopt;
 }
 
-void EventsReader::read_again(const CheckedPart& part, Events& events) {
-  if (part.last <= event_count()) {
-    next_ = part.first;
-    checksum_ = part.checksum_before;
-    read_unchecked(part.last, events);
-    add_to_checksum(events);
-    next_ = part.last;
-    if (checksum_ == part.checksum_after) return;
-  }
-  refuse("{}: has changed since it was checked, or differs from node to node", file_.path());
-}
-
-void EventsReader::read_unchecked(std::size_t last, Events& events) const {
-  events.info.assign(info_.data() + next_, info_.data() + last);
-  slice_offsets(hit_offsets_, next_, last, events.offsets);
-  for_each_hit_column([&](const char* name, auto member, IfAbsent if_absent) {
-    const std::string dataset = fmt::format("hits/{}", name);
-    if (file_.has(dataset)) {
-      file_.open(dataset, Unwritten::kZeros).read(hit_offsets_[next_], events.hit_count(), events.*member);
-    } else {
-      (events.*member).assign(if_absent == IfAbsent::kLeaveEmpty ? 0 : events.hit_count(), 0);
-    }
-  });
-  read_vertices(events);
-  if (!file_.has("events/frame_count")) count_frames(events);
-}
-
-void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
-  read_unchecked(last, events);
-  check_hits(events, description_.detector, file_.path());
-  if (truth != nullptr) read_truth(events, *truth);
-  add_to_checksum(events);
-  next_ = last;
-}
-
-void EventsReader::read_vertices(Events& events) const {
-  events.vertices.clear();
-  if (vertex_offsets_.empty()) return;
-  const std::uint64_t* const offsets = vertex_offsets_.data() + next_;
+Events EventsReader::read_headers(std::size_t first, std::size_t last) const {
+  Events events;
+  events.info.assign(info_.data() + first, info_.data() + last);
+  slice_offsets(hit_offsets_, first, last, events.offsets);
+  if (vertex_offsets_.empty()) return events;
+  const std::uint64_t* const offsets = vertex_offsets_.data() + first;
   std::vector<GivenVertex> rows(offsets[events.size()] - offsets[0]);
+  const hdf5::LibraryLock lock;
   for_each_vertex_column(member_filler(file_, "vertices", offsets[0], rows));
   for (std::size_t e = 0; e < events.size(); ++e) {
     events.vertices.emplace_back(rows.data() + (offsets[e] - offsets[0]), rows.data() + (offsets[e + 1] - offsets[0]));
   }
+  return events;
+}
+
+void EventsReader::count_frames(Events& events, const std::uint32_t* frames) const {
+  if (file_.has("events/frame_count")) return;
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    std::uint32_t last = 0;
+    for (std::uint64_t i = events.offsets[e]; frames != nullptr && i < events.offsets[e + 1]; ++i)
+      last = std::max(last, frames[i]);
+    for (const GivenVertex& vertex : events.vertices_of(e)) last = std::max(last, vertex.frame);
+    events.info[e].frame_count = std::min(last, kMaxFrames - 1) + 1;
+  }
+}
+
+void EventsReader::read_until(std::size_t last, Events& events, Truth* truth) {
+  events = read_headers(next_, last);
+  for_each_hit_column([&](const char* name, auto member, IfAbsent if_absent) {
+    if (const auto dataset = open_hit_column(name)) {
+      dataset->read(hit_offsets_[next_], events.hit_count(), events.*member);
+    } else if (if_absent != IfAbsent::kLeaveEmpty) {
+      (events.*member).resize(events.hit_count());
+    }
+  });
+  count_frames(events, events.frame.data());
+  check_hits(events, description_.detector, file_.path());
+  if (truth != nullptr) read_truth(events, *truth);
+  checksum_.add(events);
+  next_ = last;
 }
 
 void EventsReader::read_truth(const Events& events, Truth& truth) const {
@@ -229,25 +207,11 @@ void EventsReader::read_truth(const Events& events, Truth& truth) const {
   check_particles(events, truth, file_.path());
 }
 
-void EventsReader::add_to_checksum(const Events& events) {
-  const auto add = [this](const void* data, std::size_t bytes) {
-    checksum_ = XXH3_64bits_withSeed(data, bytes, checksum_);
-  };
-  part_checksums_.clear();
-  for (std::size_t e = 0; e < events.size(); ++e) {
-    const EventInfo& info = events.info[e];
-    for_each_event_column([&](const char*, auto member, IfAbsent) { add(&(info.*member), sizeof(info.*member)); });
-    if (const auto vertices = events.vertices_of(e); !vertices.empty()) add(vertices.data(), vertices.size_bytes());
-    const Batch event{events, e, e + 1};
-    for_each_hit_column([&](const char*, auto member, IfAbsent) {
-      if (event.hit_count() == 0 || (events.*member).empty()) return;
-      const auto values = event.slice(events.*member);
-      add(values.data(), values.size_bytes());
-    });
-    part_checksums_.push_back(checksum_);
-  }
+RunningChecksum checksum_of_file(const std::string& path) {
+  constexpr std::uint64_t kHitsAtOnce = 1U << 18U;
+  EventsReader reader(path);
+  for (Events events; !reader.at_end();) reader.read(events, nullptr, kHitsAtOnce);
+  return reader.checksum();
 }
-
-std::string EventsReader::checksum() const { return fmt::format("xxh3:{:016x}", checksum_); }
 
 }  // namespace twintrack::io

@@ -6,22 +6,18 @@
 #include <string>
 
 #include "io/config/description.hpp"
+#include "io/events/checksum.hpp"
 #include "io/events/columns.hpp"
 #include "io/hdf5/input.hpp"
 
 namespace twintrack::io {
-
-/// The events first, ..., last - 1, and the running checksum on either side of them.
-struct CheckedPart {
-  std::uint64_t first = 0, last = 0;
-  std::uint64_t checksum_before = 0, checksum_after = 0;
-};
 
 class EventsReader {
  public:
   /// Checks the format, the description, every shape and the offsets. Values are checked as they are read.
   explicit EventsReader(const std::string& path);
 
+  const std::string& path() const { return file_.path(); }
   const Description& description() const { return description_; }
   TruthContents truth_contents() const { return contents_; }
   std::size_t event_count() const { return info_.size(); }
@@ -40,23 +36,23 @@ class EventsReader {
   /// As `read`, for the one event at `position`. The checksum means nothing afterwards.
   void read_event(std::size_t position, Events& events, Truth* truth = nullptr);
 
-  /// Checks the values of every event, without the truth, and leaves the reader at its end. Entry e of the result is
-  /// the running checksum of the first e events.
-  std::vector<std::uint64_t> check_every_event();
-  /// Overwrites `events` with a part that was checked before, by any process. Refuses it if it is not the same now.
-  void read_again(const CheckedPart& part, Events& events);
-  const std::vector<std::uint64_t>& hit_offsets() const { return hit_offsets_; }
-
   /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
-  std::string checksum() const;
+  const RunningChecksum& checksum() const { return checksum_; }
+
+  // The rest serves a caller that reads the hits itself, and checks no value. Any thread may call it.
+  const std::vector<EventInfo>& info() const { return info_; }
+  const std::vector<std::uint64_t>& hit_offsets() const { return hit_offsets_; }
+  /// Nothing if the file lacks it.
+  std::optional<hdf5::Dataset> open_hit_column(const char* name) const;
+  /// The events first, ..., last - 1 without their hits' columns.
+  Events read_headers(std::size_t first, std::size_t last) const;
+  /// Sets their frame counts from their hits' frames, which may be null, and vertices, unless the file gives them.
+  void count_frames(Events& events, const std::uint32_t* frames) const;
 
  private:
   void check_layout() const;
-  void read_unchecked(std::size_t last, Events& events) const;
   void read_until(std::size_t last, Events& events, Truth* truth);
-  void read_vertices(Events& events) const;
   void read_truth(const Events& events, Truth& truth) const;
-  void add_to_checksum(const Events& events);
 
   hdf5::InputFile file_;
   Description description_;
@@ -66,8 +62,10 @@ class EventsReader {
   std::vector<std::uint64_t> hit_offsets_;
   std::vector<std::uint64_t> particle_offsets_;
   std::size_t next_ = 0;
-  std::uint64_t checksum_ = 0;
-  std::vector<std::uint64_t> part_checksums_;  ///< the running checksum after each event of the last part
+  RunningChecksum checksum_;
 };
+
+/// Reads and checks every event.
+RunningChecksum checksum_of_file(const std::string& path);
 
 }  // namespace twintrack::io

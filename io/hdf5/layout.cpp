@@ -6,7 +6,7 @@
 
 namespace twintrack::io {
 
-void write_format(hdf5::OutputFile& file, const Format& format) {
+void write_format(hdf5::WritableFile& file, const Format& format) {
   file.set_text(".", "format", std::string(format.name));
   file.set_number(".", "format_version", format.version);
 }

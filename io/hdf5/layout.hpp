@@ -21,7 +21,7 @@ inline constexpr Format kTracksFormat{"twintrack-tracks", 1};
 /// Most events in one file, whose offsets are held in memory.
 inline constexpr std::uint64_t kMaxEventsPerFile = 1U << 26U;
 
-void write_format(hdf5::OutputFile& file, const Format& format);
+void write_format(hdf5::WritableFile& file, const Format& format);
 /// Refuses a file that is not ours, or newer than this build.
 Format read_format(const hdf5::InputFile& file);
 void require_format(const hdf5::InputFile& file, const Format& format);

@@ -18,22 +18,21 @@ Handle without_timestamps(hid_t property_class) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path) : pending_(path) {
+WritableFile::WritableFile(const std::string& path, std::string name, const Handle& access) : name_(std::move(name)) {
   const LibraryLock lock;
-  const Handle access = file_access();
   H5Pset_cache(*access, 0, 0, 0, 1);                                         // whole chunks need no cache
   checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));  // its metadata have checksums
   const Handle creation = without_timestamps(H5P_FILE_CREATE);
-  file_ = Handle(checked(H5Fcreate(pending_.temporary_path().c_str(), H5F_ACC_TRUNC, *creation, *access)));
+  file_ = Handle(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation, *access)));
 }
 
-std::int64_t OutputFile::checked(std::int64_t status) const {
-  if (status < 0) refuse("{}: cannot write: {}", pending_.path(), last_error());
+std::int64_t WritableFile::checked(std::int64_t status) const {
+  if (status < 0) refuse("{}: cannot write: {}", name_, last_error());
   return status;
 }
 
-void OutputFile::append(const std::string& dataset, NumberType type, std::size_t width,
-                        std::span<const std::byte> rows) {
+void WritableFile::append(const std::string& dataset, NumberType type, std::size_t width,
+                          std::span<const std::byte> rows) {
   Growing& growing = datasets_.try_emplace(dataset, Growing{type, width}).first->second;
   if (growing.type != type || growing.width != width) throw std::logic_error(dataset + " changed its type or width");
   const std::size_t row_bytes = width * type.bytes;
@@ -46,7 +45,23 @@ void OutputFile::append(const std::string& dataset, NumberType type, std::size_t
   }
 }
 
-void OutputFile::flush(const std::string& name, Growing& dataset, bool last) {
+Handle WritableFile::create(const std::string& dataset, NumberType type, std::size_t width, std::uint64_t rows,
+                            std::uint64_t chunk_rows, bool is_final) {
+  const LibraryLock lock;
+  if (const std::size_t slash = dataset.rfind('/'); slash != std::string::npos) make_groups(dataset.substr(0, slash));
+  const int rank = width > 1 ? 2 : 1;
+  const std::array<hsize_t, 2> shape{rows, width}, chunk{chunk_rows, width}, unlimited{H5S_UNLIMITED, width};
+  const Handle space(H5Screate_simple(rank, shape.data(), is_final || rows == 0 ? nullptr : unlimited.data()));
+  const Handle creation = without_timestamps(H5P_DATASET_CREATE);
+  if (rows > 0) {
+    checked(H5Pset_chunk(*creation, rank, chunk.data()));
+    checked(H5Pset_fletcher32(*creation));
+  }
+  return Handle(
+      checked(H5Dcreate2(*file_, dataset.c_str(), native_type(type), *space, H5P_DEFAULT, *creation, H5P_DEFAULT)));
+}
+
+void WritableFile::flush(const std::string& name, Growing& dataset, bool last) {
   const LibraryLock lock;
   const hsize_t rows = dataset.waiting.size() / (dataset.width * dataset.type.bytes);
   const std::array<hsize_t, 2> shape{dataset.rows_written + rows, dataset.width};
@@ -54,27 +69,17 @@ void OutputFile::flush(const std::string& name, Growing& dataset, bool last) {
   if (dataset.handle.valid()) {
     checked(H5Dset_extent(*dataset.handle, shape.data()));
   } else {
-    if (const std::size_t slash = name.rfind('/'); slash != std::string::npos) make_groups(name.substr(0, slash));
-    const int rank = dataset.width > 1 ? 2 : 1;
-    const std::array<hsize_t, 2> unlimited{H5S_UNLIMITED, dataset.width};
-    const Handle space(H5Screate_simple(rank, shape.data(), last ? nullptr : unlimited.data()));
-    const Handle creation = without_timestamps(H5P_DATASET_CREATE);
-    if (rows > 0) {
-      checked(H5Pset_chunk(*creation, rank, shape.data()));
-      checked(H5Pset_fletcher32(*creation));
-    }
-    dataset.handle =
-        Handle(checked(H5Dcreate2(*file_, name.c_str(), type, *space, H5P_DEFAULT, *creation, H5P_DEFAULT)));
+    dataset.handle = create(name, dataset.type, dataset.width, rows, rows, last);
   }
   if (rows == 0) return;
   const auto [in_memory, in_file] = select_rows(dataset.handle, dataset.rows_written, rows);
   checked(H5Dwrite(*dataset.handle, type, *in_memory, *in_file, H5P_DEFAULT, dataset.waiting.data()));
   dataset.rows_written += rows;
-  pending_.note_written(dataset.waiting.size());
+  note_written(dataset.waiting.size());
   dataset.waiting.clear();
 }
 
-void OutputFile::make_groups(const std::string& group) {
+void WritableFile::make_groups(const std::string& group) {
   if (group == ".") return;
   if (const std::size_t slash = group.rfind('/'); slash != std::string::npos) make_groups(group.substr(0, slash));
   if (checked(H5Lexists(*file_, group.c_str(), H5P_DEFAULT)) > 0) return;
@@ -82,8 +87,8 @@ void OutputFile::make_groups(const std::string& group) {
   checked(H5Gclose(checked(H5Gcreate2(*file_, group.c_str(), H5P_DEFAULT, *creation, H5P_DEFAULT))));
 }
 
-void OutputFile::set_attribute(const std::string& group, const std::string& name, std::int64_t type,
-                               const void* value) {
+void WritableFile::set_attribute(const std::string& group, const std::string& name, std::int64_t type,
+                                 const void* value) {
   const LibraryLock lock;
   make_groups(group);
   const Handle space(H5Screate(H5S_SCALAR));
@@ -92,7 +97,7 @@ void OutputFile::set_attribute(const std::string& group, const std::string& name
   checked(H5Awrite(*attribute, type, value));
 }
 
-void OutputFile::set_text(const std::string& group, const std::string& name, const std::string& value) {
+void WritableFile::set_text(const std::string& group, const std::string& name, const std::string& value) {
   const LibraryLock lock;
   const Handle type(H5Tcopy(H5T_C_S1));
   H5Tset_size(*type, H5T_VARIABLE);
@@ -101,16 +106,13 @@ void OutputFile::set_text(const std::string& group, const std::string& name, con
   set_attribute(group, name, *type, static_cast<const void*>(&text));
 }
 
-void OutputFile::commit() {
-  {
-    const LibraryLock lock;
-    for (auto& [name, dataset] : datasets_) {
-      flush(name, dataset, true);
-      checked(H5Dclose(dataset.handle.release()));
-    }
-    checked(H5Fclose(file_.release()));
+void WritableFile::close() {
+  const LibraryLock lock;
+  for (auto& [name, dataset] : datasets_) {
+    flush(name, dataset, true);
+    checked(H5Dclose(dataset.handle.release()));
   }
-  pending_.commit();
+  checked(H5Fclose(file_.release()));
 }
 
 }  // namespace twintrack::io::hdf5

@@ -14,10 +14,12 @@ namespace twintrack::io::hdf5 {
 
 inline constexpr std::size_t kChunkBytes = 1U << 18U;
 
-/// Names are as in InputFile, and groups are made as needed. Without `commit`, no file remains.
-class OutputFile {
+/// Names are as in InputFile, and groups are made as needed.
+class WritableFile {
  public:
-  explicit OutputFile(const std::string& path);
+  /// Creates the file at `path` with these access properties. `name` is for messages.
+  WritableFile(const std::string& path, std::string name, const Handle& access);
+  virtual ~WritableFile() = default;
 
   /// Adds rows of `width` values to a dataset, which has two dimensions if the width is above 1.
   void append(const std::string& dataset, NumberType type, std::size_t width, std::span<const std::byte> rows);
@@ -36,10 +38,17 @@ class OutputFile {
     set_attribute(group, name, native_type(NumberType::of<T>()), &value);
   }
 
-  void commit();
-  const PendingFile& pending() const { return pending_; }
+  /// A dataset whose chunks have checksums, for the caller to fill. One that `is_final` cannot grow, and must
+  /// fill a chunk.
+  Handle create(const std::string& dataset, NumberType type, std::size_t width, std::uint64_t rows,
+                std::uint64_t chunk_rows, bool is_final);
+  void close();
+  /// Throws InputError if this is the status of a call that failed.
+  std::int64_t checked(std::int64_t status) const;
 
  private:
+  virtual void note_written(std::size_t /*bytes*/) {}
+
   /// A dataset, written a whole chunk at a time. One that never fills a chunk gets a single chunk of its exact size.
   struct Growing {
     NumberType type;
@@ -52,11 +61,25 @@ class OutputFile {
   void flush(const std::string& name, Growing& dataset, bool last);
   void make_groups(const std::string& group);
   void set_attribute(const std::string& group, const std::string& name, std::int64_t type, const void* value);
-  std::int64_t checked(std::int64_t status) const;
 
-  PendingFile pending_;
+  std::string name_;
   Handle file_;
   std::map<std::string, Growing> datasets_;
+};
+
+/// Without `commit`, no file remains.
+class OutputFile final : private PendingFile, public WritableFile {
+ public:
+  explicit OutputFile(const std::string& path)
+      : PendingFile(path), WritableFile(temporary_path(), path, file_access()) {}
+
+  void commit() {
+    close();
+    PendingFile::commit();
+  }
+
+ private:
+  void note_written(std::size_t bytes) override { PendingFile::note_written(bytes); }
 };
 
 }  // namespace twintrack::io::hdf5

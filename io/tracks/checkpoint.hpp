@@ -1,68 +1,80 @@
-// Keeps a run's finished batches beside its output, so that a later run can go on from them. An HDF5 file that was
-// never closed cannot serve for that. docs/clusters.md gives the layout.
+// A tracks file until it is finished, from which a later run can go on. docs/clusters.md gives the layout.
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "io/base/record_file.hpp"
-#include "io/tracks/batch_label.hpp"
+#include "io/tracks/writer.hpp"
 
 namespace twintrack::io {
 
-/// All that decides a run's bits.
+/// All that decides a run's bits, apart from the events.
 struct RunIdentity {
   std::string algorithms;  ///< changes with any release that changes a result
-  std::string input_checksum;
   std::string detector;
   std::string method;
   std::string settings;
   std::string stages;  ///< what is stored of each stage
+  bool lean = false;
 
   /// What differs in `other`, apart from the algorithms, such as "other settings"; empty if nothing does.
   std::string difference(const RunIdentity& other) const;
+  /// With a hash in place of each long text, as a checkpoint stores it.
+  RunIdentity shortened() const;
 };
 
 template <>
 struct Members<RunIdentity> {
   static void list(auto& archive, auto& run) {
-    archive(run.algorithms, run.input_checksum, run.detector, run.method, run.settings, run.stages);
+    archive(run.algorithms, run.detector, run.method, run.settings, run.stages, run.lean);
   }
+};
+
+/// It comes before the parts.
+struct CheckpointHead {
+  RunIdentity run;  ///< shortened
+  TracksSchema schema;
+
+  /// Nothing if the file has none, or a damaged one.
+  static std::optional<CheckpointHead> read(const RandomFile& file);
+  /// Empties the file first.
+  void write(const RandomFile& file) const;
+  /// Makes sure that a finished file is never taken for a checkpoint.
+  static void erase(const RandomFile& file);
+  /// With no part placed yet.
+  TracksLayout layout() const;
+};
+
+template <>
+struct Members<CheckpointHead> {
+  static void list(auto& archive, auto& head) { archive(head.run, head.schema); }
 };
 
 /// Beside the output, or beside the file that it links to.
 std::string checkpoint_path(const std::string& output);
 
-/// Call `replay` or `start`, and then `add`. The file stays unless it is new and holds no batch, or after `discard`.
-class Checkpoint {
+/// Opens or creates a checkpoint, and locks it. If it must be left alone, returns null and says why in `obstacle`.
+std::unique_ptr<RandomFile> open_checkpoint(const std::string& path, std::string& obstacle);
+
+/// A checkpoint of format version 1, which is a copy of each finished batch.
+class CheckpointV1 {
  public:
-  using Reader = std::function<void(const BatchLabel&, const Results&)>;
+  /// Nothing if the file is not one.
+  static std::optional<CheckpointV1> read(const RandomFile& file);
 
-  explicit Checkpoint(const std::string& output);
-  ~Checkpoint();
-  Checkpoint(const Checkpoint&) = delete;
-  Checkpoint& operator=(const Checkpoint&) = delete;
+  /// The next batch, with the message that says why it was not tracked, if so. False after the last whole one.
+  bool next(TracksPart& part, std::string& omission);
 
-  const std::string& path() const { return file_.path(); }
-  /// If this is not empty, nothing else may be called.
-  const std::string& obstacle() const { return file_.obstacle(); }
-
-  /// The run whose checkpoint was found, if any.
-  const std::optional<RunIdentity>& earlier_run() const { return earlier_run_; }
-  /// Hands over the earlier run's batches, and goes on after them.
-  void replay(const Reader& reader);
-  /// Forgets any earlier run.
-  void start(const RunIdentity& run);
-  void add(const BatchLabel& label, const Results& results);
-  /// Lets the file go with this object.
-  void discard() { worth_keeping_ = false; }
+  RunIdentity run;             ///< shortened
+  std::string input_checksum;  ///< of all events, in the chained form
 
  private:
-  RecordFile file_;
-  Bytes record_;
-  std::optional<RunIdentity> earlier_run_;
-  bool worth_keeping_ = false;
+  explicit CheckpointV1(const RandomFile& file) : file_(&file) {}
+  std::optional<Bytes> next_record();
+
+  const RandomFile* file_;
+  std::uint64_t position_ = 0;
 };
 
 }  // namespace twintrack::io

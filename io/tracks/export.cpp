@@ -27,7 +27,7 @@ using FurtherColumns = std::vector<const Column*>;
 FurtherColumns further_columns(const Table& table, std::span<const ColumnSpec> usual) {
   FurtherColumns further;
   for (const Column& column : table.columns) {
-    const auto is_it = [&](const ColumnSpec& field) { return field.name == column.name; };
+    const auto is_it = [&](const ColumnSpec& spec) { return spec.name == column.name; };
     if (column.width == 1 && std::none_of(usual.begin(), usual.end(), is_it)) further.push_back(&column);
   }
   return further;
@@ -64,9 +64,12 @@ void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
   const Table& tracks = part.results["tracks"];
   const Column& first_hit = tracks["first_hit"];
   const Column& hit_count = tracks["hit_count"];
-  const auto hit_ids = std::span(part.hit_ids).subspan(part.results["track_hits"].offsets[event]);
+  const Table& hits = part.results["track_hits"];
+  const std::vector<std::uint32_t>& hit_index = hits["hit_index"].words;
   for (std::size_t row = tracks.offsets[event]; row < tracks.offsets[event + 1]; ++row) {
-    for (const std::uint64_t id : hit_ids.subspan(first_hit.words[row], hit_count.words[row])) {
+    const std::size_t first = hits.offsets[event] + first_hit.words[row];
+    for (std::size_t i = first; i < first + hit_count.words[row]; ++i) {
+      const std::uint64_t id = part.hit_ids.empty() ? hit_index[i] : part.hit_ids[i];
       add_text(text, "{},{},{}\n", part.event_ids[event], row - tracks.offsets[event], id);
     }
   }
@@ -121,7 +124,10 @@ void export_csv(const TracksReader& reader, const ExportPaths& paths,
                 const std::function<void(std::size_t)>& count_events) {
   const Results layout = reader.read(0, 0).results;
   std::list<ExportedTable> tables;
-  if (!paths.hits.empty()) tables.emplace_back(paths.hits, "event,track_id,hit_id\n", add_hits);
+  if (!paths.hits.empty()) {
+    tables.emplace_back(paths.hits, reader.is_lean() ? "event,track_id,hit_index\n" : "event,track_id,hit_id\n",
+                        add_hits);
+  }
   if (!paths.tracks.empty()) {
     tables.emplace_back(
         paths.tracks,

@@ -53,6 +53,7 @@ std::string describe_incompleteness(const hdf5::InputFile& tracks_file) {
 TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(path) {
   require_format(file_, kTracksFormat);
   method_ = file_.text(".", "method").value_or("");
+  is_lean_ = file_.number(".", "lean") == 1.0;
   event_ids_ = read_event_ids(file_.open("events/id"));
   require_columns(file_, "tracks", kRequiredTrackColumns);
   require_columns(file_, "track_hits", TrackHitRow::columns());
@@ -71,7 +72,7 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
                                ColumnSpec::real("time_max")});
     if (offsets_["tpc_tracks"] != offsets_["tracks"]) refuse("{}: /tpc_tracks must have a row for each track", path);
   }
-  file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");
+  if (!is_lean()) file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");
 }
 
 std::size_t TracksReader::end_of_part(std::size_t first) const {
@@ -83,7 +84,7 @@ TracksPart TracksReader::read(std::size_t first, std::size_t last) const {
   part.event_ids.assign(event_ids_.data() + first, event_ids_.data() + last);
   for (const auto& table : offsets_) part.results.tables.push_back(read_table(table.first, first, last));
   const auto& offsets = offsets_.at("track_hits");
-  file_.open("track_hits/hit_id").read(offsets[first], offsets[last] - offsets[first], part.hit_ids);
+  if (!is_lean()) file_.open("track_hits/hit_id").read(offsets[first], offsets[last] - offsets[first], part.hit_ids);
   check_hit_ranges(part);
   return part;
 }

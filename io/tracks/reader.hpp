@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "io/hdf5/input.hpp"
+#include "io/tracks/part.hpp"
 #include "shared/event/column_spec.hpp"
-#include "shared/event/results.hpp"
 
 namespace twintrack::io {
 
@@ -18,13 +18,6 @@ inline constexpr std::array kUsualVertexColumns{ColumnSpec::real("x"),
                                                 ColumnSpec::real("covariance", 6),
                                                 ColumnSpec::index("contributors"),
                                                 ColumnSpec::index("frame")};
-
-/// Consecutive events of a tracks file. Every track's hits lie within its event's rows of "track_hits".
-struct TracksPart {
-  std::vector<std::int64_t> event_ids;
-  Results results;
-  std::vector<std::uint64_t> hit_ids;  ///< the user's ID for each row of "track_hits"
-};
 
 /// Empty for a complete file; otherwise "PATH is incomplete: " and the events that it lacks.
 std::string describe_incompleteness(const hdf5::InputFile& tracks_file);
@@ -38,6 +31,8 @@ class TracksReader {
   const std::string& method() const { return method_; }
   const std::vector<std::int64_t>& event_ids() const { return event_ids_; }
   bool has_table(const std::string& name) const { return offsets_.contains(name); }
+  /// A lean file names hits only by their positions in their events.
+  bool is_lean() const { return is_lean_; }
   std::string incompleteness() const { return describe_incompleteness(file_); }
   /// Empty if the file does not say.
   std::string provenance(const std::string& name) const { return file_.text("provenance", name).value_or(""); }
@@ -53,6 +48,7 @@ class TracksReader {
 
   hdf5::InputFile file_;
   std::string method_;
+  bool is_lean_ = false;
   std::vector<std::int64_t> event_ids_;
   std::map<std::string, std::vector<std::uint64_t>> offsets_;  ///< by table
 };

@@ -1,34 +1,64 @@
-// Writes a tracks file batch by batch, whatever tables the method gives. docs/formats.md gives the layout.
+// Writes a tracks file part by part, from any number of threads and processes. docs/formats.md gives the layout.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "io/hdf5/output.hpp"
-#include "io/tracks/batch_label.hpp"
+#include "io/hdf5/chunk_layout.hpp"
+#include "io/tracks/part.hpp"
 
 namespace twintrack::io {
 
 /// How a file was made, as named texts. It is never compared.
 using Provenance = std::map<std::string, std::string>;
 
-/// Without `commit`, no file remains.
-class TracksWriter {
+/// A part with its place in the file.
+class PlacedPart {
  public:
-  TracksWriter(const std::string& path, std::string_view method);
-
-  /// Call it at least once, if only for a batch without events. An omission marks the file incomplete.
-  void append(const BatchLabel& label, const Results& results);
-  void commit(const Provenance& provenance);
-  const PendingFile& pending() const { return file_.pending(); }
+  /// Writes each value once, to its final place, and then a record of the part. Parts may be written in any order.
+  void write(const RandomFile& file, const PartValues& values) const;
+  const PartShape& shape() const { return shape_; }
 
  private:
-  void append_table(const Table& table);
+  friend class TracksLayout;
 
-  hdf5::OutputFile file_;
-  std::map<std::string, std::uint64_t> rows_;  ///< written so far, by table
+  PartShape shape_;
+  bool is_first_ = false;
+  std::uint64_t record_address_ = 0;
+  std::vector<std::uint64_t> rows_before_;  ///< of each table
+  std::vector<std::size_t> column_counts_;  ///< likewise
+  std::vector<hdf5::Stretch> stretches_;    ///< of each dataset
+};
+
+/// Every process that writes has one, and gives it the shapes of all parts in their order.
+class TracksLayout {
+ public:
+  /// The parts start at `address`.
+  TracksLayout(TracksSchema schema, std::uint64_t address);
+
+  PlacedPart place(const PartShape& shape);
+  /// Places the next part as the file's record has it. Nothing if that is absent or, with `verify`, if any value is.
+  std::optional<PartShape> recover(const RandomFile& file, bool verify);
+  /// After `recover` for every part, which must be at least one, makes the file a tracks file.
+  void finish(const RandomFile& file, std::string_view method, const Provenance& provenance) const;
+
+  std::uint64_t events() const { return events_; }
+  std::uint64_t rows_of(std::string_view table) const;
+  /// Of the bytes in use.
+  std::uint64_t end() const { return end_; }
+
+ private:
+  PlacedPart plan(const PartShape& shape) const;
+  void take(const PlacedPart& part, std::span<const hdf5::StretchSums> sums);
+
+  TracksSchema schema_;
+  /// The events' IDs; each table's offsets and columns; and the hits' IDs if there are any.
+  std::vector<hdf5::ChunkedDataset> datasets_;
+  std::vector<std::uint64_t> table_rows_;
   std::vector<std::int64_t> missing_;
+  std::uint64_t parts_ = 0, events_ = 0, end_;
 };
 
 }  // namespace twintrack::io

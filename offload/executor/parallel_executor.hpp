@@ -8,6 +8,8 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <exception>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -15,7 +17,7 @@
 
 #include "offload/executor/primitive_steps.hpp"
 #include "offload/executor/size_history.hpp"
-#include "reference_cpu/executor/executor_base.hpp"
+#include "reference_cpu/serial_executor.hpp"
 #include "shared/core/basic_kernels.hpp"
 #include "shared/core/errors.hpp"
 
@@ -24,65 +26,96 @@ namespace twintrack {
 /// Counts stay on the device, and lists get the room that earlier batches needed. If one outgrows it, the remaining
 /// launches do nothing, and the batch runs again with each size read back first.
 ///
-/// A Device has `Atomics`; the BlockSources `memory()`, `unified()` and `staging()`, the last with a mirror at
-/// `device_address`; `wait`; `run_on_host`; and `to_device`, `to_host`, `launch`, `scan` and `radix_pass` or `sort`,
-/// which run in the order given.
+/// A Device has `Atomics`; the BlockSources `memory()` and `unified()`; `open_staging(mirrored)`; `run_on_host`; and
+/// `launch`, `scan` and `radix_pass` or `sort`, which join the work of its `chain()`. That has the calls of Chain.
 template <class Device>
 class ParallelExecutor : public ExecutorBase {
  public:
   using Atomics = typename Device::Atomics;
 
   ParallelExecutor(Device& device, MemoryBudget& budget, const StreamOptions& options = {})
-      : ExecutorBase(options.device_stages ? device.unified() : device.memory(),
-                     options.device_stages ? MemoryKind::kUnified : MemoryKind::kDevice, budget, options,
-                     [&device] { device.wait(); }),
+      : ExecutorBase(
+            options.device_stages ? device.unified() : device.memory(),
+            options.device_stages ? MemoryKind::kUnified : MemoryKind::kDevice, budget, options, [this] { wait(); },
+            open_pool(device, options)),
         device_(device),
-        mirrored_(!options.unified_memory && !options.device_stages && !options.gauge),
-        staging_source_(options.gauge ? *options.allocator
-                        : mirrored_   ? device.staging()
-                                      : device.unified(),
-                        mirrored_ ? MemoryKind::kStaging : MemoryKind::kUnified, options.log,
-                        [&device] { device.wait(); }),
+        mirrored_(staging_kind(options) == MemoryKind::kStaging),
+        staging_memory_(device.open_staging(mirrored_)),
+        staging_source_(*staging_memory_, staging_kind(options), options.log, [this] { wait(); }),
         staging_(staging_source_, budget) {}
+  ~ParallelExecutor() { release_memory(); }
 
   void stage(std::string_view name) {
     ExecutorBase::stage(name);
     const auto& chosen = options_.device_stages;
     const auto covers = [&](const std::string& choice) { return covers_stage(choice, name); };
-    on_host_ = options_.gauge || (chosen && std::none_of(chosen->begin(), chosen->end(), covers));
+    on_host_ = chosen && std::none_of(chosen->begin(), chosen->end(), covers);
     device_.run_on_host(on_host_);
   }
 
   template <class Pipeline>
-  void run(std::size_t size, Results& results, Pipeline pipeline) {
-    for (sizing_ = options_.gauge ? Sizing::kExact : Sizing::kPredicted;;) {
+  void run(std::size_t size, Output& output, Pipeline pipeline) {
+    for (sizing_ = Sizing::kPredicted;;) {
+      // Streams may share a thread, which handles one exception at a time. So no handler waits for the device.
+      std::exception_ptr failure;
+      Sizing next = sizing_;
       try {
-        begin_batch(size, results);
+        begin_batch(size, output);
         pipeline();
         return end_batch();
       } catch (const Overflow&) {
-        if (sizing_ != Sizing::kPredicted) throw std::logic_error("a scan's total exceeds the bound given for it");
-        sizing_ = Sizing::kMeasured;
+        failure = std::make_exception_ptr(std::logic_error("a scan's total exceeds the bound given for it"));
+        next = std::max(sizing_, Sizing::kMeasured);
       } catch (const OutOfMemory&) {
-        release_memory();
-        if (sizing_ == Sizing::kExact) throw;
-        sizing_ = Sizing::kExact;
+        failure = std::current_exception();
+        next = Sizing::kExact;
       } catch (...) {
-        device_.wait();
-        throw;
+        failure = std::current_exception();
       }
+      wait();
+      unsent_ = {};
+      if (next == Sizing::kExact) release_memory();
+      if (std::exchange(sizing_, next) == next) std::rethrow_exception(failure);
     }
   }
 
   template <class T>
   const T* upload(std::span<const T> values) {
-    T* const staged = reinterpret_cast<T*>(staging_.allocate(values.size_bytes()));
-    timed("copy to staging", [&] { std::copy(values.begin(), values.end(), staged); }, [] {});
-    transfer_up(staged, values.size_bytes());
-    return device_address(staged);
+    std::byte* const staged = stage_for_upload(values.size_bytes());
+    std::copy(values.begin(), values.end(), reinterpret_cast<T*>(staged));
+    return reinterpret_cast<const T*>(device_address(staged));
   }
 
-  void limit_work(const WorkLimit& limit, const Batch& batch) {
+  template <class Arrived>
+  HitColumns upload_hits(const BatchView& batch, Arrived arrived) {
+    // A long time frame comes in pieces, so that copying one to staging, sending the next and checking a third overlap.
+    constexpr Index kPieceHits = 1U << 22U;
+    const auto count = static_cast<Index>(batch.hit_count());
+    HitColumns staged = batch.hits, on_device = batch.hits;
+    const bool travels = batch.residence != Residence::kDevice && count > 0;
+    for_each_column(
+        [&]<class T>(const char*, const T*& in_staging, const T*& for_kernels) {
+          if (in_staging == nullptr || !travels) return;
+          if (batch.residence == Residence::kHost)
+            in_staging = reinterpret_cast<T*>(staging_.allocate(count * sizeof(T)));
+          for_kernels = reinterpret_cast<T*>(device_address(writable(in_staging)));
+        },
+        staged, on_device);
+    for (Range piece{0, 0}; piece.last < count;) {
+      piece = {piece.last, std::min(count, piece.last + kPieceHits)};
+      for_each_column(
+          [&]<class T>(const char*, const T* given, const T* in_staging) {
+            if (given == nullptr || !travels) return;
+            send(writable(in_staging + piece.first), piece.size() * sizeof(T),
+                 given == in_staging ? nullptr : given + piece.first);
+          },
+          batch.hits, staged);
+      arrived(on_device, piece);
+    }
+    return on_device;
+  }
+
+  void limit_work(const WorkLimit& limit, const BatchView& batch) {
     const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
     ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), device_counters_, item_limit_of(limit)};
   }
@@ -90,11 +123,48 @@ class ParallelExecutor : public ExecutorBase {
   template <class Produce, class Consume>
   void download(std::size_t words, Produce produce, Consume consume) {
     const Scratch scope(staging_);
-    auto* const staged = reinterpret_cast<std::uint32_t*>(staging_.allocate(words * sizeof(std::uint32_t)));
-    produce(device_address(staged));
-    transfer_down(staged, words * sizeof(std::uint32_t));
+    std::byte* const staged = staging_.allocate(words * sizeof(std::uint32_t));
+    produce(reinterpret_cast<std::uint32_t*>(device_address(staged)));
+    fetch(staged, words * sizeof(std::uint32_t));
     if (unchecked_) fetch_counters();
-    consume(std::span<const std::uint32_t>(staged, words));
+    wait();
+    consume(std::span(reinterpret_cast<const std::uint32_t*>(staged), words));
+  }
+
+  template <class Produce>
+  void add_table(std::string_view name, std::span<const ColumnSpec> columns, Index events, Index rows,
+                 Produce produce) {
+    const StagedTable& table = open_table(name, columns, events, rows);
+    if (options_.plain_pool) {
+      const std::size_t words =
+          StagedTable{{}, {columns.begin(), columns.end()}, events, rows}.start_of(columns.size());
+      return download(words, produce, [&](auto arrived) { std::memcpy(table.words(), arrived.data(), table.bytes()); });
+    }
+    produce(reinterpret_cast<std::uint32_t*>(table.on_device));
+    fetch(table.block.get(), output_->choice.on_device ? table.start_of(0) * sizeof(std::uint32_t) : table.bytes());
+  }
+
+  template <class Stages>
+  void on_host(Stages stages) {
+    HostMemory memory;
+    MemoryBudget unlimited;
+    reference::SerialExecutor serial(memory, unlimited, {.log = options_.log, .pool = pool()});
+    const std::size_t first_table = stored_tables();
+    std::exception_ptr failure;
+    swap_batch(serial);
+    device_.chain().then([&] {
+      try {
+        stages(serial);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    });
+    wait();
+    swap_batch(serial);
+    if (failure) std::rethrow_exception(failure);
+    for (const StagedTable& table : std::span(output_->tables).subspan(first_table)) {
+      if (output_->choice.on_device) send(table.block.get(), table.bytes());
+    }
   }
 
   Index* counter() {
@@ -225,59 +295,83 @@ class ParallelExecutor : public ExecutorBase {
   /// They start with the ledger's verdict, whose first word is also the overflow flag.
   static constexpr Index kCounters = 1024;
 
-  void begin_batch(std::size_t size, Results& results) {
-    device_.wait();
+  static MemoryKind staging_kind(const StreamOptions& options) {
+    return options.unified_memory || options.device_stages ? MemoryKind::kUnified : MemoryKind::kStaging;
+  }
+  static std::shared_ptr<StagingPool> open_pool(Device& device, const StreamOptions& options) {
+    if (options.plain_pool) return std::make_shared<StagingPool>(options.log);
+    const MemoryKind kind = staging_kind(options);
+    return std::make_shared<StagingPool>(device.open_staging(kind == MemoryKind::kStaging), kind, options.log);
+  }
+
+  void begin_batch(std::size_t size, Output& output) {
     arena_.reset();
     staging_.reset();
-    begin_results(results);
+    begin_output(output);
     history_.begin_batch(size);
     predictions_.clear();
     stage("upload");
-    host_counters_ = reinterpret_cast<Index*>(staging_.allocate(kCounters * sizeof(Index)));
-    device_counters_ = device_address(host_counters_);
+    host_counters_ = reinterpret_cast<Index*>(stage_for_upload(kCounters * sizeof(Index)));
+    device_counters_ = reinterpret_cast<Index*>(device_address(writable(host_counters_)));
     used_counters_ = Ledger::kVerdictWords;
     is_scan_total_.reset();
     unchecked_ = false;
     std::fill_n(host_counters_, kCounters, 0);
-    transfer_up(host_counters_, kCounters * sizeof(Index));
   }
 
   void end_batch() {
     if (unchecked_) fetch_counters();
-    device_.wait();
+    wait();
+    unsent_ = {};
     for (const Prediction& list : predictions_)
       history_.record(list.site, host_counters_[list.total - device_counters_]);
-    end_results();
-    recycle(arena_);
-    recycle(staging_);
+    log_stage();
+    arena_.reset();
+    staging_.reset();
   }
 
   void fetch_counters() {
-    transfer_down(host_counters_, used_counters_ * sizeof(Index));
+    fetch(writable(host_counters_), used_counters_ * sizeof(Index));
+    wait();
     unchecked_ = false;
     check_verdict(host_counters_, stages());
     if (host_counters_[Ledger::kHalt] != 0) throw Overflow{};
   }
 
-  template <class T>
-  T* device_address(T* staged) {
-    return mirrored_ ? device_.device_address(staged) : staged;
+  static std::byte* writable(const void* staged) { return static_cast<std::byte*>(const_cast<void*>(staged)); }
+  std::byte* device_address(std::byte* staged) const { return staging_memory_->device_address(staged); }
+  void wait() { device_.chain().wait(); }
+
+  /// Staging that the caller fills at once. Neighbours go to the device together, before the next work there.
+  std::byte* stage_for_upload(std::size_t bytes) {
+    const std::size_t size = Arena::padded_size(bytes);
+    std::byte* const staged = staging_.allocate(size);
+    const bool is_neighbour = staged == unsent_.data() + unsent_.size() && staging_.is_in_main_block(staged) &&
+                              staging_.is_in_main_block(unsent_.data());
+    if (!is_neighbour) flush();
+    unsent_ = {staged - unsent_.size(), staged + size};
+    return staged;
+  }
+  void flush() {
+    const std::span<std::byte> staged = std::exchange(unsent_, {});
+    if (!staged.empty()) send(staged.data(), staged.size());
   }
 
-  void transfer_up(void* staged, std::size_t bytes) {
-    transfer("upload", bytes, statistics_.bytes_uploaded,
-             [&] { device_.to_device(static_cast<std::byte*>(staged), bytes); });
+  /// `from`, if given, is first copied to `staged`.
+  void send(std::byte* staged, std::size_t bytes, const void* from = nullptr) {
+    if (mirrored_) {
+      transfer("upload", bytes, statistics_.bytes_uploaded, [&] { device_.chain().to_device(staged, bytes, from); });
+    } else if (from != nullptr) {
+      enqueue("copy to staging", 0, [&] { device_.chain().then([=] { std::memcpy(staged, from, bytes); }); });
+    }
   }
-
-  void transfer_down(void* staged, std::size_t bytes) {
-    transfer("download", bytes, statistics_.bytes_downloaded,
-             [&] { device_.to_host(static_cast<std::byte*>(staged), bytes); });
-    device_.wait();
+  void fetch(std::byte* staged, std::size_t bytes) {
+    if (bytes == 0 || !mirrored_) return;
+    transfer("download", bytes, statistics_.bytes_downloaded, [&] { device_.chain().to_host(staged, bytes); });
   }
-
   template <class Copy>
   void transfer(std::string_view action, std::size_t bytes, std::uint64_t& total, Copy copy) {
-    if (bytes == 0 || !mirrored_) return;
+    flush();
     total += bytes;
     const Stopwatch watch;
     enqueue(action, 0, copy);
@@ -286,9 +380,10 @@ class ParallelExecutor : public ExecutorBase {
 
   template <class Work>
   void enqueue(std::string_view name, unsigned launches, Work work) {
+    flush();
     statistics_.launches += launches;
     if (on_host_) statistics_.host_launches += launches;
-    timed(name, work, [&] { device_.wait(); });
+    timed(name, work, [&] { wait(); });
   }
 
   Extent extent(Count count) const { return {count, device_counters_}; }
@@ -296,8 +391,10 @@ class ParallelExecutor : public ExecutorBase {
   Device& device_;
   bool mirrored_;  ///< whether staged data must be copied to reach the device
   bool on_host_ = false;
+  std::unique_ptr<BlockSource> staging_memory_;
   MeteredSource staging_source_;
   Arena staging_;
+  std::span<std::byte> unsent_;
   SizeHistory history_;
   Sizing sizing_ = Sizing::kPredicted;
   std::vector<Prediction> predictions_;

@@ -7,7 +7,7 @@
 #include "offload/atomics.hpp"
 #include "offload/device_memory.hpp"
 #include "offload/executor/primitive_steps.hpp"
-#include "offload/llvm/chain.hpp"
+#include "offload/llvm/launch.hpp"
 #include "offload/llvm/team.hpp"
 
 namespace twintrack::offload {
@@ -48,17 +48,15 @@ class Device : public StreamMemory {
   Device(int number, bool is_gpu, int host_number)
       : StreamMemory(number), number_(number), host_number_(host_number), is_gpu_(is_gpu) {}
 
-  void to_device(std::byte* staged, std::size_t bytes) { chain_.to_device(staged, bytes); }
-  void to_host(std::byte* staged, std::size_t bytes) { chain_.to_host(staged, bytes); }
-  static void wait() { Chain::wait(); }
+  Chain& chain() { return chain_; }
   /// Sends the following launches to the host device, or back. Their data must be in unified or host memory.
-  void run_on_host(bool on_host);
+  void run_on_host(bool on_host) { on_host_ = on_host; }
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
     const ForEach<Kernel> body{extent, kernel};
-    if (!on_gpu_) return chain_.call(body);
-    chain_.launch<kItemsPerTeam>(extent.count.bound / kItemsPerTeam + 1, body);
+    if (!on_gpu()) return Launch::on_host_device(chain_, on_host_ ? host_number_ : number_, body);
+    Launch::on_gpu<kItemsPerTeam>(chain_, number_, extent.count.bound / kItemsPerTeam + 1, body);
   }
 
   void scan(const ScanStep& step);
@@ -67,12 +65,13 @@ class Device : public StreamMemory {
   void radix_pass(const RadixStep<Key>& step);
 
  private:
+  bool on_gpu() const { return is_gpu_ && !on_host_; }
   Index chunks_for(Index items) const;
 
   int number_;
   int host_number_;
   bool is_gpu_;
-  bool on_gpu_ = is_gpu_;  ///< where launches go now
+  bool on_host_ = false;
   Chain chain_{number_};
 };
 

@@ -20,7 +20,7 @@ std::mutex pinned_list;
 }  // namespace
 
 void prepare() {
-  // Each stream has a thread of its own to run its tasks. LLVM's helper threads would add 10 us to every launch, and
+  // The team of TaskLanes runs the tasks. LLVM's helper threads would add 10 us to every launch, and
   // crash when many streams' threads come and go.
   kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
 }

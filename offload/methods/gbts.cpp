@@ -2,4 +2,4 @@
 #include "reference_cpu/executor/method_definition.hpp"
 #include "shared/finding/gbts/pipeline.hpp"
 
-template void twintrack::run_method(offload::Executor&, const Job&, const gbts::Settings&, const Batch&);
+template void twintrack::run_method(offload::Executor&, const Job&, const gbts::Settings&, const BatchView&);

@@ -2,4 +2,4 @@
 #include "reference_cpu/executor/method_definition.hpp"
 #include "shared/finding/tpc/pipeline.hpp"
 
-template void twintrack::run_method(offload::Executor&, const Job&, const tpc::Settings&, const Batch&);
+template void twintrack::run_method(offload::Executor&, const Job&, const tpc::Settings&, const BatchView&);

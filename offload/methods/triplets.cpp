@@ -2,4 +2,4 @@
 #include "reference_cpu/executor/method_definition.hpp"
 #include "shared/finding/triplets/pipeline.hpp"
 
-template void twintrack::run_method(offload::Executor&, const Job&, const triplets::Settings&, const Batch&);
+template void twintrack::run_method(offload::Executor&, const Job&, const triplets::Settings&, const BatchView&);

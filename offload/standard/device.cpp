@@ -19,14 +19,9 @@ BlockSource& Device::unified() {
   return StreamMemory::unified();
 }
 
-void Device::to_device([[maybe_unused]] std::byte* staged, std::size_t bytes) const {
-  const int device = number_;
-#pragma omp target update to(staged[0 : bytes]) device(device)
-}
-
-void Device::to_host([[maybe_unused]] std::byte* staged, std::size_t bytes) const {
-  const int device = number_;
-#pragma omp target update from(staged[0 : bytes]) device(device)
+std::unique_ptr<BlockSource> Device::open_staging(bool mirrored) {
+  if (!mirrored) unified();
+  return StreamMemory::open_staging(mirrored);
 }
 
 Device::Grid Device::grid_for(Index items) const {
@@ -47,14 +42,14 @@ Index Device::chunks_for(Index items) const {
   return std::min(most_chunks(items), on_gpu() ? kMaxChunks : kHostChunks);
 }
 
-void Device::scan(const ScanStep& step) const { chunked_scan(*this, step, chunks_for(step.extent.count.bound)); }
+void Device::scan(const ScanStep& step) { chunked_scan(*this, step, chunks_for(step.extent.count.bound)); }
 
 template <class Key>
-void Device::radix_pass(const RadixStep<Key>& step) const {
+void Device::radix_pass(const RadixStep<Key>& step) {
   chunked_radix_pass(*this, step, chunks_for(step.extent.count.bound));
 }
 
-template void Device::radix_pass(const RadixStep<std::uint32_t>&) const;
-template void Device::radix_pass(const RadixStep<std::uint64_t>&) const;
+template void Device::radix_pass(const RadixStep<std::uint32_t>&);
+template void Device::radix_pass(const RadixStep<std::uint64_t>&);
 
 }  // namespace twintrack::offload

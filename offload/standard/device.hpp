@@ -5,13 +5,14 @@
 #include <type_traits>
 
 #include "offload/atomics.hpp"
+#include "offload/chain.hpp"
 #include "offload/device_memory.hpp"
 #include "offload/executor/primitive_steps.hpp"
 
 namespace twintrack::offload {
 
-/// Every launch and transfer has ended when its call returns, and only the streams' threads make them overlap. With
-/// `nowait`, a kernel's struct could be read after it has gone, and LLVM would need its helper threads switched off.
+/// A kernel is a task of the host that waits for its region. That task has a copy of the kernel's struct, whereas a
+/// `nowait` region could read the struct after it has gone.
 class Device : public StreamMemory {
  public:
   using Atomics = offload::Atomics;
@@ -20,33 +21,25 @@ class Device : public StreamMemory {
   Device(int number, bool is_gpu, int host_number)
       : StreamMemory(number), number_(number), host_number_(host_number), is_gpu_(is_gpu) {}
 
-  /// Throws DeviceError on a GPU.
+  /// Unified memory throws DeviceError on a GPU.
   BlockSource& unified();
+  std::unique_ptr<BlockSource> open_staging(bool mirrored);
 
-  void to_device(std::byte* staged, std::size_t bytes) const;
-  void to_host(std::byte* staged, std::size_t bytes) const;
-  static void wait() {}
+  Chain& chain() { return chain_; }
   /// Sends the following launches to the host device, or back. Their data must be in host memory.
   void run_on_host(bool on_host) { on_host_ = on_host; }
 
   template <class Kernel>
-  void launch(Extent extent, Kernel kernel) const {
+  void launch(const Extent& extent, const Kernel& kernel) {
     static_assert(std::is_trivially_copyable_v<Kernel>);
     const int device = on_host_ ? host_number_ : number_;
-    const Index bound = extent.count.bound;
-    const Grid grid = grid_for(bound);
-    const int teams = grid.teams, threads = grid.threads, portion = grid.portion;
-#pragma omp target teams distribute parallel for device(device) num_teams(teams) thread_limit(threads) \
-    schedule(static, portion) firstprivate(extent, kernel)
-    for (Index i = 0; i < bound; ++i) {
-      if (i < extent.size()) kernel(i);
-    }
+    chain_.then([device, grid = grid_for(extent.count.bound), extent, kernel] { run(device, grid, extent, kernel); });
   }
 
-  void scan(const ScanStep& step) const;
+  void scan(const ScanStep& step);
   /// For 32-bit and 64-bit keys.
   template <class Key>
-  void radix_pass(const RadixStep<Key>& step) const;
+  void radix_pass(const RadixStep<Key>& step);
 
  private:
   struct Grid {
@@ -54,6 +47,17 @@ class Device : public StreamMemory {
     int threads;  ///< at most, in each team
     int portion;  ///< consecutive items that one thread takes
   };
+
+  template <class Kernel>
+  static void run(int device, Grid grid, Extent extent, Kernel kernel) {
+    const Index bound = extent.count.bound;
+    const int teams = grid.teams, threads = grid.threads, portion = grid.portion;
+#pragma omp target teams distribute parallel for device(device) num_teams(teams) thread_limit(threads) \
+    schedule(static, portion) firstprivate(extent, kernel)
+    for (Index i = 0; i < bound; ++i) {
+      if (i < extent.size()) kernel(i);
+    }
+  }
 
   bool on_gpu() const { return is_gpu_ && !on_host_; }
   Grid grid_for(Index items) const;
@@ -63,6 +67,7 @@ class Device : public StreamMemory {
   int host_number_;
   bool is_gpu_;
   bool on_host_ = false;
+  Chain chain_{number_};
 };
 
 }  // namespace twintrack::offload

@@ -6,13 +6,10 @@
 #include "shared/core/errors.hpp"
 
 namespace twintrack {
-namespace {
 
-std::size_t padded_size(std::size_t bytes) {
+std::size_t Arena::padded_size(std::size_t bytes) {
   return std::max<std::size_t>((bytes + kBufferAlignment - 1) / kBufferAlignment, 1) * kBufferAlignment;
 }
-
-}  // namespace
 
 std::byte* Arena::allocate(std::size_t bytes) {
   const std::size_t size = padded_size(bytes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,10 +24,17 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena() { release(); }
 
+  /// What a buffer takes, so that the next one is aligned.
+  static std::size_t padded_size(std::size_t bytes);
   /// Uninitialised. Throws OutOfMemory if the budget or the source is exhausted.
   std::byte* allocate(std::size_t bytes);
   /// The rest of the main block, to fill before its size is known. An `allocate` that fits it starts there.
   std::span<std::byte> free_space();
+
+  /// Whether a buffer lies in the main block, where one transfer can take it with its neighbours.
+  bool is_in_main_block(const std::byte* buffer) const {
+    return !std::less{}(buffer, main_.data()) && std::less{}(buffer, main_.data() + main_.size());
+  }
 
   Mark mark() const { return {top_, spills_.size()}; }
   /// Frees all that was allocated since `mark`.

@@ -1,6 +1,10 @@
 #include "reference_cpu/executor/executor_base.hpp"
 
+#include <algorithm>
 #include <cctype>
+#include <utility>
+
+#include "shared/event/track_row.hpp"
 
 namespace twintrack {
 namespace {
@@ -27,10 +31,13 @@ std::string kernel_name(std::string_view signature) {
 }  // namespace
 
 ExecutorBase::ExecutorBase(BlockSource& source, MemoryKind kind, MemoryBudget& budget, const StreamOptions& options,
-                           const std::function<void()>& finish_work)
-    : options_(options),
+                           const std::function<void()>& finish_work, std::shared_ptr<StagingPool> pool)
+    : memory_(source),
+      options_(options),
       arena_source_(options.allocator != nullptr ? *options.allocator : source, kind, options.log, finish_work),
-      arena_(arena_source_, budget) {}
+      arena_(arena_source_, budget) {
+  if (!options_.pool) options_.pool = std::move(pool);
+}
 
 void ExecutorBase::stage(std::string_view name) {
   log_stage();
@@ -42,41 +49,29 @@ void ExecutorBase::log_stage() const {
   if (options_.log && !stages_.empty()) options_.log({"stage", current_stage(), arena_.used(), stage_watch_.seconds()});
 }
 
-void ExecutorBase::recycle(Arena& arena) const { return options_.gauge ? arena.release() : arena.reset(); }
-
-void ExecutorBase::begin_results(Results& results) {
+void ExecutorBase::begin_output(Output& output) {
   stages_.clear();
   ledger_ = {};
-  results_ = &results;
-  stored_tables_ = 0;
+  output_ = &output;
+  output.tables.clear();
 }
 
-void ExecutorBase::end_results() {
-  log_stage();
-  results_->tables.resize(stored_tables_);
+const StagedTable& ExecutorBase::open_table(std::string_view name, std::span<const ColumnSpec> columns, Index events,
+                                            Index rows) {
+  StagedTable table{std::string(name), {columns.begin(), columns.end()}, events, rows};
+  table.block = pool()->lend(table.bytes());
+  table.on_device = pool()->source().device_address(table.block.get());
+  if (output_->choice.lean && name == "tracks") table.columns.resize(count_lean_columns(columns));
+  return output_->tables.emplace_back(std::move(table));
 }
 
-void ExecutorBase::store_table(std::string_view name, std::span<const ColumnSpec> specs, std::size_t events,
-                               std::span<const std::uint32_t> words) {
-  const auto copy = [&] {
-    if (results_->tables.size() == stored_tables_) results_->tables.emplace_back();
-    Table& table = results_->tables[stored_tables_++];
-    const auto take = [&](std::vector<std::uint32_t>& target, std::size_t count) {
-      target.assign(words.data(), words.data() + count);
-      words = words.subspan(count);
-    };
-    table.name = name;
-    take(table.offsets, events + 1);
-    table.columns.resize(specs.size());
-    for (std::size_t i = 0; i < specs.size(); ++i) {
-      Column& column = table.columns[i];
-      column.name = specs[i].name;
-      column.type = specs[i].type;
-      column.width = specs[i].width;
-      take(column.words, table.rows() * column.width);
-    }
-  };
-  timed("copy to results", copy, [] {});
+void ExecutorBase::swap_batch(ExecutorBase& other) {
+  std::swap(output_, other.output_);
+  std::swap(stages_, other.stages_);
+  std::swap(stage_watch_, other.stage_watch_);
+  std::swap(statistics_, other.statistics_);
+  std::swap(profiling_, other.profiling_);
+  std::swap(checksums_only_, other.checksums_only_);
 }
 
 void ExecutorBase::book_time(std::string_view name, double seconds) {

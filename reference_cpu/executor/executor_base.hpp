@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "reference_cpu/executor/arena.hpp"
-#include "reference_cpu/executor/metered_source.hpp"
+#include "reference_cpu/executor/staging_pool.hpp"
 #include "reference_cpu/executor/stream.hpp"
 #include "reference_cpu/executor/work_accounts.hpp"
 #include "shared/core/stopwatch.hpp"
@@ -28,9 +28,9 @@ constexpr std::string_view signature_of() {
 
 class ExecutorBase {
  public:
-  /// `finish_work` waits for the device.
+  /// `finish_work` waits for the device. `pool` serves unless the options have one.
   ExecutorBase(BlockSource& source, MemoryKind kind, MemoryBudget& budget, const StreamOptions& options,
-               const std::function<void()>& finish_work);
+               const std::function<void()>& finish_work, std::shared_ptr<StagingPool> pool);
 
   /// Uninitialised device memory, which lasts until the enclosing `scratch` or the batch ends.
   template <class T>
@@ -50,10 +50,11 @@ class ExecutorBase {
     return ledger;
   }
 
-  /// Appends a table to the results. `words` holds the `events + 1` offsets and then each spec's column.
-  void store_table(std::string_view name, std::span<const ColumnSpec> specs, std::size_t events,
-                   std::span<const std::uint32_t> words);
-  std::size_t stored_tables() const { return stored_tables_; }
+  std::size_t stored_tables() const { return output_->tables.size(); }
+  const std::shared_ptr<StagingPool>& pool() const { return options_.pool; }
+  const BlockSource& memory() const { return memory_; }
+  /// Exchanges the current batch's output, stages and statistics with another executor, which then goes on with it.
+  void swap_batch(ExecutorBase& other);
 
   void set_profiling(bool on) { profiling_ = on; }
   /// Whether a stage's dump is a checksum for each event instead of its rows.
@@ -61,10 +62,10 @@ class ExecutorBase {
   void set_checksums_only(bool on) { checksums_only_ = on; }
 
  protected:
-  void begin_results(Results& results);
-  void end_results();
-  /// Frees an arena's buffers after a batch, and prepares it for the next.
-  void recycle(Arena& arena) const;
+  void begin_output(Output& output);
+  /// Appends a table whose block has room for all of `columns`, even if the output's choice leaves some out.
+  const StagedTable& open_table(std::string_view name, std::span<const ColumnSpec> columns, Index events, Index rows);
+  void log_stage() const;
   bool is_timing() const { return profiling_ || options_.log; }
 
   /// Runs `work`; while profiling or logging, also `wait`. A profile books the time under `name`.
@@ -77,22 +78,21 @@ class ExecutorBase {
     if (profiling_) book_time(name, watch.seconds());
   }
 
+  const BlockSource& memory_;
   StreamOptions options_;
   MeteredSource arena_source_;
   Arena arena_;
   Statistics statistics_;
   Ledger ledger_;  ///< of the current batch
+  Output* output_ = nullptr;
 
  private:
   void book_time(std::string_view name, double seconds);
-  void log_stage() const;
 
   std::vector<std::string> stages_;
   Stopwatch stage_watch_;
   bool profiling_ = false;
   bool checksums_only_ = false;
-  Results* results_ = nullptr;
-  std::size_t stored_tables_ = 0;
 };
 
 }  // namespace twintrack

@@ -9,21 +9,25 @@ namespace twintrack {
 
 /// Defined in reference_cpu/executor/method_definition.hpp, so that only the instantiating file compiles the kernels.
 template <class Executor, class Settings>
-void run_method(Executor& executor, const Job& job, const Settings& settings, const Batch& batch);
+void run_method(Executor& executor, const Job& job, const Settings& settings, const BatchView& batch);
 
 /// A stream that owns an executor and the resource (memory or device) on which that runs.
-template <class Executor, class Resource>
+template <KernelExecutor Executor, class Resource>
 class ExecutorStream final : public Stream {
  public:
   template <class... Arguments>
   ExecutorStream(MemoryBudget& budget, const StreamOptions& options, const Arguments&... arguments)
       : resource_(arguments...), executor_(resource_, budget, options) {}
 
-  void process(const Job& job, const Batch& batch, Results& results) override {
+  void process(const Job& job, const BatchView& batch, Output& output) override {
     executor_.set_checksums_only(job.checksums_only);
-    executor_.run(batch.hit_count(), results, [&] {
+    executor_.run(batch.hit_count(), output, [&] {
       std::visit([&](const auto& settings) { run_method(executor_, job, settings, batch); }, job.settings);
     });
+  }
+  std::shared_ptr<StagingPool> pool() const override { return executor_.pool(); }
+  void fetch(void* to, const void* on_device, std::size_t bytes) const override {
+    executor_.memory().fetch(to, on_device, bytes);
   }
   void release_memory() override { executor_.release_memory(); }
   void set_profiling(bool on) override { executor_.set_profiling(on); }

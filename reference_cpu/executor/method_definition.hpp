@@ -7,7 +7,7 @@ namespace twintrack {
 
 /// Each method has a `run_pipeline` in its own namespace.
 template <class Executor, class Settings>
-void run_method(Executor& executor, const Job& job, const Settings& settings, const Batch& batch) {
+void run_method(Executor& executor, const Job& job, const Settings& settings, const BatchView& batch) {
   run_pipeline(executor, job, settings, batch);
 }
 

@@ -26,6 +26,8 @@ void Statistics::merge(const Statistics& other) {
   launches += other.launches;
   host_launches += other.host_launches;
   allocations += other.allocations;
+  memory = {memory.host + other.memory.host, memory.device + other.memory.device,
+            memory.unified + other.memory.unified};
   for (const KernelTime& time : other.kernels) add_time(time);
 }
 

@@ -10,14 +10,16 @@
 #include <string_view>
 #include <vector>
 
-#include "shared/event/events.hpp"
-#include "shared/event/results.hpp"
+#include "reference_cpu/executor/lanes.hpp"
+#include "reference_cpu/executor/output.hpp"
+#include "shared/event/batch_view.hpp"
 #include "shared/finding/job.hpp"
 
 namespace twintrack {
 
 class BlockSource;
 class MemoryBudget;
+class StagingPool;
 
 enum class DeviceKind { kReference, kHost, kNvidia, kAmd, kOtherGpu };
 
@@ -26,6 +28,7 @@ struct DeviceInfo {
   std::string name;              ///< such as "NVIDIA H100 80GB HBM3" or "OpenMP host device"
   std::size_t memory_bytes = 0;  ///< 0 if unknown
   int gpu_number = -1;           ///< among the visible GPUs; -1 for other kinds
+  int openmp_number = -1;        ///< -1 for the reference
   std::string uuid{};            ///< tells an NVIDIA GPU from others, whatever its number in a process
 
   bool is_gpu() const { return kind != DeviceKind::kReference && kind != DeviceKind::kHost; }
@@ -56,7 +59,7 @@ struct Statistics {
   MemoryUse memory;
   std::vector<KernelTime> kernels;  ///< in order of first use; filled only while profiling
 
-  /// Adds the counters and times of another stream or run. Peaks stay as they are.
+  /// Adds the counters, times and memory of another stream.
   void merge(const Statistics& other);
   void add_time(const KernelTime& time);
 };
@@ -67,7 +70,7 @@ struct LogEntry {
   std::size_t bytes;         ///< for a stage, the working memory in use at its end
   double seconds;
 };
-/// Called from every stream's thread.
+/// Called from any thread, also from several at once.
 using LogSink = std::function<void(const LogEntry&)>;
 
 /// Where a stream keeps its data and runs its stages. None of this changes the output. The reference, which has no
@@ -83,8 +86,10 @@ struct StreamOptions {
   BlockSource* allocator = nullptr;
   /// Logging waits for each transfer and kernel in order to time it.
   LogSink log{};
-  /// Runs on the host, wholly in the allocator's memory and with the least of it, to measure what a batch needs.
-  bool gauge = false;
+  /// Keeps the pool in plain host memory. Hits and tables are then copied once more, through staging within the budget.
+  bool plain_pool = false;
+  /// That of another stream of the device with the same options; null for a new one.
+  std::shared_ptr<StagingPool> pool{};
 };
 
 /// Whether `name` in StreamOptions::device_stages covers `stage`.
@@ -95,8 +100,12 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Overwrites `results`, reusing its storage. Throws OutOfMemory if the batch does not fit, and TooMuchWork.
-  virtual void process(const Job& job, const Batch& batch, Results& results) = 0;
+  /// Overwrites the tables of `output`. Throws OutOfMemory if the batch does not fit, TooMuchWork and BadHits.
+  virtual void process(const Job& job, const BatchView& batch, Output& output) = 0;
+  /// Lends the tables, and is outside the budget.
+  virtual std::shared_ptr<StagingPool> pool() const = 0;
+  /// Copies device memory to the host.
+  virtual void fetch(void* to, const void* on_device, std::size_t bytes) const = 0;
   virtual void release_memory() = 0;
   /// Profiling waits for every kernel in order to time it, which slows the stream down.
   virtual void set_profiling(bool on) = 0;
@@ -113,6 +122,10 @@ class Backend {
   virtual const DeviceInfo& device() const = 0;
   /// The stream draws on `budget`, which must outlive it.
   virtual std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) = 0;
+  /// For `count` streams, which together may keep `cores` of the host busy.
+  virtual std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t /*cores*/) {
+    return open_thread_lanes(count);
+  }
 };
 
 }  // namespace twintrack

@@ -4,12 +4,11 @@
 
 namespace twintrack {
 
-std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const Batch& batch) {
+std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const BatchView& batch) {
   std::vector<WorkAccount> accounts;
   accounts.reserve(batch.size());
-  for (std::size_t e = batch.first; e < batch.last; ++e) {
-    const std::uint64_t hits = batch.events.offsets[e + 1] - batch.events.offsets[e];
-    accounts.push_back({0, limit.steps_per_hit * (hits + WorkLimit::kSpareHits)});
+  for (std::size_t e = 0; e < batch.size(); ++e) {
+    accounts.push_back({0, limit.steps_per_hit * (batch.hits_of(e) + WorkLimit::kSpareHits)});
   }
   return accounts;
 }
@@ -19,6 +18,7 @@ Steps item_limit_of(const WorkLimit& limit) {
 }
 
 void check_verdict(const Index* verdict, const std::vector<std::string>& stages) {
+  if (verdict[Ledger::kHalt] == Ledger::kBadHits) throw BadHits();
   if (verdict[Ledger::kHalt] < Ledger::kFirstStage) return;
   throw TooMuchWork(verdict[Ledger::kEvent], "its hits are too dense for these settings: stage " +
                                                  stages.at(verdict[Ledger::kHalt] - Ledger::kFirstStage) +

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "io/config/description.hpp"
-#include "shared/event/results.hpp"
-#include "twintrack/twintrack.hpp"
+#include "runtime/scheduling/tracked.hpp"
+#include "twintrack/columns.hpp"
 
 namespace twintrack::v1 {
 
@@ -23,6 +23,13 @@ struct Result::Impl {
   std::size_t event_in_batch = 0;
 };
 
+struct Tables::Impl {
+  Output output;
+  std::size_t device;
+  std::vector<Fault> faults{};
+  std::vector<ColumnInfo> columns{};
+};
+
 struct Access {
   using ResultData = Result::Impl;
 
@@ -31,6 +38,13 @@ struct Access {
   }
   static const io::Description& description(const Detector& detector) { return detector.impl_->description; }
   static Result result(ResultData data) { return Result(std::make_shared<const ResultData>(std::move(data))); }
+
+  static Tables tables(TrackedBatch tracked);
+  /// A copy that owns its values, of tables that are on the host.
+  static Results results(const Tables& tables) { return tables.impl_->output.results(); }
+  /// On backends that no option names.
+  static ColumnTracker tracker(const Detector& detector, const std::string& method, const ColumnOptions& options,
+                               std::vector<std::unique_ptr<twintrack::Backend>> backends);
 };
 
 }  // namespace twintrack::v1

@@ -15,26 +15,26 @@ static_assert(sizeof(1.0) == 8, "-fsingle-precision-constant breaks twintrack's 
 
 namespace twintrack::api {
 
-/// Rounds to nearest, keeps denormals and masks traps while it lives, as do the threads that start meanwhile. A
-/// program that is linked with -ffast-math flushes denormals to zero.
-class DefaultArithmetic {
+/// Sets floating-point modes while it lives, also for the threads that start meanwhile. The default ones round to
+/// nearest, keep denormals and mask traps. A program that is linked with -ffast-math flushes denormals to zero.
+class ScopedArithmetic {
  public:
-  DefaultArithmetic() {
-    std::fegetenv(&callers_);
-    std::fesetenv(FE_DFL_ENV);
+  explicit ScopedArithmetic(const std::fenv_t* modes = FE_DFL_ENV) {
+    std::fegetenv(&earlier_);
+    std::fesetenv(modes);
   }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&callers_); }
+  ScopedArithmetic(const ScopedArithmetic&) = delete;
+  ScopedArithmetic& operator=(const ScopedArithmetic&) = delete;
+  ~ScopedArithmetic() { std::fesetenv(&earlier_); }
 
  private:
-  std::fenv_t callers_{};
+  std::fenv_t earlier_{};
 };
 
 /// Runs the body of a public function.
 template <class Body>
 auto guarded(const Body& body) {
-  const DefaultArithmetic arithmetic;
+  const ScopedArithmetic arithmetic;
   try {
     return body();
   } catch (const InputError& error) {

@@ -7,13 +7,21 @@
 
 namespace twintrack::api {
 
-std::vector<std::unique_ptr<Backend>> open_backends(const v1::Options& options) {
+bool uses_offload(const v1::Options& options) {
   const bool names_device = options.device != "auto";
-  if (options.backend == v1::Backend::kReference) {
-    if (names_device) io::refuse("the device {} needs Backend::kOffload", io::quote(options.device));
-  } else if (options.backend == v1::Backend::kOffload || names_device || offload::is_built()) {
-    return offload::open_backends(options.device);
+  if (options.backend == v1::Backend::kAuto) return names_device || offload::is_built();
+  if (options.backend == v1::Backend::kReference && names_device) {
+    io::refuse("the device {} needs Backend::kOffload", io::quote(options.device));
   }
+  return options.backend == v1::Backend::kOffload;
+}
+
+std::vector<std::unique_ptr<Backend>> open_backends(const v1::ColumnOptions& options) {
+  if (options.process_on_node >= options.processes_on_node) {
+    io::refuse("ColumnOptions::process_on_node must be below processes_on_node");
+  }
+  if (uses_offload(options))
+    return offload::open_backends(options.device, {options.process_on_node, options.processes_on_node});
   std::vector<std::unique_ptr<Backend>> backends;
   backends.push_back(reference::open_backend());
   return backends;

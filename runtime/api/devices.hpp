@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "reference_cpu/executor/stream.hpp"
-#include "twintrack/twintrack.hpp"
+#include "twintrack/columns.hpp"
 
 namespace twintrack::api {
 
-std::vector<std::unique_ptr<Backend>> open_backends(const v1::Options& options);
+/// Throws InputError if they name a device for the reference.
+bool uses_offload(const v1::Options& options);
+std::vector<std::unique_ptr<Backend>> open_backends(const v1::ColumnOptions& options);
 
 v1::Device public_device(const DeviceInfo& device);
 

@@ -6,6 +6,7 @@
 #include "io/base/messages.hpp"
 #include "io/events/check.hpp"
 #include "io/events/pad_planes.hpp"
+#include "runtime/api/hits.hpp"
 
 namespace twintrack::api {
 namespace {
@@ -29,11 +30,6 @@ void for_each_column_pair(const Visit& visit) {
   visit("sigma_v", &v1::Event::sigma_v, &Events::sigma_v);
 }
 
-template <class To, class From>
-To converted_vertex(const From& vertex) {
-  return {vertex.x, vertex.y, vertex.z, vertex.sigma_x, vertex.sigma_y, vertex.sigma_z, vertex.frame};
-}
-
 /// Appends one event to a set.
 class EventAppender {
  public:
@@ -50,8 +46,7 @@ class EventAppender {
     copy_columns();
     check_columns_agree();
     locate_hits();
-    std::vector<GivenVertex>& vertices = events_.vertices.emplace_back();
-    for (const v1::GivenVertex& vertex : event_.vertices) vertices.push_back(converted_vertex<GivenVertex>(vertex));
+    events_.vertices.push_back(converted_vertices<GivenVertex>(event_.vertices));
     events_.info.push_back({id_, event_.field.value_or(detector_.field), event_.beam_x, event_.beam_y, frame_count()});
     events_.offsets.push_back(last_);
   }
@@ -183,9 +178,7 @@ v1::Event public_event(Events events) {
                   .frame_count = info.frame_count};
   for_each_column_pair(
       [&](std::string_view /*name*/, auto given, auto stored) { (event.*given).swap(events.*stored); });
-  for (const GivenVertex& vertex : events.vertices_of(0)) {
-    event.vertices.push_back(converted_vertex<v1::GivenVertex>(vertex));
-  }
+  event.vertices = converted_vertices<v1::GivenVertex>(events.vertices_of(0));
   return event;
 }
 

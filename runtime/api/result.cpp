@@ -83,12 +83,16 @@ const v1::Access::ResultData& tracked(const std::shared_ptr<const v1::Access::Re
 
 }  // namespace
 
-void append_results(const BatchOutput& output, std::vector<v1::Result>& results) {
-  const Batch& batch = output.batch;
-  const auto tables = std::make_shared<const Results>(output.results);
-  std::optional<v1::Omission> omission;
-  if (output.omission) omission = {output.omission->cause, output.omission->needs_bytes};
+void append_results(const Batch& batch, const v1::Tables& output, std::vector<v1::Result>& results) {
+  const auto tables = std::make_shared<const Results>(v1::Access::results(output));
+  auto fault = output.faults().begin();
   for (std::size_t e = 0; e < batch.size(); ++e) {
+    std::optional<v1::Omission> omission;
+    if (fault != output.faults().end() && fault->event == e) {
+      if (fault->kind == v1::Fault::Kind::kBadInput) throw InputError(fault->cause);
+      omission = {fault->cause, fault->needs_bytes};
+      ++fault;
+    }
     const auto hit_ids = Batch{batch.events, batch.first + e, batch.first + e + 1}.slice(batch.events.hit_id);
     results.push_back(v1::Access::result(
         {batch.info()[e].id, omission, tracks_of(*tables, e, hit_ids), vertices_of(*tables, e), tables, e}));

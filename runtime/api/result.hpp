@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "runtime/scheduling/tracker.hpp"
-#include "twintrack/twintrack.hpp"
+#include "shared/event/events.hpp"
+#include "twintrack/columns.hpp"
 
 namespace twintrack::api {
 
-/// Appends one for each event of the batch.
-void append_results(const BatchOutput& output, std::vector<v1::Result>& results);
+/// Appends one for each event of the batch. Throws InputError if the method refused one as bad input.
+void append_results(const Batch& batch, const v1::Tables& output, std::vector<v1::Result>& results);
 
 }  // namespace twintrack::api

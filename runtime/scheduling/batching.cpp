@@ -1,41 +1,51 @@
 #include "runtime/scheduling/batching.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <thread>
 
 namespace twintrack {
 
-BatchingDefaults batching_for(const DeviceInfo& device, std::size_t cores) {
-  // A GPU's streams spend most of their time copying to and from pinned memory, each on a core of its own.
-  if (device.is_gpu()) return {std::clamp<std::size_t>(cores * 3 / 4, 2, 12), 250'000, 2'000'000};
+Batching batching_for(const DeviceInfo& device, std::size_t cores) {
+  // A GPU needs many streams to hide its launches. Their threads mostly wait, so two can share a core.
+  if (device.is_gpu()) return {std::clamp<std::size_t>(2 * cores, 4, 12), 250'000, 2'000'000};
   // The reference is fastest while its working set stays in the caches.
-  return device.kind == DeviceKind::kHost ? BatchingDefaults{2, 100'000, 500'000} : BatchingDefaults{1, 20'000, 40'000};
+  return device.kind == DeviceKind::kHost ? Batching{2, 100'000, 500'000} : Batching{1, 20'000, 40'000};
 }
 
-std::vector<Batch> cut_into_batches(const Events& events, std::size_t batch_events, const BatchingDefaults& sizes) {
+std::vector<std::size_t> cut_into_batches(const BatchView& events, const Batching& sizes) {
   // Frames count too, as each has tables even when it is empty.
   const auto work_of = [&](std::size_t e) {
-    return events.offsets[e + 1] - events.offsets[e] + events.info[e].frame_count;
+    return events.hits_of(e) + std::min(events.info[e].frame_count, kMaxFrames);
   };
   std::size_t total = 0;
   for (std::size_t e = 0; e < events.size(); ++e) total += work_of(e);
   const std::size_t rounds = total / (sizes.streams * sizes.max_hits) + 1;
   const std::size_t share = std::max(total / (rounds * sizes.streams), sizes.min_hits);
 
-  std::vector<Batch> batches;
-  std::size_t first = 0;
+  std::vector<std::size_t> cuts{0};
   std::size_t done = 0;
   for (std::size_t e = 0; e + 1 < events.size(); ++e) {
     // Cut at the event boundary nearest to each multiple of the share.
     const std::size_t middle = done + work_of(e) / 2;
     done += work_of(e);
     const bool cut =
-        batch_events != 0 ? e + 1 - first == batch_events : middle / share != (done + work_of(e + 1) / 2) / share;
-    if (!cut) continue;
-    batches.push_back({events, first, e + 1});
-    first = e + 1;
+        sizes.events != 0 ? e + 1 - cuts.back() == sizes.events : middle / share != (done + work_of(e + 1) / 2) / share;
+    if (cut) cuts.push_back(e + 1);
   }
-  batches.push_back({events, first, events.size()});
-  return batches;
+  cuts.push_back(events.size());
+  return cuts;
+}
+
+std::vector<std::uint32_t> allowed_cores() {
+  cpu_set_t allowed;
+  const bool known = sched_getaffinity(0, sizeof(allowed), &allowed) == 0;
+  std::vector<std::uint32_t> cores;
+  for (std::uint32_t core = 0; core < (known ? CPU_SETSIZE : std::thread::hardware_concurrency()); ++core) {
+    if (!known || CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
 }
 
 }  // namespace twintrack

@@ -2,24 +2,29 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "reference_cpu/executor/stream.hpp"
-#include "shared/event/events.hpp"
 
 namespace twintrack {
 
-struct BatchingDefaults {
+struct Batching {
   std::size_t streams;
   std::size_t min_hits;  ///< below this, a batch's launches cost more than a further stream gains
   std::size_t max_hits;
+  std::size_t events = 0;  ///< in every batch, whatever their hits; 0 to go by the hits
 };
 
-/// For a device that has `cores` of the host to itself.
-BatchingDefaults batching_for(const DeviceInfo& device, std::size_t cores);
+/// The defaults for a device that has `cores` of the host to itself.
+Batching batching_for(const DeviceInfo& device, std::size_t cores);
 
-/// Batches of `batch_events` events or, for 0, of similar work and in a number that keeps the streams evenly busy.
-/// Always at least one.
-std::vector<Batch> cut_into_batches(const Events& events, std::size_t batch_events, const BatchingDefaults& sizes);
+/// The first event of each batch, and then the end. The batches are of similar work, and in a number that keeps the
+/// streams evenly busy. There is always at least one. Of `events`, it reads only the info and the offsets.
+std::vector<std::size_t> cut_into_batches(const BatchView& events, const Batching& sizes);
+
+/// The cores on which this process may run. A batch system or a launcher may confine it to some.
+std::vector<std::uint32_t> allowed_cores();
 
 }  // namespace twintrack

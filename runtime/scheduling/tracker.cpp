@@ -3,54 +3,14 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <exception>
 #include <mutex>
-#include <shared_mutex>
-#include <thread>
 #include <utility>
 
-#include "reference_cpu/executor/memory.hpp"
-#include "runtime/scheduling/batching.hpp"
-#include "runtime/scheduling/worker_pool.hpp"
+#include "runtime/scheduling/salvage.hpp"
 #include "shared/core/errors.hpp"
 
 namespace twintrack {
 namespace {
-
-/// Lets batches hand over their results in order, and stops them all after a failure.
-class Turns {
- public:
-  struct Stopped : std::exception {};
-
-  /// Waits until all events before `batch` are handed over, and calls `hand_over`.
-  template <class HandOver>
-  void take(const Batch& batch, HandOver hand_over) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return failure_ || next_event_ == batch.first; });
-    if (failure_) throw Stopped{};
-    lock.unlock();
-    hand_over();
-    lock.lock();
-    next_event_ = batch.last;
-    changed_.notify_all();
-  }
-
-  void fail(const std::exception_ptr& failure) {
-    const std::scoped_lock lock(mutex_);
-    if (!failure_) failure_ = failure;
-    changed_.notify_all();
-  }
-
-  void rethrow_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::size_t next_event_ = 0;
-  std::exception_ptr failure_;
-};
 
 using Backends = std::vector<std::unique_ptr<Backend>>;
 
@@ -58,14 +18,6 @@ Backends only(std::unique_ptr<Backend> backend) {
   Backends backends;
   backends.push_back(std::move(backend));
   return backends;
-}
-
-BatchingDefaults chosen_batching(const Backends& backends, const RunOptions& options) {
-  const std::size_t cores = options.cores != 0 ? options.cores : std::thread::hardware_concurrency();
-  BatchingDefaults batching = batching_for(backends.at(0)->device(), cores / backends.size());
-  if (options.streams != 0) batching.streams = options.streams;
-  batching.streams *= backends.size();
-  return batching;
 }
 
 std::size_t chosen_memory_limit(const DeviceInfo& device, const Backends& all, const RunOptions& options) {
@@ -76,183 +28,197 @@ std::size_t chosen_memory_limit(const DeviceInfo& device, const Backends& all, c
   return device.memory_bytes / 10 * 9 / (sharers * options.trackers_on_device);
 }
 
+/// Throws InputError unless each name covers a stage of the method.
+void check_device_stages(Backend& backend, const Job& job, const StreamOptions& options) {
+  if (!options.device_stages) return;
+  if (options.allocator != nullptr) throw InputError("hybrid running needs unified memory, so it takes no allocator");
+  MemoryBudget unlimited;
+  Output output;
+  const std::unique_ptr<Stream> stream = backend.open_stream(unlimited, {});
+  stream->process(job, {}, output);
+  const std::vector<std::string>& stages = stream->stages();
+  for (const std::string& name : *options.device_stages) {
+    if (std::ranges::any_of(stages, [&](const std::string& stage) { return covers_stage(name, stage); })) continue;
+    std::string message = "this method has no stage '" + name + "'; its stages are";
+    for (const std::string& stage : stages) message.append(" ").append(stage);
+    throw InputError(message);
+  }
+}
+
 }  // namespace
 
 class Tracker::Scheduler {
  public:
-  Scheduler(Job job, Backends backends, const RunOptions& options)
-      : job_(std::move(job)),
-        backends_(std::move(backends)),
-        batch_events_(options.batch_events),
-        gauge_memory_(options.gauge_memory),
-        batching_(chosen_batching(backends_, options)),
-        workers_(batching_.streams) {
-    std::visit([&](const auto& settings) { settings.check(job_.detector); }, job_.settings);
-    for (const std::unique_ptr<Backend>& backend : backends_)
-      budgets_.emplace_back(chosen_memory_limit(backend->device(), backends_, options));
-    for (std::size_t i = 0; i < batching_.streams; ++i) {
-      const std::size_t device = i % backends_.size();
-      lanes_.push_back({device, backends_[device]->open_stream(budgets_[device], options.stream), {}});
+  Scheduler(Job own_job, Backends own_backends, const RunOptions& options)
+      : job(std::move(own_job)), backends(std::move(own_backends)) {
+    std::visit([&](const auto& settings) { settings.check(job.detector); }, job.settings);
+    const std::size_t cores = options.cores != 0 ? options.cores : allowed_cores().size();
+    batching = batching_for(backends.at(0)->device(), cores / backends.size());
+    batching.events = options.batch_events;
+    batching.streams = (options.streams != 0 ? options.streams : batching.streams) * backends.size();
+    for (const std::unique_ptr<Backend>& backend : backends)
+      budgets_.emplace_back(chosen_memory_limit(backend->device(), backends, options));
+    for (std::size_t i = 0; i < batching.streams; ++i) {
+      const std::size_t device = i % backends.size();
+      StreamOptions shared = options.stream;
+      if (i != device) shared.pool = lanes_[device].own->pool();
+      lanes_.emplace_back(*this, i, device, backends[device]->open_stream(budgets_[device], shared));
     }
-    check_hybrid(options.stream);
+    // Kernels must not share the caller's OpenMP threads, with their floating-point modes.
+    std::async(std::launch::async, check_device_stages, std::ref(*backends.front()), std::cref(job),
+               std::cref(options.stream))
+        .get();
+    runner_ = backends.front()->open_lanes(lanes_.size(), cores);
+    runner_->start([this](std::size_t lane) { serve(lanes_[lane]); });
   }
 
-  void run(const Events& events, const Sink& sink) {
-    const std::vector<Batch> batches = cut_into_batches(events, batch_events_, batching_);
-    const std::size_t lanes = profiling_ ? 1 : std::min(lanes_.size(), batches.size());
-    Turns turns;
-    // Results leave in order, so a fixed rotation loses nothing, and each stream sees the same batches in a repeat.
-    workers_.run(lanes, [&](std::size_t lane) {
-      try {
-        for (std::size_t i = lane; i < batches.size(); i += lanes) process(lanes_[lane], batches[i], turns, sink);
-      } catch (...) {
-        turns.fail(std::current_exception());
-      }
-    });
-    turns.rethrow_failure();
+  ~Scheduler() {
+    std::unique_lock lock(mutex_);
+    closing_ = true;
+    wake_lanes();
+    lock.unlock();
+    runner_->join();
   }
 
-  const DeviceInfo& device() const { return backends_.front()->device(); }
-  const BatchingDefaults& batching() const { return batching_; }
+  std::future<TrackedBatch> submit(const Request& request) {
+    const std::scoped_lock lock(mutex_);
+    ++unfinished_;
+    wake_lanes();
+    return queue_.emplace_back(Queued{request}).promise.get_future();
+  }
 
-  void set_dump_stages(bool on) { job_.dump_stages = on; }
+  StagingPool& pool(std::size_t device) { return *lanes_.at(device).own->pool(); }
+
+  /// Calls `change` while no batch is queued or running.
+  template <class Change>
+  auto when_idle(const Change& change) {
+    std::unique_lock lock(mutex_);
+    finished_.wait(lock, [&] { return unfinished_ == 0; });
+    return change();
+  }
 
   void set_profiling(bool on) {
     profiling_ = on;
-    for (Lane& lane : lanes_) lane.stream->set_profiling(on);
+    for (Lane& lane : lanes_) lane.own->set_profiling(on);
   }
 
   Statistics take_statistics() {
     Statistics total;
-    for (Lane& lane : lanes_) {
-      const Statistics part = lane.stream->take_statistics();
-      total.merge(part);
-      total.memory = {total.memory.host + part.memory.host, total.memory.device + part.memory.device,
-                      total.memory.unified + part.memory.unified};
+    for (Lane& lane : lanes_) total.merge(lane.own->take_statistics());
+    for (std::size_t device = 0; device < backends.size(); ++device) {
+      pool(device).report(total);
+      total.peak_bytes += budgets_[device].take_peak();
     }
-    for (MemoryBudget& budget : budgets_) total.peak_bytes += budget.take_peak();
     return total;
   }
 
+  Job job;
+  Backends backends;
+  Batching batching{};
+
  private:
-  struct Lane {
-    std::size_t device;  ///< index into backends_ and budgets_
-    std::unique_ptr<Stream> stream;
-    Results results;
+  struct Lane final : SharedStream {
+    Lane(Scheduler& own_scheduler, std::size_t own_index, std::size_t own_device, std::unique_ptr<Stream> own_stream)
+        : scheduler(own_scheduler), index(own_index), device(own_device), own(std::move(own_stream)) {}
+
+    void process(const BatchView& batch, Output& output, Share share) override {
+      scheduler.process(*this, batch, output, share);
+    }
+    const Stream& stream() const override { return *own; }
+
+    Scheduler& scheduler;
+    std::size_t index;
+    std::size_t device;  ///< index into `backends` and `budgets_`
+    std::unique_ptr<Stream> own;
   };
 
-  /// Why a batch did not run, and the event to blame if that is known.
-  struct Failure {
-    Omission omission;
-    std::optional<std::size_t> event;
+  struct Queued {
+    Request request;
+    std::promise<TrackedBatch> promise{};
   };
 
-  void process(Lane& lane, const Batch& batch, Turns& turns, const Sink& sink) {
-    std::optional<Failure> failure;
-    {
-      const std::shared_lock beside_others(memory_use_);
-      failure = attempt(lane, batch);
-    }
-    if (failure && batch.size() > 1) {
-      const std::size_t middle = failure->event.value_or(batch.first + batch.size() / 2);
-      if (middle > batch.first) process(lane, {batch.events, batch.first, middle}, turns, sink);
-      if (failure->event) finish(lane, {batch.events, middle, middle + 1}, failure, turns, sink);
-      const std::size_t rest = failure->event ? middle + 1 : middle;
-      if (rest < batch.last) process(lane, {batch.events, rest, batch.last}, turns, sink);
-      return;
-    }
-    finish(lane, batch, failure, turns, sink);
-  }
-
-  /// Hands over a batch that has run, or a single event that has failed.
-  void finish(Lane& lane, const Batch& batch, const std::optional<Failure>& failure, Turns& turns, const Sink& sink) {
-    const std::optional<Omission> omission = failure ? settle(lane, batch, *failure) : std::nullopt;
-    turns.take(batch, [&] { sink({batch, lane.results, omission}); });
-  }
-
-  std::optional<Failure> attempt(Lane& lane, const Batch& batch) {
-    try {
-      lane.stream->process(job_, batch, lane.results);
-      return std::nullopt;
-    } catch (const OutOfMemory& failure) {
-      lane.stream->release_memory();
-      return Failure{{std::max<std::size_t>(failure.needed_bytes(), 1), "it does not fit in memory"}, std::nullopt};
-    } catch (const TooMuchWork& failure) {
-      lane.stream->release_memory();
-      return Failure{{0, failure.what()}, batch.first + failure.event_in_batch()};
+  void serve(Lane& lane) {
+    const auto suits = [&](const Queued& queued) {
+      const Request& request = queued.request;
+      return (request.batch.residence == Residence::kHost || request.device == lane.device) &&
+             (!profiling_ || lane.index == lane.device);
+    };
+    for (std::unique_lock lock(mutex_);;) {
+      wait_until(lane, lock, [&] { return closing_ || std::ranges::any_of(queue_, suits); });
+      const auto found = std::ranges::find_if(queue_, suits);
+      if (found == queue_.end()) return;
+      Queued next = std::move(*found);
+      queue_.erase(found);
+      lock.unlock();
+      try {
+        TrackedBatch tracked = track_or_salvage(lane, job, next.request.batch, next.request.choice);
+        tracked.device = lane.device;
+        next.promise.set_value(std::move(tracked));
+      } catch (...) {
+        next.promise.set_exception(std::current_exception());
+      }
+      lock.lock();
+      if (--unfinished_ == 0) finished_.notify_all();
     }
   }
 
-  /// Leaves the event's tables in the lane, empty if it is omitted. One that lacked memory first gets the whole budget,
-  /// so that whether it fits does not depend on what ran beside it.
-  std::optional<Omission> settle(Lane& lane, const Batch& batch, Failure failure) {
-    const std::scoped_lock alone(memory_use_);
-    if (!failure.event) {
-      for (Lane& other : lanes_) other.stream->release_memory();
-      const std::optional<Failure> again = attempt(lane, batch);
-      if (!again) return std::nullopt;
-      failure = *again;
-    }
+  void process(Lane& lane, const BatchView& batch, Output& output, SharedStream::Share share) {
+    const bool alone = share != SharedStream::Share::kUsual;
+    std::unique_lock lock(mutex_);
+    wait_until(lane, lock, [&] { return !one_is_alone_; });
+    one_is_alone_ = alone;
+    wait_until(lane, lock, [&] { return !alone || processing_ == 0; });
+    ++processing_;
+    lock.unlock();
 
-    // A batch without events gives the empty tables. Its few kilobytes are not worth failing for.
     MemoryBudget& budget = budgets_[lane.device];
-    const std::size_t limit = budget.set_limit(MemoryBudget::kUnlimited);
-    const std::optional<Failure> even_empty = attempt(lane, {batch.events, batch.first, batch.first});
-    lane.stream->release_memory();
-    budget.set_limit(limit);
-    if (even_empty) throw OutOfMemory(even_empty->omission.needs_bytes);
-    for (Table& table : lane.results.tables) table.offsets.assign(batch.size() + 1, 0);
-    if (batch.size() == 0) return std::nullopt;
-    return failure.event ? failure.omission : gauge(lane.device, batch, limit, failure.omission);
+    if (alone) {
+      for (Lane& other : lanes_) other.own->release_memory();
+      pool(lane.device).release_idle();
+    }
+    std::optional<std::size_t> limit;
+    if (share == SharedStream::Share::kUnlimited) limit = budget.set_limit(MemoryBudget::kUnlimited);
+    std::exception_ptr failure;
+    try {
+      lane.own->process(job, batch, output);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    if (failure || limit) lane.own->release_memory();
+    if (limit) budget.set_limit(*limit);
+
+    lock.lock();
+    --processing_;
+    if (one_is_alone_) wake_lanes();
+    if (alone) one_is_alone_ = false;
+    if (failure) std::rethrow_exception(failure);
   }
 
-  /// Raises the need to the least memory limit with which the batch runs; a lower bound if even the gauge has too
-  /// little. If no memory would help, gives that cause instead.
-  Omission gauge(std::size_t device, const Batch& batch, std::size_t limit, Omission omission) {
-    if (gauge_memory_ == nullptr) return omission;
-    // An event that needs far more than it was given would take hours to measure.
-    constexpr std::size_t kMostExcess = 64, kAlwaysAffordable = std::size_t{1} << 29U;
-    Backend& backend = *backends_[device];
-    const std::size_t installed =
-        backend.device().memory_bytes != 0 ? backend.device().memory_bytes : MemoryBudget::kUnlimited;
-    MemoryBudget budget(
-        std::min(std::max(std::min(limit, installed / kMostExcess) * kMostExcess, kAlwaysAffordable), installed));
-    Lane lane{device, backend.open_stream(budget, {.allocator = gauge_memory_, .gauge = true}), {}};
-    const std::optional<Failure> beyond = attempt(lane, batch);
-    if (beyond && beyond->event) return beyond->omission;
-    omission.needs_bytes = std::max(omission.needs_bytes, beyond ? beyond->omission.needs_bytes : budget.take_peak());
-    return omission;
-  }
-
-  void check_hybrid(const StreamOptions& options) {
-    if (!options.device_stages) return;
-    if (options.allocator != nullptr) throw InputError("hybrid running needs unified memory, so it takes no allocator");
-    MemoryBudget unlimited;
-    Results results;
-    const Events none;
-    const std::unique_ptr<Stream> stream = backends_.front()->open_stream(unlimited, {});
-    stream->process(job_, {none, 0, 0}, results);
-    const std::vector<std::string>& stages = stream->stages();
-    for (const std::string& name : *options.device_stages) {
-      if (std::any_of(stages.begin(), stages.end(),
-                      [&](const std::string& stage) { return covers_stage(name, stage); }))
-        continue;
-      std::string message = "this method has no stage '" + name + "'; its stages are";
-      for (const std::string& stage : stages) message.append(" ").append(stage);
-      throw InputError(message);
+  template <class Holds>
+  void wait_until(const Lane& lane, std::unique_lock<std::mutex>& lock, const Holds& holds) {
+    while (!holds()) {
+      lock.unlock();
+      runner_->pause(lane.index);
+      lock.lock();
     }
   }
 
-  Job job_;
-  Backends backends_;
-  std::size_t batch_events_;
-  BlockSource* gauge_memory_;
-  BatchingDefaults batching_;
+  void wake_lanes() {
+    for (const Lane& lane : lanes_) runner_->wake(lane.index);
+  }
+
   std::deque<MemoryBudget> budgets_;
-  std::shared_mutex memory_use_;
-  std::vector<Lane> lanes_;
-  WorkerPool workers_;
+  std::deque<Lane> lanes_;
+  std::unique_ptr<Lanes> runner_;
+
+  std::mutex mutex_;  ///< guards the following
+  std::condition_variable finished_;
+  std::deque<Queued> queue_;
+  std::size_t unfinished_ = 0;  ///< batches that are queued or running
+  std::size_t processing_ = 0;  ///< lanes that use their stream
+  bool one_is_alone_ = false;   ///< a lane has the memory to itself, or waits for that
   bool profiling_ = false;
+  bool closing_ = false;
 };
 
 Tracker::Tracker(Job job, std::unique_ptr<Backend> backend, const RunOptions& options)
@@ -263,21 +229,52 @@ Tracker::Tracker(Job job, Backends backends, const RunOptions& options)
 
 Tracker::~Tracker() = default;
 
-void Tracker::run(const Events& events, const Sink& sink) { scheduler_->run(events, sink); }
+std::future<TrackedBatch> Tracker::submit(const Request& request) { return scheduler_->submit(request); }
 
-const DeviceInfo& Tracker::device() const { return scheduler_->device(); }
-
-std::size_t Tracker::stream_count() const { return scheduler_->batching().streams; }
-
-std::size_t Tracker::preferred_hits_per_run() const {
-  constexpr std::size_t kLeast = 1'000'000;  // smaller reads are dominated by the file library's overhead
-  return std::max(stream_count() * scheduler_->batching().max_hits, kLeast);
+void Tracker::run(const Request& all, const Sink& sink) {
+  const std::vector<std::size_t> cuts = cut_into_batches(all.batch, batching());
+  // Results leave in order, so a few more batches than streams keep all of them busy.
+  const std::size_t most_in_flight = batching().streams + batching().streams / 2 + 1;
+  std::deque<std::future<TrackedBatch>> in_flight;
+  try {
+    for (std::size_t done = 0, next = 0; done + 1 < cuts.size(); ++done) {
+      for (; next + 1 < cuts.size() && in_flight.size() < most_in_flight; ++next) {
+        in_flight.push_back(submit({all.batch.part(cuts[next], cuts[next + 1]), all.choice, all.device}));
+      }
+      std::future<TrackedBatch> first = std::move(in_flight.front());
+      in_flight.pop_front();
+      TrackedBatch tracked = first.get();
+      sink(cuts[done], tracked);
+    }
+  } catch (...) {
+    for (const std::future<TrackedBatch>& batch : in_flight) batch.wait();  // they read the caller's hits
+    throw;
+  }
 }
 
-void Tracker::set_profiling(bool on) { scheduler_->set_profiling(on); }
+const Job& Tracker::job() const { return scheduler_->job; }
 
-void Tracker::set_dump_stages(bool on) { scheduler_->set_dump_stages(on); }
+std::size_t Tracker::device_count() const { return scheduler_->backends.size(); }
 
-Statistics Tracker::take_statistics() { return scheduler_->take_statistics(); }
+const DeviceInfo& Tracker::device(std::size_t index) const { return scheduler_->backends.at(index)->device(); }
+
+StagingPool& Tracker::pool(std::size_t device) const { return scheduler_->pool(device); }
+
+const Batching& Tracker::batching() const { return scheduler_->batching; }
+
+void Tracker::set_profiling(bool on) {
+  scheduler_->when_idle([&] { scheduler_->set_profiling(on); });
+}
+
+void Tracker::set_stage_dumps(bool dump_stages, bool checksums_only) {
+  scheduler_->when_idle([&] {
+    scheduler_->job.dump_stages = dump_stages;
+    scheduler_->job.checksums_only = checksums_only;
+  });
+}
+
+Statistics Tracker::take_statistics() {
+  return scheduler_->when_idle([&] { return scheduler_->take_statistics(); });
+}
 
 }  // namespace twintrack

@@ -1,14 +1,15 @@
-// Cuts events into batches, keeps several in flight, and hands their results back in order.
+// Takes batches from any thread, and keeps several in flight on each device.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "reference_cpu/executor/stream.hpp"
+#include "runtime/scheduling/batching.hpp"
+#include "runtime/scheduling/tracked.hpp"
 
 namespace twintrack {
 
@@ -18,51 +19,44 @@ struct RunOptions {
   std::size_t streams = 0;       ///< on each device
   std::size_t memory_limit = 0;  ///< for all streams of a device together [bytes]
   StreamOptions stream{};
-  /// Host memory outside the limit, in which an event that does not fit runs once more to measure its need. Without
-  /// it, the need that is reported is a lower bound.
-  BlockSource* gauge_memory = nullptr;
-  std::size_t cores = 0;               ///< that this tracker may keep busy; 0 for all of the machine's
+  std::size_t cores = 0;               ///< that this tracker may keep busy; 0 for all that the process may use
   std::size_t trackers_on_device = 1;  ///< in all processes; they divide the default memory limit
 };
 
-/// Why an event was not tracked.
-struct Omission {
-  std::size_t needs_bytes = 0;  ///< at least, if it does not fit into memory even alone; otherwise 0
-  std::string cause;            ///< a clause, such as "it does not fit in memory"
+struct Request {
+  BatchView batch;  ///< what it points to must last until the batch is tracked
+  OutputChoice choice{};
+  std::size_t device = 0;  ///< where the hits are, unless they are in plain host memory
 };
 
-struct BatchOutput {
-  Batch batch;
-  const Results& results;  ///< valid during the call that receives it
-  /// Set if the batch is one event that was not tracked. Its tables are empty.
-  std::optional<Omission> omission;
-};
-
+/// Every function may be called from several threads.
 class Tracker {
  public:
-  using Sink = std::function<void(const BatchOutput&)>;
+  using Sink = std::function<void(std::size_t first_event, TrackedBatch& tracked)>;
 
   /// Throws InputError if the settings do not suit the detector, or the options the method.
   Tracker(Job job, std::unique_ptr<Backend> backend, const RunOptions& options = {});
-  /// Drives at least one device. They take batches of the first one's size in turn.
+  /// Drives at least one device, with batches of the first one's size.
   Tracker(Job job, std::vector<std::unique_ptr<Backend>> backends, const RunOptions& options = {});
+  /// Finishes the batches that were submitted.
   ~Tracker();
 
-  /// Calls `sink` for consecutive batches that cover every event, one call at a time, from any thread. A set without
-  /// events gives one call with empty tables. Memory is kept for the next run.
-  void run(const Events& events, const Sink& sink);
+  /// Returns at once.
+  std::future<TrackedBatch> submit(const Request& request);
+  /// Cuts the events into batches, at least one, and calls `sink` for each in order on the calling thread.
+  void run(const Request& all, const Sink& sink);
 
-  /// The first device.
-  const DeviceInfo& device() const;
-  /// Of all devices together.
-  std::size_t stream_count() const;
-  /// Hits that one call of `run` needs to keep every stream busy; a good size for reading a file in parts.
-  std::size_t preferred_hits_per_run() const;
+  const Job& job() const;
+  std::size_t device_count() const;
+  const DeviceInfo& device(std::size_t index = 0) const;
+  StagingPool& pool(std::size_t device) const;
+  /// Its streams are those of all devices together.
+  const Batching& batching() const;
 
-  /// While on, one stream runs at a time and every kernel is timed.
+  /// These three first wait for the batches that were submitted.
+  /// While on, one stream of each device runs, and every kernel is timed.
   void set_profiling(bool on);
-  /// Changes Job::dump_stages for the following runs.
-  void set_dump_stages(bool on);
+  void set_stage_dumps(bool dump_stages, bool checksums_only);
   /// Returns the counters of all streams and restarts them.
   Statistics take_statistics();
 

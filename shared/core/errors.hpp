@@ -45,4 +45,10 @@ class TooMuchWork : public std::runtime_error {
   std::size_t event_in_batch_;
 };
 
+/// A batch has a hit that the check in shared/event/hit_check.hpp refuses. The host finds out which, and why.
+class BadHits : public std::runtime_error {
+ public:
+  BadHits() : std::runtime_error("a hit has a bad value") {}
+};
+
 }  // namespace twintrack

@@ -20,9 +20,10 @@ struct WorkAccount {
 
 /// A metered kernel takes this as its last argument. The default one allows everything.
 struct Ledger {
-  /// The words of a verdict. The first is 0 until the batch is halted, and then at least kFirstStage for a refusal.
+  /// The words of a verdict. The first is 0 until the batch is halted, then kBadHits for bad input, or
+  /// at least kFirstStage for too much work.
   /// GCC 12 would not let a kernel's function return a Meter that held a struct with static variables.
-  enum : Index { kHalt = 0, kEvent = 1, kVerdictWords = 2, kFirstStage = 2 };
+  enum : Index { kHalt = 0, kEvent = 1, kVerdictWords = 2, kBadHits = 2, kFirstStage = 3 };
 
   WorkAccount* accounts = nullptr;
   Index* verdict = nullptr;
@@ -30,6 +31,8 @@ struct Ledger {
   Index stage = 0;       ///< its position in the pipeline
 
   bool is_halted() const { return verdict != nullptr && __atomic_load_n(verdict + kHalt, __ATOMIC_RELAXED) != 0; }
+
+  void refuse_hits() const { __atomic_store_n(verdict + kHalt, Index{kBadHits}, __ATOMIC_RELAXED); }
 
   /// Books an item's steps. Sums only grow, so whether an event passes its limit does not depend on the order of the
   /// items.

@@ -1,12 +1,13 @@
-// A batch's events as kernels see them.
+// Brings a batch to the device, where its hits are checked.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "shared/core/errors.hpp"
+#include "shared/core/ledger.hpp"
 #include "shared/core/views.hpp"
-#include "shared/event/events.hpp"
+#include "shared/event/hit_check.hpp"
 
 namespace twintrack {
 
@@ -18,15 +19,39 @@ struct EventView {
   Index event_of_hit(Index hit) const { return parent_of(hit, first_hit, count); }
 };
 
+/// One item for each hit from `first`. A bad hit halts the batch, so that no later kernel reads it.
+struct CheckHits {
+  EventView events;
+  HitColumns hits;
+  HitLimits limits;
+  Index first;
+
+  void operator()(Index i, const Ledger& ledger) const {
+    const Index hit = first + i;
+    const bool is_first_frame = hits.frame == nullptr || hits.frame[hit] == 0;
+    const Index frames = is_first_frame ? 1 : events.info[events.event_of_hit(hit)].frame_count;
+    if (limits.fault_of(hits, hit, frames) != HitFault::kNone) ledger.refuse_hits();
+  }
+};
+
+/// A batch as kernels see it.
+struct LoadedBatch {
+  EventView events;
+  HitColumns hits;
+};
+
+/// Call it after `limit_work`. If a hit is bad, the executor throws BadHits by its next `read`.
 template <class Executor>
-EventView upload_events(Executor& executor, const Batch& batch) {
+LoadedBatch load_batch(Executor& ex, const Detector& detector, const BatchView& batch) {
   if (batch.hit_count() > kMaxListSize / 2) throw OutOfMemory(batch.hit_count() * 3 * sizeof(float));
   std::vector<Index> first_hit;
-  for (std::size_t e = batch.first; e <= batch.last; ++e) {
-    first_hit.push_back(static_cast<Index>(batch.events.offsets[e] - batch.events.offsets[batch.first]));
-  }
-  return {executor.upload(batch.info()), executor.upload(std::span<const Index>(first_hit)),
-          static_cast<Index>(batch.size())};
+  for (std::size_t e = 0; e <= batch.size(); ++e) first_hit.push_back(static_cast<Index>(batch.first_hit(e)));
+  const EventView events{ex.upload(batch.info), ex.upload(std::span<const Index>(first_hit)),
+                         static_cast<Index>(batch.size())};
+  const HitLimits limits = HitLimitTables(detector).limits([&](auto list) { return ex.upload(list); });
+  return {events, ex.upload_hits(batch, [&](const HitColumns& hits, Range arrived) {
+            ex.for_each(arrived.size(), CheckHits{events, hits, limits, arrived.first});
+          })};
 }
 
 }  // namespace twintrack

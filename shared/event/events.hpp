@@ -13,6 +13,11 @@ inline constexpr std::uint32_t kMaxFrames = 1U << 20U;
 /// Most hits in one event, so that 32-bit indices reach every list made from them.
 inline constexpr std::uint64_t kMaxHitsPerEvent = 1U << 28U;
 
+/// Largest size of a coordinate or a width [mm].
+inline constexpr float kMaxLength = 1e5F;
+/// Largest size of a cluster's time. Up to here a float resolves 8 ns, far less than a cluster's error [ns].
+inline constexpr float kMaxClusterTime = 1e8F;
+
 /// What holds for a whole event: one triggered collision or one time frame.
 struct EventInfo {
   std::int64_t id = 0;            ///< the user's event number
@@ -55,7 +60,7 @@ struct Events {
   std::size_t hit_count() const { return offsets.back(); }
 };
 
-/// The events first, ..., last - 1 of a set: what one run of a pipeline covers.
+/// The events first, ..., last - 1 of a set.
 struct Batch {
   const Events& events;
   std::size_t first;

@@ -57,11 +57,9 @@ template <class Executor, class Describe>
 template <class Executor, class Describe>
 void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
   const Index rows = executor.read(count);
-  const std::size_t words = events + 1 + std::size_t{rows} * WriteColumns<Describe>::kRowWords;
-  executor.download(
-      words,
-      [&](std::uint32_t* target) { write_columns(executor, WriteColumns<Describe>{describe, rows, events, target}); },
-      [&](auto arrived) { executor.store_table(table, Describe::Row::columns(), events, arrived); });
+  executor.add_table(table, Describe::Row::columns(), events, rows, [&](std::uint32_t* words) {
+    write_columns(executor, WriteColumns<Describe>{describe, rows, events, words});
+  });
 }
 
 /// Publishes a checksum for each event. `words` holds the event offsets and then whole rows, which stay on the device.

@@ -1,4 +1,4 @@
-// A batch's output in host memory, as named tables, so that files, diff and export serve every method alike.
+// A batch's output as named tables, so that files, diff and export serve every method alike.
 #pragma once
 
 #include <algorithm>

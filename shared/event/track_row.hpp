@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "shared/core/types.hpp"
 #include "shared/event/column_spec.hpp"
@@ -20,6 +22,14 @@ inline constexpr std::array kRequiredTrackColumns{ColumnSpec::index("first_hit")
                                                   ColumnSpec::index("frame"),        ColumnSpec::index("vertex"),
                                                   ColumnSpec::real("chi2"),          ColumnSpec::integer("ndf"),
                                                   ColumnSpec::real("inner_state", 7)};
+
+/// A lean table keeps this many of a method's columns: the required ones, and any up to the inner covariance.
+inline std::size_t count_lean_columns(std::span<const ColumnSpec> columns) {
+  for (std::size_t i = kRequiredTrackColumns.size(); i < columns.size(); ++i) {
+    if (std::string_view(columns[i].name) == "inner_covariance") return i + 1;
+  }
+  return kRequiredTrackColumns.size();
+}
 
 struct TrackRow {
   Index first_hit;  ///< this track's first row among its event's track_hits

@@ -39,6 +39,9 @@ struct Wall {
 };
 
 struct Chamber {
+  /// Largest |z| of a cluster in drift lengths, which allows for errors of the drift velocity.
+  static constexpr double kLongestZ = 1.1;
+
   /// On each side. Sector k reads out z > 0 and sector k + sectors reads out z < 0, both centred at the azimuth
   /// first_sector_angle + 2 pi k / sectors.
   std::uint32_t sectors = 0;

@@ -34,6 +34,9 @@ enum class Sensor : std::uint32_t { kPixel, kStrip };
 
 /// A barrel of silicon around the z axis, or a disc across it. The direction v is z on a barrel and r on a disc.
 struct Layer {
+  /// How far outside its radii a hit may lie, as files round positions [mm].
+  static constexpr double kRounding = 1e-3;
+
   float radius = 0;      ///< nominal [mm]
   float min_radius = 0;  ///< every hit of the layer lies between these two [mm]
   float max_radius = 0;

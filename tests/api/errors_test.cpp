@@ -117,7 +117,8 @@ BOOST_AUTO_TEST_CASE(an_event_that_does_not_fit_cannot_pass_for_empty) {
   check_throws<v1::OmittedEventError>([&] { results[0].vertices(); }, message);
   check_throws<v1::Error>([&] { results[0].column("tracks/chi2"); }, message);
 
-  options.memory_limit = results[0].omission()->needs_bytes;
+  BOOST_CHECK_GT(results[0].omission()->needs_bytes, options.memory_limit);
+  options.memory_limit = 100 << 20;
   BOOST_CHECK(!v1::Tracker(small.detector, "its", options).run(events[0]).tracks().empty());
 }
 

@@ -126,9 +126,8 @@ BOOST_AUTO_TEST_CASE(an_event_that_does_not_fit_is_named_and_the_others_are_kept
   check_contains(output, "16 tracks");
   check_contains(shell("twintrack diff t.h5 t.h5", 1), "t.h5 is incomplete: it lacks 1 event (2)");
   check_contains(shell("twintrack export t.h5 --hits /dev/stdout", 3), "\n3,7,");
-  const std::size_t advice = output.find("--memory-limit");
-  shell("twintrack run its e.h5 -o t.h5 --backend reference " +
-        output.substr(advice, output.find(')', advice) - advice));
+  check_contains(output, "it needs at least 1.");
+  shell("twintrack run its e.h5 -o t.h5 --backend reference --memory-limit 100M");
 }
 
 BOOST_AUTO_TEST_CASE(an_event_without_hits_has_no_tracks) {

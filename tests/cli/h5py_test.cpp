@@ -44,7 +44,7 @@ ALL, ENDLESS = slice(0, 3), slice(0, h5py.UNLIMITED)
     io::EventsReader reader(name + ".h5");
     Events events;
     reader.read(events);
-    return reader.checksum();
+    return reader.checksum().text();
   }
 
   /// Without plugins, whatever this machine has. The time limit only turns a hang into a failure.
@@ -261,7 +261,7 @@ with copy("many") as f:
   shell(run);
 }
 
-BOOST_AUTO_TEST_CASE(a_bad_index_in_the_last_part_is_refused_before_any_stage) {
+BOOST_AUTO_TEST_CASE(a_bad_index_in_the_last_batch_is_refused_and_spares_the_earlier_output) {
   python(R"(
 with copy("late") as f:
     count = 1100000
@@ -272,11 +272,10 @@ with copy("late") as f:
     column[-1] = 7
     del f["events"]
 )");
-  const std::string run = "twintrack run its -o t.h5 --backend reference --verbose ";
-  check_contains(shell(run + "events.h5"), "\nstage ");
-  const std::string text = shell(run + "late.h5", 2);
-  check_contains(text, "event 2, hit_id 1099999: layer is 7");
-  BOOST_TEST(text.find("stage ") == std::string::npos);
+  write("t.h5", "earlier");
+  check_contains(shell("twintrack run its -o t.h5 late.h5", 2), "event 2, hit_id 1099999: layer is 7");
+  BOOST_TEST(read("t.h5") == "earlier");
+  BOOST_TEST(listing().find("t.h5.") == std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(diff_skips_the_users_data_that_it_cannot_compare) {

@@ -1,1 +1,1 @@
-twintrack_add_test(exec twintrack_core)
+twintrack_add_test(exec twintrack_parallel)

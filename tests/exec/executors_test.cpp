@@ -14,7 +14,7 @@ struct Shuffled {
   MemoryBudget budget;
   ShuffledDevice device{1};
   ShuffledExecutor executor{device, budget};
-  Results results;
+  Output output;
 };
 
 struct KeepLastWriter {
@@ -34,7 +34,7 @@ BOOST_FIXTURE_TEST_CASE(parallel_primitives_match_the_standard_library, Shuffled
 }
 
 BOOST_FIXTURE_TEST_CASE(the_shuffled_executor_exposes_order_and_uninitialised_memory, Shuffled) {
-  executor.run(1000, results, [&] {
+  executor.run(1000, output, [&] {
     auto* const word = executor.allocate<Index>(1);
     BOOST_TEST(fetch(executor, word, 1)[0] == kNone);
     executor.for_each(1000, KeepLastWriter{word});
@@ -45,7 +45,7 @@ BOOST_FIXTURE_TEST_CASE(the_shuffled_executor_exposes_order_and_uninitialised_me
 BOOST_FIXTURE_TEST_CASE(a_list_that_outgrows_its_buffer_costs_one_more_run, Shuffled) {
   const auto runs_for = [&](Index most_repeats) {
     int runs = 0;
-    executor.run(5000, results, [&] {
+    executor.run(5000, output, [&] {
       ++runs;
       check_lists(executor, 5000, most_repeats);
     });
@@ -57,7 +57,7 @@ BOOST_FIXTURE_TEST_CASE(a_list_that_outgrows_its_buffer_costs_one_more_run, Shuf
 }
 
 BOOST_FIXTURE_TEST_CASE(a_sum_beyond_32_bits_does_not_wrap, Shuffled) {
-  executor.run(1000, results, [&] {
+  executor.run(1000, output, [&] {
     Index* const values = executor.filled<Index>(1025, 1U << 22U);
     BOOST_TEST(executor.read(executor.scan(values, 1024, kNone)) == kNone);
   });

@@ -130,7 +130,8 @@ void track(const std::string& path, const std::string& method) {
   Events events;
   reader.read(events);
   const Job job{reader.description().detector, io::load_settings(method, reader.description())};
-  Tracker(job, reference::open_backend(), {.memory_limit = 1U << 24U}).run(events, [](const BatchOutput&) {});
+  Tracker(job, reference::open_backend(), {.memory_limit = 1U << 24U})
+      .run({view_of(events)}, [](std::size_t, TrackedBatch&) {});
 }
 
 void run_tables(std::string_view bytes) {

@@ -26,9 +26,10 @@ void check_checksums(const char* method, const char* detector, double dndeta) {
   Job job{simulator.detector(), io::load_settings(method, description), true};
 
   MemoryBudget budget;
-  Results rows;
+  Output output;
   const auto stream = reference::open_backend()->open_stream(budget, {});
-  stream->process(job, {sample.events, 0, 3}, rows);
+  stream->process(job, view_of(sample.events), output);
+  const Results rows = output.results();
   BOOST_TEST(rows["tracks"].rows() > 10U);
   for (const std::string& stage : stream->stages()) {
     const bool is_dumped =

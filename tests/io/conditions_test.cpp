@@ -22,7 +22,7 @@ struct RunningDetector : InScratchFolder {
     for (const std::string& line : io::import_csv(description, options, "out.h5").notes) notes += line + "\n";
     io::EventsReader reader("out.h5");
     reader.read(events, nullptr);
-    checksum = reader.checksum();
+    checksum = reader.checksum().text();
   }
 
   std::string text = std::string(kTwoLayers) + kRunning;

@@ -4,7 +4,6 @@
 #include "io/events/check.hpp"
 #include "io/events/pad_planes.hpp"
 #include "io/events/reader.hpp"
-#include "io/events/screen.hpp"
 #include "io/events/writer.hpp"
 #include "tests/io/helpers.hpp"
 
@@ -90,7 +89,7 @@ BOOST_AUTO_TEST_CASE(bytes_and_checksum_do_not_depend_on_the_parts) {
   io::EventsReader parts("a.h5");
   parts.read(events, nullptr, 10);
   check_values(events.offsets, {0, 70000});
-  BOOST_TEST(parts.checksum() != whole.checksum());
+  BOOST_TEST(parts.checksum().text() != whole.checksum().text());
   parts.read(events, &truth, 40000);
   check_values(events.offsets, {0, 0, 40000});
   BOOST_TEST(events.info.at(1).id == 8);
@@ -98,7 +97,7 @@ BOOST_AUTO_TEST_CASE(bytes_and_checksum_do_not_depend_on_the_parts) {
   BOOST_TEST(truth.particles.at(1).id == 8U);
   BOOST_TEST(truth.particles.at(1).pz == 0.1);
   BOOST_TEST(parts.at_end());
-  BOOST_TEST(parts.checksum() == whole.checksum());
+  BOOST_TEST(parts.checksum().text() == whole.checksum().text());
 }
 
 BOOST_AUTO_TEST_CASE(an_uncommitted_file_leaves_the_earlier_one_alone) {
@@ -145,18 +144,18 @@ BOOST_AUTO_TEST_CASE(every_broken_promise_is_refused) {
   check_refused([&] { write_and_read(); }, "has format version 2");
 }
 
-BOOST_AUTO_TEST_CASE(the_quick_screen_passes_no_hit_beyond_a_limit) {
+BOOST_AUTO_TEST_CASE(the_check_takes_every_hit_within_the_limits_and_none_far_beyond) {
   std::mt19937 random(1);
   const auto uniform = [&](double half_width) { return half_width * (random() / 2147483648.0 - 1); };
   for (const char* name : {"trackml", "alice-tpc"}) {
     const Detector detector = io::load_description(name).detector;
     const Chamber& chamber = detector.chamber;
-    const io::HitScreen screen(detector);
-    int passed = 0, wrongly = 0;
+    const HitLimitTables tables(detector);
+    int inside_count = 0, wrongly = 0;
     for (int i = 0; i < 3000; ++i) {
-      // A corner of the allowed volume, missed by a few roundings in each direction.
-      const auto near = [&](double limit, double size) { return limit + uniform(4e-6 * size); };
-      const double side = i % 2 == 0 ? 1 : -1;
+      // A corner of the allowed volume, missed by a few roundings in each direction, or by 0.1 mm.
+      const double side = i % 2 == 0 ? 1 : -1, beyond = i % 3 == 0 ? 0.1 : 0;
+      const auto near = [&](double limit, double size) { return limit + side * beyond + uniform(4e-6 * size); };
       Events hit;
       hit.info.resize(1);
       hit.offsets = {0, 1};
@@ -175,7 +174,7 @@ BOOST_AUTO_TEST_CASE(the_quick_screen_passes_no_hit_beyond_a_limit) {
         const double x = chamber.rows[hit.layer[0] = random() % chamber.rows.size()].x, off = chamber.max_off_plane;
         place(chamber.angle_of(hit.sector[0]), near(x + side * off, x),
               near(side * (x * std::tan(chamber.sector_angle() / 2) + off), x),
-              near(side * io::PadPlanes::kLongestZ * chamber.drift_length, chamber.drift_length));
+              near(side * Chamber::kLongestZ * chamber.drift_length, chamber.drift_length));
         inside = io::PadPlanes(chamber).holds(hit.sector[0], hit.layer[0], hit.x[0], hit.y[0], hit.z[0]);
       } else {
         const Layer& layer = detector.layers[hit.layer[0] = random() % detector.layers.size()];
@@ -183,10 +182,11 @@ BOOST_AUTO_TEST_CASE(the_quick_screen_passes_no_hit_beyond_a_limit) {
               near(layer.z + side * layer.z_reach(), std::abs(layer.z) + layer.z_reach()));
         inside = io::lies_in(layer, hit.x[0], hit.y[0], hit.z[0]);
       }
-      passed += screen.passes(hit, 0);
-      wrongly += screen.passes(hit, 0) && !inside;
+      const bool passes = !io::find_bad_hit(view_of(hit), tables.on_host(), detector);
+      inside_count += inside;
+      wrongly += (inside && !passes) || (beyond > 0 && passes);
     }
-    BOOST_TEST(passed > 30);
+    BOOST_TEST(inside_count > 30);
     BOOST_TEST(wrongly == 0);
   }
 }

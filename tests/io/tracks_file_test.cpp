@@ -1,9 +1,11 @@
 #include <numbers>
+#include <random>
 
+#include "io/hdf5/layout.hpp"
 #include "io/tracks/export.hpp"
-#include "io/tracks/writer.hpp"
 #include "shared/event/track_row.hpp"
 #include "tests/io/helpers.hpp"
+#include "tests/io/tracks_writing.hpp"
 #include "validation/diff/diff.hpp"
 
 namespace twintrack::test {
@@ -36,12 +38,16 @@ struct TwoEvents : InScratchFolder {
       return Results{{table_of_rows("tracks", {0, static_cast<Index>(rows.size())}, rows),
                       table_of_rows("track_hits", {0, static_cast<Index>(hits.size())}, hits)}};
     };
-    io::TracksWriter writer(path, "its");
     const Results first = results({{0, 2, 0, kNone, 0.5F, 1, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}}}, {{1}, {0}});
     const Results second = second_is_missing ? results({}, {}) : results(tracks, track_hits);
-    writer.append(io::label_batch({events, 0, 1}, first), first);
-    writer.append(io::label_batch({events, 1, 2}, second, second_is_missing ? "too large" : ""), second);
-    writer.commit({{"device", path}, {"settings", settings}});
+    const auto part = [&](std::size_t event, const Results& own) {
+      io::TracksPart labelled{{events.info[event].id}, own, {}};
+      for (const Index hit : own["track_hits"]["hit_index"].words)
+        labelled.hit_ids.push_back(events.hit_id[events.offsets[event] + hit]);
+      return labelled;
+    };
+    write_tracks(path, {part(0, first), part(1, second)}, 1024, {{"device", path}, {"settings", settings}},
+                 second_is_missing ? std::vector<std::int64_t>{41} : std::vector<std::int64_t>{});
     return path;
   }
 
@@ -70,6 +76,34 @@ BOOST_AUTO_TEST_CASE(a_track_whose_hits_lie_beyond_its_event_is_refused) {
   tracks[1].hit_count = 2;
   check_refused([&] { io::export_csv(io::TracksReader(save("t.h5")), {"h.csv", "", ""}); }, "event 41, track 1");
   BOOST_TEST(listing() == "t.h5");
+}
+
+// The library itself checks each chunk's checksum here, as the values are read with a conversion.
+BOOST_AUTO_TEST_CASE(parts_of_any_size_share_chunks_whose_checksums_hold) {
+  std::mt19937 random(1);
+  for (const std::uint64_t chunk_bytes : {4, 24, 64, 4096}) {
+    std::vector<io::TracksPart> parts;
+    std::vector<double> expected;
+    for (std::int64_t event = 0; event < 40; ++event) {
+      const Index rows = random() % 3 == 0 ? 0 : random() % 40;
+      Column column{"values", ValueType::kUint32, 3, std::vector<std::uint32_t>(3 * rows)};
+      for (std::uint32_t& word : column.words)
+        expected.push_back(word = event % 5 == 0 ? 0 : event % 7 == 0 ? kNone : random());
+      parts.push_back({{event}, {{{"table", {0, rows}, {column}}}}, {}});
+    }
+    write_tracks("t.h5", parts, chunk_bytes);
+    const io::hdf5::InputFile file("t.h5");
+    std::vector<double> found;
+    file.open("table/values").read(0, expected.size() / 3, found);
+    check_values(found, expected);
+    BOOST_TEST(io::read_offsets(file, "table", 40).back() == expected.size() / 3);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_flipped_bit_is_noticed) {
+  std::string bytes = read(save("t.h5"));
+  bytes[bytes.find(std::string(std::bit_cast<std::array<char, 4>>(2.5F).data(), 4))] ^= 1;
+  check_refused([&] { io::TracksReader(write("t.h5", bytes)).read(0, 2); }, "/tracks/chi2 is damaged");
 }
 
 BOOST_AUTO_TEST_CASE(provenance_is_not_compared) {

@@ -13,7 +13,7 @@ namespace twintrack::test {
 
 struct IndexedEvent {
   IndexedEvent()
-      : sample(simulate(off_axis())), batch(its::build_index(executor, job.detector, {sample.events, 0, 1})) {}
+      : sample(simulate(off_axis())), batch(its::build_index(executor, job.detector, view_of(sample.events))) {}
 
   static simulation::Settings off_axis() {
     simulation::Settings settings = collisions(60, 1);

@@ -49,8 +49,8 @@ Events one_empty_event(float field = 0.5F) {
   return events;
 }
 
-void check_nothing_found(const Events& events) {
-  const Results results = track_everywhere(its_job(), events);
+void check_nothing_found(const Events& events, const Job& job = its_job()) {
+  const Results results = track_everywhere(job, events);
   for (const char* table : {"vertices", "tracks", "track_hits"}) {
     BOOST_TEST(results[table].offsets == std::vector<std::uint32_t>(events.size() + 1, 0));
   }
@@ -159,7 +159,9 @@ BOOST_AUTO_TEST_CASE(coincident_hits_are_no_track) {
   Events events = one_empty_event();
   // The layers' volumes of a user's description may overlap, so one spot can be on all of them.
   for (int i = 0; i < 700; ++i) add_hit(events, 20, 20, 1, static_cast<std::uint16_t>(i % 7));
-  check_nothing_found(events);
+  Job job = its_job();
+  for (Layer& layer : job.detector.layers) layer.min_radius = 20, layer.max_radius = std::max(layer.max_radius, 30.0F);
+  check_nothing_found(events, job);
 }
 
 BOOST_AUTO_TEST_CASE(duplicated_hits_give_no_clone_and_do_not_change_the_fit) {

@@ -1,5 +1,6 @@
 // One run on several devices, and on several MPI ranks.
 #include <csignal>
+#include <sstream>
 
 #include "io/events/reader.hpp"
 #include "tests/jobs/fixture.hpp"
@@ -65,6 +66,25 @@ BOOST_AUTO_TEST_CASE(each_event_is_tracked_by_one_rank_and_every_rank_has_work) 
   }
   BOOST_TEST(ranks == 3U);
   BOOST_TEST(events == kEvents);
+}
+
+BOOST_AUTO_TEST_CASE(each_rank_reads_and_writes_its_own_share) {
+  // The kernel counts the bytes of the children that a shell has waited for.
+  shell(
+      "twintrack simulate --detector alice-its --frames 1 --dndeta 500 --one-collision-per-frame --events 72 -o "
+      "events.h5");
+  shell(kLaunch + "-n 3 sh -c '" + kSerialRun +
+        "--mpi --batch 6 && grep char /proc/$$/io >bytes.$OMPI_COMM_WORLD_RANK'");
+  const auto input = static_cast<double>(read("events.h5").size()),
+             output = static_cast<double>(read("tracks.h5").size());
+  for (int rank = 0; rank < 3; ++rank) {
+    std::istringstream counts(read(fmt::format("bytes.{}", rank)));
+    std::string label;
+    double read_bytes = 0, written_bytes = 0;
+    counts >> label >> read_bytes >> label >> written_bytes;
+    BOOST_TEST(read_bytes < 0.6 * input);
+    BOOST_TEST((written_bytes > 0.25 * output && written_bytes < 0.42 * output), written_bytes / output);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_file_of_several_rounds_keeps_its_order) {

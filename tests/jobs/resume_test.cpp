@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(what_is_left_of_a_damaged_checkpoint_is_used) {
   stop(kSerialRun, SIGTERM);
   const std::string whole = read("tracks.h5.checkpoint");
   std::string flipped = whole;
-  flipped[whole.size() / 2] ^= 1;
+  flipped[whole.find_first_not_of('\0', whole.find(std::string(64, '\0'), whole.size() / 4))] ^= 1;  // starts a chunk
   const std::size_t all = resumed_events(shell(kSerialRun + "--resume"));
   for (const std::string& damaged : {flipped, whole.substr(0, whole.size() / 2), std::string(whole.size(), '\0')}) {
     write("tracks.h5.checkpoint", damaged);
@@ -82,6 +82,7 @@ BOOST_AUTO_TEST_CASE(another_run_is_not_resumed) {
   check_contains(shell("twintrack run its other.h5 -o tracks.h5 --resume", 2), "from a run with other events");
   check_contains(shell(kSerialRun + "--resume --set passes.0.min_pt=0.37", 2), "other settings");
   check_contains(shell(kSerialRun + "--resume --checksum-stages", 2), "--checksum-stages");
+  check_contains(shell(kSerialRun + "--resume --lean", 2), "--lean");
   shell(kSerialRun + "--set misspelt=1", 2);
   BOOST_TEST((read("tracks.h5.checkpoint") == checkpoint));
   check_contains(shell("twintrack run its other.h5 -o tracks.h5"), "starting anew");
@@ -110,33 +111,65 @@ BOOST_AUTO_TEST_CASE(a_file_in_the_place_of_the_checkpoint_is_left_alone) {
   check_contains(shell("twintrack run its events.h5 -o ./events.h5 --resume", 2), "also an input");
 }
 
-// It was written by the first release of the format. Never write it again.
+// These were written by release 0.1.0. Never write them again.
 BOOST_AUTO_TEST_CASE(a_checkpoint_of_format_version_1_still_opens) {
   shell("cp '" TWINTRACK_SOURCE_DIR "'/tests/jobs/stored/v1.checkpoint old.checkpoint");
-  io::Checkpoint checkpoint("old");
-  BOOST_TEST(checkpoint.earlier_run().value_or(io::RunIdentity{}).method == "its");
+  const io::RandomFile file("old.checkpoint", "old.checkpoint");
+  io::CheckpointV1 checkpoint = io::CheckpointV1::read(file).value();
+  BOOST_TEST(checkpoint.run.method == "its");
   std::vector<std::int64_t> events;
   std::size_t tracks = 0;
-  checkpoint.replay([&](const io::BatchLabel& label, const Results& results) {
-    events.insert(events.end(), label.event_ids.begin(), label.event_ids.end());
-    tracks += results["tracks"].rows();
-    BOOST_TEST(label.hit_ids.size() == results["track_hits"].rows());
-  });
+  io::TracksPart part;
+  for (std::string omission; checkpoint.next(part, omission);) {
+    events.insert(events.end(), part.event_ids.begin(), part.event_ids.end());
+    tracks += part.results["tracks"].rows();
+    BOOST_TEST(part.hit_ids.size() == part.results["track_hits"].rows());
+  }
   check_values(events, {0, 1, 2, 3, 4, 5});
   BOOST_TEST(tracks == 25U);
+}
+
+BOOST_AUTO_TEST_CASE(a_run_of_release_0_1_0_is_resumed_and_its_outputs_are_known_to_be_of_the_same_events) {
+  shell("cp '" TWINTRACK_SOURCE_DIR "'/tests/jobs/stored/stopped-v1/* .");
+  const std::string run = "twintrack run its small.h5 --backend reference -o ", old = read("t.h5.checkpoint");
+  check_contains(shell("twintrack run its events.h5 -o t.h5 --resume", 2), "is from a run with");
+  BOOST_TEST((read("t.h5.checkpoint") == old));
+  BOOST_TEST(resumed_events(shell(run + "t.h5 --resume")) == 4U);
+  shell(run + "fresh.h5");
+  for (const char* other : {"fresh.h5", "finished.h5"}) {
+    const std::string verdict = shell(fmt::format("twintrack diff t.h5 {}", other));
+    BOOST_TEST((verdict.starts_with("identical") && verdict.find("warning") == std::string::npos), verdict);
+  }
+  shell("twintrack score small.h5 t.h5 && twintrack score small.h5 finished.h5");
+  shell("twintrack regress its small.h5 --backend reference --baseline baseline.json");
+  check_contains(shell("twintrack regress its events.h5 --backend reference --baseline baseline.json", 2),
+                 "from other events");
 }
 
 BOOST_AUTO_TEST_CASE(a_checkpoint_from_other_algorithms_is_not_mixed_in) {
   stop(kSerialRun, SIGTERM);
   {
-    io::Checkpoint checkpoint("tracks.h5");
-    io::RunIdentity run = checkpoint.earlier_run().value_or(io::RunIdentity{});
-    run.algorithms += " changed";
-    checkpoint.start(run);
-    checkpoint.add({{0}, {}, {}}, {});
+    const io::RandomFile file("tracks.h5.checkpoint", "the checkpoint");
+    io::CheckpointHead head = io::CheckpointHead::read(file).value();
+    head.run.algorithms += " changed";
+    head.write(file);
   }
   check_contains(shell(kSerialRun + "--resume"), "whose results may differ");
   check_tracks_are_expected();
+}
+
+BOOST_AUTO_TEST_CASE(the_finished_part_becomes_the_output_where_it_lies) {
+  stop(kSerialRun, SIGKILL);
+  const std::string node = shell("stat -c %i tracks.h5.checkpoint"), before = read("tracks.h5.checkpoint");
+  shell(kSerialRun + "--resume");
+  BOOST_TEST(shell("stat -c %i tracks.h5") == node);
+  // Only the places that were still empty have changed, and the signature.
+  const std::string after = read("tracks.h5");
+  std::size_t changed = 0;
+  for (std::size_t i = 1024; i < before.size() / 2; ++i) changed += before[i] != 0 && before[i] != after[i];
+  BOOST_TEST(changed == 0U);
+  shell("mv tracks.h5 tracks.h5.checkpoint");
+  check_contains(shell(kSerialRun + "--resume", 2), "another kind of file");
 }
 
 BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_leaves_nothing) {
@@ -162,7 +195,7 @@ BOOST_AUTO_TEST_CASE(the_checkpoint_of_a_linked_output_lies_beside_its_target) {
   check_tracks_are_expected();
 }
 
-BOOST_AUTO_TEST_CASE(on_a_small_disk_the_checkpoint_gives_way_unless_the_tracks_cannot_fit,
+BOOST_AUTO_TEST_CASE(a_run_needs_no_more_disk_than_its_output_and_resumes_if_that_is_lacking,
                      *boost::unit_test::precondition(can_mount)) {
   const auto on_disk = [](double share, const std::string& commands) {
     const auto bytes = static_cast<std::size_t>(share * static_cast<double>(read("expected.h5").size()));
@@ -172,26 +205,22 @@ BOOST_AUTO_TEST_CASE(on_a_small_disk_the_checkpoint_gives_way_unless_the_tracks_
                     bytes, commands));
   };
   const std::string run = "twintrack run its events.h5 -o disk/t.h5 --backend reference ";
-  for (const char* batch : {"--batch 1", "--batch 1000"}) {
-    check_contains(on_disk(1.2, run + batch), "gives up its checkpoint");
-    check_tracks_are_expected();
-  }
+  on_disk(1.05, run);
+  check_tracks_are_expected();
   const std::string said = on_disk(0.4, run + "--batch 10 || mount -o remount,size=50m disk; " + run + "--resume");
   check_contains(said, "No space left on device");
   BOOST_TEST(resumed_events(said) > 0U);
   check_tracks_are_expected();
 }
 
-BOOST_AUTO_TEST_CASE(a_fault_in_the_last_event_is_found_before_any_kernel_runs) {
-  // The last hit's position is a run of four bytes that the file has once.
+BOOST_AUTO_TEST_CASE(a_fault_in_the_last_event_leaves_nothing_of_a_short_run) {
+  // The last hit's position is a run of four bytes that the file has once. Its chunk's checksum gives it away.
   Events events;
   io::EventsReader("events.h5").read(events);
   const auto bytes_of = [](float value) { return std::string(std::bit_cast<std::array<char, 4>>(value).data(), 4); };
   std::string file = read("events.h5");
   write("events.h5", file.replace(file.rfind(bytes_of(events.x.back())), 4, bytes_of(9000)));
-  const std::string messages = shell(kSerialRun + "--batch 1 --verbose", 2);
-  check_contains(messages, fmt::format("event {}, ", kEvents - 1));
-  BOOST_TEST(messages.find("stage ") == std::string::npos);
+  check_contains(shell(kSerialRun + "--batch 1", 2), "/hits/x is damaged");
   BOOST_TEST(listing() == "events.h5 expected.h5");
 }
 

@@ -1,5 +1,6 @@
 if(TWINTRACK_OFFLOAD)
   twintrack_add_test(offload twintrack_validation)
+  add_subdirectory(chain)
   add_subdirectory(standard)
 endif()
 if(TWINTRACK_OFFLOAD AND TWINTRACK_LLVM_EXTENSIONS)

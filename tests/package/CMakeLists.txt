@@ -1,5 +1,5 @@
 # Built only on request, but clang-tidy reads them.
-foreach(example from_memory from_file)
+foreach(example from_memory from_file from_columns)
   add_executable(example_${example} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/apps/examples/${example}.cpp)
   target_link_libraries(example_${example} PRIVATE twintrack::twintrack)
 endforeach()

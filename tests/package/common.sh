@@ -29,6 +29,8 @@ check_examples() {
   grep -q '^12 tracks' helices.txt || fail "from_memory lost a helix"
   grep -qx 'pT 1.5 GeV, eta -0.34, charge -1, hits 300 301 302 303 304 305 306' helices.txt || fail "wrong helix"
   "$1/from_file" its events.h5 "$2" | cmp - <(cut -d , -f 1-8 tracks.csv) || fail "from_file differs from the command"
+  "$1/from_columns" its events.h5 "$2" | tail -n +2 | cut -d , -f 1,2 |
+    cmp - <(tail -n +2 tracks.csv | cut -d , -f 1 | uniq -c | awk '{ print $2 "," $1 }') || fail "from_columns differs"
 }
 
 # No program or library in the prefix $1 may lead back to where it was made.

@@ -13,7 +13,7 @@ rm -r installed packages
 check_self_contained "$prefix"
 diff -r "$source_folder/data/detectors" "$prefix/share/twintrack/detectors"
 diff -r "$source_folder/docs" "$prefix/share/doc/twintrack/docs"
-[[ $(find "$prefix/include" -type f) == "$prefix/include/twintrack/twintrack.hpp" ]] || fail "more than one header"
+diff -r "$source_folder/runtime/include" "$prefix/include"
 
 library=$prefix/$libdir/libtwintrack.so
 if nm --dynamic --defined-only --demangle "$library" | grep -vE '^\S+ . ([a-z ]+ for )?twintrack::v1::'; then

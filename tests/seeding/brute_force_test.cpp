@@ -13,7 +13,7 @@ namespace twintrack::test {
 
 BOOST_AUTO_TEST_SUITE(brute_force)
 
-using namespace pixel;
+using namespace seeding;
 
 /// An event with its edges, none of which is dropped as a duplicate.
 struct LinkedEvent {
@@ -23,7 +23,7 @@ struct LinkedEvent {
     job = seeding_job("gbts", assignments);
     for (std::size_t i = 0; with_widths && i < events.hit_count(); ++i) events.width.push_back(0.06F * (i % 9));
     const SearchSettings& settings = std::get<gbts::Settings>(job.settings).search;
-    const Batch whole{events, 0, 1};
+    const BatchView whole = view_of(events);
     const Model model(job.detector, settings, connected_layers(job.detector, settings), {}, whole);
     batch = link_batch(executor, job, settings, model, whole, "edges");
     for (Index i = 0; i < batch->node_count; ++i) nodes_on[batch->search.nodes[i].layer].push_back(i);

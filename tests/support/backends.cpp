@@ -61,11 +61,13 @@ std::vector<std::unique_ptr<Backend>> every_backend() {
 
 Tracked track(Tracker& tracker, const Events& events) {
   Tracked tracked;
-  tracker.run(events, [&](const BatchOutput& output) {
-    append_results(tracked.results, output.results);
-    if (!output.omission) return;
-    tracked.missing.push_back(output.batch.first);
-    tracked.causes.push_back(output.omission->cause);
+  tracker.run({view_of(events)}, [&](std::size_t first_event, const TrackedBatch& batch) {
+    append_results(tracked.results, batch.output.results());
+    for (const Omission& omission : batch.omissions) {
+      if (omission.kind == Omission::Kind::kBadInput) throw InputError(omission.cause);
+      tracked.missing.push_back(first_event + omission.event);
+      tracked.causes.push_back(omission.cause);
+    }
   });
   return tracked;
 }

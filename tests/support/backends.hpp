@@ -22,6 +22,7 @@ struct Tracked {
   std::vector<std::string> causes;   ///< one for each of those
 };
 
+/// Throws InputError for an event with a bad value.
 Tracked track(Tracker& tracker, const Events& events);
 
 /// With the serial reference.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -29,31 +30,53 @@ class PoisonedMemory : public HostMemory {
   std::uint8_t poison_;
 };
 
-/// Host blocks with a separate mirror, so that a missing transfer shows.
+/// Host blocks with a separate mirror, so that a missing transfer shows. All of them know each other's blocks.
 class MirroredMemory final : public PoisonedMemory {
  public:
   using PoisonedMemory::PoisonedMemory;
 
   std::byte* acquire(std::size_t bytes) override {
     std::byte* const block = HostMemory::acquire(bytes);
-    mirrors_[block].resize(bytes);
+    const std::scoped_lock lock(mutex);
+    mirrors[block].resize(bytes);
     return block;
   }
   void release(std::byte* block, std::size_t bytes) override {
-    mirrors_.erase(block);
+    const std::scoped_lock lock(mutex);
+    mirrors.erase(block);
     HostMemory::release(block, bytes);
   }
   void on_lend(std::byte* first, std::size_t bytes) override {
     PoisonedMemory::on_lend(first, bytes);
     std::memset(mirror_of(first), poison_, bytes);
   }
-  std::byte* mirror_of(std::byte* staged) {
-    auto& [block, mirror] = *std::prev(mirrors_.upper_bound(staged));
+  std::byte* device_address(std::byte* staged) const override { return mirror_of(staged); }
+  void send_to_mirror(std::byte* staged, std::size_t bytes) const override {
+    std::memcpy(mirror_of(staged), staged, bytes);
+  }
+
+  static std::byte* mirror_of(std::byte* staged) {
+    const std::scoped_lock lock(mutex);
+    auto& [block, mirror] = *std::prev(mirrors.upper_bound(staged));
     return mirror.data() + (staged - block);
   }
 
  private:
-  std::map<std::byte*, std::vector<std::byte>> mirrors_;
+  static inline std::mutex mutex;
+  static inline std::map<std::byte*, std::vector<std::byte>> mirrors;
+};
+
+/// As offload::Chain, but all work is done at once.
+struct ImmediateChain {
+  static void then(const auto& work) { work(); }
+  static void to_device(std::byte* staged, std::size_t bytes, const void* from) {
+    if (from != nullptr) std::memcpy(staged, from, bytes);
+    std::memcpy(MirroredMemory::mirror_of(staged), staged, bytes);
+  }
+  static void to_host(std::byte* staged, std::size_t bytes) {
+    std::memcpy(staged, MirroredMemory::mirror_of(staged), bytes);
+  }
+  static void wait() {}
 };
 
 class ShuffledDevice {
@@ -61,19 +84,16 @@ class ShuffledDevice {
   using Atomics = SerialAtomics;
 
   /// Odd seeds poison with NaNs and huge indices, even seeds with large finite numbers.
-  explicit ShuffledDevice(unsigned seed) : random_(seed), memory_(poison(seed)), staging_(poison(seed)) {}
+  explicit ShuffledDevice(unsigned seed) : random_(seed), poison_(seed % 2 == 1 ? 0xFF : 0x5A), memory_(poison_) {}
 
   BlockSource& memory() { return memory_; }
   BlockSource& unified() { return memory_; }
-  BlockSource& staging() { return staging_; }
-  template <class T>
-  T* device_address(T* staged) {
-    return reinterpret_cast<T*>(staging_.mirror_of(reinterpret_cast<std::byte*>(staged)));
+  std::unique_ptr<BlockSource> open_staging(bool mirrored) const {
+    if (mirrored) return std::make_unique<MirroredMemory>(poison_);
+    return std::make_unique<PoisonedMemory>(poison_);
   }
 
-  void to_device(std::byte* staged, std::size_t bytes) { std::memcpy(staging_.mirror_of(staged), staged, bytes); }
-  void to_host(std::byte* staged, std::size_t bytes) { std::memcpy(staged, staging_.mirror_of(staged), bytes); }
-  static void wait() {}
+  static ImmediateChain chain() { return {}; }
   static void run_on_host(bool /*on_host*/) {}
 
   template <class Kernel>
@@ -90,8 +110,6 @@ class ShuffledDevice {
   }
 
  private:
-  static std::uint8_t poison(unsigned seed) { return seed % 2 == 1 ? 0xFF : 0x5A; }
-
   [[gnu::noinline]] std::vector<Index> shuffled(Index size) {
     std::vector<Index> order(size);
     std::iota(order.begin(), order.end(), 0);
@@ -100,8 +118,8 @@ class ShuffledDevice {
   }
 
   std::mt19937 random_;
+  std::uint8_t poison_;
   PoisonedMemory memory_;
-  MirroredMemory staging_;
 };
 
 using ShuffledExecutor = ParallelExecutor<ShuffledDevice>;

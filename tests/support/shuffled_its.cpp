@@ -2,4 +2,4 @@
 #include "shared/finding/its/pipeline.hpp"
 #include "tests/support/shuffled_device.hpp"
 
-template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const its::Settings&, const Batch&);
+template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const its::Settings&, const BatchView&);

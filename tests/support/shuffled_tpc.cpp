@@ -2,4 +2,4 @@
 #include "shared/finding/tpc/pipeline.hpp"
 #include "tests/support/shuffled_device.hpp"
 
-template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const tpc::Settings&, const Batch&);
+template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const tpc::Settings&, const BatchView&);

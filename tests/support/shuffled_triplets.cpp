@@ -2,4 +2,4 @@
 #include "shared/finding/triplets/pipeline.hpp"
 #include "tests/support/shuffled_device.hpp"
 
-template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const triplets::Settings&, const Batch&);
+template void twintrack::run_method(test::ShuffledExecutor&, const Job&, const triplets::Settings&, const BatchView&);

@@ -28,7 +28,7 @@ simulation::Simulator cylinder_gun(float field, float material_scale) {
     layer.x_over_x0 *= material_scale;
   }
   simulation::Settings settings;
-  settings.sector_axes = 1;
+  settings.frames = 1;
   settings.field = field;
   settings.effects = {.secondaries = false, .inefficiency = false, .noise = false};
   settings.record_crossings = true;

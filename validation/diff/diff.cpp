@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "io/base/messages.hpp"
+#include "io/events/checksum.hpp"
 #include "io/hdf5/layout.hpp"
 #include "io/tracks/reader.hpp"
 #include "shared/core/work_limit.hpp"
@@ -186,7 +187,10 @@ void compare_attributes(const InputFile& a, const InputFile& b, Comparison& resu
     const auto in_b = b.text("provenance", name);
     if (in_a && in_b && without_work_limit(*in_a) != without_work_limit(*in_b)) result.warnings.emplace_back(warning);
   };
-  warn_unless_same("input_checksum", "the files were not made from the same events");
+  if (io::are_of_one_kind(a.text("provenance", "input_checksum").value_or(""),
+                          b.text("provenance", "input_checksum").value_or(""))) {
+    warn_unless_same("input_checksum", "the files were not made from the same events");
+  }
   warn_unless_same("detector", "the files were not made with the same detector description");
   warn_unless_same("settings", "the files were not made with the same settings");
 }

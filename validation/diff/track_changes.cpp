@@ -11,11 +11,15 @@ namespace {
 
 using HitSet = std::vector<std::uint64_t>;
 
-std::vector<HitSet> sorted_hits(const EventTracks& tracks) {
+/// Hits go by their IDs, or by their positions if either file is lean.
+std::vector<HitSet> sorted_hits(const EventTracks& tracks, const EventTracks& other) {
+  const bool has_ids = !tracks.part.hit_ids.empty() && !other.part.hit_ids.empty();
+  const std::vector<std::uint32_t>& hit_index = tracks.part.results["track_hits"]["hit_index"].words;
   std::vector<HitSet> sets(tracks.size());
   for (std::size_t track = 0; track < sets.size(); ++track) {
     const auto [first, count] = tracks.hit_rows(track);
-    sets[track].assign(tracks.part.hit_ids.data() + first, tracks.part.hit_ids.data() + first + count);
+    for (std::size_t i = first; i < first + count; ++i)
+      sets[track].push_back(has_ids ? tracks.part.hit_ids[i] : hit_index[i]);
     std::sort(sets[track].begin(), sets[track].end());
   }
   return sets;
@@ -23,7 +27,8 @@ std::vector<HitSet> sorted_hits(const EventTracks& tracks) {
 
 class Pairing {
  public:
-  Pairing(const EventTracks& a, const EventTracks& b) : a_(a), b_(b), hits_a_(sorted_hits(a)), hits_b_(sorted_hits(b)) {
+  Pairing(const EventTracks& a, const EventTracks& b)
+      : a_(a), b_(b), hits_a_(sorted_hits(a, b)), hits_b_(sorted_hits(b, a)) {
     result_.in_a.assign(a.size(), TrackFate::kUnpaired);
     result_.in_b.assign(b.size(), TrackFate::kUnpaired);
     add_columns(a.part.results["tracks"], b.part.results["tracks"]);

@@ -33,7 +33,7 @@ class StoredTracks final : public TrackSource {
 
   void check_origin(const io::EventsReader& events) const override {
     const std::string checksum = reader_.provenance("input_checksum");
-    if (!checksum.empty() && checksum != events.checksum()) io::refuse("{}", mismatch_);
+    if (!checksum.empty() && !events.checksum().matches(checksum)) io::refuse("{}", mismatch_);
   }
 
  private:

@@ -107,9 +107,9 @@ void examine_arithmetic(Executor& executor, Examination& examination) {
   const Indices random = random_keys<Index>(kSamples + 1, 1U << 24U);
   std::vector<float> operands;
   for (const Probe& probe : kProbes) operands.insert(operands.end(), {probe.a, probe.b, probe.c});
-  Results results;
+  Output output;
   Indices answers;
-  executor.run(kSamples, results, [&] {
+  executor.run(kSamples, output, [&] {
     auto* const bits = executor.template allocate<Index>(kProbeCount);
     executor.for_each(kProbeCount, EvaluateProbes{executor.upload(std::span<const float>(operands)), bits});
     answers = fetch(executor, bits, kProbeCount);
@@ -119,7 +119,7 @@ void examine_arithmetic(Executor& executor, Examination& examination) {
     const bool holds = answers[i] == std::bit_cast<Index>(kProbes[i].expected);
     examination.findings.push_back({kProbes[i].name, holds ? "" : kProbes[i].fault});
   }
-  examination.arithmetic = std::move(results.tables.front());
+  examination.arithmetic = output.results().tables.front();
 }
 
 /// `largest` is the most items that a primitive gets.
@@ -135,9 +135,9 @@ Examination examine(Executor& executor, Index largest) {
       finding.failure = failure.what();
     }
   };
-  Results results;
+  Output output;
   attempt("primitives", [&] { check_primitives(executor, largest); });
-  attempt("ordering", [&] { executor.run(1000, results, [&] { check_ordering(executor, 1000); }); });
+  attempt("ordering", [&] { executor.run(1000, output, [&] { check_ordering(executor, 1000); }); });
   return examination;
 }
 

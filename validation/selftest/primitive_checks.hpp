@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "reference_cpu/executor/output.hpp"
 #include "shared/core/views.hpp"
 #include "shared/event/checksum.hpp"
 #include "shared/event/results.hpp"
@@ -147,9 +148,9 @@ void check_atomics(Executor& executor, Index size) {
 /// Sizes straddle those of warps, teams and chunks.
 template <class Executor>
 void check_primitives(Executor& executor, Index largest) {
-  Results results;
+  Output output;
   for (const Index size : {0U, 1U, 31U, 33U, 256U, 1025U, 4096U, 9001U, largest}) {
-    executor.run(size, results, [&] {
+    executor.run(size, output, [&] {
       check_scan(executor, size);
       for (const unsigned bits : {0U, 3U, 12U, 31U}) check_sort<std::uint32_t>(executor, size, bits);
       check_sort<std::uint64_t>(executor, size, 45);
@@ -158,7 +159,7 @@ void check_primitives(Executor& executor, Index largest) {
     });
     // The second round outgrows the buffers that the first suggests.
     for (const Index most_repeats : {2U, 20U}) {
-      executor.run(size, results, [&] { check_lists(executor, size, most_repeats); });
+      executor.run(size, output, [&] { check_lists(executor, size, most_repeats); });
     }
   }
 }

@@ -69,9 +69,11 @@ struct TrialSample {
   std::vector<regress::TableFingerprint> track(const Subject& subject) const {
     regress::Fingerprint fingerprint(sample.events.size());
     Tracker(job, subject.open_backend(), {.batch_events = 2, .streams = 2})
-        .run(sample.events, [&](const BatchOutput& output) {
-          if (output.omission) throw DeviceError("an event of the self-test was left out: " + output.omission->cause);
-          fingerprint.add(output.results);
+        .run({view_of(sample.events)}, [&](std::size_t /*first_event*/, const TrackedBatch& tracked) {
+          if (!tracked.omissions.empty()) {
+            throw DeviceError("an event of the self-test was left out: " + tracked.omissions.front().cause);
+          }
+          fingerprint.add(tracked.output.results());
         });
     return fingerprint.tables();
   }

@@ -1,5 +1,4 @@
 #include <malloc.h>
-#include <sched.h>
 
 #include <filesystem>
 
@@ -7,6 +6,7 @@
 #include "apps/cli/console.hpp"
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
+#include "runtime/scheduling/batching.hpp"
 
 namespace twintrack::cli {
 
@@ -26,8 +26,7 @@ ExitStatus import_command(const ImportArguments& arguments) {
   }
   io::check_outputs({arguments.output}, inputs);
 
-  cpu_set_t allowed_cores;
-  if (sched_getaffinity(0, sizeof(allowed_cores), &allowed_cores) == 0) options.threads = CPU_COUNT(&allowed_cores);
+  options.threads = allowed_cores().size();
   // Each block reuses the memory of the one before. Returning it to the system in between costs a fifth of the time.
   mallopt(M_MMAP_THRESHOLD, 1 << 22);
   mallopt(M_TRIM_THRESHOLD, 1 << 25);

@@ -3,6 +3,7 @@
 #include "apps/cli/choices.hpp"
 #include "apps/cli/console.hpp"
 #include "io/base/messages.hpp"
+#include "io/events/reader.hpp"
 #include "io/hdf5/input.hpp"
 #include "validation/regress/baseline.hpp"
 
@@ -34,7 +35,9 @@ void judge_run(const RegressArguments& arguments, const Baseline& recorded, cons
                           fmt::format("{}, from {} on {}", arguments.baseline, recorded.build, recorded.device));
   list.facts.emplace_back("judged by",
                           arguments.by_physics ? fmt::format("physics within {:g} sigma, NOT by bits", sigma) : "bits");
-  const bool same_events = recorded.input_checksum == current.input_checksum;
+  const bool same_events = io::are_of_one_kind(recorded.input_checksum, current.input_checksum)
+                               ? recorded.input_checksum == current.input_checksum
+                               : io::checksum_of_file(arguments.run.events).matches(recorded.input_checksum);
   if (!same_events && !arguments.by_physics) {
     io::refuse("{} was recorded from other events than those in {}; record it again, or give --by physics",
                arguments.baseline, arguments.run.events);

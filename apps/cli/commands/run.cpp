@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "apps/cli/choices.hpp"
 #include "apps/cli/console.hpp"
+#include "apps/cli/values.hpp"
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
 #include "io/hdf5/input.hpp"
@@ -23,7 +25,9 @@ ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report)
 }  // namespace
 
 ExitStatus run_command(const RunArguments& arguments) {
-  Ranks ranks = Ranks::join(arguments.output, arguments.mpi);
+  const char* const patience = std::getenv("TWINTRACK_MPI_START_SECONDS");
+  const auto seconds = patience != nullptr ? parse_count("TWINTRACK_MPI_START_SECONDS", patience, 1, 1'000'000) : 300;
+  Ranks ranks = Ranks::join(arguments.output, arguments.mpi, seconds, kBadInput);
   if (ranks.is_first()) {
     io::check_outputs(
         {arguments.output, arguments.timing, arguments.checkpoint ? io::checkpoint_path(arguments.output) : ""},

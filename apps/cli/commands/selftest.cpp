@@ -19,7 +19,7 @@ ExitStatus selftest_command(const SelftestArguments& arguments) {
     return kDone;
   }
   verdict::Checklist list{"twintrack selftest", {{"build", describe_build()}}};
-  if (choose_backend(arguments.backend, arguments.device) == BackendChoice::kOffload) {
+  if (choose_backend(arguments.backend, arguments.device) == v1::Backend::kOffload) {
     const DeviceInfo device = offload::open_backend(arguments.device)->device();
     list.facts.emplace_back("device", device.name);
     if (arguments.device == "auto" && !device.is_gpu())

@@ -20,12 +20,12 @@ class TwinRun {
     // The offload backend goes first, so that an absent device is reported at once.
     if (arguments.output.empty()) arguments.output = tested_scratch_.path();
     tested_path = arguments.output;
-    tested = track_file(arguments, BackendChoice::kOffload, on_device);
+    tested = track_file(arguments, v1::Backend::kOffload, on_device);
 
     // Batches, streams and the memory limit are under test too, so the reference keeps its own.
     arguments.output = expected_path();
     arguments.options = {};
-    expected = track_file(arguments, BackendChoice::kReference, serial);
+    expected = track_file(arguments, v1::Backend::kReference, serial);
 
     comparison = diff::compare_files(expected_path(), tested_path);
     if (const std::uint64_t missing = std::max(tested.missing_events, expected.missing_events); missing > 0) {

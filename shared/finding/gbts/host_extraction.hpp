@@ -1,4 +1,4 @@
-// Brings the compact graph to the host and extracts its tracks there, with the device's kernels in plain loops.
+// Brings the compact graph to the host and extracts its tracks there, with the serial executor.
 #pragma once
 
 #include <cstddef>
@@ -6,16 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "reference_cpu/executor/executor_base.hpp"
 #include "shared/core/errors.hpp"
 #include "shared/finding/gbts/extraction.hpp"
 #include "shared/finding/job.hpp"
 
 namespace twintrack::gbts {
-
-/// Every pointer of `batch` is a host address. The tables go into the results of `owner`. The work is counted afresh.
-void extract_in_host_memory(ExecutorBase& owner, const Settings& settings, const GraphBatch& batch, const Batch& events,
-                            bool dump_stages);
 
 /// One item for each word.
 struct CopyWords {
@@ -43,7 +38,7 @@ std::vector<T> download_items(Executor& ex, const T* items, Index count) {
 
 template <class Executor>
 void extract_on_host(Executor& ex, const Settings& settings, const seeding::Model& model, GraphBatch batch,
-                     const Job& job, const Batch& events) {
+                     const Job& job, const BatchView& events) {
   ex.stage("graph_to_host");
   const auto nodes = download_items(ex, batch.nodes.nodes, batch.node_count);
   const auto positions = download_items(ex, batch.nodes.positions, batch.node_count);
@@ -60,7 +55,10 @@ void extract_on_host(Executor& ex, const Settings& settings, const seeding::Mode
                  job.detector.field_map.on_host()};
   batch.graph = {edges.data(), neighbours.data(), static_cast<Index>(edges.size()),
                  static_cast<Index>(neighbours.size())};
-  extract_in_host_memory(ex, settings, batch, events, job.dump_stages);
+  ex.on_host([&](auto& serial) {
+    serial.limit_work(settings.search.work, events);
+    extract_tracks(serial, settings, batch, job.dump_stages);
+  });
 }
 
 }  // namespace twintrack::gbts

@@ -58,8 +58,8 @@ void publish_graph(Executor& ex, const GraphBatch& batch, const seeding::Cuts& c
   publish_tracks(ex, batch.nodes, cuts, batch.event_count, {});
 }
 
-template <class Executor>
-void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
+template <KernelExecutor Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const std::vector<seeding::LayerPair> links = seeding::connected_layers(job.detector, settings.search);
   const seeding::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
   const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, model, events, "edges");

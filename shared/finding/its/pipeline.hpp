@@ -35,7 +35,7 @@ class Pipeline {
     if (!settings.energy_loss) model_.medium.stopping_scale = 0;
   }
 
-  void run(const Batch& events) {
+  void run(const BatchView& events) {
     ex_.limit_work(settings_.work_in_mode(), events);
     Vertexer<Executor> vertexer(ex_, settings_, events, job_.dump_stages);
     batch_ = build_index(ex_, job_.detector, events);
@@ -176,8 +176,8 @@ class Pipeline {
   Membership* members_ = nullptr;  ///< valid for used clusters
 };
 
-template <class Executor>
-void run_pipeline(Executor& executor, const Job& job, const Settings& settings, const Batch& batch) {
+template <KernelExecutor Executor>
+void run_pipeline(Executor& executor, const Job& job, const Settings& settings, const BatchView& batch) {
   Pipeline<Executor>(executor, job, settings).run(batch);
 }
 

@@ -102,7 +102,7 @@ Cuts::Cuts(const SearchSettings& settings)
 }
 
 Model::Model(const Detector& detector, const SearchSettings& settings, const std::vector<LayerPair>& pairs,
-             Closing closing, const Batch& batch) {
+             Closing closing, const BatchView& batch) {
   add_layers(detector, settings, pairs, closing);
   add_events(settings, batch);
 }
@@ -144,19 +144,14 @@ void Model::add_layers(const Detector& detector, const SearchSettings& settings,
   }
 }
 
-void Model::add_events(const SearchSettings& settings, const Batch& batch) {
+void Model::add_events(const SearchSettings& settings, const BatchView& batch) {
   constexpr std::size_t kHitsPerPhiBin = 32, kMaxPhiBins = 1024;
   constexpr std::size_t kMaxEvents = std::size_t{1} << (32 - kLayerBits);
   std::size_t bins = 0, hits = 0;
-  for (std::size_t e = batch.first; e < batch.last; ++e) {
-    const EventInfo& info = batch.events.info[e];
-    if (info.frame_count > 1) {
-      throw InputError("gbts and triplets take events of one readout frame, but event " + std::to_string(info.id) +
-                       " has " + std::to_string(info.frame_count));
-    }
-    const std::size_t size = batch.events.offsets[e + 1] - batch.events.offsets[e];
+  for (std::size_t e = 0; e < batch.size(); ++e) {
+    const std::size_t size = batch.hits_of(e);
     const std::size_t phi_bins = std::bit_ceil(std::min(size / (layers.size() * kHitsPerPhiBin), kMaxPhiBins));
-    events.push_back(model_of_event(info, hits, bins, phi_bins, settings.min_pt));
+    events.push_back(model_of_event(batch.info[e], hits, bins, phi_bins, settings.min_pt));
     hits += size;
     bins += layers.size() * phi_bins * kEtaBins;
   }

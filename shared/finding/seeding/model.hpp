@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "shared/core/views.hpp"
-#include "shared/event/events.hpp"
+#include "shared/event/batch_view.hpp"
 #include "shared/finding/seeding/settings.hpp"
 
 namespace twintrack::seeding {
@@ -132,7 +132,7 @@ struct Model {
   Index bin_count = 0;
 
   Model(const Detector& detector, const SearchSettings& settings, const std::vector<LayerPair>& pairs, Closing closing,
-        const Batch& batch);
+        const BatchView& batch);
 
   /// The layers, the links and the events, one after the other, so that one transfer moves them.
   std::vector<std::byte> packed() const;
@@ -140,7 +140,7 @@ struct Model {
  private:
   void add_layers(const Detector& detector, const SearchSettings& settings, std::vector<LayerPair> pairs,
                   Closing closing);
-  void add_events(const SearchSettings& settings, const Batch& batch);
+  void add_events(const SearchSettings& settings, const BatchView& batch);
 };
 
 }  // namespace twintrack::seeding

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "shared/event/event_view.hpp"
 #include "shared/event/publish.hpp"
 #include "shared/finding/job.hpp"
 #include "shared/finding/seeding/binning.hpp"
@@ -51,18 +52,16 @@ struct LinkedBatch {
 /// `edge_stage` is the method's word for the second stage.
 template <class Executor>
 LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const Model& model,
-                       const Batch& batch, const char* edge_stage) {
-  const Events& source = batch.events;
-  const bool has_widths = settings.widths.use && !source.width.empty();
+                       const BatchView& batch, const char* edge_stage) {
   ex.limit_work(settings.work, batch);
   const std::vector<std::byte> packed = model.packed();
   const auto* const layers = reinterpret_cast<const LayerModel*>(ex.upload(std::span(packed)));
   const auto* const links = reinterpret_cast<const Link*>(layers + model.layers.size());
   const auto* const events = reinterpret_cast<const EventModel*>(links + model.links.size());
-  const Hits hits{ex.upload(batch.slice(source.x)), ex.upload(batch.slice(source.y)), ex.upload(batch.slice(source.z)),
-                  ex.upload(batch.slice(source.layer)), has_widths ? ex.upload(batch.slice(source.width)) : nullptr};
-
   const FieldShape field_shape = job.detector.field_map.upload(ex);
+  const HitColumns given = load_batch(ex, job.detector, batch).hits;
+  const bool has_widths = settings.widths.use && given.width != nullptr;
+  const Hits hits{given.x, given.y, given.z, given.layer, has_widths ? given.width : nullptr};
 
   ex.stage("nodes");
   const auto event_count = static_cast<Index>(batch.size()), count = static_cast<Index>(batch.hit_count());

@@ -77,14 +77,14 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
   publish(ex, "track_hits", events, hits.count, DescribeTrackHit<PackedRows>{rows, hits.items});
 }
 
-template <class Executor>
-void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& batch) {
+template <KernelExecutor Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& batch) {
   const Chamber& chamber = job.detector.chamber;
   const auto hit_count = static_cast<Index>(batch.hit_count());
   SpareBuffers spare{};
   ex.limit_work(settings.work, batch);
   const FieldShape field_shape = job.detector.field_map.upload(ex);
-  const PackedRows rows = pack_rows(ex, chamber, batch, spare);
+  const PackedRows rows = pack_rows(ex, job.detector, batch, spare);
   if (job.dump_stages) dump_stage(ex, rows.events.count, hit_count, DescribePackedHit{rows});
 
   const GasModel finding_gas = make_gas_model(chamber, settings.mass, false, settings.follow.scattering_scale);

@@ -8,8 +8,8 @@
 
 namespace twintrack::triplets {
 
-template <class Executor>
-void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const Batch& events) {
+template <KernelExecutor Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const seeding::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
   const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;

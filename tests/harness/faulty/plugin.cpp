@@ -53,13 +53,15 @@ class FaultyStream final : public Stream {
   FaultyStream(MemoryBudget& budget, const StreamOptions& options)
       : executor_(memory_, budget, options), sound_(reference::open_backend()->open_stream(budget, options)) {}
 
-  void process(const Job& job, const Batch& batch, Results& results) override {
+  void process(const Job& job, const BatchView& batch, Output& output) override {
     const auto* const settings = std::get_if<triplets::Settings>(&job.settings);
-    if (settings == nullptr) return sound_->process(job, batch, results);
-    executor_.last_event = batch.size() > 0 ? batch.info().back().id : -1;
+    if (settings == nullptr) return sound_->process(job, batch, output);
+    executor_.last_event = batch.size() > 0 ? batch.info.back().id : -1;
     executor_.set_checksums_only(job.checksums_only);
-    executor_.run(batch.hit_count(), results, [&] { triplets::run_pipeline(executor_, job, *settings, batch); });
+    executor_.run(batch.hit_count(), output, [&] { triplets::run_pipeline(executor_, job, *settings, batch); });
   }
+  std::shared_ptr<StagingPool> pool() const override { return executor_.pool(); }
+  void fetch(void* to, const void* on_device, std::size_t bytes) const override { sound_->fetch(to, on_device, bytes); }
   void release_memory() override { executor_.release_memory(); }
   void set_profiling(bool on) override { executor_.set_profiling(on); }
   Statistics take_statistics() override { return executor_.take_statistics(); }

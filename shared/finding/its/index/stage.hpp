@@ -12,32 +12,25 @@
 namespace twintrack::its {
 
 template <class Executor>
-IndexedBatch build_index(Executor& ex, const Detector& detector, const Batch& batch) {
+IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView& batch) {
   const auto layer_count = static_cast<Index>(detector.layers.size());
   const std::vector<Layer> timed = timed_layers(detector);
   const bool staggered = are_staggered(timed);
   std::vector<Index> frame_offsets{0};
-  for (const EventInfo& event : batch.info()) {
+  for (const EventInfo& event : batch.info) {
     const std::size_t frames = frame_offsets.back() + event.frame_count;
     const std::size_t entries = frames * layer_count * (staggered ? layer_count : 1);
     if (entries > kMaxListSize / 2) throw OutOfMemory(entries * sizeof(Grid));
     frame_offsets.push_back(static_cast<Index>(frames));
   }
-  const EventView events = upload_events(ex, batch);
   const Index* const first_frame = ex.upload(std::span<const Index>(frame_offsets));
   const Layer* const layers = ex.upload(std::span(timed));
-  const Events& source = batch.events;
-  const Hits hits{ex.upload(batch.slice(source.x)), ex.upload(batch.slice(source.y)), ex.upload(batch.slice(source.z)),
-                  ex.upload(batch.slice(source.layer)), ex.upload(batch.slice(source.frame))};
-
-  const auto if_given = [&](const std::vector<float>& column) {
-    return column.empty() ? nullptr : ex.upload(batch.slice(column));
-  };
-  const float *const alpha = if_given(source.alpha), *const sigma_u = if_given(source.sigma_u),
-                     *const sigma_v = if_given(source.sigma_v);
+  const auto [events, given] = load_batch(ex, detector, batch);
 
   ex.stage("index_tables");
   const auto hit_count = static_cast<Index>(batch.hit_count());
+  const Hits hits{given.x, given.y, given.z, given.layer,
+                  given.frame != nullptr ? given.frame : ex.filled(hit_count, std::uint32_t{0})};
   const Index frame_count = frame_offsets.back();
   const Index slices = frame_count * layer_count;
   auto* const frames = ex.template allocate<ReadoutFrame>(frame_count);
@@ -69,11 +62,11 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const Batch& ba
     ex.for_each(slices * layer_count, FindOverlaps{clusters, first_frame, overlaps});
     clusters.overlaps = overlaps;
   }
-  if (alpha != nullptr || sigma_u != nullptr || sigma_v != nullptr) {
+  if (given.alpha != nullptr || given.sigma_u != nullptr || given.sigma_v != nullptr) {
     auto* const planes = ex.template allocate<SensorPlane>(hit_count);
     ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
-    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, alpha, sigma_u, sigma_v,
-                                                                       planes, largest});
+    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, given.alpha,
+                                                                       given.sigma_u, given.sigma_v, planes, largest});
     clusters.planes = planes;
     clusters.largest = largest;
   }

@@ -11,14 +11,14 @@ namespace twintrack::its {
 
 /// The vertices that come with a batch, in the order of Vertices.
 struct GivenVertices {
-  GivenVertices(const Batch& batch, bool wanted) {
+  GivenVertices(const BatchView& batch, bool wanted) {
     Index first_frame = 0;
-    for (std::size_t event = batch.first; event < batch.last; ++event) {
+    for (std::size_t event = 0; event < batch.size(); ++event) {
       if (wanted) {
-        for (const GivenVertex& given : batch.events.vertices_of(event)) add(given, first_frame);
+        for (const GivenVertex& given : batch.vertices_of(event)) add(given, first_frame);
       }
       first_of_event.push_back(static_cast<Index>(items.size()));
-      first_frame += batch.events.info[event].frame_count;
+      first_frame += batch.info[event].frame_count;
     }
     const auto key = [](const Vertex& v) {
       return std::tuple(v.frame, math::ordered_bits(v.z), math::ordered_bits(v.x), math::ordered_bits(v.y),

@@ -21,7 +21,7 @@ template <class Executor>
 class Vertexer {
  public:
   /// Uploads the vertices that come with the events.
-  Vertexer(Executor& executor, const Settings& settings, const Batch& events, bool dump)
+  Vertexer(Executor& executor, const Settings& settings, const BatchView& events, bool dump)
       : ex_(executor), settings_(settings), dump_(dump) {
     const GivenVertices given(events, settings.given_vertices && settings.mode != Mode::kNoVertex);
     given_count_ = static_cast<Index>(given.items.size());

@@ -16,18 +16,16 @@ struct SpareBuffers {
 };
 
 template <class Executor>
-PackedRows pack_rows(Executor& ex, const Chamber& chamber, const Batch& batch, SpareBuffers& spare) {
-  const Events& source = batch.events;
-  const bool continuous = !source.time.empty();
+PackedRows pack_rows(Executor& ex, const Detector& detector, const BatchView& batch, SpareBuffers& spare) {
+  const Chamber& chamber = detector.chamber;
+  const bool continuous = batch.hits.time != nullptr;
   const RowPlane* const planes = ex.upload(std::span<const RowPlane>(row_planes(chamber)));
   const Axes* const sector_axes = ex.upload(std::span<const Axes>(axes_of_sectors(chamber)));
   const Geometry geometry = make_geometry(chamber, continuous, planes, sector_axes);
   const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
   if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
-  const EventView events = upload_events(ex, batch);
-  const InputHits input{ex.upload(batch.slice(source.x)), ex.upload(batch.slice(source.y)),
-                        ex.upload(batch.slice(continuous ? source.time : source.z)),
-                        ex.upload(batch.slice(source.layer)), ex.upload(batch.slice(source.sector))};
+  const auto [events, given] = load_batch(ex, detector, batch);
+  const InputHits input{given.x, given.y, continuous ? given.time : given.z, given.layer, given.sector};
 
   ex.stage("packed_rows");
   const auto hit_count = static_cast<Index>(batch.hit_count());

@@ -1,0 +1,79 @@
+// A tracks file is written in parts of consecutive events. These describe the file and one such part.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/base/packing.hpp"
+#include "shared/event/results.hpp"
+
+namespace twintrack::io {
+
+struct TracksSchema {
+  std::vector<Table> tables;  ///< without offsets or values
+  bool has_hit_ids = true;
+  std::uint64_t chunk_bytes = 0;
+};
+
+/// For a file of this many hits and events together. The padding of the last chunks then stays small beside the rest.
+std::uint64_t chunk_bytes_for(std::uint64_t input_size);
+
+/// All that decides a part's place in the file.
+struct PartShape {
+  struct MissingEvent {
+    std::int64_t id;
+    std::string message;  ///< says why it was not tracked
+  };
+
+  std::uint64_t events = 0;
+  std::vector<std::uint64_t> table_rows{};
+  std::vector<MissingEvent> missing{};
+  std::uint64_t input_checksum = 0;  ///< of its events: see io/events/checksum.hpp
+};
+
+/// Views, in the order of the schema.
+struct PartValues {
+  const std::int64_t* event_ids = nullptr;
+  std::vector<const std::uint32_t*> offsets{};  ///< of each table, from 0
+  std::vector<const void*> columns{};           ///< of all tables
+  const std::uint64_t* hit_ids = nullptr;       ///< the user's ID for each row of "track_hits"
+};
+
+/// Consecutive events of a tracks file, in memory. Every track's hits lie within its event's rows of "track_hits".
+struct TracksPart {
+  std::vector<std::int64_t> event_ids;
+  Results results;
+  std::vector<std::uint64_t> hit_ids;  ///< the user's ID for each row of "track_hits"; empty for a lean file
+
+  TracksSchema schema(std::uint64_t chunk_bytes) const;
+  PartShape shape() const;
+  PartValues values() const;
+};
+
+// Checkpoints hold these, so a change here needs a new version of their format.
+template <>
+struct Members<Column> {
+  static void list(auto& archive, auto& column) { archive(column.name, column.type, column.width, column.words); }
+};
+template <>
+struct Members<Table> {
+  static void list(auto& archive, auto& table) { archive(table.name, table.offsets, table.columns); }
+};
+template <>
+struct Members<TracksSchema> {
+  static void list(auto& archive, auto& schema) { archive(schema.tables, schema.has_hit_ids, schema.chunk_bytes); }
+};
+template <>
+struct Members<PartShape::MissingEvent> {
+  static void list(auto& archive, auto& event) { archive(event.id, event.message); }
+};
+template <>
+struct Members<PartShape> {
+  static void list(auto& archive, auto& part) {
+    archive(part.events, part.table_rows, part.missing, part.input_checksum);
+  }
+};
+
+}  // namespace twintrack::io

@@ -1,0 +1,51 @@
+// A chain of `nowait depend` tasks on one device: the counterpart of a CUDA stream.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace twintrack::offload {
+
+/// Within TaskLanes, every call but `wait` returns before its work has run. Outside a parallel region, OpenMP runs a
+/// task at once. Transfers run on branches of the chain, so that they overlap with its kernels and with each other.
+class Chain {
+ public:
+  explicit Chain(int device) : device_(device) {}
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+
+  /// A task with `depend(inout : *extend())` follows all work so far, and comes before all that is given later.
+  char* extend() {
+    is_idle_ = false;
+    return &link_;
+  }
+
+  /// Calls `work()`, which must not throw, on the host in its turn.
+  template <class Work>
+  void then(Work work) {
+    [[maybe_unused]] char* const link = extend();
+#pragma omp task firstprivate(work) depend(inout : *link)
+    work();
+  }
+
+  /// Copies `from`, if given, to part of a mapped host block, and that part to its mirror. Later work waits for it, but
+  /// it does not wait for earlier work, which must not use that part.
+  void to_device(std::byte* staged, std::size_t bytes, const void* from = nullptr);
+  /// Copies part of a mirror back once the work so far is done. Later work does not wait for it.
+  void to_host(std::byte* staged, std::size_t bytes);
+  /// Until all work is done. Meanwhile the thread serves its other lanes.
+  void wait();
+
+ private:
+  char* next_branch() { return &branches_[used_branches_++ % branches_.size()]; }
+
+  int device_;
+  bool is_idle_ = true;
+  // Only their addresses matter, which name them in dependences.
+  char link_ = 0;
+  std::array<char, 8> branches_{};
+  std::size_t used_branches_ = 0;
+};
+
+}  // namespace twintrack::offload

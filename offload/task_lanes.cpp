@@ -1,0 +1,166 @@
+#include "offload/task_lanes.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <deque>
+#include <thread>
+#include <utility>
+
+#include "shared/core/stopwatch.hpp"
+
+namespace twintrack::offload {
+namespace {
+
+/// Those whose `run` this thread is in.
+thread_local TaskLanes* own_lanes = nullptr;
+
+constexpr int kSmallTeam = 2;
+constexpr std::size_t kStackBytes = 8U << 20U;  // as a thread has; only what is used takes memory
+
+/// Threads that never end, and are used again. When one that gave tasks ends, LLVM 19 frees memory that the threads
+/// which ran them still refer to.
+class LastingThreads {
+ public:
+  static std::future<void> run(std::function<void()> work) {
+    static auto& self = *new LastingThreads;  // it must outlast them
+    const std::scoped_lock lock(self.mutex_);
+    if (self.queue_.size() == self.idle_) {
+      std::thread([] { self.serve(); }).detach();
+      ++self.idle_;
+    }
+    self.changed_.notify_one();
+    return self.queue_.emplace_back(std::move(work)).get_future();
+  }
+
+ private:
+  [[noreturn]] void serve() {
+    for (std::unique_lock lock(mutex_);; ++idle_) {
+      changed_.wait(lock, [&] { return !queue_.empty(); });
+      std::packaged_task<void()> work = std::move(queue_.front());
+      queue_.pop_front();
+      --idle_;
+      lock.unlock();
+      work();
+      lock.lock();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::packaged_task<void()>> queue_;
+  std::size_t idle_ = 0;
+};
+
+}  // namespace
+
+TaskLanes::TaskLanes(std::size_t count, std::size_t task_threads, bool has_own_core)
+    : lanes_(count), team_size_(static_cast<int>(task_threads) + 1), has_own_core_(has_own_core) {
+  for (Lane& lane : lanes_) lane.stack = std::make_unique_for_overwrite<std::byte[]>(kStackBytes);
+}
+
+void TaskLanes::start(std::function<void(std::size_t)> body) {
+  body_ = std::move(body);
+  ended_ = LastingThreads::run([this] { run(); });
+}
+
+void TaskLanes::run() {
+  own_lanes = this;
+  for (Lane& lane : lanes_) {
+    getcontext(&lane.context);
+    lane.context.uc_stack.ss_sp = lane.stack.get();
+    lane.context.uc_stack.ss_size = kStackBytes;
+    lane.context.uc_link = &turns_;
+    makecontext(&lane.context, enter_lane, 0);
+  }
+  omp_set_max_active_levels(2);  // a kernel on the host device opens a team of its own
+  for (running_ = lanes_.size(); running_ > 0;) {
+    // A team's threads spin, so there is none while the lanes have nothing to do.
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return std::ranges::any_of(lanes_, &Lane::is_woken); });
+    lock.unlock();
+    has_whole_team_ = std::exchange(needs_whole_team_, false) || team_size_ <= kSmallTeam;
+#pragma omp parallel num_threads(has_whole_team_ ? team_size_ : kSmallTeam)
+#pragma omp masked
+    do {
+      resume_next();
+    } while (has_whole_team_ ? waiting_ > 0 || has_woken_lane() : waiting_ > 0 && !needs_whole_team_);
+  }
+  own_lanes = nullptr;
+}
+
+void TaskLanes::enter_lane() {
+  TaskLanes& self = *own_lanes;
+  const std::size_t lane = self.current_;
+  self.body_(lane);
+  --self.running_;
+  const std::scoped_lock lock(self.mutex_);
+  self.lanes_[lane].has_ended = true;
+  self.lanes_[lane].is_woken = false;
+}
+
+void TaskLanes::resume_next() {
+  constexpr double kLongestSpin = 2e-3;  // [s]
+  for (const Stopwatch spin; has_own_core_ && waiting_ == 1 && !may_resume_ && spin.seconds() < kLongestSpin;) continue;
+  std::unique_lock lock(mutex_);
+  auto next = lanes_.end();
+  const auto find_next = [&] { return (next = std::ranges::find_if(lanes_, &Lane::is_woken)) != lanes_.end(); };
+  if (!changed_.wait_for(lock, std::chrono::milliseconds(50), find_next)) {
+    // With OMP_WAIT_POLICY=passive, LLVM's threads can miss a task as they fall asleep.
+    lock.unlock();
+#pragma omp taskyield
+    return;
+  }
+  next->is_woken = false;
+  may_resume_ = std::ranges::any_of(lanes_, &Lane::is_woken);
+  lock.unlock();
+  current_ = next - lanes_.begin();
+  swapcontext(&turns_, &next->context);
+}
+
+void TaskLanes::pause(std::size_t lane) { swapcontext(&lanes_[lane].context, &turns_); }
+
+void TaskLanes::wake(std::size_t lane) {
+  {
+    const std::scoped_lock lock(mutex_);
+    lanes_[lane].is_woken = !lanes_[lane].has_ended;
+  }
+  may_resume_ = true;
+  changed_.notify_one();
+}
+
+void TaskLanes::call_whole_team() {
+  TaskLanes* const self = own_lanes;
+  if (self == nullptr) return;
+  for (const std::size_t lane = self->current_; !self->has_whole_team_; self->pause(lane)) {
+    self->needs_whole_team_ = true;
+    self->wake(lane);
+  }
+}
+
+bool TaskLanes::has_woken_lane() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(lanes_, &Lane::is_woken);
+}
+
+void TaskLanes::wait_for([[maybe_unused]] char* link) {
+  TaskLanes* const self = own_lanes;
+  if (self == nullptr || omp_get_num_threads() == 1) {
+#pragma omp taskwait
+    return;
+  }
+  const std::size_t lane = self->current_;
+  std::atomic<bool> is_done = false;
+#pragma omp task shared(is_done) firstprivate(self, lane) depend(inout : *link)
+  {
+    is_done = true;
+    self->wake(lane);
+  }
+  if (++self->waiting_ > 1 && !self->has_whole_team_) self->needs_whole_team_ = true;
+  while (!is_done) self->pause(lane);
+  --self->waiting_;
+}
+
+}  // namespace twintrack::offload

@@ -1,0 +1,65 @@
+// Lets one host thread give the tasks of every stream, so that it keeps several batches in flight.
+#pragma once
+
+#include <ucontext.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "reference_cpu/executor/lanes.hpp"
+
+namespace twintrack::offload {
+
+/// OpenMP defers a task only within a team, so one is open while any chain has work. Its first thread runs the
+/// lanes, each on a stack of its own, and turns to another whenever one waits. The other threads only run tasks.
+/// A single small batch gets just one of them, as a kernel takes about 10 us longer when another thread takes over.
+class TaskLanes final : public Lanes {
+ public:
+  /// With `has_own_core`, the first thread spins while a single batch runs, which spares it being woken at each wait.
+  TaskLanes(std::size_t count, std::size_t task_threads, bool has_own_core = false);
+
+  void start(std::function<void(std::size_t lane)> body) override;
+  void join() override { ended_.wait(); }
+  void pause(std::size_t lane) override;
+  void wake(std::size_t lane) override;
+
+  /// Waits for the calling thread's tasks that depend on `link`. Within a lane, the other lanes run meanwhile.
+  static void wait_for(char* link);
+  /// Within a lane, gives the following tasks the whole team.
+  static void call_whole_team();
+
+ private:
+  struct Lane {
+    std::unique_ptr<std::byte[]> stack;
+    ucontext_t context{};
+    bool is_woken = true;
+    bool has_ended = false;
+  };
+
+  void run();
+  static void enter_lane();
+  /// Runs the first lane that is woken, until it pauses.
+  void resume_next();
+  bool has_woken_lane();
+
+  std::vector<Lane> lanes_;
+  int team_size_;
+  bool has_own_core_;
+  bool has_whole_team_ = false, needs_whole_team_ = false;
+  std::function<void(std::size_t)> body_;
+  std::future<void> ended_;
+  ucontext_t turns_{};  ///< where a lane that pauses goes on
+  std::size_t current_ = 0;
+  std::size_t running_ = 0;              ///< lanes whose body has not returned
+  std::size_t waiting_ = 0;              ///< lanes that wait for tasks
+  std::atomic<bool> may_resume_ = true;  ///< a lane may be woken
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+}  // namespace twintrack::offload

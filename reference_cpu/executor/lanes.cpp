@@ -1,0 +1,41 @@
+#include "reference_cpu/executor/lanes.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace twintrack {
+namespace {
+
+class ThreadLanes final : public Lanes {
+ public:
+  explicit ThreadLanes(std::size_t count) : woken_(count) {}
+
+  void start(std::function<void(std::size_t)> body) override {
+    for (std::size_t lane = 0; lane < woken_.size(); ++lane) threads_.emplace_back(body, lane);
+  }
+  void join() override { threads_.clear(); }
+  void pause(std::size_t lane) override {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return bool{woken_[lane]}; });
+    woken_[lane] = false;
+  }
+  void wake(std::size_t lane) override {
+    const std::scoped_lock lock(mutex_);
+    woken_[lane] = true;
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<bool> woken_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<Lanes> open_thread_lanes(std::size_t count) { return std::make_unique<ThreadLanes>(count); }
+
+}  // namespace twintrack

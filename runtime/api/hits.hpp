@@ -1,0 +1,39 @@
+// Turns the caller's columns into a batch that the methods read, and events in memory into such columns.
+#pragma once
+
+#include <vector>
+
+#include "shared/event/batch_view.hpp"
+#include "shared/geometry/detector.hpp"
+#include "twintrack/columns.hpp"
+
+namespace twintrack::api {
+
+/// Keeps a copy of the headers, and the addresses of the columns.
+class GivenBatch {
+ public:
+  /// Throws InputError if the columns do not suit the headers or the detector. It reads none of their values.
+  GivenBatch(const v1::Hits& hits, const Detector& detector);
+
+  BatchView view() const { return {info_, offsets_, vertices_, columns_}; }
+
+ private:
+  std::vector<EventInfo> info_;
+  std::vector<std::uint64_t> offsets_{0};
+  std::vector<std::vector<GivenVertex>> vertices_;
+  HitColumns columns_;
+};
+
+/// Views of the same columns.
+v1::Hits public_hits(const BatchView& batch);
+
+/// Between the public GivenVertex and the internal one.
+template <class To, class From>
+std::vector<To> converted_vertices(const From& vertices) {
+  std::vector<To> converted;
+  converted.reserve(vertices.size());
+  for (const auto& v : vertices) converted.push_back({v.x, v.y, v.z, v.sigma_x, v.sigma_y, v.sigma_z, v.frame});
+  return converted;
+}
+
+}  // namespace twintrack::api

@@ -1,0 +1,52 @@
+// What a pipeline may ask of an executor. reference_cpu/serial_executor.hpp defines what each call means.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "shared/core/views.hpp"
+
+namespace twintrack {
+
+/// One kernel of each kind, which stand for all others in the concept below.
+namespace model_kernel {
+struct ForEach {
+  void operator()(Index i) const;
+};
+struct Predicate {
+  bool operator()(Index i) const;
+};
+struct Expand {
+  using Item = float;
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const;
+};
+}  // namespace model_kernel
+
+template <class T>
+concept KernelExecutor = requires(T& ex, Count count, Index* values, const std::uint64_t* keys, std::size_t size) {
+  T::Atomics::add(values, 1U);
+  T::Atomics::min(values, 1U);
+  T::Atomics::max(values, 1U);
+  T::Atomics::store(values, 1U);
+
+  ex.stage(std::string_view{});
+  ex.scratch();
+  { ex.template allocate<float>(size) } -> std::same_as<float*>;
+  { ex.filled(size, 0.0F) } -> std::same_as<float*>;
+  { ex.upload(std::span<const float>{}) } -> std::same_as<const float*>;
+  { ex.counter() } -> std::same_as<Index*>;
+  { ex.read(count) } -> std::same_as<Index>;
+
+  ex.for_each(count, model_kernel::ForEach{});
+  { ex.scan(values, count, Index{}) } -> std::same_as<Count>;
+  { ex.expand(count, model_kernel::Expand{}) } -> std::same_as<List<float>>;
+  { ex.compact(count, model_kernel::Predicate{}) } -> std::same_as<List<Index>>;
+  { ex.sort(keys, count, 64U) } -> std::same_as<Sorted<std::uint64_t>>;
+  { ex.group(values, count, count) } -> std::same_as<Groups>;
+};
+
+}  // namespace twintrack

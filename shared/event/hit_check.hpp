@@ -1,0 +1,106 @@
+// The check of a hit's values that kernels rely on. The host runs it to name a fault, and a device to find one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "shared/core/math.hpp"
+#include "shared/core/types.hpp"
+#include "shared/event/batch_view.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack {
+
+enum class HitFault { kNone, kNotFinite, kFrame, kSector, kLayer, kTime, kWidth, kPosition, kSensor };
+
+/// The range of a hit's own errors and of a vertex's [mm].
+inline constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;
+
+inline bool is_valid_sigma(float sigma) { return sigma == 0 || (sigma >= kLeastSigma && sigma <= kMostSigma); }
+
+/// Whether `alpha` can be the azimuth of the normal of a barrel's sensor at this place.
+inline bool is_valid_alpha(float alpha, float x, float y) {
+  constexpr float kLeastCosine = 0.1999F;  // of a sensor's tilt; a track cannot be fitted on a plane that it runs along
+  constexpr float kMostAlpha = 6.3F;       // a turn, however it is rounded
+  if (!(math::abs(alpha) <= kMostAlpha)) return false;
+  const math::SinCos normal = math::sincos(alpha);
+  return math::square(x * normal.cos + y * normal.sin) >= math::square(kLeastCosine) * (x * x + y * y);
+}
+
+/// Where hits may lie. The limits are a little wider than the description's, by more than any rounding [mm].
+struct HitLimits {
+  struct OfLayer {
+    float min_radius_squared, max_radius_squared, z, z_reach;
+    bool is_disc;
+  };
+  struct OfRow {
+    float x, x_reach, y_reach;
+  };
+
+  const OfLayer* layers;
+  const OfRow* rows;
+  const math::SinCos* sector_axes;
+  Index layer_count;   ///< or of the rows
+  Index sector_count;  ///< on both sides; 0 without a chamber
+  float drift_reach;
+
+  [[gnu::always_inline]] HitFault fault_of(const HitColumns& hits, std::size_t i, Index frame_count) const {
+    const auto value = [i](const float* column) { return column != nullptr ? column[i] : 0.0F; };
+    const float x = hits.x[i], y = hits.y[i], z = value(hits.z), time = value(hits.time), width = value(hits.width);
+    const float alpha = value(hits.alpha), sigma_u = value(hits.sigma_u), sigma_v = value(hits.sigma_v);
+    // Zero times an infinity or a NaN is a NaN.
+    if (0 * x + 0 * y + 0 * z + 0 * time + 0 * width + 0 * alpha + 0 * sigma_u + 0 * sigma_v != 0) {
+      return HitFault::kNotFinite;
+    }
+    if (hits.frame != nullptr && hits.frame[i] >= frame_count) return HitFault::kFrame;
+    if (sector_count > 0 && hits.sector[i] >= sector_count) return HitFault::kSector;
+    if (hits.layer[i] >= layer_count) return HitFault::kLayer;
+    if (sector_count > 0) {
+      if (math::abs(time) > kMaxClusterTime) return HitFault::kTime;
+      const OfRow row = rows[hits.layer[i]];
+      const math::SinCos axis = sector_axes[hits.sector[i]];
+      const bool inside = math::abs(x * axis.cos + y * axis.sin - row.x) <= row.x_reach &&
+                          math::abs(y * axis.cos - x * axis.sin) <= row.y_reach && math::abs(z) <= drift_reach;
+      return inside ? HitFault::kNone : HitFault::kPosition;
+    }
+    if (width < 0 || width > kMaxLength) return HitFault::kWidth;
+    const OfLayer layer = layers[hits.layer[i]];
+    const float radius_squared = x * x + y * y;
+    if (radius_squared < layer.min_radius_squared || radius_squared > layer.max_radius_squared ||
+        math::abs(z - layer.z) > layer.z_reach) {
+      return HitFault::kPosition;
+    }
+    const bool sound = is_valid_sigma(sigma_u) && is_valid_sigma(sigma_v) &&
+                       (hits.alpha == nullptr || layer.is_disc || is_valid_alpha(alpha, x, y));
+    return sound ? HitFault::kNone : HitFault::kSensor;
+  }
+};
+
+/// The lists to which a detector's HitLimits point.
+class HitLimitTables {
+ public:
+  explicit HitLimitTables(const Detector& detector);
+
+  /// `place` takes a span of each list, and gives the address at which the check will read it.
+  template <class Place>
+  HitLimits limits(const Place& place) const {
+    return {place(std::span(layers_)),
+            place(std::span(rows_)),
+            place(std::span(sector_axes_)),
+            static_cast<Index>(layers_.size() + rows_.size()),
+            static_cast<Index>(sector_axes_.size()),
+            drift_reach_};
+  }
+  HitLimits on_host() const {
+    return limits([](auto list) { return list.data(); });
+  }
+
+ private:
+  std::vector<HitLimits::OfLayer> layers_;
+  std::vector<HitLimits::OfRow> rows_;
+  std::vector<math::SinCos> sector_axes_;
+  float drift_reach_;
+};
+
+}  // namespace twintrack

@@ -1,0 +1,133 @@
+// Staging by `nowait depend` tasks, on the host device and on every visible GPU.
+#include <algorithm>
+#include <atomic>
+#include <boost/test/unit_test.hpp>
+#include <chrono>
+#include <deque>
+#include <set>
+#include <thread>
+
+#include "offload/task_lanes.hpp"
+#include "tests/offload/chain/kernels/increment.hpp"
+
+namespace twintrack::test {
+namespace {
+
+/// Gives up after a minute, so that a call that blocks fails its test instead of hanging it.
+template <class Holds>
+bool eventually(const Holds& holds) {
+  for (int i = 0; i < 60'000 && !holds(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return holds();
+}
+
+/// Values on their way from the caller through staging to the device, and back. All start at 0 but the caller's.
+struct Journey {
+  static constexpr Index kCount = 4'000'000, kGiven = 41;
+
+  explicit Journey(const offload::FoundDevice& device) : stream(device) {
+    std::fill_n(staged, kCount, 0);
+    memory->send_to_mirror(block, kCount * sizeof(Index));
+  }
+  ~Journey() { memory->release(block, kCount * sizeof(Index)); }
+
+  void upload() { stream.to_device(staged, kCount, given.data()); }
+  void compute() { stream.increment(on_device, kCount); }
+  void download() { stream.to_host(staged, kCount); }
+  Index last_on_device() const {
+    Index value = 0;
+    memory->fetch(&value, on_device + kCount - 1, sizeof(value));
+    return value;
+  }
+  bool has_arrived() const { return std::count(staged, staged + kCount, kGiven + 1) == kCount; }
+
+  TestStream stream;
+  std::unique_ptr<BlockSource> memory = stream.open_staging();
+  std::byte* block = memory->acquire(kCount * sizeof(Index));
+  Index* staged = reinterpret_cast<Index*>(block);
+  Index* on_device = reinterpret_cast<Index*>(memory->device_address(block));
+  std::vector<Index> given = std::vector<Index>(kCount, kGiven);
+};
+
+void run_lanes(std::size_t lanes, std::size_t task_threads, const std::function<void(std::size_t)>& body) {
+  offload::TaskLanes runner(lanes, task_threads);
+  runner.start(body);
+  runner.join();
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(every_call_returns_before_its_work_is_done) {
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    Journey journey(device);
+    bool was_untouched = false;
+    run_lanes(1, 1, [&](std::size_t) {
+      // The only thread that runs tasks is held up, so any work that is done meanwhile was done by its call.
+      std::atomic<bool> is_held = false, may_go = false;
+      journey.stream.then([&] { eventually([&] { return is_held = true, may_go.load(); }); });
+      eventually([&] { return is_held.load(); });
+      journey.upload();
+      journey.compute();
+      journey.download();
+      was_untouched = is_held && journey.staged[Journey::kCount - 1] == 0 && journey.last_on_device() == 0;
+      may_go = true;
+      journey.stream.wait();
+    });
+    BOOST_TEST(was_untouched, device.info.name);
+    BOOST_TEST(journey.has_arrived(), device.info.name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(one_thread_keeps_several_chains_in_flight) {
+  constexpr std::size_t kChains = 3;
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    std::deque<Journey> journeys;
+    for (std::size_t i = 0; i < kChains; ++i) journeys.emplace_back(device);
+    std::set<std::thread::id> givers;
+    std::atomic<std::size_t> midway = 0, met = 0;
+    run_lanes(kChains, kChains, [&](std::size_t lane) {
+      Journey& journey = journeys[lane];
+      journey.upload();
+      // No chain goes on before all have come this far, although each lane waits for its own.
+      journey.stream.then([&] { ++midway, met += eventually([&] { return midway == kChains; }); });
+      journey.stream.wait();
+      journey.compute();
+      journey.download();
+      journey.stream.wait();
+      givers.insert(std::this_thread::get_id());
+    });
+    BOOST_TEST(met == kChains, device.info.name);
+    BOOST_TEST(givers.size() == 1U);
+    BOOST_TEST(std::ranges::all_of(journeys, &Journey::has_arrived), device.info.name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_step_waits_for_the_one_before_and_a_dropped_dependence_shows) {
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    // Spare threads are ready to run any task that no dependence holds back.
+    const auto arrives = [&](bool drops_dependence) {
+      Journey journey(device);
+      TestStream unrelated(device);
+      run_lanes(1, 4, [&](std::size_t) {
+        std::atomic<bool> may_go = !drops_dependence;
+        journey.upload();
+        journey.stream.then([&] { eventually([&] { return may_go.load(); }); });
+        journey.compute();
+        if (drops_dependence) {
+          unrelated.to_host(journey.staged, Journey::kCount);
+          unrelated.wait();
+          may_go = true;
+        } else {
+          journey.download();
+        }
+        journey.stream.wait();
+      });
+      // Without an image for it, the host is its own device, and nothing is copied.
+      return std::pair(journey.has_arrived(), journey.on_device != journey.staged);
+    };
+    for (int repeat = 0; repeat < 10; ++repeat) BOOST_TEST(arrives(false).first, device.info.name);
+    const auto [arrived, has_mirror] = arrives(true);
+    BOOST_TEST(arrived == !has_mirror, device.info.name);
+  }
+}
+
+}  // namespace twintrack::test

@@ -1,0 +1,33 @@
+// A stream's calls, for a test that is compiled without OpenMP.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "offload/discovery.hpp"
+#include "reference_cpu/executor/memory.hpp"
+#include "shared/core/types.hpp"
+
+namespace twintrack::test {
+
+class TestStream {
+ public:
+  explicit TestStream(const offload::FoundDevice& device);
+  ~TestStream();
+
+  std::unique_ptr<BlockSource> open_staging();
+  /// As in offload::Chain.
+  void then(const std::function<void()>& work);
+  void to_device(Index* staged, Index count, const Index* from);
+  void to_host(Index* staged, Index count);
+  void wait();
+  /// Launches a kernel that adds 1 to each value.
+  void increment(Index* on_device, Index count);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace twintrack::test
