@@ -28,8 +28,7 @@ void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows) {
 
 void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::MarkListener& on_mark, DraftEvent& event) {
   Events& hits = event.hits;
-  // Of several files with cells of one hit, the last gives its width.
-  if (std::exchange(event.cells_file, rows.file()) != rows.file()) event.cell_spans.assign(hits.hit_id.size(), {});
+  event.cell_spans.resize(hits.hit_id.size());
   CsvRow ch1(rows.path(), {.names = {"ch1"}}, 0);
   ch1.on_first_mark(on_mark);
   for (CellRow row{}; rows.next(row);) {

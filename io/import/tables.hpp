@@ -37,7 +37,6 @@ struct DraftEvent {
   bool has_hit_ids = true;  ///< whether all of its hits files have the column
   Events hits;              ///< only the hit columns are filled
   std::vector<RowPlace> places;
-  std::optional<std::size_t> cells_file;  ///< that gave `cell_spans`
   std::vector<CellSpan> cell_spans;
   std::vector<std::optional<std::uint64_t>> hit_particle;
   std::uint64_t truth_rows = 0;

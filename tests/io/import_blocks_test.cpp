@@ -86,6 +86,17 @@ BOOST_AUTO_TEST_CASE(the_order_of_rows_does_not_change_the_file) {
   BOOST_TEST((read("out.h5") == sorted));
 }
 
+BOOST_AUTO_TEST_CASE(the_cells_of_a_hit_may_lie_in_several_files) {
+  import(files());
+  const std::string whole = read("out.h5");
+  Rows even, odd;
+  for (std::size_t i = 0; i < cells.size(); ++i) (i % 2 == 0 ? even : odd).push_back(cells[i]);
+  io::ImportOptions options = files();
+  options.cells = {table("even.csv", "event,hit_id,ch1", even), table("odd.csv", "event,hit_id,ch1", odd)};
+  import(options);
+  BOOST_TEST((read("out.h5") == whole));
+}
+
 BOOST_AUTO_TEST_CASE(pipes_that_one_writer_serves_in_turn_may_end_in_disorder) {
   import(files());
   const std::string sorted = read("out.h5");
