@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <atomic>
+#include <cstdlib>
 
 #include "offload/runtime.hpp"
 #include "shared/core/errors.hpp"
@@ -19,13 +20,22 @@ bool has_room(int device, std::size_t bytes) {
 /// Unified memory takes room on the device only as it is used.
 std::atomic<std::size_t> unified_bytes_promised = 0;
 
+/// The runtime shuts down before a program's global objects go, which may still hold blocks.
+std::atomic<bool> is_exiting = false;
+
 }  // namespace
+
+DeviceMemory::DeviceMemory(int device) : device_(device) {
+  [[maybe_unused]] static const int kAtExit = std::atexit([] { is_exiting = true; });
+}
 
 std::byte* DeviceMemory::acquire(std::size_t bytes) {
   return static_cast<std::byte*>(omp_target_alloc(bytes, device_));
 }
 
-void DeviceMemory::release(std::byte* block, std::size_t /*bytes*/) { omp_target_free(block, device_); }
+void DeviceMemory::release(std::byte* block, std::size_t /*bytes*/) {
+  if (!is_exiting) omp_target_free(block, device_);
+}
 
 void DeviceMemory::fetch(void* to, const void* on_device, std::size_t bytes) const {
   if (bytes > 0 && omp_target_memcpy(to, on_device, bytes, 0, 0, omp_get_initial_device(), device_) != 0) {
@@ -43,7 +53,7 @@ std::byte* UnifiedMemory::acquire(std::size_t bytes) {
 }
 
 void UnifiedMemory::release(std::byte* block, std::size_t bytes) {
-  runtime::free_unified(block, device_);
+  if (!is_exiting) runtime::free_unified(block, device_);
   unified_bytes_promised -= bytes;
 }
 
@@ -58,8 +68,8 @@ std::byte* StagingMemory::acquire(std::size_t bytes) {
 }
 
 void StagingMemory::release(std::byte* block, std::size_t bytes) {
+  if (is_exiting) return;
   const int device = device_;
-
 #pragma omp target exit data map(delete : block[0 : bytes]) device(device)
   runtime::free_staging(block, device);
 }

@@ -11,7 +11,7 @@ namespace twintrack::offload {
 /// Memory that only kernels use.
 class DeviceMemory : public BlockSource {
  public:
-  explicit DeviceMemory(int device) : device_(device) {}
+  explicit DeviceMemory(int device);
 
   std::byte* acquire(std::size_t bytes) override;
   void release(std::byte* block, std::size_t bytes) override;

@@ -1,10 +1,12 @@
 #include "offload/task_lanes.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <deque>
 #include <thread>
 #include <utility>
@@ -17,6 +19,9 @@ namespace {
 /// Those whose `run` this thread is in.
 thread_local TaskLanes* own_lanes = nullptr;
 
+/// How many threads have a lane that is woken, or waits for tasks.
+std::atomic<int> busy_threads = 0;
+
 constexpr int kSmallTeam = 2;
 constexpr std::size_t kStackBytes = 8U << 20U;  // as a thread has; only what is used takes memory
 
@@ -25,10 +30,13 @@ constexpr std::size_t kStackBytes = 8U << 20U;  // as a thread has; only what is
 class LastingThreads {
  public:
   static std::future<void> run(std::function<void()> work) {
-    static auto& self = *new LastingThreads;  // it must outlast them
+    // It must outlast the threads, of which a forked child has none.
+    static LastingThreads* own =
+        (pthread_atfork(nullptr, nullptr, [] { own = new LastingThreads, busy_threads = 0; }), new LastingThreads);
+    LastingThreads& self = *own;
     const std::scoped_lock lock(self.mutex_);
     if (self.queue_.size() == self.idle_) {
-      std::thread([] { self.serve(); }).detach();
+      std::thread([&self] { self.serve(); }).detach();
       ++self.idle_;
     }
     self.changed_.notify_one();
@@ -62,6 +70,10 @@ TaskLanes::TaskLanes(std::size_t count, std::size_t task_threads, bool has_own_c
 }
 
 void TaskLanes::start(std::function<void(std::size_t)> body) {
+  // The runtime shuts down when the program ends, which must not happen under running tasks.
+  [[maybe_unused]] static const int kAtExit = std::atexit([] {
+    while (busy_threads > (own_lanes != nullptr ? 1 : 0)) std::this_thread::yield();
+  });
   body_ = std::move(body);
   ended_ = LastingThreads::run([this] { run(); });
 }
@@ -87,6 +99,9 @@ void TaskLanes::run() {
     do {
       resume_next();
     } while (has_whole_team_ ? waiting_ > 0 || has_woken_lane() : waiting_ > 0 && !needs_whole_team_);
+    lock.lock();
+    if (waiting_ == 0 && std::ranges::none_of(lanes_, &Lane::is_woken) && std::exchange(is_busy_, false))
+      --busy_threads;
   }
   own_lanes = nullptr;
 }
@@ -107,10 +122,12 @@ void TaskLanes::resume_next() {
   std::unique_lock lock(mutex_);
   auto next = lanes_.end();
   const auto find_next = [&] { return (next = std::ranges::find_if(lanes_, &Lane::is_woken)) != lanes_.end(); };
-  if (!changed_.wait_for(lock, std::chrono::milliseconds(50), find_next)) {
-    // With OMP_WAIT_POLICY=passive, LLVM's threads can miss a task as they fall asleep.
+  if (!changed_.wait_for(lock, patience_, find_next)) {
+    // With OMP_WAIT_POLICY=passive, LLVM's threads often miss a task as they fall asleep. This thread then runs it, and
+    // looks sooner the next time.
     lock.unlock();
 #pragma omp taskyield
+    patience_ = has_woken_lane() ? kLeastPatience : std::min(patience_ + patience_ / 16, kMostPatience);
     return;
   }
   next->is_woken = false;
@@ -126,6 +143,7 @@ void TaskLanes::wake(std::size_t lane) {
   {
     const std::scoped_lock lock(mutex_);
     lanes_[lane].is_woken = !lanes_[lane].has_ended;
+    if (lanes_[lane].is_woken && !std::exchange(is_busy_, true)) ++busy_threads;
   }
   may_resume_ = true;
   changed_.notify_one();

@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <future>
@@ -34,6 +35,8 @@ class TaskLanes final : public Lanes {
   static void call_whole_team();
 
  private:
+  static constexpr std::chrono::microseconds kLeastPatience{100}, kMostPatience{20'000};
+
   struct Lane {
     std::unique_ptr<std::byte[]> stack;
     ucontext_t context{};
@@ -55,9 +58,11 @@ class TaskLanes final : public Lanes {
   std::future<void> ended_;
   ucontext_t turns_{};  ///< where a lane that pauses goes on
   std::size_t current_ = 0;
-  std::size_t running_ = 0;              ///< lanes whose body has not returned
-  std::size_t waiting_ = 0;              ///< lanes that wait for tasks
-  std::atomic<bool> may_resume_ = true;  ///< a lane may be woken
+  std::size_t running_ = 0;                             ///< lanes whose body has not returned
+  std::size_t waiting_ = 0;                             ///< lanes that wait for tasks
+  std::chrono::microseconds patience_ = kMostPatience;  ///< before this thread looks for a task that no other has taken
+  std::atomic<bool> may_resume_ = true;                 ///< a lane may be woken
+  bool is_busy_ = false;                                ///< counted among those for which the end of the program waits
   std::mutex mutex_;
   std::condition_variable changed_;
 };

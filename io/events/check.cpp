@@ -68,7 +68,7 @@ std::string describe(HitFault fault, const BatchView& event, std::size_t i, cons
       return describe_position(hits, i, detector);
     case HitFault::kSensor:
       return describe_sensor(hits, i, false);
-    case HitFault::kNone:
+    case HitFault::kSound:
     case HitFault::kNotFinite:
       break;
   }
@@ -102,7 +102,7 @@ std::optional<BadHit> find_bad_hit(const BatchView& event, const HitLimits& limi
   const Index frames = event.info[0].frame_count;
   for (std::size_t i = 0, count = event.hit_count(); i < count; ++i) {
     const HitFault fault = limits.fault_of(hits, i, frames);
-    if (fault != HitFault::kNone) return BadHit{i, describe(fault, event, i, detector)};
+    if (fault != HitFault::kSound) return BadHit{i, describe(fault, event, i, detector)};
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <filesystem>
 
 #include "io/base/messages.hpp"
@@ -27,7 +28,9 @@ H5FD_t* open_regular(const char* path, unsigned flags, hid_t access, haddr_t mos
                   : "";
     if (is_absent) continue;
     if (is_regular) watch->opened.emplace_back(path);
-    if (file == nullptr) watch->obstacle = path + (error ? ": " + error.message() : " is a folder, a pipe or a device");
+    if (file == nullptr)
+      watch->obstacle =
+          path + (error ? std::string(": ") + std::strerror(error.value()) : " is a folder, a pipe or a device");
     watch->ran_out_of_descriptors |= error.value() == EMFILE || error.value() == ENFILE;
   }
   return file;

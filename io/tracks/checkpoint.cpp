@@ -27,6 +27,7 @@ std::string text_at(const RandomFile& file, std::uint64_t offset, std::size_t si
 
 std::string find_obstacle(const RandomFile& file) {
   struct stat status{};
+  if (file.descriptor() < 0 && errno == ELOOP) return "it is a symbolic link, and would become the output";
   if (file.descriptor() < 0 || fstat(file.descriptor(), &status) != 0) return std::strerror(errno);
   if (!S_ISREG(status.st_mode)) return "it is not a regular file";
   // Some cluster file systems have no locks, which is no reason to stop.
@@ -77,7 +78,8 @@ std::string checkpoint_path(const std::string& output) {
 }
 
 std::unique_ptr<RandomFile> open_checkpoint(const std::string& path, std::string& obstacle) {
-  auto file = std::make_unique<RandomFile>(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666), path);
+  auto file = std::make_unique<RandomFile>(
+      open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0666), path);
   obstacle = find_obstacle(*file);
   return obstacle.empty() ? std::move(file) : nullptr;
 }

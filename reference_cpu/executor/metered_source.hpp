@@ -19,6 +19,7 @@ class MeteredSource final : public BlockSource {
   void on_lend(std::byte* first, std::size_t bytes) override { source_.on_lend(first, bytes); }
   void on_return(std::byte* first, std::size_t bytes) override { source_.on_return(first, bytes); }
 
+  void stop_logging() { log_ = nullptr; }
   /// Adds the allocations and the most bytes held since the last call.
   void report(Statistics& statistics);
 

@@ -56,6 +56,11 @@ void StagingPool::release_idle() {
   for (const auto& [size, block] : std::exchange(idle_, {})) metered_.release(block, size);
 }
 
+void StagingPool::stop_logging() {
+  const std::scoped_lock lock(source_mutex_);
+  metered_.stop_logging();
+}
+
 void StagingPool::report(Statistics& statistics) {
   const std::scoped_lock lock(source_mutex_);
   metered_.report(statistics);

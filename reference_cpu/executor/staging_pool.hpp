@@ -26,6 +26,8 @@ class StagingPool : public std::enable_shared_from_this<StagingPool> {
   /// Whether these bytes lie in one block that is on loan.
   bool has_lent(const void* first, std::size_t bytes) const;
   void release_idle();
+  /// For the owner of the log, whom blocks on loan may outlive.
+  void stop_logging();
   /// Adds the allocations and the most bytes held since the last call.
   void report(Statistics& statistics);
 

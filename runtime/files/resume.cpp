@@ -50,7 +50,8 @@ void migrate(const LaterRun& later, io::CheckpointV1& old, const std::string& pa
 
 EarlierRun take_over_checkpoint(const LaterRun& later, std::unique_ptr<io::RandomFile>& checkpoint) {
   const std::string path = checkpoint->name();
-  if (auto old = io::CheckpointV1::read(*checkpoint); old && continues(later, old->run, path)) {
+  std::optional<io::CheckpointV1> old = io::CheckpointV1::read(*checkpoint);
+  if (old && continues(later, old->run, path)) {
     migrate(later, *old, path);
     std::string obstacle;
     std::unique_ptr<io::RandomFile> migrated = io::open_checkpoint(path, obstacle);
@@ -58,6 +59,9 @@ EarlierRun take_over_checkpoint(const LaterRun& later, std::unique_ptr<io::Rando
     checkpoint = std::move(migrated);
   }
   const std::optional<io::CheckpointHead> head = io::CheckpointHead::read(*checkpoint);
+  if (!head && later.run.resume && checkpoint->size() > 0 && !old) {
+    later.listener.note(fmt::format("starting anew: the start of {} is damaged", path));
+  }
   if (!head || !continues(later, head->run, path)) {
     checkpoint->resize(0);
     return {};

@@ -55,7 +55,7 @@ std::uint64_t FileSink::count_written_events() const {
 
 void FileSink::note_bad_input() {
   constexpr std::uint64_t kWorthKeeping = 10'000'000;  // hits: about half a minute of the reference
-  if (!is_checkpoint_ || resumed_events_ > 0 || hit_offsets_[events()] >= kWorthKeeping) return;
+  if (resumed_events_ > 0 || hit_offsets_[events()] >= kWorthKeeping) return;
   unlink(path_.c_str());
   is_checkpoint_ = false;
 }
@@ -76,7 +76,10 @@ std::uint64_t FileSink::begin(const io::RunIdentity& identity, const io::EventsR
     file_ = std::make_unique<io::RandomFile>(path_, run_.output);
   }
   const std::string path = ranks_.broadcast(io::real_path(path_));
-  if (!ranks_.is_first()) file_ = std::make_unique<io::RandomFile>(path, path + ", to which every rank writes");
+  if (!ranks_.is_first()) {
+    path_ = path;
+    file_ = std::make_unique<io::RandomFile>(path, path + ", to which every rank writes");
+  }
 
   const std::vector<io::PartShape> parts = ranks_.broadcast(earlier.parts);
   if (parts.empty()) return 0;

@@ -78,9 +78,14 @@ class Tracker::Scheduler {
     wake_lanes();
     lock.unlock();
     runner_->join();
+    for (std::size_t device = 0; device < backends.size(); ++device) {
+      pool(device).release_idle();
+      pool(device).stop_logging();
+    }
   }
 
   std::future<TrackedBatch> submit(const Request& request) {
+    const std::scoped_lock turn(submitting_);
     const std::scoped_lock lock(mutex_);
     ++unfinished_;
     wake_lanes();
@@ -92,6 +97,7 @@ class Tracker::Scheduler {
   /// Calls `change` while no batch is queued or running.
   template <class Change>
   auto when_idle(const Change& change) {
+    const std::scoped_lock no_new_batches(submitting_);
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return unfinished_ == 0; });
     return change();
@@ -211,6 +217,7 @@ class Tracker::Scheduler {
   std::deque<Lane> lanes_;
   std::unique_ptr<Lanes> runner_;
 
+  std::mutex submitting_;
   std::mutex mutex_;  ///< guards the following
   std::condition_variable finished_;
   std::deque<Queued> queue_;

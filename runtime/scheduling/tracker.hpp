@@ -53,7 +53,7 @@ class Tracker {
   /// Its streams are those of all devices together.
   const Batching& batching() const;
 
-  /// These three first wait for the batches that were submitted.
+  /// These three first wait for the batches that were submitted, and hold up new ones meanwhile.
   /// While on, one stream of each device runs, and every kernel is timed.
   void set_profiling(bool on);
   void set_stage_dumps(bool dump_stages, bool checksums_only);

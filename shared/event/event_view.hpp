@@ -30,7 +30,7 @@ struct CheckHits {
     const Index hit = first + i;
     const bool is_first_frame = hits.frame == nullptr || hits.frame[hit] == 0;
     const Index frames = is_first_frame ? 1 : events.info[events.event_of_hit(hit)].frame_count;
-    if (limits.fault_of(hits, hit, frames) != HitFault::kNone) ledger.refuse_hits();
+    if (limits.fault_of(hits, hit, frames) != HitFault::kSound) ledger.refuse_hits();
   }
 };
 

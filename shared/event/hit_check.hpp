@@ -12,7 +12,7 @@
 
 namespace twintrack {
 
-enum class HitFault { kNone, kNotFinite, kFrame, kSector, kLayer, kTime, kWidth, kPosition, kSensor };
+enum class HitFault { kSound, kNotFinite, kFrame, kSector, kLayer, kTime, kWidth, kPosition, kSensor };
 
 /// The range of a hit's own errors and of a vertex's [mm].
 inline constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;
@@ -62,7 +62,7 @@ struct HitLimits {
       const math::SinCos axis = sector_axes[hits.sector[i]];
       const bool inside = math::abs(x * axis.cos + y * axis.sin - row.x) <= row.x_reach &&
                           math::abs(y * axis.cos - x * axis.sin) <= row.y_reach && math::abs(z) <= drift_reach;
-      return inside ? HitFault::kNone : HitFault::kPosition;
+      return inside ? HitFault::kSound : HitFault::kPosition;
     }
     if (width < 0 || width > kMaxLength) return HitFault::kWidth;
     const OfLayer layer = layers[hits.layer[i]];
@@ -73,7 +73,7 @@ struct HitLimits {
     }
     const bool sound = is_valid_sigma(sigma_u) && is_valid_sigma(sigma_v) &&
                        (hits.alpha == nullptr || layer.is_disc || is_valid_alpha(alpha, x, y));
-    return sound ? HitFault::kNone : HitFault::kSensor;
+    return sound ? HitFault::kSound : HitFault::kSensor;
   }
 };
 

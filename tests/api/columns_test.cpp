@@ -1,6 +1,7 @@
 // The columnar interface gives the bits of Tracker, however its hits come and its tables go.
 #include "twintrack/columns.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <future>
 
@@ -193,6 +194,39 @@ BOOST_AUTO_TEST_CASE(a_memory_limit_holds_hits_and_tables_too) {
     BOOST_TEST((bits_in(tracker.submit(hits).get()) == expected));
     BOOST_TEST(tracker.take_counters().device_bytes < large.size() * sizeof(float));
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_log_ends_with_its_tracker) {
+  for (v1::ColumnOptions options : on_each_backend()) {
+    std::atomic<int> lines = 0;
+    options.log = [&](auto...) { ++lines; };
+    std::optional<v1::Tables> tables = open(options).submit(hits).get();
+    const int before = lines;
+    tables.reset();
+    BOOST_TEST((before > 0 && lines == before));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(counters_can_be_taken_while_another_thread_keeps_batches_in_flight) {
+  v1::ColumnTracker tracker = open({on_reference()});
+  std::atomic<bool> has_counters = false;
+  constexpr int kMostBatches = 2000;
+  v1::Submission first = tracker.submit(hits);
+  auto producer = std::async(std::launch::async, [&] {
+    int batches = 0;
+    // Each batch is submitted before the one before it is waited for.
+    for (v1::Submission last = std::move(first); !has_counters && batches < kMostBatches; ++batches)
+      last = tracker.submit(hits);
+    return batches;
+  });
+  BOOST_TEST(tracker.take_counters().launches > 0U);
+  has_counters = true;
+  BOOST_TEST(producer.get() < kMostBatches);
+}
+
+BOOST_AUTO_TEST_CASE(a_forked_child_can_track_and_may_end_with_global_tables_and_batches_in_flight,
+                     *boost::unit_test::enable_if<kHasOffload>()) {
+  shell(fmt::format("timeout 100 {} events.h5", TWINTRACK_LIFETIMES));
 }
 
 BOOST_AUTO_TEST_CASE(columns_that_do_not_suit_the_events_are_refused) {

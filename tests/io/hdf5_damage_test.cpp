@@ -2,6 +2,10 @@
 #include <numeric>
 #include <random>
 
+#ifdef TWINTRACK_SANITIZE
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include "io/hdf5/input.hpp"
 #include "io/hdf5/output.hpp"
 #include "tests/io/helpers.hpp"
@@ -44,6 +48,9 @@ std::optional<std::map<std::string, std::vector<double>>> read_numbers(const std
 BOOST_FIXTURE_TEST_SUITE(hdf5_damage, InScratchFolder)
 
 BOOST_AUTO_TEST_CASE(a_flipped_bit_is_refused_or_changes_nothing) {
+#ifdef TWINTRACK_SANITIZE
+  const __lsan::ScopedDisabler leaks;  // the library leaks when it gives up on a damaged object
+#endif
   std::mt19937 random(4);
   for (const std::size_t rows : {100, 70000}) {
     const std::string intact = write_numbers("a.h5", rows);

@@ -121,6 +121,18 @@ BOOST_AUTO_TEST_CASE(a_failing_rank_ends_the_job_with_its_message) {
   check_contains(fail(kSerialRun, "twintrack run its other.h5 -o tracks.h5", 2), "differs from node to node");
 }
 
+BOOST_AUTO_TEST_CASE(bad_input_on_any_rank_leaves_nothing_of_a_short_run) {
+  for (const int event : {4, 5}) {
+    shell(fmt::format(
+        R"(awk 'BEGIN {{ print "event,x,y,z,frame"; for (e = 0; e < 8; ++e) print e ",393,0,0," (e == {}) }}' )"
+        "| twintrack import --detector alice-its /dev/stdin -o events.h5",
+        event));
+    const std::string run = "-n 2 twintrack run gbts events.h5 -o tracks.h5 --backend reference --batch 1";
+    check_contains(shell(kLaunch + run, 2), fmt::format("error in rank {} of 2", event % 2));
+    BOOST_TEST(listing().find("checkpoint") == std::string::npos);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_killed_rank_ends_the_job_and_other_ranks_resume_it) {
   for (const bool first_dies : {true, false}) {
     const std::string spared = kSerialRun + "--mpi", doomed = logging(spared);

@@ -73,6 +73,8 @@ BOOST_AUTO_TEST_CASE(what_is_left_of_a_damaged_checkpoint_is_used) {
     BOOST_TEST(resumed_events(shell(kSerialRun + "--resume")) < all);
     check_tracks_are_expected();
   }
+  write("tracks.h5.checkpoint", whole.substr(0, 600));
+  check_contains(shell(kSerialRun + "--resume"), "the start of tracks.h5.checkpoint is damaged");
 }
 
 BOOST_AUTO_TEST_CASE(another_run_is_not_resumed) {
@@ -103,6 +105,10 @@ BOOST_AUTO_TEST_CASE(a_file_in_the_place_of_the_checkpoint_is_left_alone) {
   check_contains(shell(kSerialRun + "--resume", 2), "another kind of file");
   check_contains(shell(kSerialRun), "going on without one");
   BOOST_TEST(read("tracks.h5.checkpoint") == "my notes");
+
+  shell("rm tracks.h5.checkpoint && ln -s elsewhere tracks.h5.checkpoint");
+  check_contains(shell(kSerialRun), "it is a symbolic link");
+  shell("test -f tracks.h5 -a ! -L tracks.h5 && rm tracks.h5.checkpoint");
 
   write("tracks.h5.checkpoint", "");
   check_contains(shell("flock tracks.h5.checkpoint " + kSerialRun + "--resume", 2), "another run is using it");

@@ -220,7 +220,7 @@ class ColumnTracker {
   /// Every setting in force, as the text of a settings file.
   std::string settings() const;
 
-  /// These three first wait for the batches that were submitted.
+  /// These three first wait for the batches that were submitted, and hold up new ones meanwhile.
   void set_stage_output(StageOutput stages);
   /// While it is on, one batch runs at a time on each device, and every kernel is timed.
   void set_profiling(bool on);

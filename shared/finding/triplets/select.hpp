@@ -11,7 +11,7 @@ namespace twintrack::triplets {
 struct SelectBest {
   using Item = Triplet;
 
-  /// For a glance at a triplet, and for a seed with its fit and its rows.
+  /// The work of comparing one triplet's score, and that of fitting and publishing one seed.
   static constexpr Steps kStepsPerGlance = 2, kStepsPerSeed = 512;
 
   Nodes nodes;

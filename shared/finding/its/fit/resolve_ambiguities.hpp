@@ -37,7 +37,7 @@ struct BidForClusters {
   Index round;
   Index* last_open_round;
 
-  /// Every round passes over the decided roads too. The few that keep the rounds going pay for that, ever more dearly.
+  /// Each round also visits the decided roads. The open ones are charged for that, with the square of the round.
   Steps steps_per_bid() const { return Steps{8} * round * round; }
 
   void operator()(Index i, const Ledger& ledger) const {
