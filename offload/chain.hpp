@@ -23,7 +23,7 @@ class Chain {
 
   /// Calls `work()`, which must not throw, on the host in its turn.
   template <class Work>
-  void then(Work work) {
+  void then(Work work) {  // NOLINT(performance-unnecessary-value-param): the task takes a copy
     [[maybe_unused]] char* const link = extend();
 #pragma omp task firstprivate(work) depend(inout : *link)
     work();

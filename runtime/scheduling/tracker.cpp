@@ -136,6 +136,7 @@ class Tracker::Scheduler {
     std::size_t index;
     std::size_t device;  ///< index into `backends` and `budgets_`
     std::unique_ptr<Stream> own;
+    bool is_free = true;
   };
 
   struct Queued {
@@ -143,27 +144,38 @@ class Tracker::Scheduler {
     std::promise<TrackedBatch> promise{};
   };
 
+  bool suits(const Lane& lane, const Request& request) const {
+    return (request.batch.residence == Residence::kHost || request.device == lane.device) &&
+           (!profiling_ || lane.index == lane.device);
+  }
+
   void serve(Lane& lane) {
-    const auto suits = [&](const Queued& queued) {
-      const Request& request = queued.request;
-      return (request.batch.residence == Residence::kHost || request.device == lane.device) &&
-             (!profiling_ || lane.index == lane.device);
+    // A batch goes to the first free lane that suits it, so that no more lanes take memory than are needed.
+    const auto is_own = [&](const Queued& queued) {
+      const auto takes = [&](const Lane& other) { return other.is_free && suits(other, queued.request); };
+      const auto first = std::ranges::find_if(lanes_, takes);
+      return first != lanes_.end() && first->index == lane.index;
     };
     for (std::unique_lock lock(mutex_);;) {
-      wait_until(lane, lock, [&] { return closing_ || std::ranges::any_of(queue_, suits); });
-      const auto found = std::ranges::find_if(queue_, suits);
-      if (found == queue_.end()) return;
+      wait_until(lane, lock, [&] { return (closing_ && queue_.empty()) || std::ranges::any_of(queue_, is_own); });
+      if (queue_.empty()) return;
+      const auto found = std::ranges::find_if(queue_, is_own);
       Queued next = std::move(*found);
       queue_.erase(found);
+      lane.is_free = false;
+      if (!queue_.empty() || closing_) wake_lanes();
       lock.unlock();
+      std::optional<TrackedBatch> tracked;
+      std::exception_ptr failure;
       try {
-        TrackedBatch tracked = track_or_salvage(lane, job, next.request.batch, next.request.choice);
-        tracked.device = lane.device;
-        next.promise.set_value(std::move(tracked));
+        tracked = track_or_salvage(lane, job, next.request.batch, next.request.choice);
+        tracked->device = lane.device;
       } catch (...) {
-        next.promise.set_exception(std::current_exception());
+        failure = std::current_exception();
       }
       lock.lock();
+      lane.is_free = true;
+      tracked ? next.promise.set_value(std::move(*tracked)) : next.promise.set_exception(failure);
       if (--unfinished_ == 0) finished_.notify_all();
     }
   }

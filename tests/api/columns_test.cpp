@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(hits_in_lent_buffers_need_no_further_staging) {
     v1::ColumnTracker tracker = open(options), copying = open(options);
     const std::size_t device = tracker.devices().size() - 1;
     const auto lent = [&](const auto& values) {
-      const auto buffer = tracker.lend<typename std::decay_t<decltype(values)>::value_type>(values.size(), device);
+      auto buffer = tracker.lend<typename std::decay_t<decltype(values)>::value_type>(values.size(), device);
       std::copy(values.begin(), values.end(), buffer.begin());
       return buffer;
     };

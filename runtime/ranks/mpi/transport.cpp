@@ -12,7 +12,7 @@ namespace {
 
 /// MPI's own waits spin, which would take a core from the threads that have work.
 void wait_for(MPI_Request& request) {
-  constexpr std::chrono::microseconds kFirstPause{20}, kLongestPause{500};
+  constexpr std::chrono::microseconds kFirstPause{20}, kLongestPause{4000};
   for (auto pause = kFirstPause;; pause = std::min(pause + pause / 4, kLongestPause)) {
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);

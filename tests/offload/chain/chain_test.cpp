@@ -107,6 +107,7 @@ BOOST_AUTO_TEST_CASE(each_step_waits_for_the_one_before_and_a_dropped_dependence
     const auto arrives = [&](bool drops_dependence) {
       Journey journey(device);
       TestStream unrelated(device);
+      bool has_arrived = false;
       run_lanes(1, 4, [&](std::size_t) {
         std::atomic<bool> may_go = !drops_dependence;
         journey.upload();
@@ -120,9 +121,10 @@ BOOST_AUTO_TEST_CASE(each_step_waits_for_the_one_before_and_a_dropped_dependence
           journey.download();
         }
         journey.stream.wait();
+        has_arrived = journey.staged[Journey::kCount - 1] == Journey::kGiven + 1 && journey.has_arrived();
       });
       // Without an image for it, the host is its own device, and nothing is copied.
-      return std::pair(journey.has_arrived(), journey.on_device != journey.staged);
+      return std::pair(has_arrived, journey.on_device != journey.staged);
     };
     for (int repeat = 0; repeat < 10; ++repeat) BOOST_TEST(arrives(false).first, device.info.name);
     const auto [arrived, has_mirror] = arrives(true);
