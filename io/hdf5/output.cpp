@@ -61,6 +61,16 @@ Handle WritableFile::create(const std::string& dataset, NumberType type, std::si
       checked(H5Dcreate2(*file_, dataset.c_str(), native_type(type), *space, H5P_DEFAULT, *creation, H5P_DEFAULT)));
 }
 
+void WritableFile::create_constant(const std::string& dataset, NumberType type, std::uint64_t rows, const void* value) {
+  const LibraryLock lock;
+  make_groups(dataset.substr(0, dataset.rfind('/')));
+  const hsize_t shape = rows;
+  const Handle space(H5Screate_simple(1, &shape, nullptr)), creation = without_timestamps(H5P_DATASET_CREATE);
+  checked(H5Pset_fill_value(*creation, native_type(type), value));
+  checked(H5Dclose(
+      checked(H5Dcreate2(*file_, dataset.c_str(), native_type(type), *space, H5P_DEFAULT, *creation, H5P_DEFAULT))));
+}
+
 void WritableFile::flush(const std::string& name, Growing& dataset, bool last) {
   const LibraryLock lock;
   const hsize_t rows = dataset.waiting.size() / (dataset.width * dataset.type.bytes);

@@ -42,6 +42,8 @@ class WritableFile {
   /// fill a chunk.
   Handle create(const std::string& dataset, NumberType type, std::size_t width, std::uint64_t rows,
                 std::uint64_t chunk_rows, bool is_final);
+  /// A dataset that has one value in every row, and so takes no room. `value` is of that type.
+  void create_constant(const std::string& dataset, NumberType type, std::uint64_t rows, const void* value);
   void close();
   /// Throws InputError if this is the status of a call that failed.
   std::int64_t checked(std::int64_t status) const;

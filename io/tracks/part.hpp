@@ -12,7 +12,8 @@
 namespace twintrack::io {
 
 struct TracksSchema {
-  std::vector<Table> tables;  ///< without offsets or values
+  /// Without offsets or values, except that a column with one word has that in every row, and is not stored.
+  std::vector<Table> tables;
   bool has_hit_ids = true;
   std::uint64_t chunk_bytes = 0;
 };
@@ -37,7 +38,7 @@ struct PartShape {
 struct PartValues {
   const std::int64_t* event_ids = nullptr;
   std::vector<const std::uint32_t*> offsets{};  ///< of each table, from 0
-  std::vector<const void*> columns{};           ///< of all tables
+  std::vector<const void*> columns{};           ///< of all tables, without the constant ones
   const std::uint64_t* hit_ids = nullptr;       ///< the user's ID for each row of "track_hits"
 };
 

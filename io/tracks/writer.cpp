@@ -1,5 +1,7 @@
 #include "io/tracks/writer.hpp"
 
+#include <algorithm>
+
 #include "io/hdf5/chunk_index.hpp"
 #include "io/hdf5/layout.hpp"
 
@@ -41,8 +43,9 @@ TracksLayout::TracksLayout(TracksSchema schema, std::uint64_t address)
   add("events/id", NumberType::of<std::int64_t>());
   for (const Table& table : schema_.tables) {
     add(table.name + "/offsets", NumberType::of<std::uint64_t>());
-    for (const Column& column : table.columns)
-      add(table.name + "/" + column.name, stored_type(column.type), column.width);
+    for (const Column& column : table.columns) {
+      if (column.words.empty()) add(table.name + "/" + column.name, stored_type(column.type), column.width);
+    }
   }
   if (schema_.has_hit_ids) add("track_hits/hit_id", NumberType::of<std::uint64_t>());
 }
@@ -62,8 +65,9 @@ PlacedPart TracksLayout::plan(const PartShape& shape) const {
   for (std::size_t t = 0; t < schema_.tables.size(); ++t) {
     const Table& table = schema_.tables[t];
     add(shape.events + (part.is_first_ ? 1 : 0));
-    part.column_counts_.push_back(table.columns.size());
-    for (std::size_t c = 0; c < table.columns.size(); ++c) add(shape.table_rows.at(t));
+    part.column_counts_.push_back(
+        std::ranges::count_if(table.columns, [](const Column& column) { return column.words.empty(); }));
+    for (std::size_t c = 0; c < part.column_counts_.back(); ++c) add(shape.table_rows.at(t));
     if (table.name == "track_hits") hit_rows = shape.table_rows.at(t);
   }
   if (schema_.has_hit_ids) add(hit_rows);
@@ -111,6 +115,13 @@ void TracksLayout::finish(const RandomFile& file, std::string_view method, const
     index.add(dataset);
   }
   hdf5::WritableFile& root = index.file();
+  for (const Table& table : schema_.tables) {
+    for (const Column& column : table.columns) {
+      if (column.words.empty()) continue;
+      root.create_constant(table.name + "/" + column.name, stored_type(column.type), rows_of(table.name),
+                           column.words.data());
+    }
+  }
   write_format(root, kTracksFormat);
   root.set_text(".", "method", std::string(method));
   root.set_number<std::uint8_t>(".", "complete", missing_.empty() ? 1 : 0);

@@ -124,7 +124,8 @@ class FileTracking {
     std::deque<std::future<TrackedPart>> in_flight;
     for (std::size_t round = 0, next = ranks_.index(); round < batches; round += ranks_.count()) {
       for (; next < batches && in_flight.size() < most_in_flight; next += ranks_.count()) {
-        const BatchTask task{cuts[next], cuts[next + 1], next / ranks_.count() % devices, run_.options.lean};
+        const BatchTask task{cuts[next], cuts[next + 1], next / ranks_.count() % devices, run_.options.lean,
+                             run_.method};
         in_flight.push_back(carriers.start([&, task] { return track_batch(task, reader_, *source_, tracker); }));
       }
       std::optional<FinishedPart> own;

@@ -1,7 +1,11 @@
 #include "runtime/files/track_batch.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "io/base/messages.hpp"
 #include "shared/core/stopwatch.hpp"
+#include "shared/finding/triplets/settings.hpp"
 
 namespace twintrack::files {
 namespace {
@@ -14,6 +18,20 @@ std::string describe_missing(const v1::EventHeader& event, const v1::Fault& faul
                                       "what the device has free",
                                       io::describe_bytes(fault.needs_bytes));
   return fmt::format("event {} ({}) {}", event.id, io::counted(event.hit_count, "hit"), cause);
+}
+
+/// The one value of a column that a lean file need not store; empty for any other. Seeds have little else to leave out.
+std::vector<std::uint32_t> constant_of(const v1::ColumnInfo& column, const BatchTask& task) {
+  static const std::map<std::string, std::uint32_t> kOfSeeds{{"hit_count", 3}, {"frame", 0}, {"vertex", kNone}};
+  if (!task.lean || task.method != triplets::Settings::kMethod || column.table != "tracks" ||
+      !kOfSeeds.contains(column.name))
+    return {};
+  const auto* const values = static_cast<const std::uint32_t*>(column.data);
+  const std::uint32_t constant = kOfSeeds.at(column.name);
+  if (!std::all_of(values, values + column.rows, [&](std::uint32_t value) { return value == constant; })) {
+    throw std::logic_error("the seeds differ in " + column.name);
+  }
+  return {constant};
 }
 
 /// Each row of "track_hits" gets the user's ID for its hit.
@@ -60,9 +78,9 @@ TrackedPart track_batch(const BatchTask& task, const io::EventsReader& reader, c
       part.shape.table_rows.push_back(column.rows);
       part.values.offsets.push_back(tables.offsets(column.table).data());
     }
-    known.back().columns.push_back(
-        {column.name, static_cast<ValueType>(column.type), static_cast<std::uint32_t>(column.width), {}});
-    part.values.columns.push_back(column.data);
+    known.back().columns.push_back({column.name, static_cast<ValueType>(column.type),
+                                    static_cast<std::uint32_t>(column.width), constant_of(column, task)});
+    if (known.back().columns.back().words.empty()) part.values.columns.push_back(column.data);
   }
 
   const std::span<std::int64_t> event_ids = source.lend<std::int64_t>(tables.size(), part.owners);

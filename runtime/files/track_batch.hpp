@@ -9,6 +9,7 @@ struct BatchTask {
   std::size_t first, last;  ///< of its events
   std::size_t device;
   bool lean;
+  std::string_view method;
 };
 
 struct TrackedPart {

@@ -19,6 +19,7 @@ Target toml_target();
 Target tables_target();
 /// Damaged HDF5 files.
 Target hdf5_target();
+Target checkpoint_target();
 
 /// The path of a file in a folder that is this run's own.
 std::string scratch(std::string_view name);

@@ -10,7 +10,8 @@ BOOST_AUTO_TEST_CASE(a_lean_file_is_small_and_has_the_full_ones_values) {
   for (const auto& [method, collisions] :
        {std::pair("its", "alice-its --frames 1 --dndeta 500 --events 8 --one-collision-per-frame"),
         {"tpc", "alice-tpc --dndeta 100 --events 4"},
-        {"gbts", "trackml --dndeta 2 --events 4"}}) {
+        {"gbts", "trackml --dndeta 2 --events 4"},
+        {"triplets", "trackml --dndeta 2 --events 4"}}) {
     const std::string run = fmt::format("twintrack run {} e.h5 -o ", method);
     shell(fmt::format(
         "twintrack simulate --detector {0} -o e.h5 && {1} full.h5 --backend reference && {1} lean.h5 --lean",
@@ -20,8 +21,9 @@ BOOST_AUTO_TEST_CASE(a_lean_file_is_small_and_has_the_full_ones_values) {
     const io::TracksReader reader("lean.h5");
     const io::TracksPart lean = reader.read(0, 4), full = io::TracksReader("full.h5").read(0, 4);
     BOOST_TEST(lean.hit_ids.empty());
-    BOOST_TEST(lean.results["tracks"].columns.size() == 8U);
-    BOOST_TEST(lean.results["tracks"]["inner_covariance"].words.size() > 1500U);
+    const bool has_covariance = find_named(full.results["tracks"].columns, "inner_covariance") != nullptr;
+    BOOST_TEST(lean.results["tracks"].columns.size() == (has_covariance ? 8U : 7U));
+    BOOST_TEST(lean.results["tracks"].rows() > 100U);
     for (const Table& table : lean.results.tables) {
       for (const Column& column : table.columns)
         BOOST_TEST((column == full.results[table.name][column.name]), column.name);
@@ -29,7 +31,7 @@ BOOST_AUTO_TEST_CASE(a_lean_file_is_small_and_has_the_full_ones_values) {
     shell("twintrack score e.h5 full.h5 >a.txt && twintrack score e.h5 lean.h5 | sed s/lean.h5/full.h5/ | cmp - a.txt");
     shell("twintrack export lean.h5 --hits hits.csv --tracks tracks.csv && twintrack report e.h5 lean.h5 -o page.html");
     BOOST_TEST(read("hits.csv").starts_with("event,track_id,hit_index\n0,0,"));
-    check_contains(shell("twintrack diff full.h5 lean.h5", 1), "outer_state");
+    check_contains(shell("twintrack diff full.h5 lean.h5", 1), "hit_id");
   }
 }
 
