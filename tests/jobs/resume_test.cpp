@@ -41,10 +41,11 @@ BOOST_AUTO_TEST_CASE(a_killed_run_spares_the_earlier_output_and_resumes_to_the_s
 
 BOOST_AUTO_TEST_CASE(a_resumed_run_can_be_killed_again) {
   stop(kSerialRun, SIGKILL);
-  const std::size_t first_size = read("tracks.h5.checkpoint").size();
+  const std::size_t first = resumed_events(shell(
+      "cp tracks.h5.checkpoint t.h5.checkpoint && twintrack run its events.h5 -o t.h5 --backend reference --resume"));
   stop(kSerialRun + "--resume", SIGKILL);
-  BOOST_TEST(read("tracks.h5.checkpoint").size() > first_size);
   const std::size_t resumed = resumed_events(shell(kSerialRun + "--resume --timing timing.json"));
+  BOOST_TEST((first > 0 && resumed > first), first << " events, then " << resumed);
   check_tracks_are_expected();
   BOOST_TEST(timing()["resumed_events"] == resumed);
   BOOST_TEST(timing()["events_per_second"].get<double>() * timing()["seconds"].get<double>() == kEvents - resumed + 0.0,
