@@ -34,9 +34,10 @@ struct WithJob : InShell {
   static nlohmann::json timing() { return nlohmann::json::parse(read("timing.json")); }
 
   /// A line that signals the process in the file `pid` once it has logged some events into the pipe `log`. The process
-  /// cannot finish first, as the rest of its log does not fit into the pipe.
+  /// cannot finish first, as the rest of its log does not fit into the pipe. It has logged about 25 events by then, and
+  /// at most 8 of them can still be on their way to the file.
   static std::string signal_midway(const std::string& signal) {
-    return fmt::format("exec 3<log; head -c 20000 <&3 >/dev/null; kill -{} $(cat pid); wait $!", signal);
+    return fmt::format("exec 3<log; head -c 50000 <&3 >/dev/null; kill -{} $(cat pid); wait $!", signal);
   }
   /// A program that runs `command` for signal_midway.
   static std::string logging(const std::string& command) {
