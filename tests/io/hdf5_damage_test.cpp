@@ -3,6 +3,7 @@
 #include <random>
 
 #ifdef TWINTRACK_SANITIZE
+#include <hdf5.h>
 #include <sanitizer/lsan_interface.h>
 #endif
 
@@ -49,7 +50,10 @@ BOOST_FIXTURE_TEST_SUITE(hdf5_damage, InScratchFolder)
 
 BOOST_AUTO_TEST_CASE(a_flipped_bit_is_refused_or_changes_nothing) {
 #ifdef TWINTRACK_SANITIZE
-  const __lsan::ScopedDisabler leaks;  // the library leaks when it gives up on a damaged object
+  // The library leaks when it gives up on a damaged object. Only blocks that are allocated from here on can be excused,
+  // so it must not reuse those of earlier tests.
+  H5garbage_collect();
+  const __lsan::ScopedDisabler leaks;
 #endif
   std::mt19937 random(4);
   for (const std::size_t rows : {100, 70000}) {
