@@ -60,10 +60,7 @@ class EventAppender {
       reject(fmt::format("it has more than the limit of {} hits or vertices", kMaxHitsPerEvent));
     }
     const bool continuous = !event_.time.empty();
-    if (!detector_.chamber.exists() && (continuous || !event_.sector.empty())) {
-      reject(fmt::format("sector and time belong to a chamber, and {} has none", detector_.name));
-    }
-    if (continuous && !event_.z.empty()) reject("a chamber's hits have z or time, not both");
+    if (const std::string fault = fault_of_chamber_columns(event_, detector_); !fault.empty()) reject(fault);
     if (continuous && event_.sector.empty()) {
       reject("without z, only the sector tells on which side of the electrode a cluster lies");
     }

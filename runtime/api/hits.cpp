@@ -13,10 +13,7 @@ GivenBatch::GivenBatch(const v1::Hits& hits, const Detector& detector) {
     vertices_.push_back(converted_vertices<GivenVertex>(event.vertices));
   }
   const bool has_chamber = detector.chamber.exists(), continuous = !hits.time.empty();
-  if (!has_chamber && (continuous || !hits.sector.empty())) {
-    io::refuse("sector and time belong to a chamber, and {} has none", detector.name);
-  }
-  if (continuous && !hits.z.empty()) io::refuse("a chamber's hits have z or time, not both");
+  if (const std::string fault = fault_of_chamber_columns(hits, detector); !fault.empty()) io::refuse("{}", fault);
   for_each_column(
       [&](std::string_view name, const auto& given, auto*& column) {
         const bool required = name == "x" || name == "y" || name == "layer" || (name == "z" && !continuous) ||

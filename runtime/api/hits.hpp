@@ -1,6 +1,7 @@
 // Turns the caller's columns into a batch that the methods read, and events in memory into such columns.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "shared/event/batch_view.hpp"
@@ -8,6 +9,15 @@
 #include "twintrack/columns.hpp"
 
 namespace twintrack::api {
+
+/// Why the columns z, time and sector of an Event or of Hits do not suit the detector; empty if they do.
+template <class Columns>
+std::string fault_of_chamber_columns(const Columns& hits, const Detector& detector) {
+  if (!detector.chamber.exists() && (!hits.time.empty() || !hits.sector.empty())) {
+    return "sector and time belong to a chamber, and " + detector.name + " has none";
+  }
+  return !hits.time.empty() && !hits.z.empty() ? "a chamber's hits have z or time, not both" : "";
+}
 
 /// Keeps a copy of the headers, and the addresses of the columns.
 class GivenBatch {
