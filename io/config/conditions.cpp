@@ -47,21 +47,23 @@ void read_field_map(TomlReader& toml, float field, FieldMap& map) {
   toml.number("max_radius", max_radius, 1, kMaxLength);
   toml.number("min_z", min_z, -kMaxLength, kMaxLength);
   toml.number("max_z", max_z, -kMaxLength, kMaxLength);
-  toml.matrix("bz", map.shares, columns, -kMaxField, kMaxField);
+  std::vector<float> bz;
+  toml.matrix("bz", bz, columns, -kMaxField, kMaxField);
   toml.on_close([=, &toml, &map] {
     if (!(max_z - min_z >= 1)) toml.reject("max_z", "must exceed min_z by at least 1 mm");
-    if (columns < 2 || map.shares.size() < 2 * columns) toml.reject("bz", "needs at least two rows of two values");
-    for (float& value : map.shares) {
+    if (columns < 2 || bz.size() < 2 * columns) toml.reject("bz", "needs at least two rows of two values");
+    for (const float value : bz) {
       if (field == 0 || !(value / field >= kLeastShare && value / field <= kMostShare)) {
         toml.reject("bz", fmt::format("has {} T, but must be {} to {} times the description's field of {} T", value,
                                       kLeastShare, kMostShare, field));
       }
-      value /= field;
+      map.shares.push_back({0, 0, value / field});
     }
     const auto radii = static_cast<std::uint32_t>(map.shares.size() / columns),
                heights = static_cast<std::uint32_t>(columns);
-    map.grid = {radii, heights, static_cast<float>(radii - 1) / max_radius,
-                static_cast<float>(heights - 1) / (max_z - min_z), min_z};
+    map.grid = {{radii, 0, static_cast<float>(radii - 1) / max_radius},
+                {},
+                {heights, min_z, static_cast<float>(heights - 1) / (max_z - min_z)}};
   });
 }
 

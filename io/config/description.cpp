@@ -163,6 +163,7 @@ Description parse_description(std::string text, std::string origin) {
   check_method_tables(toml);
   toml.on_close([&] { check_detector(toml, detector); });
   toml.finish();
+  index_sensors(detector);
   return {std::move(origin), std::move(text), std::move(detector)};
 }
 

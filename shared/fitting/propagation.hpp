@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "shared/core/math.hpp"
+#include "shared/core/vector.hpp"
 #include "shared/fitting/state.hpp"
 
 namespace twintrack {
@@ -14,8 +14,6 @@ inline constexpr float kMaxSinPhi = 0.999F;
 
 /// The turn per transverse path length, positive anticlockwise [1/mm].
 inline float curvature_of(float q_over_pt, float field) { return -kCurvaturePerTesla * field * q_over_pt; }
-
-inline float cos_from_sin(float sin) { return math::sqrt((1 - sin) * (1 + sin)); }
 
 /// Length of the shorter arc over a chord.
 inline float arc_length(float chord, float curvature) {

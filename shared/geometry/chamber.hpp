@@ -32,7 +32,7 @@ struct EdgeError {
   float sigma = 0;  ///< added in quadrature to the error in y [mm]
 };
 
-/// A cylinder of material between the beam and the first row. Only the simulator uses them.
+/// A cylinder of material between the beam and the first row.
 struct Wall {
   float radius = 0;  ///< [mm]
   float x_over_x0 = 0;

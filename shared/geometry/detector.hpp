@@ -1,7 +1,9 @@
 // A detector's geometry, material and resolution. Descriptions are TOML files, read in io/.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,10 +11,12 @@
 #include "shared/geometry/dead_area.hpp"
 #include "shared/geometry/field_map.hpp"
 #include "shared/geometry/readout.hpp"
+#include "shared/geometry/sensor_table.hpp"
+#include "shared/geometry/surfaces.hpp"
 
 namespace twintrack {
 
-/// Flat sensors around a layer. Only the simulator uses them: reconstruction takes each hit's own position.
+/// Flat sensors around a layer.
 /// Stave i is centred at the azimuth 2 pi i / count, at the layer's radius -/+ stagger / 2 for even and odd i.
 /// On a disc they are wedges with this width at the nominal radius, at its z -/+ stagger / 2.
 struct Staves {
@@ -29,8 +33,12 @@ struct Pixels {
   float depth = 0;          ///< of the sensitive silicon [mm]
 };
 
-enum class Shape : std::uint32_t { kBarrel, kDisc };
 enum class Sensor : std::uint32_t { kPixel, kStrip };
+
+/// Variances of a hit's position along u and v [mm^2].
+struct HitErrors {
+  float u, v;
+};
 
 /// A barrel of silicon around the z axis, or a disc across it. The direction v is z on a barrel and r on a disc.
 struct Layer {
@@ -52,7 +60,17 @@ struct Layer {
   Sensor sensor = Sensor::kPixel;
   Pixels pixels{};
   Readout readout{};
+  /// The sensors' u and v are turned by this angle in their plane, from u towards v. Without modules, u starts
+  /// anticlockwise around the beam.
+  float stereo = 0;
+  /// 1 for strips that measure u alone. A hit then stands for its whole strip, whose length is sigma_v sqrt(12).
+  std::uint32_t coordinates = 2;
+  float skew = 0;  ///< the sine of the largest angle between a sensor's v and the layer's; `index_sensors` sets it
 
+  /// Variances around the beam and along the layer's v that hold a hit with these errors on any of its sensors.
+  HitErrors unturned(HitErrors own) const {
+    return {math::fma(skew * skew, own.v, own.u), math::fma(skew * skew, own.u, own.v)};
+  }
   bool is_disc() const { return shape == Shape::kDisc; }
   /// How far from `z` a measured hit may lie, as descriptions give lengths only roughly [mm].
   double z_reach() const { return is_disc() ? half_length + 1e-3 : 1.01 * half_length + 10.0 * sigma_v; }
@@ -70,12 +88,23 @@ struct Detector {
   BeamPipe beam_pipe;
   std::vector<Layer> layers;           ///< barrels come from the inside out
   std::string preset{};                ///< of the simulator, unless the user names one
-  Chamber chamber{};                   ///< a detector has either this or layers
+  Chamber chamber{};                   ///< a hit's `layer` counts the layers first, and then this chamber's rows
   std::vector<DeadArea> dead_areas{};  ///< in the order of their layers
   FieldMap field_map{};
+  std::vector<MaterialSurface> passive{};  ///< besides the beam pipe and a chamber's walls
+  std::vector<Module> modules{};           ///< by layer, and then by ID
+  SensorTable sensors{};                   ///< follows from the modules and the staves
+
+  std::span<const Module> modules_of(std::uint32_t layer) const {
+    const auto own = std::ranges::equal_range(modules, layer, {}, &Module::layer);
+    return {own.begin(), own.end()};
+  }
 
   /// Its frame length is 0 on all layers or on none.
   Readout readout(std::size_t layer) const { return layers[layer].readout.completed(frame_length); }
 };
+
+/// Fills `sensors` and each layer's `skew`. Call it once the layers and the modules are complete.
+void index_sensors(Detector& detector);
 
 }  // namespace twintrack

@@ -1,47 +1,74 @@
-// How Bz varies with r and z, as a share of the event's field.
+// How the magnetic field varies in space, as a share of the event's nominal Bz.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "shared/core/math.hpp"
+#include "shared/core/vector.hpp"
 
 namespace twintrack {
 
-/// Evenly spaced points, at least two along each axis: from r = 0, and from min_z.
+/// Evenly spaced points along one coordinate.
+struct FieldAxis {
+  std::uint32_t points = 1;
+  float first = 0;          ///< [mm]
+  float points_per_mm = 0;  ///< the inverse of their spacing
+
+  /// The point below a coordinate, and the share of the way from it to the next. The axis has at least two points.
+  struct Cell {
+    std::uint32_t below;
+    float share;
+  };
+  Cell cell_of(float coordinate) const {
+    const float place = math::clamp((coordinate - first) * points_per_mm, 0.0F, static_cast<float>(points - 1));
+    const std::uint32_t below = math::clamped_bin(place, points - 1);
+    return {below, place - static_cast<float>(below)};
+  }
+};
+
+/// A grid in x, y and z. If y has a single point, it is a grid in r and z, and its vectors are (Br, 0, Bz).
 struct FieldGrid {
-  std::uint32_t radii = 0, heights = 0;
-  float points_per_r = 0, points_per_z = 0;  ///< [1/mm]
-  float min_z = 0;                           ///< [mm]
+  FieldAxis x, y, z;
+
+  bool is_axial() const { return y.points == 1; }
 };
 
 /// A field map as kernels see it.
 struct FieldShape {
-  const float* shares = nullptr;  ///< one row for each radius; null for a uniform field
+  const Vector3f* shares = nullptr;  ///< z runs fastest and x slowest; null for a uniform field along z
   FieldGrid grid;
 
   bool is_uniform() const { return shares == nullptr; }
 
-  /// Bilinear between the points, and constant beyond the outermost ones.
-  float share(float r, float z) const {
-    const float row = math::clamp(r * grid.points_per_r, 0.0F, static_cast<float>(grid.radii - 1));
-    const float column = math::clamp((z - grid.min_z) * grid.points_per_z, 0.0F, static_cast<float>(grid.heights - 1));
-    const std::uint32_t i = math::clamped_bin(row, grid.radii - 1), j = math::clamped_bin(column, grid.heights - 1);
-    const auto along_z = [&](const float* at) {
-      return math::fma(at[1] - at[0], column - static_cast<float>(j), at[0]);
+  /// The field at a point over the nominal Bz. It is linear between the grid's points, and constant beyond them.
+  Vector3f at(Vector3f point) const {
+    if (is_uniform()) return {0, 0, 1};
+    const float radius = point.transverse().length();
+    const FieldAxis::Cell x = grid.x.cell_of(grid.is_axial() ? radius : point.x), z = grid.z.cell_of(point.z);
+    const auto in_plane = [&](std::uint32_t y) {
+      const Vector3f* const near = shares + (x.below * grid.y.points + y) * grid.z.points + z.below;
+      const Vector3f* const far = near + grid.y.points * grid.z.points;
+      return near[0].towards(near[1], z.share).towards(far[0].towards(far[1], z.share), x.share);
     };
-    const float inner = along_z(shares + i * grid.heights + j), outer = along_z(shares + (i + 1) * grid.heights + j);
-    return math::fma(outer - inner, row - static_cast<float>(i), inner);
+    if (grid.is_axial()) {
+      const Vector3f share = in_plane(0);
+      const float radial = radius > 0 ? share.x / radius : 0;
+      return {radial * point.x, radial * point.y, share.z};
+    }
+    const FieldAxis::Cell y = grid.y.cell_of(point.y);
+    return in_plane(y.below).towards(in_plane(y.below + 1), y.share);
   }
 
-  /// Bz at a point, in an event whose field is `nominal` [T].
-  float at(float nominal, float r, float z) const { return is_uniform() ? nominal : nominal * share(r, z); }
+  /// The share of the field that bends a track in the transverse plane. `direction` is its transverse unit vector.
+  static float bending(Vector3f share, Vector2 direction, float tan_lambda) {
+    return math::fma(-tan_lambda, share.transverse().dot(direction), share.z);
+  }
 };
 
 struct FieldMap {
   FieldGrid grid;
-  std::vector<float> shares;  ///< all positive; empty for a uniform field
+  std::vector<Vector3f> shares;  ///< empty for a uniform field
 
   FieldShape on_host() const { return {shares.empty() ? nullptr : shares.data(), grid}; }
 

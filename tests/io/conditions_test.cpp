@@ -44,9 +44,9 @@ BOOST_AUTO_TEST_CASE(a_description_gives_timing_dead_areas_and_a_field_map) {
   BOOST_TEST(detector.dead_areas.at(1).touches(math::kPi, 0, 5.5F, 5.5F));
   BOOST_TEST(!detector.dead_areas.at(1).touches(0, 0, 7, 7));
   const FieldShape shape = detector.field_map.on_host();
-  BOOST_TEST(shape.at(2, 0, -10) == 2);
-  BOOST_TEST(shape.at(2, 10, 20) == 1.125F);
-  BOOST_TEST(shape.at(-4, 99, 99) == -1);
+  BOOST_TEST(shape.at({0, 0, -10}).z == 1);
+  BOOST_TEST(shape.at({10, 0, 20}).z == 0.5625F);
+  BOOST_TEST(shape.at({0, 99, 99}).z == 0.25F);
 }
 
 BOOST_AUTO_TEST_CASE(bad_conditions_in_a_description_are_refused) {

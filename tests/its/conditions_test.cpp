@@ -125,10 +125,10 @@ BOOST_AUTO_TEST_CASE(a_residual_field_gives_the_errors_of_none) {
 BOOST_AUTO_TEST_CASE(pt_stays_unbiased_in_a_field_that_sags_by_a_tenth) {
   Job job = its_job();
   // The field falls with r^2 to 90% at the last layer, and by as much again at the ends of it.
-  job.detector.field_map.grid = {9, 17, 1 / 50.0F, 1 / 100.0F, -800};
+  job.detector.field_map.grid = {{9, 0, 1 / 50.0F}, {}, {17, -800, 1 / 100.0F}};
   for (int r = 0; r <= 400; r += 50) {
     for (int z = -800; z <= 800; z += 100)
-      job.detector.field_map.shares.push_back(1 - 0.1F * (math::square(r / 400.0F) + math::square(z / 750.0F)));
+      job.detector.field_map.shares.push_back({0, 0, 1 - 0.1F * (math::square(r / 400.0F) + math::square(z / 750.0F))});
   }
   const Sample sample = simulate(collisions(200, 10), 1, job.detector);
   const scoring::Score score = score_its(sample, track_everywhere(job, sample.events));

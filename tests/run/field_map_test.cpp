@@ -27,7 +27,8 @@ BOOST_AUTO_TEST_CASE(pt_stays_unbiased_in_a_field_that_sags_by_a_tenth) {
       const io::Description description = io::load_description(c.detector);
       const Job uniform{description.detector, io::load_settings(c.method, description, {"", c.settings})};
       Job job = uniform;
-      job.detector.field_map = {{2, 2, 1 / c.outer_radius, 1, 0}, {1, 1, 0.9F, 0.9F}};
+      job.detector.field_map = {{{2, 0, 1 / c.outer_radius}, {}, {2, 0, 1}},
+                                {{0, 0, 1}, {0, 0, 1}, {0, 0, 0.9F}, {0, 0, 0.9F}}};
       simulation::Settings settings;
       settings.effects = simulation::Effects::none();
       std::vector<Shot> shots(40);

@@ -25,7 +25,8 @@ EventBuilder::EventBuilder(double envelope_radius, const Effects& effects, bool 
 Helix EventBuilder::helix_of(const Flight& flight) const {
   if (field_shape_.is_uniform()) return {flight, info_.field};
   const Vector3 halfway = flight.position + (kMapStep / 2) * unit(flight.momentum);
-  return {flight, field_shape_.at(info_.field, static_cast<float>(transverse(halfway)), static_cast<float>(halfway.z))};
+  return {flight,
+          info_.field * field_shape_.at({static_cast<float>(transverse(halfway)), 0, static_cast<float>(halfway.z)}).z};
 }
 
 double EventBuilder::longest_reach(const Helix& helix) const {

@@ -48,7 +48,7 @@ class NodeFit {
   }
   void take_field(Index next) {
     const float r = 0.5F * (nodes_.positions[last_] + nodes_.positions[next]).length();
-    const float share = nodes_.field_shape.share(r, 0.5F * (nodes_[last_].z + nodes_[next].z));
+    const float share = nodes_.field_shape.at({r, 0, 0.5F * (nodes_[last_].z + nodes_[next].z)}).z;
     filter_.scale_curvature(share / field_share_);
     field_share_ = share;
   }

@@ -111,7 +111,7 @@ class TrackFit {
   }
 
   void take_field(const Cluster& a, const Cluster& b) {
-    field_ = shape_.at(nominal_field_, 0.5F * math::hypot(a.x + b.x, a.y + b.y), 0.5F * (a.z + b.z));
+    field_ = nominal_field_ * shape_.at(Vector3f{a.x + b.x, a.y + b.y, a.z + b.z} * 0.5F).z;
   }
 
   /// `end` is -1 at the inner end and 1 at the outer. The errors are far above what the hits will give, and small

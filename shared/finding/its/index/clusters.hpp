@@ -45,17 +45,12 @@ struct Window {
   float min_z, max_z;
 };
 
-/// Variances of a hit's position across and along the beam [mm^2].
-struct HitErrors {
-  float u, v;
-};
-
 /// HitErrors as integers, which atomics can order.
 struct ErrorBits {
   Index u, v;
 };
 
-struct alignas(16) SensorPlane {
+struct alignas(16) OwnSensor {
   Axes axes;  ///< its x is the sensor's outward normal
   HitErrors errors;
 };
@@ -81,9 +76,9 @@ struct Clusters {
   const Index* first_bin;  ///< by slice
   const Index* bin_offsets;
 
-  const Range* overlaps = nullptr;      ///< by slice and layer; null unless the readout is staggered
-  const SensorPlane* planes = nullptr;  ///< by cluster; null unless the hits have their own angles or errors
-  const ErrorBits* largest = nullptr;   ///< of the planes, by event and layer
+  const Range* overlaps = nullptr;     ///< by slice and layer; null unless the readout is staggered
+  const OwnSensor* planes = nullptr;   ///< by cluster; null unless the hits have their own angles or errors
+  const ErrorBits* largest = nullptr;  ///< of the planes, by event and layer
 
   Index slice(Index in_frame, Index on_layer) const { return in_frame * layer_count + on_layer; }
   Range of_slice(Index slice) const { return {bin_offsets[first_bin[slice]], bin_offsets[first_bin[slice + 1]]}; }

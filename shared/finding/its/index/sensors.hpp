@@ -14,7 +14,7 @@ struct DescribeSensors {
   Clusters clusters;
   const Index* hit_of_cluster;
   const float *alpha, *sigma_u, *sigma_v;  ///< by hit; each may be null
-  SensorPlane* planes;
+  OwnSensor* planes;
   ErrorBits* largest;  ///< zero on entry
 
   void operator()(Index i) const {

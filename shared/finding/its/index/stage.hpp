@@ -63,7 +63,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
     clusters.overlaps = overlaps;
   }
   if (given.alpha != nullptr || given.sigma_u != nullptr || given.sigma_v != nullptr) {
-    auto* const planes = ex.template allocate<SensorPlane>(hit_count);
+    auto* const planes = ex.template allocate<OwnSensor>(hit_count);
     ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
     ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, given.alpha,
                                                                        given.sigma_u, given.sigma_v, planes, largest});

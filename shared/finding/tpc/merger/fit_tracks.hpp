@@ -42,7 +42,7 @@ struct FitMergedTracks {
   [[nodiscard, gnu::always_inline]] bool reach(RowFilter& filter, Index hit, Measurement& measured) const {
     if (!field_shape.is_uniform()) {
       const TrackState& state = filter.state;
-      filter.field = field_shape.at(rows.events.info[rows.event_of(hit)].field, math::hypot(state.x, state.y), state.z);
+      filter.field = rows.events.info[rows.event_of(hit)].field * field_shape.at({state.x, state.y, state.z}).z;
     }
     return filter.reach(rows, hit, measured);
   }
