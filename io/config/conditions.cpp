@@ -39,25 +39,33 @@ void read_dead_areas(TomlReader& toml, const Layer& layer, std::uint32_t index, 
 }
 
 void read_field_map(TomlReader& toml, float field, FieldMap& map) {
-  // A fit divides by the field to get its first momentum.
+  // A value beyond these shares of the nominal field is a slip of the sign or of the unit.
   constexpr float kLeastShare = 0.01F, kMostShare = 100;
   float max_radius = 0, min_z = 0, max_z = 0;
-  std::size_t columns = 0;
+  std::size_t columns = 0, radial_columns = 0;
   toml.require({"max_radius", "min_z", "max_z", "bz"});
   toml.number("max_radius", max_radius, 1, kMaxLength);
   toml.number("min_z", min_z, -kMaxLength, kMaxLength);
   toml.number("max_z", max_z, -kMaxLength, kMaxLength);
-  std::vector<float> bz;
+  std::vector<float> bz, br;
   toml.matrix("bz", bz, columns, -kMaxField, kMaxField);
+  toml.matrix("br", br, radial_columns, -kMaxField, kMaxField);
   toml.on_close([=, &toml, &map] {
     if (!(max_z - min_z >= 1)) toml.reject("max_z", "must exceed min_z by at least 1 mm");
     if (columns < 2 || bz.size() < 2 * columns) toml.reject("bz", "needs at least two rows of two values");
+    if (!br.empty() && (radial_columns != columns || br.size() != bz.size())) {
+      toml.reject("br", fmt::format("must have the shape of 'bz': {} rows of {} values", bz.size() / columns, columns));
+    }
     for (const float value : bz) {
       if (field == 0 || !(value / field >= kLeastShare && value / field <= kMostShare)) {
         toml.reject("bz", fmt::format("has {} T, but must be {} to {} times the description's field of {} T", value,
                                       kLeastShare, kMostShare, field));
       }
-      map.shares.push_back({0, 0, value / field});
+      const float radial = br.empty() ? 0 : br[map.shares.size()] / field;
+      if (math::abs(radial) > kMostShare) {
+        toml.reject("br", fmt::format("exceeds {} times the description's field of {} T", kMostShare, field));
+      }
+      map.shares.push_back({radial, 0, value / field});
     }
     const auto radii = static_cast<std::uint32_t>(map.shares.size() / columns),
                heights = static_cast<std::uint32_t>(columns);

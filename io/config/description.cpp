@@ -23,8 +23,9 @@ constexpr BuiltinDetector kBuiltinDetectors[] = {
 #include "builtin_detectors.inc"
 };
 
-constexpr float kMinRadius = 0.1F;  // [mm]
-constexpr std::size_t kMostLayers = 1000;
+constexpr float kMinRadius = 0.1F;         // [mm]
+constexpr float kMostStereo = 1.571F;      // a right angle, however it is rounded
+constexpr std::size_t kMostLayers = 1000;  // and passive surfaces
 constexpr std::uint32_t kMaxLayerId = std::numeric_limits<std::uint32_t>::max();
 
 void read_staves(TomlReader& toml, Staves& staves) {
@@ -89,6 +90,8 @@ void read_layer(TomlReader& toml, Detector& detector, std::size_t index) {
   toml.number("x_over_x0", layer.x_over_x0, 0, 1);
   toml.number("sigma_u", layer.sigma_u, 1e-4F, 100);
   toml.number("sigma_v", layer.sigma_v, 1e-4F, 1000);
+  toml.number("stereo", layer.stereo, -kMostStereo, kMostStereo);
+  toml.integer("coordinates", layer.coordinates, 1, 2);
   toml.integer("volume_id", layer.volume_id, 0, kMaxLayerId);
   toml.integer("layer_id", layer.layer_id, 0, kMaxLayerId);
   toml.group("staves", [&] { read_staves(toml, layer.staves); });
@@ -102,19 +105,51 @@ void read_layer(TomlReader& toml, Detector& detector, std::size_t index) {
   toml.on_close([&toml, &layers, index] { check_layer(toml, layers, index); });
 }
 
+void read_passive(TomlReader& toml, MaterialSurface& surface) {
+  toml.enumeration("shape", surface.shape, {"barrel", "disc"});
+  const bool is_disc = surface.shape == Shape::kDisc;
+  const char* const position = is_disc ? "z" : "radius";
+  const char* const low = is_disc ? "min_radius" : "min_z";
+  const char* const high = is_disc ? "max_radius" : "max_z";
+  toml.require({position, low, high, "x_over_x0"});
+  toml.number(position, surface.position, is_disc ? -kMaxLength : kMinRadius, kMaxLength);
+  toml.number(low, surface.min_v, is_disc ? 0 : -kMaxLength, kMaxLength);
+  toml.number(high, surface.max_v, is_disc ? 0 : -kMaxLength, kMaxLength);
+  toml.number("x_over_x0", surface.x_over_x0, 0, 1);
+  toml.on_close([=, &toml, &surface] {
+    if (surface.min_v >= surface.max_v) toml.reject(high, fmt::format("must exceed {}", low));
+  });
+}
+
+/// Reads a list of at most kMostLayers tables.
+template <class T, class Read>
+void read_list(TomlReader& toml, std::string_view name, std::vector<T>& list, const Read& read) {
+  const auto resize = [&](std::size_t size) {
+    if (size > kMostLayers) toml.reject(name, fmt::format("has {} entries, over the limit of {}", size, kMostLayers));
+    list.resize(size);
+  };
+  toml.sequence(name, 0, resize, read);
+}
+
 void check_detector(const TomlReader& toml, const Detector& detector) {
   if (detector.name.empty()) toml.reject("name", "is empty");
-  if (detector.chamber.exists()) {
-    if (!detector.layers.empty()) toml.reject("layers", "cannot stand beside a chamber; describe each on its own");
-    if (detector.beam_pipe.radius > 0) toml.reject("beam_pipe", "belongs among the chamber's walls");
-    return;
-  }
-  if (detector.layers.empty()) {
+  const Chamber& chamber = detector.chamber;
+  if (detector.layers.empty() && !chamber.exists()) {
     toml.reject("layers", fmt::format("must have 1 to {} entries, unless there is a chamber", kMostLayers));
+  }
+  if (detector.layers.empty() && detector.beam_pipe.radius > 0) {
+    toml.reject("beam_pipe", "belongs among the chamber's walls, as there is no silicon");
   }
   for (const Layer& layer : detector.layers) {
     if (detector.beam_pipe.radius >= layer.min_radius)
       toml.reject("beam_pipe", "must lie inside every layer's min_radius");
+    if (!chamber.exists()) continue;
+    // With this gap, a position alone tells a silicon hit from a cluster.
+    const float clear = chamber.rows.front().x - chamber.max_off_plane;
+    if (layer.max_radius < clear) continue;
+    toml.reject("layers", fmt::format("reach r = {} mm in layer {}, but must end before the chamber's clusters, which "
+                                      "begin at {} mm",
+                                      layer.max_radius, &layer - detector.layers.data(), clear));
   }
 }
 
@@ -150,14 +185,8 @@ Description parse_description(std::string text, std::string origin) {
     toml.number("radius", detector.beam_pipe.radius, kMinRadius, kMaxLength);
     toml.number("x_over_x0", detector.beam_pipe.x_over_x0, 0, 1);
   });
-  toml.sequence(
-      "layers", 0,
-      [&](std::size_t size) {
-        if (size > kMostLayers)
-          toml.reject("layers", fmt::format("has {} entries, over the limit of {}", size, kMostLayers));
-        detector.layers.resize(size);
-      },
-      [&](std::size_t i) { read_layer(toml, detector, i); });
+  read_list(toml, "layers", detector.layers, [&](std::size_t i) { read_layer(toml, detector, i); });
+  read_list(toml, "passive", detector.passive, [&](std::size_t i) { read_passive(toml, detector.passive[i]); });
   toml.group("chamber", [&] { read_chamber(toml, detector.chamber); });
   toml.group("field_map", [&] { read_field_map(toml, detector.field, detector.field_map); });
   check_method_tables(toml);

@@ -34,11 +34,12 @@ std::string describe_sensor(const HitColumns& hits, std::size_t i, bool is_disc)
 
 std::string describe_position(const HitColumns& hits, std::size_t i, const Detector& detector) {
   const float z = hits.z != nullptr ? hits.z[i] : 0;
-  if (detector.chamber.exists()) {
+  if (hits.layer[i] >= detector.layers.size()) {
+    const std::size_t row = hits.layer[i] - detector.layers.size();
     const PadPlanes::Local local = PadPlanes(detector.chamber).local(hits.sector[i], hits.x[i], hits.y[i]);
     return fmt::format(
         "local x = {:g} mm, y = {:g} mm, z = {:g} mm lies outside row {} of sector {}, which is at x = {} mm", local.x,
-        local.y, z, hits.layer[i], hits.sector[i], detector.chamber.rows[hits.layer[i]].x);
+        local.y, z, row, hits.sector[i], detector.chamber.rows[row].x);
   }
   const Layer& layer = detector.layers[hits.layer[i]];
   return fmt::format("r = {:g} mm, z = {:g} mm lies outside layer {}, which spans r = {} to {} mm and z = {} to {} mm",
@@ -54,8 +55,15 @@ std::string describe(HitFault fault, const BatchView& event, std::size_t i, cons
       return fmt::format("frame is {}, but the event has {}", hits.frame[i],
                          counted(event.info[0].frame_count, "frame"));
     case HitFault::kSector:
+      if (hits.layer[i] < detector.layers.size()) {
+        return fmt::format("sector is {}, but must be 0 on the silicon layer {}", hits.sector[i], hits.layer[i]);
+      }
       return fmt::format("sector is {}, but the chamber has sectors 0 to {}", hits.sector[i], 2 * chamber.sectors - 1);
     case HitFault::kLayer:
+      if (const std::size_t layers = detector.layers.size(); layers > 0 && chamber.exists()) {
+        return fmt::format("layer is {}, but the silicon layers are 0 to {}, and the chamber's rows follow up to {}",
+                           hits.layer[i], layers - 1, layers + chamber.rows.size() - 1);
+      }
       return chamber.exists()
                  ? fmt::format("layer is {}, but the chamber has rows 0 to {}", hits.layer[i], chamber.rows.size() - 1)
                  : fmt::format("layer is {}, but the detector has layers 0 to {}", hits.layer[i],

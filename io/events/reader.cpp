@@ -116,6 +116,9 @@ void EventsReader::check_layout() const {
     if (file_.has("hits/time") && file_.has("hits/z")) {
       refuse("{}: a chamber's hits have /hits/z or /hits/time, not both", file_.path());
     }
+    if (file_.has("hits/time") && !description_.detector.layers.empty()) {
+      refuse("{}: beside silicon layers, a chamber's hits have /hits/z, not /hits/time", file_.path());
+    }
     if (hit_count() > 0) hits.column("sector", IfAbsent::kRefuse);
   } else if (file_.has("hits/sector") || file_.has("hits/time")) {
     refuse("{}: /hits/sector and /hits/time belong to a chamber, and {} has none", file_.path(),

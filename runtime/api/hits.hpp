@@ -16,6 +16,7 @@ std::string fault_of_chamber_columns(const Columns& hits, const Detector& detect
   if (!detector.chamber.exists() && (!hits.time.empty() || !hits.sector.empty())) {
     return "sector and time belong to a chamber, and " + detector.name + " has none";
   }
+  if (!detector.layers.empty() && !hits.time.empty()) return "beside silicon layers, a chamber's hits have z, not time";
   return !hits.time.empty() && !hits.z.empty() ? "a chamber's hits have z or time, not both" : "";
 }
 

@@ -41,8 +41,9 @@ struct HitLimits {
   const OfLayer* layers;
   const OfRow* rows;
   const math::SinCos* sector_axes;
-  Index layer_count;   ///< or of the rows
-  Index sector_count;  ///< on both sides; 0 without a chamber
+  Index silicon_count;  ///< of the layers, which come before the rows
+  Index layer_count;    ///< of the layers and the rows together
+  Index sector_count;   ///< on both sides; 0 without a chamber
   float drift_reach;
 
   [[gnu::always_inline]] HitFault fault_of(const HitColumns& hits, std::size_t i, Index frame_count) const {
@@ -56,14 +57,15 @@ struct HitLimits {
     if (hits.frame != nullptr && hits.frame[i] >= frame_count) return HitFault::kFrame;
     if (sector_count > 0 && hits.sector[i] >= sector_count) return HitFault::kSector;
     if (hits.layer[i] >= layer_count) return HitFault::kLayer;
-    if (sector_count > 0) {
+    if (hits.layer[i] >= silicon_count) {
       if (math::abs(time) > kMaxClusterTime) return HitFault::kTime;
-      const OfRow row = rows[hits.layer[i]];
+      const OfRow row = rows[hits.layer[i] - silicon_count];
       const math::SinCos axis = sector_axes[hits.sector[i]];
       const bool inside = math::abs(x * axis.cos + y * axis.sin - row.x) <= row.x_reach &&
                           math::abs(y * axis.cos - x * axis.sin) <= row.y_reach && math::abs(z) <= drift_reach;
       return inside ? HitFault::kSound : HitFault::kPosition;
     }
+    if (sector_count > 0 && hits.sector[i] != 0) return HitFault::kSector;
     if (width < 0 || width > kMaxLength) return HitFault::kWidth;
     const OfLayer layer = layers[hits.layer[i]];
     const float radius_squared = x * x + y * y;
@@ -88,6 +90,7 @@ class HitLimitTables {
     return {place(std::span(layers_)),
             place(std::span(rows_)),
             place(std::span(sector_axes_)),
+            static_cast<Index>(layers_.size()),
             static_cast<Index>(layers_.size() + rows_.size()),
             static_cast<Index>(sector_axes_.size()),
             drift_reach_};
