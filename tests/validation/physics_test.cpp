@@ -1,4 +1,5 @@
 // The parts of the simulation that know no detector.
+#include <algorithm>
 #include <map>
 
 #include "tests/validation/helpers.hpp"
@@ -66,9 +67,42 @@ BOOST_AUTO_TEST_CASE(a_helix_meets_surfaces_on_its_circle) {
   BOOST_TEST(Helix(flight, 0).to_plane({300, 0, 0}, {1, 0, 0})[0] == 299, tolerance(1e-14));
 }
 
+// The ionisation column of the Particle Data Group's table for muons in silicon. It includes radiation from the struck
+// electrons, which Bethe's formula lacks, and which reaches 1% at 10 GeV.
+BOOST_AUTO_TEST_CASE(the_mean_loss_follows_the_table_for_muons) {
+  constexpr double kPerMm = 2.329e-4;  // GeV/mm for 1 MeV cm^2/g
+  constexpr std::pair<double, double> kTable[] = {{0.09285, 2.796}, {0.1276, 2.172}, {0.1764, 1.849}, {0.2546, 1.699},
+                                                  {0.3633, 1.664},  {0.5964, 1.703}, {1.101, 1.803},  {2.103, 1.922},
+                                                  {5.105, 2.074},   {10.11, 2.177}};
+  for (const auto& [momentum, loss] : kTable) {
+    BOOST_TEST(stopping_power(momentum, 0.10565838) / kPerMm == loss, tolerance(0.001 + 0.0012 * momentum));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(straggling_keeps_the_mean_and_has_landaus_shape) {
+  // For a muon of 0.3633 GeV in 1 mm, xi is 19.33 keV, the largest transfer 11.68 MeV and beta^2 0.922. The most
+  // probable loss is xi (ln(2 m beta^2 gamma^2 xi / I^2) + 0.2 - beta^2 - delta) with delta = 0.51 [keV].
+  constexpr double kXi = 19.33, kMostProbable = 283.0;
+  Random random(8);
+  Moments moments;
+  std::vector<double> losses(100000);
+  for (double& loss : losses) {
+    Flight flight{find_species(pdg::kMuon), {}, {0.3633, 0, 0}};
+    const double before = flight.energy();
+    lose_energy(flight, 1 / kSiliconRadiationLength, random);
+    loss = 1e6 * (before - flight.energy());
+    moments.add(loss);
+  }
+  BOOST_TEST(*moments.mean() == 166.4 * 2.329, tolerance(0.01));
+  BOOST_TEST(*moments.width() == std::sqrt(kXi * 11680 * (1 - 0.922 / 2)), tolerance(0.06));
+  // The quartiles of Landau's distribution, from its peak, in units of xi.
+  std::ranges::sort(losses);
+  for (const auto& [quarter, expected] : {std::pair(1, 0.018), std::pair(2, 1.579), std::pair(3, 4.681)}) {
+    BOOST_TEST(std::abs((losses[quarter * losses.size() / 4] - kMostProbable) / kXi - expected) < 0.2);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(silicon_slows_and_stops_particles) {
-  // A minimum-ionising muon loses 1.664 MeV cm^2/g, or 0.3877 MeV/mm, at 0.364 GeV.
-  BOOST_TEST(stopping_power(0.364, 0.10566) == 0.3877e-3, tolerance(0.005));
   Flight fast{find_species(pdg::kMuon), {}, {0.364, 0, 0}};
   const double energy = fast.energy();
   lose_energy(fast, 1 / kSiliconRadiationLength);
@@ -93,6 +127,8 @@ BOOST_AUTO_TEST_CASE(scattering_has_highlands_width_in_both_planes) {
   }
   check_moments(sideways, 0, 1.133e-3);
   check_moments(upwards, 0, 1.133e-3);
+  // At beta = 0.6 and p = 0.75 GeV the logarithm is that of 0.0036 / 0.36.
+  BOOST_TEST(scattering_width(0.75, 1, 0.0036) == 1.4960e-3, tolerance(1e-4));
 }
 
 BOOST_AUTO_TEST_CASE(decays_conserve_energy_momentum_and_charge) {

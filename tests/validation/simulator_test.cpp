@@ -60,8 +60,8 @@ std::uint64_t checksum(const Sample& sample) {
 BOOST_AUTO_TEST_SUITE(simulator)
 
 BOOST_AUTO_TEST_CASE(a_seed_gives_the_same_bits_everywhere) {
-  BOOST_TEST(checksum(simulate(settings_for("pp", 20))) == 15568022402039282239U);
-  BOOST_TEST(checksum(simulate(settings_for("pbpb", 4))) == 15208939676823607004U);
+  BOOST_TEST(checksum(simulate(settings_for("pp", 20))) == 9440972231297527246U);
+  BOOST_TEST(checksum(simulate(settings_for("pbpb", 4))) == 3579217503007774460U);
 }
 
 BOOST_AUTO_TEST_CASE(an_event_depends_on_its_seed_and_number_alone) {
@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE(perfect_hits_lie_on_the_helix_and_staves_overlap) {
 }
 
 BOOST_AUTO_TEST_CASE(sensors_smear_and_lose_hits_and_slow_particles) {
-  const Effects effects{.scattering = false, .secondaries = false, .noise = false};
+  const Effects effects{.scattering = false, .secondaries = false, .noise = false, .straggling = false};
   const auto [events, truth, crossings] = fire_ring(settings_for("pp", 1, effects), 4000);
   scoring::Moments across, along, loss;
   for (std::size_t i = 0; i < events.hit_count(); ++i) {

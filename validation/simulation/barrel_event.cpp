@@ -40,16 +40,20 @@ BarrelEvent::BarrelEvent(const Detector& detector, const Barrel& barrel, double 
 std::vector<Flight> BarrelEvent::transport(Flight flight, std::uint64_t id, double time, Random& random) {
   double turned = 0;
   while (turned < kLongestTurn && transverse(flight.momentum) > kLeastFollowedPt) {
-    const Helix helix = helix_of(flight);
-    const double bend = std::abs(helix.curvature());
-    const double to_exit = helix.to_cylinder(barrel_.envelope_radius())[0];
-    const double limit = std::min(to_exit, longest_reach(helix));
-    if (limit == kNever) break;
-    const auto [reach, point] = barrel_.step(helix, limit);
-    if (reach == to_exit) break;
-    turned += bend * helix.path(reach);
-    flight.position = point ? point->position : helix.position(reach);
-    flight.momentum = helix.momentum(reach);
+    std::optional<SurfacePoint> point;
+    bool leaves = false;
+    turned += field_
+                  .advance(flight,
+                           [&](const Helix& helix, double limit) {
+                             const double to_exit = helix.to_cylinder(barrel_.envelope_radius())[0];
+                             limit = std::min(to_exit, limit);
+                             const Barrel::Step step =
+                                 limit == kNever ? Barrel::Step{kNever, {}} : barrel_.step(helix, limit);
+                             point = step.point, leaves = step.reach == to_exit;
+                             return step.reach;
+                           })
+                  .turn;
+    if (leaves) break;
     if (!point) continue;
     std::vector<Flight> products = cross(*point, flight, id, time, random);
     if (!products.empty()) return products;
@@ -69,7 +73,7 @@ std::vector<Flight> BarrelEvent::cross(const SurfacePoint& point, Flight& flight
     flight.momentum = {};
   } else if (thickness > 0) {
     if (effects_.scattering) scatter(flight, thickness, random);
-    if (effects_.energy_loss) lose_energy(flight, thickness);
+    if (effects_.energy_loss) slow_down(flight, thickness, random);
   }
   const auto& layer = point.shell->layer_index;
   if (layer && (!effects_.inefficiency || random.chance(kSensorEfficiency))) {

@@ -64,8 +64,8 @@ std::uint32_t ChamberEvent::sector_at(const Vector3& position, std::uint32_t gue
   return guess;
 }
 
-ChamberEvent::Stop ChamberEvent::next_stop(const Helix& helix, std::uint32_t sector) const {
-  Stop stop{longest_reach(helix), {}};
+ChamberEvent::Stop ChamberEvent::next_stop(const Helix& helix, double limit, std::uint32_t sector) const {
+  Stop stop{limit, {}};
   const auto consider = [&](const Stop& other) {
     if (other.reach < stop.reach) stop = other;
   };
@@ -89,16 +89,15 @@ std::vector<Flight> ChamberEvent::transport(Flight flight, std::uint64_t id, dou
   std::uint32_t sector = sector_at(flight.position, 0);
   double turned = 0;
   while (turned < kLongestLoop && transverse(flight.momentum) > kLeastChamberPt) {
-    const Helix helix = helix_of(flight);
     const double start_x = dot(flight.position, axes_[sector]);
     if (start_x > chamber_.rows.back().x) break;  // the outer field cage ends every track
-    const Stop stop = next_stop(helix, sector);
-    if (stop.reach == kNever) break;
-    const double reach = stop.reach + kOvershoot, path = helix.path(reach);
-    const double length = path * norm(flight.momentum) / transverse(flight.momentum);
-    turned += std::abs(helix.curvature()) * path;
-    flight.position = helix.position(reach);
-    flight.momentum = helix.momentum(reach);
+    Stop stop{};
+    const auto [length, turn] = field_.advance(flight, [&](const Helix& helix, double limit) {
+      stop = next_stop(helix, limit, sector);
+      return stop.reach < limit ? stop.reach + kOvershoot : limit;
+    });
+    if (length == kNever) break;
+    turned += turn;
     if (std::abs(flight.position.z) >= chamber_.drift_length) break;
 
     if (stop.row && flight.species.charge != 0) add_cluster(flight, sector, *stop.row, id, time, random);
@@ -126,7 +125,7 @@ std::vector<Flight> ChamberEvent::cross_gas(Flight& flight, double path, Random&
   }
   // As in silicon of the same mass.
   if (effects_.energy_loss)
-    lose_energy(flight, path * chamber_.gas_density / kSiliconDensity / kSiliconRadiationLength);
+    slow_down(flight, path * chamber_.gas_density / kSiliconDensity / kSiliconRadiationLength, random);
   return products;
 }
 
@@ -138,7 +137,7 @@ std::vector<Flight> ChamberEvent::cross_wall(Flight& flight, const Wall& wall, R
   if (effects_.secondaries) products = interact(flight, thickness, random);
   if (flight.species.charge == 0 || !products.empty()) return products;
   if (effects_.scattering) scatter(flight, thickness, random);
-  if (effects_.energy_loss) lose_energy(flight, thickness);
+  if (effects_.energy_loss) slow_down(flight, thickness, random);
   return products;
 }
 

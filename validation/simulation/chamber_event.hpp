@@ -41,7 +41,7 @@ class ChamberEvent final : public EventBuilder {
 
   /// The azimuthal sector of a position, searched from `guess`.
   std::uint32_t sector_at(const Vector3& position, std::uint32_t guess) const;
-  Stop next_stop(const Helix& helix, std::uint32_t sector) const;
+  Stop next_stop(const Helix& helix, double limit, std::uint32_t sector) const;
   /// Both return the particles made if this one ends there.
   std::vector<Flight> cross_gas(Flight& flight, double path, Random& random) const;
   std::vector<Flight> cross_wall(Flight& flight, const Wall& wall, Random& random) const;

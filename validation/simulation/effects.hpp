@@ -10,9 +10,10 @@ struct Effects {
   bool smearing = true;
   bool inefficiency = true;
   bool noise = true;
+  bool straggling = true;  ///< of the energy loss about its mean
 
   /// Perfect helices and perfect sensors.
-  static constexpr Effects none() { return {false, false, false, false, false, false}; }
+  static constexpr Effects none() { return {false, false, false, false, false, false, false}; }
 };
 
 }  // namespace twintrack::simulation

@@ -4,35 +4,26 @@
 #include <string>
 
 #include "shared/core/errors.hpp"
+#include "validation/simulation/material.hpp"
 #include "validation/simulation/secondaries.hpp"
 
 namespace twintrack::simulation {
-namespace {
-
-constexpr double kMapStep = 10;  // transverse [mm]
-
-}  // namespace
 
 EventBuilder::EventBuilder(double envelope_radius, const Effects& effects, bool record_crossings, const EventInfo& info,
                            FieldShape field_shape, Sample& sample)
     : effects_(effects),
       info_(info),
-      field_shape_(field_shape),
+      field_(info.field, field_shape),
       envelope_radius_(envelope_radius),
       record_crossings_(record_crossings),
       sample_(sample) {}
 
-Helix EventBuilder::helix_of(const Flight& flight) const {
-  if (field_shape_.is_uniform()) return {flight, info_.field};
-  const Vector3 halfway = flight.position + (kMapStep / 2) * unit(flight.momentum);
-  return {flight,
-          info_.field * field_shape_.at({static_cast<float>(transverse(halfway)), 0, static_cast<float>(halfway.z)}).z};
-}
-
-double EventBuilder::longest_reach(const Helix& helix) const {
-  if (helix.curvature() == 0) return kNever;
-  const double quarter_turn = 2 / std::abs(helix.curvature());
-  return field_shape_.is_uniform() ? quarter_turn : std::min(quarter_turn, kMapStep);
+void EventBuilder::slow_down(Flight& flight, double thickness, Random& random) const {
+  if (effects_.straggling) {
+    lose_energy(flight, thickness, random);
+  } else {
+    lose_energy(flight, thickness);
+  }
 }
 
 std::uint64_t EventBuilder::declare(const Flight& flight, double time, bool primary) {

@@ -5,9 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "shared/geometry/field_map.hpp"
 #include "validation/simulation/effects.hpp"
-#include "validation/simulation/helix.hpp"
+#include "validation/simulation/field.hpp"
 #include "validation/simulation/random.hpp"
 #include "validation/simulation/sample.hpp"
 #include "validation/simulation/species.hpp"
@@ -40,9 +39,7 @@ class EventBuilder {
     float alpha = 0, sigma_u = 0, sigma_v = 0;  ///< of silicon, as in Events
   };
 
-  /// The particle's next step, and the reach up to which it holds: a quarter turn, or less in a field that varies.
-  Helix helix_of(const Flight& flight) const;
-  double longest_reach(const Helix& helix) const;
+  void slow_down(Flight& flight, double thickness, Random& random) const;
 
   /// Returns the particles made where this one ends.
   virtual std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random) = 0;
@@ -52,10 +49,10 @@ class EventBuilder {
 
   Effects effects_;
   EventInfo info_;
+  MagneticField field_;
   std::vector<Hit> open_frame_;
 
  private:
-  FieldShape field_shape_;
   double envelope_radius_;
   bool record_crossings_;
   Sample& sample_;

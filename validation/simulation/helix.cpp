@@ -8,7 +8,6 @@
 namespace twintrack::simulation {
 namespace {
 
-constexpr double kTurnPerTesla = 0.299792458e-3;  // [1/mm] at q/pT = 1/GeV
 /// A surface nearer than this is the one that the particle starts on [mm].
 constexpr double kLeastReach = 1e-7;
 
@@ -34,6 +33,21 @@ Helix::Helix(const Flight& flight, double field)
       left_{-forward_.y, forward_.x, 0},
       curvature_(-kTurnPerTesla * field * flight.species.charge / pt_) {}
 
+std::pair<Helix, double> Helix::through(const Flight& flight, const Vector3& shift) {
+  Helix helix(flight, 0);
+  const double chord_squared = transverse_squared(shift);
+  double ahead = dot(shift, helix.forward_), aside = dot(shift, helix.left_);
+  if (ahead <= std::abs(aside)) {
+    // A particle that flies almost along z has no steady transverse direction, so its helix is the straight chord.
+    helix = Helix({flight.species, flight.position, shift}, 0);
+    ahead = std::sqrt(chord_squared), aside = 0;
+  }
+  const double reach = chord_squared / ahead;
+  helix.curvature_ = 2 * aside / chord_squared;
+  helix.pz_ = helix.pt_ * shift.z / helix.path(reach);
+  return {helix, reach};
+}
+
 double Helix::path(double reach) const {
   const double tan_half_turn = curvature_ * reach / 2;
   return tan_half_turn == 0 ? reach : reach * (portable::atan(tan_half_turn) / tan_half_turn);
@@ -45,8 +59,8 @@ Vector3 Helix::horizontal_position(double reach) const {
          (reach / (1 + tan_half_turn * tan_half_turn)) * (forward_ + tan_half_turn * left_);
 }
 
-Vector3 Helix::position(double reach) const {
-  return horizontal_position(reach) + Vector3{0, 0, start_.z + path(reach) * pz_ / pt_};
+Vector3 Helix::position(double reach, double its_path) const {
+  return horizontal_position(reach) + Vector3{0, 0, start_.z + its_path * pz_ / pt_};
 }
 
 Vector3 Helix::momentum(double reach) const {

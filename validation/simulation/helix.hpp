@@ -3,12 +3,14 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "validation/simulation/species.hpp"
 
 namespace twintrack::simulation {
 
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
+inline constexpr double kTurnPerTesla = 0.299792458e-3;  ///< at q/pT = 1/GeV [1/mm]
 
 /// A point on the helix is named by its reach t = 2 tan(k s / 2) / k, for the transverse path s and the curvature k.
 /// The reach is s on a straight line and grows with s for half a turn. Planes and cylinders give quadratics in it.
@@ -16,15 +18,22 @@ class Helix {
  public:
   /// The flight needs a transverse momentum. `field` is Bz [T].
   Helix(const Flight& flight, double field);
+  /// The helix that sets out in the flight's transverse direction and passes through its position plus `shift`, with
+  /// the reach at which it does so.
+  static std::pair<Helix, double> through(const Flight& flight, const Vector3& shift);
 
   const Vector3& start() const { return start_; }
   /// Turn per transverse path, positive anticlockwise [1/mm].
   double curvature() const { return curvature_; }
+  /// The reach after a quarter turn; kNever on a straight line.
+  double quarter_turn() const { return curvature_ == 0 ? kNever : 2 / std::abs(curvature_); }
   /// The transverse path up to a reach [mm].
   double path(double reach) const;
   /// The position without z, which costs less.
   Vector3 horizontal_position(double reach) const;
-  Vector3 position(double reach) const;
+  Vector3 position(double reach) const { return position(reach, path(reach)); }
+  /// For a caller that has the path of that reach already.
+  Vector3 position(double reach, double its_path) const;
   Vector3 momentum(double reach) const;
 
   /// Reaches ahead of the start, in increasing order, with kNever for each that is missing.

@@ -8,10 +8,10 @@ namespace twintrack::simulation {
 
 inline constexpr double kSiliconRadiationLength = 93.7;  ///< [mm]
 
-/// Highland's width of the scattering angle in one plane, for a unit charge.
+/// Highland's width of the scattering angle in one plane, for a unit charge, as the Particle Data Group gives it.
 double scattering_width(double momentum, double mass, double thickness);
 
-/// The mean ionisation loss of a unit charge, by Bethe and Bloch with the density effect [GeV/mm].
+/// The mean ionisation loss of a unit charge, by Bethe's formula with Sternheimer's density effect [GeV/mm].
 double stopping_power(double momentum, double mass);
 
 /// Turns the momentum by two Gaussian angles.
@@ -19,5 +19,7 @@ void scatter(Flight& flight, double thickness, Random& random);
 
 /// Takes the mean loss off the momentum, which is zero afterwards if the particle stops.
 void lose_energy(Flight& flight, double thickness);
+/// The same with straggling: Landau's distribution in a thin layer, and a Gaussian in a thick one, of the same mean.
+void lose_energy(Flight& flight, double thickness, Random& random);
 
 }  // namespace twintrack::simulation

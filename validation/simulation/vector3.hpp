@@ -15,6 +15,9 @@ inline Vector3 operator+(const Vector3& a, const Vector3& b) { return {a.x + b.x
 inline Vector3 operator-(const Vector3& a, const Vector3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vector3 operator*(double factor, const Vector3& a) { return {factor * a.x, factor * a.y, factor * a.z}; }
 inline double dot(const Vector3& a, const Vector3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline Vector3 cross(const Vector3& a, const Vector3& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 inline double norm(const Vector3& a) { return std::sqrt(dot(a, a)); }
 inline Vector3 unit(const Vector3& a) { return (1 / norm(a)) * a; }
 inline double transverse_squared(const Vector3& a) { return a.x * a.x + a.y * a.y; }
