@@ -5,7 +5,10 @@
 
 #include "shared/core/types.hpp"
 #include "tests/validation/helpers.hpp"
+#include "validation/scoring/perigee.hpp"
 #include "validation/scoring/pulls.hpp"
+#include "validation/simulation/helix.hpp"
+#include "validation/simulation/random.hpp"
 
 namespace twintrack::test {
 
@@ -251,6 +254,66 @@ BOOST_AUTO_TEST_CASE(pulls_compare_each_end_with_its_crossing) {
   const std::array expected{2.0, 4.0, -1.2, -1.0, 2.0};
   for (unsigned i = 0; i < kParameterCount; ++i) BOOST_TEST(*pulls.inner[i].mean() == expected[i], tolerance(1e-5));
   BOOST_TEST(*pulls.outer[kZ].mean() == -2.0, tolerance(1e-5));
+}
+
+BOOST_AUTO_TEST_CASE(the_true_perigee_is_the_same_from_any_point_of_the_helix) {
+  // It passes 2 mm to the left of the beam at (1, -1), heading along y.
+  const simulation::Flight closest{simulation::find_species(-211), {-1, -1, 7}, {0, 0.3, 0.4}};
+  const std::array expected{2.0, 7.0, std::atan2(1, 0), std::atan2(3, 4), -2.0};
+  for (const double field : {2.0, -2.0, 0.0}) {
+    for (const double reach : {-90.0, 0.0, 200.0}) {
+      const simulation::Helix helix(closest, field);
+      const simulation::Vector3 at = helix.position(reach), momentum = helix.momentum(reach);
+      const Particle particle{1,
+                              static_cast<float>(at.x),
+                              static_cast<float>(at.y),
+                              static_cast<float>(at.z),
+                              momentum.x,
+                              momentum.y,
+                              momentum.z,
+                              0,
+                              -1};
+      const auto perigee = true_perigee(particle, {.beam_x = 1, .beam_y = -1}, field);
+      for (unsigned i = 0; i < kParameterCount; ++i) BOOST_TEST(perigee[i] == expected[i], tolerance(1e-5));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(perigee_pulls_use_the_diagonal_and_skip_tracks_without_a_perigee) {
+  sample.events.info[0].field = 2;
+  Column flags{"flags", ValueType::kUint32, 1, {0, 2, 1, 4, 0}}, perigee{"perigee", ValueType::kFloat32, 5, {}};
+  Column covariance{"perigee_covariance", ValueType::kFloat32, 15, {}};
+  for (std::size_t row = 0; row < flags.words.size(); ++row) {
+    add_track(add_particle({.vz = 3, .px = -2, .charge = -1, .primary = true}));
+    for (const float value : {0.5F, 2.0F, -3.0415927F, 1.3707963F, -0.4F})
+      perigee.words.push_back(std::bit_cast<Index>(value));
+    for (const float value : {0.25F, 0.F, 4.F, 0.F, 0.F, 0.01F, 0.F, 0.F, 0.F, 0.01F, 0.F, 0.F, 0.F, 0.F, 0.0025F})
+      covariance.words.push_back(std::bit_cast<Index>(value));
+  }
+  sample.events.z.assign(sample.events.hit_count(), 3);
+  sample.events.z[4 * 7] = 100;  // the last track starts on a later turn
+  results.tables[0].columns.insert(results.tables[0].columns.end(), {flags, perigee, covariance});
+  const Score result = score();
+  const std::array expected{1.0, -0.5, 1.0, -2.0, 2.0};
+  for (unsigned i = 0; i < kParameterCount; ++i) {
+    BOOST_TEST(result.perigee[i].pull().count() == 2U);
+    BOOST_TEST(*result.perigee[i].pull().mean() == expected[i], tolerance(1e-4));
+  }
+  BOOST_TEST(to_text(result).find("\nz0_mm                   -1 ") != std::string::npos);
+  BOOST_TEST(to_json(result).find("\"q_over_p\"") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(the_core_width_of_pulls_ignores_their_tails) {
+  simulation::Random random(1);
+  ParameterErrors errors, too_wide;
+  for (int i = 0; i < 40000; ++i) {
+    const double normal = random.normal_pair()[0];
+    errors.add(i % 200 == 0 ? 100 * normal : 1 + 1.6 * normal, 4);
+    too_wide.add(normal, 0.01);
+  }
+  BOOST_TEST(*errors.pull_core_width() == 0.8, tolerance(0.02));
+  BOOST_TEST(*errors.pull().width() > 3);
+  BOOST_TEST(!too_wide.pull_core_width());
 }
 
 BOOST_AUTO_TEST_CASE(input_that_does_not_fit_is_refused) {

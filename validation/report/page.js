@@ -113,7 +113,10 @@ const AXES = {
   phi: { name: "φ", label: "φ" },
   occupancy: { name: "occupancy", label: "hits in the readout frame", log: true },
 };
-const PARAMETERS = { y_mm: "y", z_mm: "z", sin_phi: "sin φ", tan_lambda: "tan λ", q_over_pt: "q/pT" };
+const PARAMETERS = {
+  perigee: { d0_mm: "d0", z0_mm: "z0", phi: "φ", theta: "θ", q_over_p: "q/p" },
+  parameters: { y_mm: "y", z_mm: "z", sin_phi: "sin φ", tan_lambda: "tan λ", q_over_pt: "q/pT" },
+};
 const counted = (count) => ({ value: count, low: count - Math.sqrt(count), high: count + Math.sqrt(count) });
 
 function drawPhysics(runs) {
@@ -130,15 +133,19 @@ function drawPhysics(runs) {
     for (const axis of Object.keys(AXES)) binned(title, figure, axis);
   }
   for (const axis of ["pt", "eta"]) binned("Relative pT resolution", "pt_resolution", axis);
+  for (const state of Object.keys(PARAMETERS)) drawPulls(runs, state, plots);
+}
 
-  for (const [parameter, name] of Object.entries(PARAMETERS)) {
-    const errors = runs[0].data.parameters[parameter];
+function drawPulls(runs, state, plots) {
+  for (const [parameter, name] of Object.entries(PARAMETERS[state])) {
+    const errors = runs[0].data[state][parameter];
     if (errors.pull_width === null) continue;
     const width = 10 / errors.pull_counts.length, total = errors.pull_counts.reduce((sum, count) => sum + count);
-    const series = runs.map(({ data }) => data.parameters[parameter]).map((run) => run.pull_width === null ? [] :
+    const series = runs.map(({ data }) => data[state][parameter]).map((run) => run.pull_width === null ? [] :
       run.pull_counts.map((count, i) => ({ from: i * width - 5, to: (i + 1) * width - 5, ...counted(count) })));
     const gauss = (at) => (total * width * Math.exp((-at * at) / 2)) / Math.sqrt(2 * Math.PI);
-    const title = `Pull of ${name}: mean ${errors.pull_mean.toFixed(2)}, width ${errors.pull_width.toFixed(2)}`;
+    const title = `Pull of ${name}: mean ${errors.pull_mean.toFixed(2)}, width ${errors.pull_width.toFixed(2)}, ` +
+      `core ${errors.pull_core_width?.toFixed(2) ?? "-"}`;
     const label = `(fit − truth) / σ; resolution ${rounded(errors.resolution)}${parameter.endsWith("_mm") ? " mm" : ""}`;
     plots.append(...plot(title, { label }, series, gauss));
   }

@@ -51,7 +51,11 @@ Parameters scattering_variances(const Particle& particle, const Parameters& stat
   for (const Wall& wall : upstream) {
     const double lever = std::hypot(x, state[kY]) - wall.radius, thickness = wall.x_over_x0 * std::sqrt(secant2);
     if (lever <= 0 || thickness <= 0) continue;
-    const double of_phi = std::pow(0.0136 / beta_momentum * (1 + 0.038 * std::log(thickness)), 2) * thickness * secant2;
+    const double of_phi =
+        std::pow(0.0136 / beta_momentum *
+                     (1 + 0.038 * std::log(thickness * momentum * momentum / (beta_momentum * beta_momentum))),
+                 2) *
+        thickness * secant2;
     variances[kY] += of_phi * lever * lever / cos_phi2;
     variances[kZ] += of_phi * lever * lever * secant2;
     variances[kSinPhi] += of_phi * cos_phi2;
@@ -83,17 +87,11 @@ void score_residuals(const Matching& matching, const Table& tracks, double field
     const Parameters scattering = scattering_variances(*fate.particle, *expected, x, upstream);
     for (unsigned i = 0; i < kParameterCount; ++i) {
       const double residual = stored_parameter(state, track.row, static_cast<Parameter>(i)) - (*expected)[i];
-      if ((i == kQOverPt && field == 0) || !std::isfinite(residual)) continue;
-      ParameterErrors& errors = score.parameters[i];
-      errors.residual.add(residual);
-      if (covariance == nullptr) continue;
-      const double pull =
-          residual / std::sqrt(covariance->at<float>(track.row, Covariance::position(i, i)) + scattering[i]);
-      if (!std::isfinite(pull)) continue;
-      errors.pull.add(pull);
-      constexpr double kBins = ParameterErrors::kPullBins;
-      const double bin = (pull / ParameterErrors::kPullLimit + 1) * kBins / 2;
-      ++errors.pull_counts[static_cast<std::size_t>(std::clamp(bin, 0.0, kBins - 1))];
+      if (i == kQOverPt && field == 0) continue;
+      std::optional<double> variance;
+      if (covariance != nullptr)
+        variance = covariance->at<float>(track.row, Covariance::position(i, i)) + scattering[i];
+      score.parameters[i].add(residual, variance);
     }
   }
 }

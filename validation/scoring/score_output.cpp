@@ -9,8 +9,11 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array<const char*, kParameterCount> kParameterNames{"y_mm", "z_mm", "sin_phi", "tan_lambda",
-                                                                   "q_over_pt"};
+using Names = std::array<const char*, kParameterCount>;
+using Errors = std::array<ParameterErrors, kParameterCount>;
+
+constexpr Names kParameterNames{"y_mm", "z_mm", "sin_phi", "tan_lambda", "q_over_pt"};
+constexpr Names kPerigeeNames{"d0_mm", "z0_mm", "phi", "theta", "q_over_p"};
 
 Json value_or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
@@ -56,6 +59,35 @@ std::string estimate_text(std::optional<double> value, std::optional<Interval> i
          (value && interval ? fmt::format(" [{:.4f}, {:.4f}]", interval->low, interval->high) : "");
 }
 
+std::string errors_text(const char* title, const Names& names, const Errors& parameters) {
+  if (parameters.front().residual().count() == 0) return {};
+  constexpr const char* kRow = "{:<24}{:<12}{:<12}{:<12}{:<12}{}\n";
+  std::string text = "\n" + fmt::format(kRow, title, "bias", "resolution", "pull mean", "pull width", "pull core");
+  for (unsigned i = 0; i < kParameterCount; ++i) {
+    const ParameterErrors& errors = parameters[i];
+    text += fmt::format(kRow, names[i], number_text(errors.residual().mean(), "{:.2g}"),
+                        number_text(errors.residual().width(), "{:.3g}"), number_text(errors.pull().mean(), "{:.2f}"),
+                        number_text(errors.pull().width(), "{:.2f}"), number_text(errors.pull_core_width(), "{:.2f}"));
+  }
+  return text;
+}
+
+Json errors_json(const Names& names, const Errors& parameters) {
+  Json json;
+  for (unsigned i = 0; i < kParameterCount; ++i) {
+    const ParameterErrors& errors = parameters[i];
+    Json& entry = json[names[i]];
+    entry["tracks"] = errors.residual().count();
+    entry["bias"] = value_or_null(errors.residual().mean());
+    entry["resolution"] = value_or_null(errors.residual().width());
+    entry["pull_mean"] = value_or_null(errors.pull().mean());
+    entry["pull_width"] = value_or_null(errors.pull().width());
+    entry["pull_core_width"] = value_or_null(errors.pull_core_width());
+    entry["pull_counts"] = errors.pull_counts();
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string to_text(const Score& score) {
@@ -67,16 +99,8 @@ std::string to_text(const Score& score) {
         "{:<24}{}\n", figure.name,
         figure.is_count ? number_text(figure.value, "{:.0f}") : estimate_text(figure.value, figure.interval));
   }
-  if (score.parameters[kY].residual.count() == 0) return text;
-  constexpr const char* kRow = "{:<24}{:<12}{:<12}{:<12}{}\n";
-  text += fmt::format(kRow, "\ninnermost state         ", "bias", "resolution", "pull mean", "pull width");
-  for (unsigned i = 0; i < kParameterCount; ++i) {
-    const ParameterErrors& errors = score.parameters[i];
-    text += fmt::format(kRow, kParameterNames[i], number_text(errors.residual.mean(), "{:.2g}"),
-                        number_text(errors.residual.width(), "{:.3g}"), number_text(errors.pull.mean(), "{:.2f}"),
-                        number_text(errors.pull.width(), "{:.2f}"));
-  }
-  return text;
+  return text + errors_text("innermost state", kParameterNames, score.parameters) +
+         errors_text("perigee", kPerigeeNames, score.perigee);
 }
 
 std::string bins_to_text(const Score& score) {
@@ -115,16 +139,8 @@ std::string to_json(const Score& score) {
       if (!is_empty(axis.bins[i])) bins.push_back(bin_json(axis, i));
     }
   }
-  for (unsigned i = 0; i < kParameterCount; ++i) {
-    const ParameterErrors& errors = score.parameters[i];
-    Json& entry = json["parameters"][kParameterNames[i]];
-    entry["tracks"] = errors.residual.count();
-    entry["bias"] = value_or_null(errors.residual.mean());
-    entry["resolution"] = value_or_null(errors.residual.width());
-    entry["pull_mean"] = value_or_null(errors.pull.mean());
-    entry["pull_width"] = value_or_null(errors.pull.width());
-    entry["pull_counts"] = errors.pull_counts;
-  }
+  json["parameters"] = errors_json(kParameterNames, score.parameters);
+  json["perigee"] = errors_json(kPerigeeNames, score.perigee);
   return json.dump(2) + '\n';
 }
 

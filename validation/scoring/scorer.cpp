@@ -8,6 +8,7 @@
 
 #include "validation/scoring/coordinates.hpp"
 #include "validation/scoring/matching.hpp"
+#include "validation/scoring/perigee.hpp"
 #include "validation/scoring/residuals.hpp"
 #include "validation/scoring/trackml_score.hpp"
 
@@ -129,7 +130,8 @@ void score_vertices(const Matching& matching, const Table& vertices, Range rows,
 
 }  // namespace
 
-Scorer::Scorer(const Profile& profile, const Detector& detector) : upstream_(upstream_material(detector)) {
+Scorer::Scorer(const Profile& profile, const Detector& detector)
+    : upstream_(upstream_material(detector)), field_map_(detector.field_map) {
   score_.profile = profile;
 }
 
@@ -147,6 +149,7 @@ void Scorer::add(const Batch& batch, const Truth& truth, const Results& results)
       score_momenta(matching, *inner_state, coordinates, score_);
       score_residuals(matching, results["tracks"], batch.events.info[event].field, upstream_, score_);
     }
+    score_perigees(matching, results["tracks"], batch.events, event, field_map_.on_host(), score_);
     if (score_.profile.rule == Rule::kTrackml) {
       if (const auto value = trackml_score(batch.events, event, matching)) score_.trackml_score.add(*value);
     }

@@ -13,6 +13,7 @@
 #include "shared/fitting/state.hpp"
 #include "shared/geometry/detector.hpp"
 #include "validation/scoring/binned.hpp"
+#include "validation/scoring/parameter_errors.hpp"
 #include "validation/scoring/statistics.hpp"
 
 namespace twintrack::scoring {
@@ -42,16 +43,6 @@ Rule find_rule(std::string_view name);
 const Profile& find_profile(std::string_view name);
 const Profile& default_profile(std::string_view method, const Detector& detector = {});
 
-/// Of one parameter of the innermost state.
-struct ParameterErrors {
-  static constexpr std::size_t kPullBins = 40;
-  static constexpr double kPullLimit = 5;
-
-  Moments residual;
-  Moments pull;
-  std::array<std::uint64_t, kPullBins> pull_counts{};  ///< the end bins also hold what lies beyond the limit
-};
-
 /// Running totals. A figure without entries has no value.
 struct Score {
   Profile profile{};
@@ -71,12 +62,13 @@ struct Score {
   Share vertex_efficiency;
   Moments vertex_z_residual;  ///< [mm]
   std::array<Axis, 4> axes = make_axes();
-  std::array<ParameterErrors, kParameterCount> parameters;
+  std::array<ParameterErrors, kParameterCount> parameters;  ///< of the innermost state
+  std::array<ParameterErrors, kParameterCount> perigee;     ///< d0, z0, phi, theta and q/p
 };
 
 class Scorer {
  public:
-  /// The detector gives the material before the first hit, for pulls.
+  /// The detector gives the field map, and the material before the first hit, for pulls.
   explicit Scorer(const Profile& profile, const Detector& detector = {});
 
   /// `truth` covers all of `batch.events`, and `results` the batch alone. Throws InputError if they do not fit.
@@ -89,6 +81,7 @@ class Scorer {
 
  private:
   std::vector<Wall> upstream_;
+  FieldMap field_map_;
   Score score_;
 };
 

@@ -1,0 +1,17 @@
+// Compares the perigee of a track with that of its particle.
+#pragma once
+
+#include "shared/geometry/field_map.hpp"
+#include "validation/scoring/matching.hpp"
+
+namespace twintrack::scoring {
+
+/// d0 and z0 [mm], phi, theta and q/p [1/GeV] where the particle's helix in `field` [T] passes closest to the event's
+/// beam line. d0 is positive if that point lies to the left of the beam, seen along the momentum with z upwards.
+std::array<double, kParameterCount> true_perigee(const Particle& particle, const EventInfo& event, double field);
+
+/// Covers the matched tracks of findable particles that have a valid perigee, except for the later legs of loopers.
+void score_perigees(const Matching& matching, const Table& tracks, const Events& events, std::size_t event,
+                    FieldShape field_shape, Score& score);
+
+}  // namespace twintrack::scoring
