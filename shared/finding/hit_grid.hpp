@@ -1,0 +1,118 @@
+// Bins in phi and v for the hits of one silicon layer, and the search of a window among them. The coordinate v is z on
+// a barrel and the radius on a disc.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "shared/core/views.hpp"
+#include "shared/finding/search.hpp"
+
+namespace twintrack {
+
+/// A hit's position on its layer.
+struct GridPoint {
+  float phi, v;
+};
+
+/// A rectangle on a layer, which may reach across phi = +-pi. Its `phi` lies in [-pi, pi].
+struct GridWindow {
+  float phi, half_width;
+  float min_v, max_v;  ///< [mm]
+
+  bool holds(GridPoint point) const {
+    const float apart = math::abs(point.phi - phi);
+    return (point.v >= min_v) & (point.v <= max_v) & (math::min(apart, math::kTwoPi - apart) <= half_width);
+  }
+};
+
+/// Bins of equal width up to |v| = `even_up_to`, which then widen as bins in eta do.
+struct VAxis {
+  float scale;  ///< 1 / even_up_to [1/mm]
+  float bins_per_step, first_bin;
+
+  static VAxis over(float min_v, float max_v, float even_up_to, Index bins) {
+    const float scale = 1 / even_up_to, low = rough_asinh(min_v * scale), high = rough_asinh(max_v * scale);
+    const float bins_per_step = static_cast<float>(bins) / math::max(high - low, 1.0F);
+    return {scale, bins_per_step, low * bins_per_step};
+  }
+
+  float position(float v) const { return rough_asinh(v * scale) * bins_per_step - first_bin; }
+
+  /// Rises with x roughly as asinh(x) does, and never falls: a float's bits are a broken-line logarithm. It is linear
+  /// up to |x| = 1.
+  static float rough_asinh(float x) {
+    const std::uint32_t steps = std::bit_cast<std::uint32_t>(1 + math::abs(x)) - std::bit_cast<std::uint32_t>(1.0F);
+    return math::copysign(static_cast<float>(static_cast<std::int32_t>(steps)), x);
+  }
+};
+
+/// Rows in phi, each with bins in v. The end bins of a row also take the hits beyond them. It fills one 16-byte load.
+struct alignas(16) HitGrid {
+  VAxis v_axis;
+  std::uint16_t phi_bins, v_bins;
+
+  Index size() const { return Index{phi_bins} * v_bins; }
+  float phi_position(float phi) const { return (phi + math::kPi) * (static_cast<float>(phi_bins) / math::kTwoPi); }
+  Index v_bin(float v) const { return math::clamped_bin(v_axis.position(v), v_bins); }
+  Index bin(GridPoint point) const {
+    return math::clamped_bin(phi_position(point.phi), phi_bins) * v_bins + v_bin(point.v);
+  }
+};
+
+/// A layer's hits, once they are sorted by bin.
+struct BinnedHits {
+  HitGrid grid;
+  const Index* offsets;  ///< where the hits of each bin start, and one more
+
+  /// Calls `visit(hit)` once for each hit inside the window. `point_of(hit)` gives a GridPoint.
+  template <class Work, class PointOf, class Visit>
+  [[gnu::always_inline]] void search(const GridWindow& window, Work& work, PointOf point_of, Visit visit) const {
+    search_region<1>(window, work, [&](Index hit) { return window.holds(point_of(hit)); }, visit);
+  }
+
+  /// The same for a region of any shape, which lies within `bounds`. The bins hold hits far outside the bounds too, so
+  /// `holds(hit)` must be the whole cut, in phi as well as in v.
+  template <Index kAtOnce, class Work, class Holds, class Visit>
+  [[gnu::always_inline]] void search_region(const GridWindow& bounds, Work& work, Holds holds, Visit visit) const {
+    constexpr float kRounding = 1e-5F;  // of an azimuth at the edge of a row
+    const Index first_v = grid.v_bin(bounds.min_v), end_v = grid.v_bin(bounds.max_v) + 1, rows = grid.phi_bins;
+    // Rows count from one turn below -pi, which keeps them positive.
+    const float reach = math::min(bounds.half_width, math::kPi) + kRounding;
+    const Index first_row = math::clamped_bin(grid.phi_position(bounds.phi - reach + math::kTwoPi), 3 * rows);
+    const Index last_row = math::clamped_bin(grid.phi_position(bounds.phi + reach + math::kTwoPi), 3 * rows);
+    Index left = math::min(last_row - first_row + 1, rows);
+    if (!work.check_in() || !work.spend(kStepsToVisit + kStepsToTest * left)) return;
+    for (Index row = first_row < rows ? first_row : first_row - rows; left > 0; --left, ++row) {
+      if (row >= rows) row -= rows;
+      const Index* const bins = offsets + row * grid.v_bins;
+      visit_passing<kAtOnce>({bins[first_v], bins[end_v]}, work, holds, visit);
+    }
+  }
+};
+
+/// Orders the hits of a bin by z, x and y, so that their IDs decide only among twins: hits at the very same position.
+/// Each place of the `bin`, in the order of IDs, calls this once as `own`, and `position_of(place)` has an x, a y and a
+/// z. Together they call `move(from, to, twins)` once for each place, where `twins` are the new places of all hits at
+/// that position.
+template <class Work, class PositionOf, class Move>
+void order_in_bin(Range bin, Index own, Work& work, PositionOf position_of, Move move) {
+  if (bin.size() == 1) return move(own, own, bin);
+  const auto hit = position_of(own);
+  const auto is_twin = [&](const auto& other) { return other.z == hit.z && other.x == hit.x && other.y == hit.y; };
+  Index before = 0, count = 0;
+  // The first twin moves them all, and the others stop on meeting it. So a spot of n twins takes n steps, and not n^2.
+  const Index earlier_twin = find_first(bin, work, [&](Index place) {
+    const auto other = position_of(place);
+    before += (other.z != hit.z ? other.z < hit.z : other.x != hit.x ? other.x < hit.x : other.y < hit.y) ? 1 : 0;
+    count += is_twin(other) ? 1 : 0;
+    return place < own && count > 0;
+  });
+  if (earlier_twin != kNone) return;
+  const Range twins{bin.first + before, bin.first + before + count};
+  for (Index from = own, to = twins.first; to < twins.last; ++from) {
+    if (from == own || is_twin(position_of(from))) move(from, to++, twins);
+  }
+}
+
+}  // namespace twintrack

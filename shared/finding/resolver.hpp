@@ -1,0 +1,112 @@
+// The ambiguity resolver: candidates bid for the items that they want, such as tracks for hits, and the best one wins.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "shared/core/views.hpp"
+#include "shared/finding/search.hpp"
+
+namespace twintrack {
+
+/// Lower is better.
+using Rank = std::uint32_t;
+inline Rank least_first(float cost) { return math::ordered_bits(cost); }
+inline Rank greatest_first(float quality) { return ~math::ordered_bits(quality); }
+
+/// A rank above its candidate's index. The order is total, and only equal ranks go to the earlier candidate.
+using Bid = std::uint64_t;
+inline constexpr Bid kNoBid = ~Bid{0};
+inline Bid bid_of(Rank rank, Index candidate) { return Bid{rank} << 32U | candidate; }
+
+/// One kernel places the bids, and a later one reads who has won.
+struct Auction {
+  Bid* best;  ///< for each item; kNoBid at the start
+
+  template <class Atomics>
+  void place(Bid bid, Index item) const {
+    Atomics::min(best + item, bid);
+  }
+  template <class Atomics>
+  void place(Bid bid, std::span<const Index> items) const {
+    for (const Index item : items) place<Atomics>(bid, item);
+  }
+
+  /// kNone if nobody has bid.
+  Index winner(Index item) const { return static_cast<Index>(best[item]); }
+  Index count_won(Index candidate, std::span<const Index> items) const {
+    Index won = 0;
+    for (const Index item : items) won += winner(item) == candidate ? 1 : 0;
+    return won;
+  }
+};
+
+/// What a round of `resolve` makes of a candidate. One that is rejected has an item of one that is accepted.
+enum class Outcome { kBidding, kOutbid, kAccepted, kRejected };
+
+/// One item for each candidate.
+template <class Atomics, class Candidates>
+struct RenewBids : Candidates {
+  Auction auction;
+  Index round;
+  Index* last_open_round;  ///< may be null
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
+    if (!this->is_open(i)) return;
+    const std::span<const Index> items = this->items(i);
+    for (const Index item : items) {
+      if (this->is_taken(item)) return this->settle(i, Outcome::kRejected);
+    }
+    // Every round visits all candidates. The open ones pay for that, and the more the longer they keep it going.
+    if (!work.spend(kStepsToVisit * round * round)) return;
+    this->settle(i, Outcome::kBidding);
+    auction.place<Atomics>(bid_of(this->rank(i), i), items);
+    if (last_open_round != nullptr) Atomics::store(last_open_round, round);
+  }
+};
+
+/// One item for each candidate. Rounds alternate between two auctions, so that one is cleared while the other is read.
+template <class Atomics, class Candidates>
+struct AcceptWinners {
+  Candidates candidates;
+  Auction auction;
+  Bid* next;  ///< null in the last round
+
+  void operator()(Index i) const {
+    if (!candidates.is_open(i)) return;
+    const std::span<const Index> items = candidates.items(i);
+    for (const Index wanted : items) {
+      if (auction.winner(wanted) == i) continue;
+      for (Index k = 0; next != nullptr && k < items.size(); ++k) Atomics::store(next + items[k], kNoBid);
+      return candidates.settle(i, Outcome::kOutbid);
+    }
+    candidates.settle(i, Outcome::kAccepted);
+  }
+};
+
+inline constexpr Index kUntilSettled = kNone;
+
+/// Gives each item to at most one candidate, as if they were taken one by one in order of rank. In each round, the open
+/// candidates bid for their items, and those that win all of them are accepted. A fixed number of `rounds` needs no
+/// wait for the device, but may leave candidates outbid and undecided.
+///
+/// The kernel that ranks the candidates has placed their first bids in `auction`. `spare` has room for a bid for each
+/// item, unless there is one round. Candidates has `is_open(i)`, `rank(i)`, `items(i)`, `is_taken(item)`, `origin(i)`
+/// and `settle(i, Outcome)`, which closes an accepted or rejected candidate and marks an accepted one's items as taken.
+template <class Executor, class Candidates>
+void resolve(Executor& ex, Count count, const Candidates& candidates, Auction auction, Bid* spare, Index rounds) {
+  using Atomics = typename Executor::Atomics;
+  Index* const last_open_round = rounds == kUntilSettled ? ex.counter() : nullptr;
+  for (Index round = 1;;) {
+    ex.for_each(count, AcceptWinners<Atomics, Candidates>{candidates, auction, round < rounds ? spare : nullptr});
+    if (round++ == rounds) return;
+    std::swap(auction.best, spare);
+    ex.for_each(count, RenewBids<Atomics, Candidates>{candidates, auction, round, last_open_round});
+    // Few batches finish in two rounds, so asking sooner would only cost a wait.
+    if (last_open_round != nullptr && round > 2 && ex.read({round, last_open_round}) < round) return;
+  }
+}
+
+}  // namespace twintrack

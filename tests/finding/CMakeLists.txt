@@ -1,0 +1,1 @@
+twintrack_add_test(finding twintrack_parallel)
