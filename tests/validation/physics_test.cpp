@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(scattering_has_highlands_width_in_both_planes) {
   Moments sideways, upwards;
   for (int i = 0; i < 10000; ++i) {
     Flight flight{find_species(pdg::kPion), {}, {0.6, 0, 0.8}};
-    scatter(flight, 0.01, random);
+    scatter(flight, 0.01, 0.01, random);
     sideways.add(flight.momentum.y);
     upwards.add(dot(flight.momentum, {-0.8, 0, 0.6}));
   }

@@ -60,8 +60,8 @@ std::uint64_t checksum(const Sample& sample) {
 BOOST_AUTO_TEST_SUITE(simulator)
 
 BOOST_AUTO_TEST_CASE(a_seed_gives_the_same_bits_everywhere) {
-  BOOST_TEST(checksum(simulate(settings_for("pp", 20))) == 9440972231297527246U);
-  BOOST_TEST(checksum(simulate(settings_for("pbpb", 4))) == 3579217503007774460U);
+  BOOST_TEST(checksum(simulate(settings_for("pp", 20))) == 11099758611854474456U);
+  BOOST_TEST(checksum(simulate(settings_for("pbpb", 4))) == 10776302059442343740U);
 }
 
 BOOST_AUTO_TEST_CASE(an_event_depends_on_its_seed_and_number_alone) {

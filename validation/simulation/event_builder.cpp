@@ -1,6 +1,7 @@
 #include "validation/simulation/event_builder.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <string>
 
 #include "shared/core/errors.hpp"
@@ -8,22 +9,42 @@
 #include "validation/simulation/secondaries.hpp"
 
 namespace twintrack::simulation {
+namespace {
 
-EventBuilder::EventBuilder(double envelope_radius, const Effects& effects, bool record_crossings, const EventInfo& info,
-                           FieldShape field_shape, Sample& sample)
-    : effects_(effects),
+/// Where a particle is given up.
+struct Patience {
+  double least_pt;  ///< [GeV]
+  double longest_turn;
+};
+/// With less pT, a particle curls within 7 um per tesla, or flies along the beam.
+constexpr Patience kInSilicon{1e-6, 2 * std::numbers::pi};
+/// With less pT, a particle curls within a pad or two at 0.5 T.
+constexpr Patience kInChamber{2e-3, 10 * 2 * std::numbers::pi};
+
+}  // namespace
+
+double envelope_radius(const Detector& detector, const Surfaces& surfaces) {
+  return std::max(surfaces.outer_radius(), detector.chamber.exists() ? outer_radius(detector.chamber) : 0);
+}
+
+EventBuilder::EventBuilder(const Detector& detector, const Surfaces& surfaces, const Settings& settings,
+                           const Preset& preset, const EventInfo& info, Sample& sample)
+    : detector_(detector),
+      surfaces_(surfaces),
+      settings_(settings),
       info_(info),
-      field_(info.field, field_shape),
-      envelope_radius_(envelope_radius),
-      record_crossings_(record_crossings),
-      sample_(sample) {}
-
-void EventBuilder::slow_down(Flight& flight, double thickness, Random& random) const {
-  if (effects_.straggling) {
-    lose_energy(flight, thickness, random);
-  } else {
-    lose_energy(flight, thickness);
+      field_(info.field, detector.field_map.on_host()),
+      envelope_radius_(envelope_radius(detector, surfaces)),
+      sample_(sample),
+      silicon_(detector, surfaces, settings, preset.noise_density, open_frame_) {
+  if (!detector.chamber.exists()) {
+    info_.frame_count = silicon_.frames_to_cover(info.frame_count);
+    return;
   }
+  std::optional<ContinuousReadout> continuous;
+  if (settings.continuous) continuous = ContinuousReadout{info.frame_count, preset.frame_length()};
+  chamber_.emplace(detector, continuous, settings.effects, open_frame_);
+  info_.frame_count = 1;  // a chamber's hits have times instead
 }
 
 std::uint64_t EventBuilder::declare(const Flight& flight, double time, bool primary) {
@@ -37,32 +58,129 @@ std::uint64_t EventBuilder::declare(const Flight& flight, double time, bool prim
 }
 
 void EventBuilder::follow(const Flight& flight, std::uint64_t id, double time, Random& random) {
-  if (flight.species.charge == 0 && !effects_.secondaries) return;
+  if (flight.species.charge == 0 && !settings_.effects.secondaries) return;
   for (const Flight& product : decays(flight.species) ? decay(flight, random) : transport(flight, id, time, random)) {
     if (transverse(product.position) >= envelope_radius_) continue;
     follow(product, declare(product, time, false), time, random);
   }
 }
 
+std::vector<Flight> EventBuilder::transport(Flight flight, std::uint64_t id, double time, Random& random) {
+  const Patience patience = chamber_ ? kInChamber : kInSilicon;
+  const Chamber& chamber = detector_.chamber;
+  const bool is_charged = flight.species.charge != 0;
+  std::vector<Flight> products;
+  std::uint32_t sector = 0;
+  double turned = 0;
+  while (turned < patience.longest_turn && transverse(flight.momentum) > patience.least_pt) {
+    if (chamber_) sector = chamber_->sector_at(flight.position, sector);
+    if (is_lost(flight, sector)) break;
+    const double start_x = chamber_ ? chamber_->local_x(flight.position, sector) : 0;
+    const Arrival arrival = advance(flight, sector);
+    if (arrival.leaves) break;
+    turned += arrival.leg.turn;
+    if (chamber_ && std::abs(flight.position.z) < chamber.drift_length) {
+      if (arrival.row && is_charged) chamber_->add_cluster(flight, sector, *arrival.row, id, time, random);
+      if (start_x > chamber.rows.front().x && start_x < chamber.rows.back().x)
+        products = cross(through_gas(arrival.leg.length), flight, random);
+    }
+    for (const Surfaces::Stop& stop : stops_) {
+      if (flight.momentum == Vector3{}) break;
+      const Vector3 arriving = flight.momentum;
+      const double thickness = stop.shell->thickness(flight, stop.sensor);
+      products = cross({thickness, thickness, thickness}, flight, random);
+      if (is_charged && stop.shell->layer)
+        silicon_.add_crossing(stop, {flight.position, arriving, flight.momentum}, id, time, random);
+    }
+  }
+  return products;
+}
+
+bool EventBuilder::is_lost(const Flight& flight, std::uint32_t sector) const {
+  const Chamber& chamber = detector_.chamber;
+  const double half_length = std::max<double>(surfaces_.half_length(), chamber.drift_length);
+  if (std::abs(flight.position.z) >= half_length && flight.position.z * flight.momentum.z >= 0) return true;
+  // Unless the description has something beyond the last row, the outer field cage ends every track.
+  return chamber_ && chamber_->local_x(flight.position, sector) > chamber.rows.back().x &&
+         surfaces_.outer_radius() < chamber.rows.back().x;
+}
+
+EventBuilder::Arrival EventBuilder::advance(Flight& flight, std::uint32_t sector) {
+  // A step goes this far beyond a row or a sector's edge, so that the next one knows its side of it [mm].
+  constexpr double kOvershoot = 1e-4;
+  Arrival arrival;
+  arrival.leg = field_.advance(flight, [&](const Helix& helix, double limit) {
+    const double to_exit = helix.to_cylinder(envelope_radius_)[0];
+    const DriftChamber::Stop in_chamber = chamber_ ? chamber_->next_stop(helix, sector) : DriftChamber::Stop{};
+    double reach = std::min(to_exit, in_chamber.reach < limit ? in_chamber.reach + kOvershoot : limit);
+    if (reach < kNever) reach = surfaces_.next_stop(helix, reach, stops_);
+    arrival.row = in_chamber.reach < reach ? in_chamber.row : std::nullopt;
+    arrival.leaves = reach == to_exit;
+    return reach;
+  });
+  return arrival;
+}
+
+EventBuilder::Passage EventBuilder::through_gas(double length) const {
+  constexpr double kSiliconDensity = 2.329;  // [g/cm^3]
+  const Chamber& chamber = detector_.chamber;
+  return {length / chamber.gas_radiation_length, chamber.gas_thickness(),
+          length * chamber.gas_density / kSiliconDensity / kSiliconRadiationLength};
+}
+
+std::vector<Flight> EventBuilder::cross(const Passage& passage, Flight& flight, Random& random) const {
+  const Effects& effects = settings_.effects;
+  std::vector<Flight> products;
+  if (effects.secondaries) products = interact(flight, passage.thickness, random);
+  if (!products.empty()) flight.momentum = {};
+  if (!products.empty() || flight.species.charge == 0 || passage.thickness == 0) return products;
+  if (effects.scattering) scatter(flight, passage.thickness, passage.whole, random);
+  if (effects.energy_loss && effects.straggling) {
+    lose_energy(flight, passage.as_silicon, random);
+  } else if (effects.energy_loss) {
+    lose_energy(flight, passage.as_silicon);
+  }
+  return products;
+}
+
 void EventBuilder::close_frame(std::uint32_t frame, Random& random) {
-  if (effects_.noise) add_noise(frame, random);
-  Events& events = sample_.events;
-  if (events.hit_id.size() - events.offsets.back() + open_frame_.size() > kMaxHitsPerEvent) {
+  if (settings_.effects.noise) {
+    silicon_.add_noise(frame, random);
+    if (chamber_) chamber_->add_noise(frame, random);
+  }
+  if (sample_.events.hit_id.size() - sample_.events.offsets.back() + open_frame_.size() > kMaxHitsPerEvent) {
     throw InputError("event " + std::to_string(info_.id) + " has over " + std::to_string(kMaxHitsPerEvent) +
                      " hits; simulate more events of fewer frames");
   }
   while (!open_frame_.empty()) {
     Hit& hit = open_frame_[random.below(open_frame_.size())];
-    events.hit_id.push_back(events.hit_id.size() - events.offsets.back() + 1);
-    events.x.push_back(static_cast<float>(hit.position.x));
-    events.y.push_back(static_cast<float>(hit.position.y));
-    events.layer.push_back(hit.layer);
-    write_readout(hit, events);
-    sample_.truth.hit_particle.push_back(hit.particle);
-    if (record_crossings_) sample_.crossings.push_back(hit.crossing);
+    write(hit);
     hit = open_frame_.back();
     open_frame_.pop_back();
   }
+}
+
+void EventBuilder::write(const Hit& hit) {
+  Events& events = sample_.events;
+  events.hit_id.push_back(events.hit_id.size() - events.offsets.back() + 1);
+  events.x.push_back(static_cast<float>(hit.position.x));
+  events.y.push_back(static_cast<float>(hit.position.y));
+  if (settings_.continuous) {
+    events.time.push_back(static_cast<float>(hit.time));
+  } else {
+    events.z.push_back(static_cast<float>(hit.position.z));
+  }
+  events.layer.push_back(hit.layer);
+  events.frame.push_back(chamber_ ? 0 : silicon_.frame_of(hit));
+  if (chamber_) events.sector.push_back(hit.sector);
+  if (settings_.error_spread) {
+    // One angle cannot describe a module, and the description has its axes anyway.
+    if (detector_.modules.empty()) events.alpha.push_back(hit.alpha);
+    events.sigma_u.push_back(hit.sigma_u);
+    events.sigma_v.push_back(hit.sigma_v);
+  }
+  sample_.truth.hit_particle.push_back(hit.particle);
+  if (settings_.record_crossings) sample_.crossings.push_back(hit.crossing);
 }
 
 void EventBuilder::finish() {

@@ -1,24 +1,26 @@
-// Builds one event, frame by frame, from the particles that it is given. Each kind of detector transports them its way.
+// Builds one event, frame by frame: follows the particles that it is given through the detector, and writes their hits.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "validation/simulation/effects.hpp"
+#include "validation/simulation/drift_chamber.hpp"
 #include "validation/simulation/field.hpp"
-#include "validation/simulation/random.hpp"
-#include "validation/simulation/sample.hpp"
-#include "validation/simulation/species.hpp"
+#include "validation/simulation/generator.hpp"
+#include "validation/simulation/silicon_readout.hpp"
 
 namespace twintrack::simulation {
 
+/// Particles end at this radius [mm].
+double envelope_radius(const Detector& detector, const Surfaces& surfaces);
+
 class EventBuilder {
  public:
-  /// The event is added to `sample`, which is whole again after finish(). Particles end at `envelope_radius` [mm].
-  EventBuilder(double envelope_radius, const Effects& effects, bool record_crossings, const EventInfo& info,
-               FieldShape field_shape, Sample& sample);
-  virtual ~EventBuilder() = default;
+  /// The event is added to `sample`, which is whole again after finish().
+  EventBuilder(const Detector& detector, const Surfaces& surfaces, const Settings& settings, const Preset& preset,
+               const EventInfo& info, Sample& sample);
+  EventBuilder(const EventBuilder&) = delete;
 
   /// Lists a particle in the truth and returns its ID: 1, 2, ... in the order of the calls.
   std::uint64_t declare(const Flight& flight, double time, bool primary);
@@ -28,34 +30,40 @@ class EventBuilder {
   void close_frame(std::uint32_t frame, Random& random);
   void finish();
 
- protected:
-  struct Hit {
-    Vector3 position;
-    std::uint16_t layer;
-    std::uint64_t particle;
-    Crossing crossing;
-    std::uint16_t sector = 0;                   ///< of a chamber
-    double time = 0;                            ///< at a chamber's pads, or as a silicon layer's readout sees it [ns]
-    float alpha = 0, sigma_u = 0, sigma_v = 0;  ///< of silicon, as in Events
+ private:
+  /// What ends a leg of a particle's path, besides the surfaces in `stops_`.
+  struct Arrival {
+    Leg leg{};
+    std::optional<std::uint16_t> row{};
+    bool leaves = false;
+  };
+  /// A piece of material along a path, in radiation lengths.
+  struct Passage {
+    double thickness;
+    double whole;       ///< the body that it is a part of, to which Highland's logarithm belongs
+    double as_silicon;  ///< silicon of the same mass
   };
 
-  void slow_down(Flight& flight, double thickness, Random& random) const;
-
   /// Returns the particles made where this one ends.
-  virtual std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random) = 0;
-  virtual void add_noise(std::uint32_t frame, Random& random) = 0;
-  /// Appends to the columns that differ between detectors: all but hit_id, x, y and layer.
-  virtual void write_readout(const Hit& hit, Events& events) const = 0;
+  std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random);
+  bool is_lost(const Flight& flight, std::uint32_t sector) const;
+  Arrival advance(Flight& flight, std::uint32_t sector);
+  /// Returns the particles made if this one ends there, and then leaves it no momentum.
+  std::vector<Flight> cross(const Passage& passage, Flight& flight, Random& random) const;
+  Passage through_gas(double length) const;
+  void write(const Hit& hit);
 
-  Effects effects_;
+  const Detector& detector_;
+  const Surfaces& surfaces_;
+  const Settings& settings_;
   EventInfo info_;
   MagneticField field_;
-  std::vector<Hit> open_frame_;
-
- private:
   double envelope_radius_;
-  bool record_crossings_;
   Sample& sample_;
+  std::vector<Hit> open_frame_;
+  SiliconReadout silicon_;
+  std::optional<DriftChamber> chamber_;
+  std::vector<Surfaces::Stop> stops_;
 };
 
 }  // namespace twintrack::simulation

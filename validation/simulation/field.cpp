@@ -7,7 +7,7 @@ namespace twintrack::simulation {
 Vector3 MagneticField::at(const Vector3& position) const {
   const Vector3f share =
       shape_.at({static_cast<float>(position.x), static_cast<float>(position.y), static_cast<float>(position.z)});
-  return nominal_ * Vector3{share.x, share.y, share.z};
+  return nominal_ * in_double(share);
 }
 
 MagneticField::Step MagneticField::integrate(const Flight& flight, double length) const {

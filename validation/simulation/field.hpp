@@ -17,6 +17,7 @@ class MagneticField {
   /// `nominal` is the event's Bz [T].
   MagneticField(double nominal, FieldShape shape) : nominal_(nominal), shape_(shape) {}
 
+  double nominal() const { return nominal_; }
   /// [T]
   Vector3 at(const Vector3& position) const;
 

@@ -8,9 +8,6 @@
 namespace twintrack::simulation {
 namespace {
 
-/// A surface nearer than this is the one that the particle starts on [mm].
-constexpr double kLeastReach = 1e-7;
-
 /// Solves a t^2 + 2 half_b t + c = 0 without cancellation.
 Helix::Reaches roots_ahead(double a, double half_b, double c) {
   const double discriminant = half_b * half_b - a * c;
@@ -69,6 +66,22 @@ Vector3 Helix::momentum(double reach) const {
   return (pt_ / (1 + squared)) * ((1 - squared) * forward_ + 2 * tan_half_turn * left_) + Vector3{0, 0, pz_};
 }
 
+Vector3 Helix::tangent(double reach) const {
+  const double tan_half_turn = curvature_ * reach / 2;
+  return (1 / (pt_ * (1 + tan_half_turn * tan_half_turn))) * momentum(reach);
+}
+
+Helix::Reaches Helix::between(double low_z, double high_z) const {
+  if (pz_ == 0) return {start_.z >= low_z && start_.z <= high_z ? 0 : kNever, kNever};
+  const double path_per_z = pt_ / pz_, to_low = (low_z - start_.z) * path_per_z,
+               to_high = (high_z - start_.z) * path_per_z;
+  // Over a quarter turn, tan(x) / x lies between 1 + x^2 / 3 and 1 + x^2 / 2.
+  const auto bound = [&](double path, double divisor) {
+    return path * (1 + curvature_ * path * curvature_ * path / (4 * divisor));
+  };
+  return {bound(std::min(to_low, to_high), 3), bound(std::max(to_low, to_high), 2)};
+}
+
 Helix::Reaches Helix::to_cylinder(double radius) const {
   const double excess = transverse_squared(start_) - radius * radius;
   return roots_ahead(1 + curvature_ * (dot(start_, left_) + curvature_ * excess / 4), dot(start_, forward_), excess);
@@ -80,11 +93,11 @@ Helix::Reaches Helix::to_plane(const Vector3& point, const Vector3& normal) cons
                      height);
 }
 
-double Helix::to_z(double z) const {
+double Helix::to_z(double z, double limit) const {
   if (pz_ == 0) return kNever;
   const double length = (z - start_.z) * pt_ / pz_;
   const double half_turn = curvature_ * length / 2;
-  if (length < kLeastReach || std::abs(half_turn) > std::numbers::pi / 4) return kNever;
+  if (length < kLeastReach || length > limit || std::abs(half_turn) > std::numbers::pi / 4) return kNever;
   if (half_turn == 0) return length;
   const auto [sin, cos] = portable::sincos(half_turn);
   return 2 * sin / (cos * curvature_);

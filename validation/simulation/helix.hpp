@@ -11,6 +11,8 @@ namespace twintrack::simulation {
 
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
 inline constexpr double kTurnPerTesla = 0.299792458e-3;  ///< at q/pT = 1/GeV [1/mm]
+/// A surface nearer than this is the one that the particle starts on [mm].
+inline constexpr double kLeastReach = 1e-7;
 
 /// A point on the helix is named by its reach t = 2 tan(k s / 2) / k, for the transverse path s and the curvature k.
 /// The reach is s on a straight line and grows with s for half a turn. Planes and cylinders give quadratics in it.
@@ -35,14 +37,18 @@ class Helix {
   /// For a caller that has the path of that reach already.
   Vector3 position(double reach, double its_path) const;
   Vector3 momentum(double reach) const;
+  /// The derivative of the position by the reach.
+  Vector3 tangent(double reach) const;
 
   /// Reaches ahead of the start, in increasing order, with kNever for each that is missing.
   using Reaches = std::array<double, 2>;
   Reaches to_cylinder(double radius) const;
   /// To the plane through `point` with a horizontal unit `normal`.
   Reaches to_plane(const Vector3& point, const Vector3& normal) const;
-  /// To the plane at `z`, if that comes within a quarter turn; otherwise kNever.
-  double to_z(double z) const;
+  /// To the plane at `z`, if that comes within a quarter turn; otherwise kNever. Beyond `limit` it may be either.
+  double to_z(double z, double limit) const;
+  /// Two reaches, which may be negative, that enclose the part of the first quarter turn between two values of z.
+  Reaches between(double low_z, double high_z) const;
 
  private:
   Vector3 start_;

@@ -91,9 +91,9 @@ double stopping_power(double momentum, double mass) {
   return collisions.scale * (logarithm - 2 * collisions.beta2 - density_correction(collisions.beta_gamma));
 }
 
-void scatter(Flight& flight, double thickness, Random& random) {
+void scatter(Flight& flight, double thickness, double whole, Random& random) {
   const double momentum = norm(flight.momentum);
-  const double width = scattering_width(momentum, flight.species.mass, thickness);
+  const double width = scattering_width(momentum, flight.species.mass, whole) * std::sqrt(thickness / whole);
   const auto [sideways, upwards] = random.normal_pair();
   flight.momentum = momentum * tilted(unit(flight.momentum), width * sideways, width * upwards);
 }

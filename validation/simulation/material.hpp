@@ -14,8 +14,9 @@ double scattering_width(double momentum, double mass, double thickness);
 /// The mean ionisation loss of a unit charge, by Bethe's formula with Sternheimer's density effect [GeV/mm].
 double stopping_power(double momentum, double mass);
 
-/// Turns the momentum by two Gaussian angles.
-void scatter(Flight& flight, double thickness, Random& random);
+/// Turns the momentum by two Gaussian angles. The thickness is a part of a `whole` body, such as a chamber's gas:
+/// Highland's logarithm belongs to the whole, and the variance grows in proportion to the part.
+void scatter(Flight& flight, double thickness, double whole, Random& random);
 
 /// Takes the mean loss off the momentum, which is zero afterwards if the particle stops.
 void lose_energy(Flight& flight, double thickness);

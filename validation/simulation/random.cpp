@@ -32,10 +32,7 @@ std::uint64_t Random::poisson(double mean) {
   return count;
 }
 
-Vector3 Random::horizontal_direction() {
-  const auto [sin, cos] = portable::sincos(uniform(-std::numbers::pi, std::numbers::pi));
-  return {cos, sin, 0};
-}
+Vector3 Random::horizontal_direction() { return at_azimuth(uniform(-std::numbers::pi, std::numbers::pi)); }
 
 Vector3 Random::direction() {
   const double z = uniform(-1, 1);

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "shared/core/errors.hpp"
-#include "validation/simulation/barrel_event.hpp"
-#include "validation/simulation/chamber_event.hpp"
+#include "validation/simulation/event_builder.hpp"
 
 namespace twintrack::simulation {
 namespace {
@@ -26,6 +25,14 @@ std::uint32_t chosen_frames(const Settings& settings, const Detector& detector, 
   if (!detector.chamber.exists()) {
     if (settings.continuous) throw InputError("--continuous is for a chamber; silicon is always read out in frames");
     return settings.frames.value_or(preset.frames);
+  }
+  if (!detector.layers.empty()) {
+    const auto has_own_frames = [](const Layer& layer) { return layer.readout != Readout{}; };
+    if (settings.continuous)
+      throw InputError("silicon with a chamber is read out by a trigger; leave out --continuous");
+    if (detector.frame_length != 0 || std::ranges::any_of(detector.layers, has_own_frames))
+      throw InputError("silicon with a chamber is read out by a trigger, so it can have no readout frames");
+    if (settings.frames.value_or(1) != 1) throw InputError("a triggered event of silicon with a chamber has one frame");
   }
   if (settings.continuous) {
     return settings.frames.value_or(
@@ -56,13 +63,13 @@ Simulator::Simulator(Detector detector, Settings settings)
     : settings_(std::move(settings)),
       preset_(chosen_preset(settings_, detector)),
       detector_(std::move(detector)),
+      surfaces_(detector_),
       frames_(chosen_frames(settings_, detector_, preset_)) {
   if (detector_.chamber.exists()) {
     if (settings_.error_spread)
-      throw InputError("--error-spread is for silicon; a chamber's errors follow from its model");
+      throw InputError("--error-spread is for silicon alone; a chamber's errors follow from its model");
     settings_.one_collision_per_frame = settings_.one_collision_per_frame || !settings_.continuous;
   } else {
-    barrel_.emplace(detector_);
     detector_.frame_length = static_cast<float>(preset_.frame_length());
   }
   detector_.field = settings_.field.value_or(detector_.field);
@@ -74,23 +81,16 @@ Simulator::Simulator(Detector detector, Settings settings)
   if (settings_.dndeta && !(*settings_.dndeta >= 0 && *settings_.dndeta <= kMaxDndeta)) {
     throw InputError("dN/deta must be between 0 and 100000, not " + std::to_string(*settings_.dndeta));
   }
-  const double clear = barrel_ ? barrel_->clear_radius() : clear_radius(detector_.chamber);
+  const double first_row = detector_.chamber.exists() ? detector_.chamber.rows.front().x : kNever;
+  const double clear = std::min(surfaces_.clear_radius(), first_row);
   if (!(transverse({settings_.beam_x, settings_.beam_y, 0}) < clear)) {
     throw InputError("the beam must lie inside the innermost material, at a radius below " + std::to_string(clear) +
                      " mm");
   }
 }
 
-std::unique_ptr<EventBuilder> Simulator::begin_event(std::int64_t number, Sample& sample) const {
-  const EventInfo info{number, detector_.field, settings_.beam_x, settings_.beam_y, frames_};
-  if (barrel_) {
-    return std::make_unique<BarrelEvent>(detector_, *barrel_, preset_.noise_density, settings_.error_spread,
-                                         settings_.effects, settings_.record_crossings, info, sample);
-  }
-  std::optional<ContinuousReadout> continuous;
-  if (settings_.continuous) continuous = ContinuousReadout{frames_, preset_.frame_length()};
-  return std::make_unique<ChamberEvent>(detector_.chamber, continuous, settings_.effects, settings_.record_crossings,
-                                        info, detector_.field_map.on_host(), sample);
+EventInfo Simulator::info_of(std::int64_t number) const {
+  return {number, detector_.field, settings_.beam_x, settings_.beam_y, frames_};
 }
 
 Random Simulator::event_random(std::int64_t number) const {
@@ -107,7 +107,7 @@ void Simulator::append_event(std::int64_t number, Sample& sample) const {
                      " hits that an event holds; simulate more events of fewer frames");
   }
 
-  const std::unique_ptr<EventBuilder> event = begin_event(number, sample);
+  EventBuilder event(detector_, surfaces_, settings_, preset_, info_of(number), sample);
   const Vector3 beam{settings_.beam_x, settings_.beam_y, 0};
   for (std::uint32_t frame = 0; frame < frames_; ++frame) {
     const Random streams = event_random(number).fork(frame);
@@ -116,33 +116,32 @@ void Simulator::append_event(std::int64_t number, Sample& sample) const {
     Random readout = streams.fork(kReadoutStream);
     for (const double time : collision_times(preset_, frame, settings_.one_collision_per_frame, collision)) {
       for (const Flight& primary : generate_collision(preset_, settings_.dndeta, beam, collision)) {
-        const std::uint64_t id = primary.species.charge == 0 ? 0 : event->declare(primary, time, true);
-        event->follow(primary, id, time, transport);
+        const std::uint64_t id = primary.species.charge == 0 ? 0 : event.declare(primary, time, true);
+        event.follow(primary, id, time, transport);
       }
     }
-    event->close_frame(frame, readout);
+    event.close_frame(frame, readout);
   }
-  event->finish();
+  event.finish();
 }
 
 void Simulator::append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const {
   std::vector<Flight> flights;
   std::vector<std::vector<std::size_t>> shots_of_frame(frames_);
   for (std::size_t i = 0; i < shots.size(); ++i) {
-    flights.push_back(flight_of_shot(shots[i], i, frames_,
-                                     barrel_ ? barrel_->envelope_radius() : envelope_radius(detector_.chamber)));
+    flights.push_back(flight_of_shot(shots[i], i, frames_, envelope_radius(detector_, surfaces_)));
     shots_of_frame[shots[i].frame].push_back(i);
   }
   const auto middle_of = [&](std::uint32_t frame) { return (frame + 0.5) * preset_.frame_length(); };
 
-  const std::unique_ptr<EventBuilder> event = begin_event(number, sample);
-  for (std::size_t i = 0; i < shots.size(); ++i) event->declare(flights[i], middle_of(shots[i].frame), true);
+  EventBuilder event(detector_, surfaces_, settings_, preset_, info_of(number), sample);
+  for (std::size_t i = 0; i < shots.size(); ++i) event.declare(flights[i], middle_of(shots[i].frame), true);
   for (std::uint32_t frame = 0; frame < frames_; ++frame) {
     Random random = event_random(number).fork(frame);
-    for (const std::size_t i : shots_of_frame[frame]) event->follow(flights[i], i + 1, middle_of(frame), random);
-    event->close_frame(frame, random);
+    for (const std::size_t i : shots_of_frame[frame]) event.follow(flights[i], i + 1, middle_of(frame), random);
+    event.close_frame(frame, random);
   }
-  event->finish();
+  event.finish();
 }
 
 }  // namespace twintrack::simulation

@@ -1,36 +1,16 @@
-// Simulates time frames in silicon barrels and discs, or in a chamber. docs/simulation.md describes the model.
+// Simulates time frames in silicon, in a chamber, or in both. docs/simulation.md describes the model.
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <span>
-#include <string>
 
 #include "shared/geometry/detector.hpp"
-#include "validation/simulation/barrel.hpp"
-#include "validation/simulation/effects.hpp"
-#include "validation/simulation/event_builder.hpp"
 #include "validation/simulation/generator.hpp"
 #include "validation/simulation/sample.hpp"
+#include "validation/simulation/settings.hpp"
+#include "validation/simulation/surfaces.hpp"
 
 namespace twintrack::simulation {
-
-struct Settings {
-  std::string preset;  ///< one of preset_names(); by default the detector's, or else pbpb
-  std::uint64_t seed = 1;
-  std::optional<std::uint32_t> frames;   ///< readout frames in an event; by default the preset's
-  std::optional<double> dndeta;          ///< the same charged multiplicity per unit of eta for every collision
-  bool one_collision_per_frame = false;  ///< instead of Poisson arrivals
-  bool continuous = false;               ///< reads a chamber out without a trigger; otherwise an event is one collision
-  std::optional<float> field;            ///< Bz; by default the detector's [T]
-  float beam_x = 0;                      ///< [mm]
-  float beam_y = 0;                      ///< [mm]
-  /// Gives each silicon hit its sensor's angle, and errors drawn between its layer's and this many times as much.
-  std::optional<double> error_spread;
-  Effects effects;
-  bool record_crossings = false;  ///< fills Sample::crossings
-};
 
 /// A primary particle from the gun.
 struct Shot {
@@ -57,13 +37,13 @@ class Simulator {
   void append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const;
 
  private:
-  std::unique_ptr<EventBuilder> begin_event(std::int64_t number, Sample& sample) const;
+  EventInfo info_of(std::int64_t number) const;
   Random event_random(std::int64_t number) const;
 
   Settings settings_;
   Preset preset_;
   Detector detector_;
-  std::optional<Barrel> barrel_;  ///< unless the detector is a chamber
+  Surfaces surfaces_;
   std::uint32_t frames_;
 };
 

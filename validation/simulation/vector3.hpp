@@ -3,6 +3,9 @@
 
 #include <cmath>
 
+#include "shared/core/vector.hpp"
+#include "validation/simulation/portable_math.hpp"
+
 namespace twintrack::simulation {
 
 struct Vector3 {
@@ -11,6 +14,7 @@ struct Vector3 {
   bool operator==(const Vector3&) const = default;
 };
 
+inline Vector3 in_double(Vector3f a) { return {a.x, a.y, a.z}; }
 inline Vector3 operator+(const Vector3& a, const Vector3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 inline Vector3 operator-(const Vector3& a, const Vector3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vector3 operator*(double factor, const Vector3& a) { return {factor * a.x, factor * a.y, factor * a.z}; }
@@ -22,6 +26,12 @@ inline double norm(const Vector3& a) { return std::sqrt(dot(a, a)); }
 inline Vector3 unit(const Vector3& a) { return (1 / norm(a)) * a; }
 inline double transverse_squared(const Vector3& a) { return a.x * a.x + a.y * a.y; }
 inline double transverse(const Vector3& a) { return std::sqrt(transverse_squared(a)); }
+
+/// A horizontal unit vector.
+inline Vector3 at_azimuth(double azimuth) {
+  const auto [sin, cos] = portable::sincos(azimuth);
+  return {cos, sin, 0};
+}
 
 /// The horizontal unit vector a quarter turn anticlockwise from `a`; along x if `a` is vertical.
 inline Vector3 left_of(const Vector3& a) {

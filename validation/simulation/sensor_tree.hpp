@@ -1,0 +1,52 @@
+// Finds the flat sensor that a helix meets first, in a tree of bounding boxes.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "validation/simulation/helix.hpp"
+#include "validation/simulation/sensor.hpp"
+
+namespace twintrack::simulation {
+
+/// Where a helix meets a surface.
+struct Meeting {
+  double reach = kNever;
+  const FlatSensor* sensor = nullptr;  ///< null on a cylinder or a disc
+};
+
+class SensorTree {
+ public:
+  SensorTree() = default;
+  explicit SensorTree(std::vector<FlatSensor> sensors);
+
+  const std::vector<FlatSensor>& sensors() const { return sensors_; }
+  /// The first meeting between two finite reaches. A helix that enters a sensor's plane and leaves it again within a
+  /// turn of 0.05 may pass unseen.
+  Meeting first_meeting(const Helix& helix, Span reaches) const;
+
+ private:
+  struct Box {
+    Vector3 low{kNever, kNever, kNever}, high{-kNever, -kNever, -kNever};
+
+    void add(const Vector3& point);
+    bool touches(const Box& other) const;
+  };
+  /// A nearly straight part of a helix.
+  struct Piece {
+    Span reaches;
+    Vector3 from, to;
+    Box box;
+  };
+
+  /// The sensors first, ..., last - 1 are halved at each node. Its lower half is the next node.
+  void build(std::size_t node, std::size_t first, std::size_t last);
+  void search(std::size_t node, std::size_t first, std::size_t last, const Helix& helix, const Piece& piece,
+              Meeting& nearest) const;
+  static Meeting meet(const FlatSensor& sensor, const Helix& helix, const Piece& piece);
+
+  std::vector<FlatSensor> sensors_;
+  std::vector<Box> boxes_;  ///< by node
+};
+
+}  // namespace twintrack::simulation

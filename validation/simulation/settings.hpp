@@ -1,0 +1,28 @@
+// What a user chooses about a simulation.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "validation/simulation/effects.hpp"
+
+namespace twintrack::simulation {
+
+struct Settings {
+  std::string preset;  ///< one of preset_names(); by default the detector's, or else pbpb
+  std::uint64_t seed = 1;
+  std::optional<std::uint32_t> frames;   ///< readout frames in an event; by default the preset's
+  std::optional<double> dndeta;          ///< the same charged multiplicity per unit of eta for every collision
+  bool one_collision_per_frame = false;  ///< instead of Poisson arrivals
+  bool continuous = false;               ///< reads a chamber out without a trigger; otherwise an event is one collision
+  std::optional<float> field;            ///< Bz; by default the detector's [T]
+  float beam_x = 0;                      ///< [mm]
+  float beam_y = 0;                      ///< [mm]
+  /// Gives each silicon hit its sensor's angle, and errors drawn between its layer's and this many times as much.
+  std::optional<double> error_spread;
+  Effects effects;
+  bool record_crossings = false;  ///< fills Sample::crossings
+};
+
+}  // namespace twintrack::simulation
