@@ -9,6 +9,7 @@
 #include "validation/scoring/pulls.hpp"
 #include "validation/simulation/helix.hpp"
 #include "validation/simulation/random.hpp"
+#include "validation/simulation/simulator.hpp"
 
 namespace twintrack::test {
 
@@ -301,6 +302,39 @@ BOOST_AUTO_TEST_CASE(perigee_pulls_use_the_diagonal_and_skip_tracks_without_a_pe
   }
   BOOST_TEST(to_text(result).find("\nz0_mm                   -1 ") != std::string::npos);
   BOOST_TEST(to_json(result).find("\"q_over_p\"") != std::string::npos);
+}
+
+// The tracks are the true crossings of the first layer, so all that is left of a pull is the scattering before it.
+BOOST_AUTO_TEST_CASE(the_innermost_truth_follows_the_field_map_and_the_passive_material) {
+  Detector detector{"shielded", 2, 0, {20, 0.002F}, {{300, 299, 301, 900, 0.01F, 0.01F, 0.01F, 0, 0, {}}}};
+  detector.passive = {{Shape::kBarrel, 90, -50, 400, 0.02F}, {Shape::kDisc, -150, 0, 280, 0.03F}};
+  detector.field_map = {{{2, 0, 1 / 300.0F}, {}, {2, -500, 0.001F}},
+                        {{0, 0, 1}, {0, 0, 1}, {-0.2F, 0, 0.8F}, {0.2F, 0, 0.7F}}};
+  simulation::Settings settings;
+  settings.frames = 1;
+  settings.effects = simulation::Effects::none();
+  settings.effects.scattering = settings.effects.energy_loss = settings.record_crossings = true;
+  std::vector<simulation::Shot> shots(1500);
+  for (int i = 0; i < 1500; ++i) shots[i] = {{}, {0.3 * std::cos(i + 1), 0.3 * std::sin(i + 1), i % 2 - 0.6}, 321};
+  sample = {};
+  simulation::Simulator(detector, settings).append_gun_event(0, shots, sample);
+  std::vector<Column>& columns = results.tables[0].columns;
+  for (Index hit = 0; hit < sample.events.hit_count(); ++hit) {
+    add_track({hit});
+    const simulation::Vector3 at = sample.crossings[hit].position, momentum = sample.crossings[hit].arriving;
+    const double pt = transverse(momentum);
+    const std::array state{std::atan2(at.y, at.x),          300.0,           0.0,   at.z,
+                           dot(momentum, left_of(at)) / pt, momentum.z / pt, 1 / pt};
+    for (unsigned i = 0; i < state.size(); ++i)
+      columns[2].words[7 * hit + i] = std::bit_cast<Index>(static_cast<float>(state[i]));
+  }
+  std::ranges::fill(columns[3].words, 0);
+  Scorer scorer({"any", 1, 1, 1, 0, 9}, detector);
+  scorer.add(sample.events, sample.truth, results);
+  for (const ParameterErrors& errors : scorer.score().parameters) {
+    BOOST_TEST(errors.pull().count() == shots.size());
+    check_moments(errors.pull(), 0, 1);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_core_width_of_pulls_ignores_their_tails) {

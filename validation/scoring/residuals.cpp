@@ -4,31 +4,77 @@
 #include <cmath>
 #include <numbers>
 
+#include "validation/simulation/material.hpp"
+
 namespace twintrack::scoring {
 namespace {
 
+using simulation::Flight;
+using simulation::Vector3;
 using Parameters = std::array<double, kParameterCount>;
 
-/// The particle's helix in vacuum on the plane at `x` of the frame turned by `alpha`, unless it turns away before.
-std::optional<Parameters> helix_on_plane(const Particle& particle, double field, double alpha, double x) {
-  const double pt = transverse_momentum(particle), cos_alpha = std::cos(alpha), sin_alpha = std::sin(alpha);
-  const double curvature = -kCurvaturePerTesla * field * particle.charge / pt;
-  const double gap = x - (particle.vx * cos_alpha + particle.vy * sin_alpha);
-  const double cos_start = (particle.px * cos_alpha + particle.py * sin_alpha) / pt;
-  const double sin_start = (particle.py * cos_alpha - particle.px * sin_alpha) / pt;
-  const double sin_end = sin_start + curvature * gap;
-  if (!(cos_start > 0 && std::abs(sin_end) < 1)) return std::nullopt;
-  const double slope = (sin_start + sin_end) / (cos_start + std::sqrt(1 - sin_end * sin_end));
-  const double path = curvature == 0 ? gap / cos_start : (std::asin(sin_end) - std::asin(sin_start)) / curvature;
-  return Parameters{particle.vy * cos_alpha - particle.vx * sin_alpha + slope * gap,
-                    particle.vz + path * particle.pz / pt, sin_end, particle.pz / pt, particle.charge / pt};
-}
+/// A particle as it leaves some material, and Highland's width of its scattering there.
+struct Kink {
+  Flight flight;
+  double width;
+};
+
+/// The way from where a particle was made to the plane of a state.
+struct Approach {
+  const simulation::MagneticField& field;
+  const simulation::Surfaces& passive;
+  Vector3 normal;  ///< of the plane, away from the beam
+  double x;
+
+  /// The parameters on the plane, unless the particle stops or turns away before. Lists the material in `kinks`.
+  std::optional<Parameters> follow(Flight flight, std::vector<Kink>& kinks) const {
+    constexpr int kMostLegs = 10000;  // tens of metres in a field map
+    std::vector<simulation::Surfaces::Stop> stops;
+    bool arrived = false;
+    for (int leg = 0;; ++leg) {
+      if (leg == kMostLegs || !(dot(flight.momentum, normal) > 0 && dot(flight.position, normal) < x)) return {};
+      field.advance(flight, [&](const simulation::Helix& helix, double limit) {
+        const double to_plane = helix.to_plane(x * normal, normal)[0];
+        const double reach = passive.next_stop(helix, std::min({limit, to_plane, double{kMaxLength}}), stops);
+        arrived = reach > to_plane - 2 * simulation::kLeastReach;
+        return reach;
+      });
+      if (arrived) break;
+      for (const auto& [shell, sensor] : stops) {
+        const double thickness = shell->thickness(flight, sensor);
+        const double width = simulation::scattering_width(norm(flight.momentum), flight.species.mass, thickness);
+        lose_energy(flight, thickness);
+        if (flight.momentum == Vector3{}) return {};
+        kinks.push_back({flight, width});
+      }
+    }
+    const double pt = transverse(flight.momentum);
+    return Parameters{dot(flight.position, left_of(normal)), flight.position.z,
+                      dot(flight.momentum, left_of(normal)) / pt, flight.momentum.z / pt, flight.species.charge / pt};
+  }
+
+  /// Each kink is turned by its width in two planes, and followed to the end.
+  std::optional<Parameters> scattering_variances(const std::vector<Kink>& kinks, const Parameters& unscattered) const {
+    Parameters variances{};
+    std::vector<Kink> later;
+    for (const Kink& kink : kinks) {
+      for (const double sideways : {kink.width, 0.0}) {
+        Flight flight = kink.flight;
+        flight.momentum = norm(flight.momentum) * tilted(unit(flight.momentum), sideways, kink.width - sideways);
+        const auto scattered = follow(flight, later);
+        if (!scattered) return {};
+        for (unsigned i = 0; i < kParameterCount; ++i) variances[i] += std::pow((*scattered)[i] - unscattered[i], 2);
+      }
+    }
+    return variances;
+  }
+};
 
 /// A looper's hit of least radius may be on any turn, and `first_turn` describes only the first.
 bool is_on_later_turn(const Parameters& first_turn, double z, double field) {
   constexpr double kLeastAdvance = 20;  // far above any error of a fit [mm]
   const double advance = (z - first_turn[kZ]) * std::copysign(1.0, first_turn[kTanLambda]);
-  const double curvature = std::abs(kCurvaturePerTesla * field * first_turn[kQOverPt]);
+  const double curvature = std::abs(simulation::kTurnPerTesla * field * first_turn[kQOverPt]);
   return advance > kLeastAdvance && advance * curvature > std::numbers::pi * std::abs(first_turn[kTanLambda]);
 }
 
@@ -41,57 +87,32 @@ double mass_by_code(std::int32_t pdg) {
   return 0.13957;
 }
 
-/// By Highland's formula, for walls that are crossed head-on in the transverse plane.
-Parameters scattering_variances(const Particle& particle, const Parameters& state, double x,
-                                const std::vector<Wall>& upstream) {
-  const double secant2 = 1 + state[kTanLambda] * state[kTanLambda], cos_phi2 = 1 - state[kSinPhi] * state[kSinPhi];
-  const double momentum = transverse_momentum(particle) * std::sqrt(secant2);
-  const double beta_momentum = momentum * momentum / std::hypot(momentum, mass_by_code(particle.pdg));
-  Parameters variances{};
-  for (const Wall& wall : upstream) {
-    const double lever = std::hypot(x, state[kY]) - wall.radius, thickness = wall.x_over_x0 * std::sqrt(secant2);
-    if (lever <= 0 || thickness <= 0) continue;
-    const double of_phi =
-        std::pow(0.0136 / beta_momentum *
-                     (1 + 0.038 * std::log(thickness * momentum * momentum / (beta_momentum * beta_momentum))),
-                 2) *
-        thickness * secant2;
-    variances[kY] += of_phi * lever * lever / cos_phi2;
-    variances[kZ] += of_phi * lever * lever * secant2;
-    variances[kSinPhi] += of_phi * cos_phi2;
-    variances[kTanLambda] += of_phi * secant2;
-  }
-  return variances;
-}
-
 }  // namespace
 
-std::vector<Wall> upstream_material(const Detector& detector) {
-  std::vector<Wall> walls = detector.chamber.walls;
-  walls.push_back({detector.beam_pipe.radius, detector.beam_pipe.x_over_x0});
-  return walls;
-}
-
-void score_residuals(const Matching& matching, const Table& tracks, double field, const std::vector<Wall>& upstream,
-                     Score& score) {
+void score_residuals(const Matching& matching, const Table& tracks, const simulation::MagneticField& field,
+                     const simulation::Surfaces& passive, Score& score) {
   const Column& state = tracks["inner_state"];
   const Column* const covariance = find_named(tracks.columns, "inner_covariance");
   for (const TrackMatch& track : matching.tracks) {
     if (track.fate == kNone) continue;
     const Fate& fate = matching.fates[track.fate];
     if (!fate.findable || track.first_hit != fate.innermost_hit) continue;
-    if (fate.particle->charge == 0 || !has_azimuth(*fate.particle)) continue;
-    const double x = state.at<float>(track.row, 1);
-    const auto expected = helix_on_plane(*fate.particle, field, state.at<float>(track.row, 0), x);
-    if (!expected || is_on_later_turn(*expected, stored_parameter(state, track.row, kZ), field)) continue;
-    const Parameters scattering = scattering_variances(*fate.particle, *expected, x, upstream);
+    const Particle& particle = *fate.particle;
+    if (particle.charge == 0 || !has_azimuth(particle)) continue;
+    const Flight made{{particle.pdg, particle.charge, mass_by_code(particle.pdg)},
+                      {particle.vx, particle.vy, particle.vz},
+                      {particle.px, particle.py, particle.pz}};
+    const double alpha = state.at<float>(track.row, 0);
+    const Approach approach{field, passive, {std::cos(alpha), std::sin(alpha), 0}, state.at<float>(track.row, 1)};
+    std::vector<Kink> kinks;
+    const auto expected = approach.follow(made, kinks);
+    if (!expected || is_on_later_turn(*expected, stored_parameter(state, track.row, kZ), field.nominal())) continue;
+    const auto scattering = covariance != nullptr ? approach.scattering_variances(kinks, *expected) : std::nullopt;
     for (unsigned i = 0; i < kParameterCount; ++i) {
-      const double residual = stored_parameter(state, track.row, static_cast<Parameter>(i)) - (*expected)[i];
-      if (i == kQOverPt && field == 0) continue;
+      if (i == kQOverPt && field.nominal() == 0) continue;
       std::optional<double> variance;
-      if (covariance != nullptr)
-        variance = covariance->at<float>(track.row, Covariance::position(i, i)) + scattering[i];
-      score.parameters[i].add(residual, variance);
+      if (scattering) variance = covariance->at<float>(track.row, Covariance::position(i, i)) + (*scattering)[i];
+      score.parameters[i].add(stored_parameter(state, track.row, static_cast<Parameter>(i)) - (*expected)[i], variance);
     }
   }
 }

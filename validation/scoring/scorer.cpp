@@ -131,7 +131,7 @@ void score_vertices(const Matching& matching, const Table& vertices, Range rows,
 }  // namespace
 
 Scorer::Scorer(const Profile& profile, const Detector& detector)
-    : upstream_(upstream_material(detector)), field_map_(detector.field_map) {
+    : passive_(simulation::Surfaces::passive_of(detector)), field_map_(detector.field_map) {
   score_.profile = profile;
 }
 
@@ -147,7 +147,8 @@ void Scorer::add(const Batch& batch, const Truth& truth, const Results& results)
     score_bins(matching, coordinates, score_);
     if (inner_state != nullptr) {
       score_momenta(matching, *inner_state, coordinates, score_);
-      score_residuals(matching, results["tracks"], batch.events.info[event].field, upstream_, score_);
+      const simulation::MagneticField field(batch.events.info[event].field, field_map_.on_host());
+      score_residuals(matching, results["tracks"], field, passive_, score_);
     }
     score_perigees(matching, results["tracks"], batch.events, event, field_map_.on_host(), score_);
     if (score_.profile.rule == Rule::kTrackml) {

@@ -15,6 +15,7 @@
 #include "validation/scoring/binned.hpp"
 #include "validation/scoring/parameter_errors.hpp"
 #include "validation/scoring/statistics.hpp"
+#include "validation/simulation/surfaces.hpp"
 
 namespace twintrack::scoring {
 
@@ -80,7 +81,7 @@ class Scorer {
   const Score& score() const { return score_; }
 
  private:
-  std::vector<Wall> upstream_;
+  simulation::Surfaces passive_;
   FieldMap field_map_;
   Score score_;
 };
