@@ -43,6 +43,9 @@ void read_field_map(TomlReader& toml, float field, FieldMap& map) {
   constexpr float kLeastShare = 0.01F, kMostShare = 100;
   float max_radius = 0, min_z = 0, max_z = 0;
   std::size_t columns = 0, radial_columns = 0;
+  if (toml.has("mirror")) toml.reject("mirror", "applies only to a map in a 'file'");
+  std::string no_file;
+  toml.text("file", no_file);  // so that a misspelling of it is recognised
   toml.require({"max_radius", "min_z", "max_z", "bz"});
   toml.number("max_radius", max_radius, 1, kMaxLength);
   toml.number("min_z", min_z, -kMaxLength, kMaxLength);

@@ -2,14 +2,19 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cmath>
+#include <filesystem>
 #include <limits>
 
 #include "io/base/messages.hpp"
 #include "io/config/chamber.hpp"
 #include "io/config/conditions.hpp"
+#include "io/config/field_table.hpp"
+#include "io/config/module_table.hpp"
 #include "io/config/settings.hpp"
 #include "io/config/toml_reader.hpp"
+#include "io/events/checksum.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -153,7 +158,78 @@ void check_detector(const TomlReader& toml, const Detector& detector) {
   }
 }
 
+/// The CSV files that the text names; each is empty if it names none.
+struct NamedFiles {
+  std::string modules, field_map;
+  bool mirror = false;
+};
+
+void read_file_name(TomlReader& toml, std::string_view key, std::string& name) {
+  toml.text(key, name);
+  if (toml.has(key) && name.empty()) toml.reject(key, "is empty, but must name a CSV file");
+}
+
+void read_field_file(TomlReader& toml, float field, NamedFiles& files) {
+  read_file_name(toml, "file", files.field_map);
+  toml.flag("mirror", files.mirror);
+  if (field == 0) toml.reject("file", "needs the description's 'field', the nominal Bz, which must not be 0");
+  for (const char* name : {"bz", "br", "max_radius", "min_z", "max_z"}) {
+    if (toml.has(name)) toml.reject(name, "cannot stand beside 'file', which holds the whole map");
+  }
+}
+
+void add_tables(const NamedFiles& files, const TableSource& source, Description& description) {
+  const auto take = [&](const TableKind& kind, const std::string& file) -> const NumberTable& {
+    const NumberTable& table = *description.tables.emplace_back(source(kind, file));
+    if (table.rows() == 0) refuse("{}: has no rows", table.origin);
+    if (!table.unused_columns.empty()) {
+      description.notes.push_back(fmt::format("{}: columns not used: {}", table.origin, table.unused_columns));
+    }
+    return table;
+  };
+  Detector& detector = description.detector;
+  if (!files.modules.empty()) {
+    detector.modules = modules_from(take(module_table_kind(), files.modules), detector, description.notes);
+  }
+  if (!files.field_map.empty()) {
+    detector.field_map =
+        field_map_from(take(field_table_kind(), files.field_map), files.mirror, detector, description.notes);
+  }
+}
+
 }  // namespace
+
+std::string Description::identity() const {
+  std::string all = text;
+  for (const auto& table : tables) {
+    const auto sum_of = [&](const auto& values, std::uint64_t block) {
+      return checksum_of_block(table->kind.name, std::as_bytes(std::span(values)), 0, block);
+    };
+    // The order of a table's rows does not matter.
+    const std::uint64_t sum = &table->kind == &module_table_kind() ? sum_of(detector.modules, 0)
+                                                                   : sum_of(detector.field_map.shares, 0) +
+                                                                         sum_of(std::array{detector.field_map.grid}, 1);
+    all += fmt::format("\n# {}: {}\n", table->kind.name, checksum_text(sum));
+  }
+  return all;
+}
+
+std::vector<std::string> Description::table_files() const {
+  std::vector<std::string> paths;
+  for (const auto& table : tables) {
+    if (!table->lines.empty()) paths.push_back(table->origin);
+  }
+  return paths;
+}
+
+TableSource Description::own_tables() const {
+  return [this](const TableKind& kind, const std::string& file) {
+    for (const auto& table : tables) {
+      if (&table->kind == &kind) return table;
+    }
+    refuse("{} has no table to stand for {}", origin, quote(file));
+  };
+}
 
 std::vector<std::string> builtin_detector_names() {
   std::vector<std::string> names;
@@ -169,17 +245,20 @@ Description load_description(const std::string& name_or_path) {
     refuse("{} is neither a file nor a built-in detector; {}", quote(name_or_path),
            suggest(name_or_path, builtin_detector_names()));
   }
-  return parse_description(read_toml_file(name_or_path), name_or_path);
+  return parse_description(read_toml_file(name_or_path), name_or_path,
+                           csv_tables_in(std::filesystem::path(name_or_path).parent_path()));
 }
 
-Description parse_description(std::string text, std::string origin) {
+Description parse_description(std::string text, std::string origin, const TableSource& source) {
   Detector detector;
+  NamedFiles files;
   TomlReader toml(text, origin);
   toml.require({"name", "field"});
   toml.text("name", detector.name);
   toml.number("field", detector.field, -kMaxField, kMaxField);
   toml.number("frame_length", detector.frame_length, 0, kMaxFrameLength);
   toml.text("preset", detector.preset);
+  read_file_name(toml, "modules", files.modules);
   toml.group("beam_pipe", [&] {
     toml.require({"radius", "x_over_x0"});
     toml.number("radius", detector.beam_pipe.radius, kMinRadius, kMaxLength);
@@ -188,12 +267,20 @@ Description parse_description(std::string text, std::string origin) {
   read_list(toml, "layers", detector.layers, [&](std::size_t i) { read_layer(toml, detector, i); });
   read_list(toml, "passive", detector.passive, [&](std::size_t i) { read_passive(toml, detector.passive[i]); });
   toml.group("chamber", [&] { read_chamber(toml, detector.chamber); });
-  toml.group("field_map", [&] { read_field_map(toml, detector.field, detector.field_map); });
+  toml.group("field_map", [&] {
+    if (toml.has("file")) {
+      read_field_file(toml, detector.field, files);
+    } else {
+      read_field_map(toml, detector.field, detector.field_map);
+    }
+  });
   check_method_tables(toml);
   toml.on_close([&] { check_detector(toml, detector); });
   toml.finish();
-  index_sensors(detector);
-  return {std::move(origin), std::move(text), std::move(detector)};
+  Description description{std::move(origin), std::move(text), std::move(detector)};
+  add_tables(files, source, description);
+  index_sensors(description.detector);
+  return description;
 }
 
 }  // namespace twintrack::io

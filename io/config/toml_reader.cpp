@@ -211,9 +211,11 @@ void TomlReader::sequence(std::string_view name, std::size_t size, const std::fu
   });
 }
 
+bool TomlReader::has(std::string_view name) const { return document_->scopes.back().table->contains(name); }
+
 void TomlReader::require(std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
-    if (document_->scopes.back().table->contains(name)) continue;
+    if (has(name)) continue;
     on_close([this, missing = std::string(name)] { reject(missing, "is missing"); });
   }
 }

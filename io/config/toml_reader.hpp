@@ -39,6 +39,8 @@ class TomlReader final : public SettingsVisitor {
   /// A list of rows of equal length, as one row after another.
   void matrix(std::string_view name, std::vector<float>& values, std::size_t& columns, float low, float high);
 
+  /// Whether the current table has this member.
+  bool has(std::string_view name) const;
   /// The current table must have these members. They are checked when it closes, after any misspelt name.
   void require(std::initializer_list<std::string_view> names);
   /// Runs `check` when the current table closes, once its names are known to be right.

@@ -22,6 +22,10 @@ constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"particleid", "particle_id"},
     {"particle_type", "pdg"},
     {"charge", "q"},
+    {"b_r", "br"},
+    {"b_x", "bx"},
+    {"b_y", "by"},
+    {"b_z", "bz"},
     {"bz", "field"},
 };
 
@@ -39,19 +43,24 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string column_name(std::string_view field) {
-  std::string name = lower_case(field);
+void add_column(std::string_view field, const WantedHeader& wanted, CsvHeader& header) {
+  std::string name = lower_case(field), unit;
   constexpr std::array<std::string_view, 9> kUnits{"mm", "cm", "m", "um", "\xC2\xB5m", "ns", "gev", "t", "rad"};
   if (const std::size_t open = name.find_last_of("[("); open != std::string::npos && name.size() - open > 2) {
     const bool is_closed = name.back() == (name[open] == '[' ? ']' : ')');
-    if (is_closed && std::ranges::count(kUnits, name.substr(open + 1, name.size() - open - 2)) > 0) name.resize(open);
+    const std::string inside = name.substr(open + 1, name.size() - open - 2);
+    if (is_closed && (wanted.takes_any_unit || std::ranges::count(kUnits, inside) > 0)) {
+      unit = trimmed(inside);
+      name.resize(open);
+    }
   }
   name = std::string(trimmed(name));
   std::replace_if(name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
   for (const auto& [other, ours] : kSynonyms) {
-    if (name == other) return std::string(ours);
+    if (name == other && std::ranges::count(wanted.required, name) == 0) name = ours;
   }
-  return name;
+  header.names.push_back(std::move(name));
+  header.units.push_back(std::move(unit));
 }
 
 /// A line taken as the header.
@@ -62,8 +71,8 @@ struct HeaderCandidate {
   std::string text;
 };
 
-HeaderCandidate read_as_header(std::string_view line, std::uint64_t number, const std::vector<std::string>& required) {
-  HeaderCandidate best{{}, required, number, std::string(line)};
+HeaderCandidate read_as_header(std::string_view line, std::uint64_t number, const WantedHeader& wanted) {
+  HeaderCandidate best{{}, wanted.required, number, std::string(line)};
   line = trimmed(line);
   while (line.starts_with('#')) line = trimmed(line.substr(1));
   if (constexpr std::string_view kLabel = "format:"; lower_case(line).starts_with(kLabel)) {
@@ -73,10 +82,14 @@ HeaderCandidate read_as_header(std::string_view line, std::uint64_t number, cons
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     if (!split_fields(line, separator, fields)) continue;
     CsvHeader header{separator, {}};
-    for (const std::string_view field : fields) header.names.push_back(column_name(field));
+    for (const std::string_view field : fields) add_column(field, wanted, header);
     while (!header.names.empty() && header.names.back().empty()) header.names.pop_back();
-    std::vector<std::string> missing = required;
-    for (const std::string& name : header.names) std::erase(missing, name);
+    const auto missing_of = [&](std::vector<std::string> names) {
+      for (const std::string& name : header.names) std::erase(names, name);
+      return names;
+    };
+    std::vector<std::string> missing = missing_of(wanted.required);
+    if (!wanted.alternative.empty() && missing_of(wanted.alternative).empty()) missing.clear();
     if (missing.size() >= best.missing.size()) continue;
     best.header = std::move(header);
     best.missing = std::move(missing);
@@ -123,7 +136,8 @@ bool has_no_data(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"\x1A") == std::string_view::npos || trimmed(line).starts_with('#');
 }
 
-CsvHeader find_header(LineReader& lines, const std::vector<std::string>& required) {
+CsvHeader find_header(LineReader& lines, const WantedHeader& wanted) {
+  const std::vector<std::string>& required = wanted.required;
   constexpr int kMostTitleLines = 100;
   constexpr std::uint64_t kMostBytesAbove = 1U << 20U;
   HeaderCandidate best{{}, required, 0, ""};
@@ -143,7 +157,7 @@ CsvHeader find_header(LineReader& lines, const std::vector<std::string>& require
       lines.put_back();
       break;
     }
-    HeaderCandidate candidate = read_as_header(*line, lines.line_number(), required);
+    HeaderCandidate candidate = read_as_header(*line, lines.line_number(), wanted);
     if (candidate.missing.empty()) {
       if (first_numbers > 0) refuse_headless();
       best = std::move(candidate);

@@ -7,8 +7,8 @@
 namespace twintrack::io {
 namespace {
 
-CsvRow read_columns(LineReader& lines, const std::vector<std::string>& required) {
-  CsvHeader header = find_header(lines, required);
+CsvRow read_columns(LineReader& lines, const WantedHeader& wanted) {
+  CsvHeader header = find_header(lines, wanted);
   return {lines.path(), std::move(header), std::max<std::uint64_t>(lines.line_number(), 1)};
 }
 
@@ -28,8 +28,8 @@ CsvRow CsvBlock::first_row_of_file() const {
   return row;
 }
 
-CsvReader::CsvReader(const std::vector<std::string>& required, LineReader lines)
-    : CsvRow(read_columns(lines, required)), lines_(std::move(lines)) {}
+CsvReader::CsvReader(LineReader lines, const WantedHeader& wanted)
+    : CsvRow(read_columns(lines, wanted)), lines_(std::move(lines)) {}
 
 std::optional<std::string_view> CsvReader::next_line_with_data() {
   const std::uint64_t start = lines_.position();

@@ -38,7 +38,8 @@ class CsvReader : public CsvRow {
 
   /// Reads the header, which must have the `required` columns.
   CsvReader(std::string path, const std::vector<std::string>& required, ByteCounter count_bytes = {})
-      : CsvReader(required, LineReader(std::move(path), std::move(count_bytes))) {}
+      : CsvReader(LineReader(std::move(path), std::move(count_bytes)), WantedHeader{required}) {}
+  CsvReader(LineReader lines, const WantedHeader& wanted);
 
   /// Moves to the next row; false at the end of the file.
   bool next_row();
@@ -48,7 +49,6 @@ class CsvReader : public CsvRow {
   std::uint64_t lines_read() const { return lines_.line_number(); }
 
  private:
-  CsvReader(const std::vector<std::string>& required, LineReader lines);
   std::optional<std::string_view> next_line_with_data();
 
   LineReader lines_;

@@ -23,6 +23,7 @@ class CsvRow {
   std::optional<std::size_t> find(std::string_view name);
   std::size_t require(std::string_view name, std::string_view hint = "");
   std::vector<std::string> unused_columns() const;
+  const std::string& unit(std::size_t column) const { return header_.units[column]; }
   /// The message with which `require` refuses a column.
   std::string fault_of_missing(std::string_view name) const;
 

@@ -105,6 +105,12 @@ std::string fault_of_info(const EventInfo& event) {
 
 }  // namespace
 
+std::optional<std::uint16_t> layer_around(const Detector& detector, double x, double y, double z) {
+  const auto layer = std::ranges::find_if(detector.layers, [&](const Layer& other) { return lies_in(other, x, y, z); });
+  if (layer == detector.layers.end()) return std::nullopt;
+  return static_cast<std::uint16_t>(layer - detector.layers.begin());
+}
+
 std::optional<BadHit> find_bad_hit(const BatchView& event, const HitLimits& limits, const Detector& detector) {
   const HitColumns hits = event.hits;
   const Index frames = event.info[0].frame_count;

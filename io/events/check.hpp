@@ -21,6 +21,16 @@ inline bool lies_in(const Layer& layer, double x, double y, double z) {
          std::abs(z - layer.z) <= layer.z_reach();
 }
 
+/// The first silicon layer in whose volume a position lies.
+std::optional<std::uint16_t> layer_around(const Detector& detector, double x, double y, double z);
+
+/// Whether a hit at this position is for the chamber. A description keeps its silicon nearer to the beam.
+inline bool is_cluster_at(const Detector& detector, double x, double y) {
+  const Chamber& chamber = detector.chamber;
+  if (!chamber.exists() || detector.layers.empty()) return chamber.exists();
+  return std::sqrt(x * x + y * y) >= chamber.rows.front().x - chamber.max_off_plane;
+}
+
 struct BadHit {
   std::size_t position;  ///< among its event's hits
   std::string cause;

@@ -4,6 +4,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/events/check.hpp"
+#include "io/events/stored_tables.hpp"
 #include "io/hdf5/layout.hpp"
 
 namespace twintrack::io {
@@ -62,7 +63,7 @@ Description read_description(const hdf5::InputFile& file) {
   if (text->find('=') == std::string::npos) {
     refuse("{}: the attribute 'detector' must hold the description's TOML text, not its name", file.path());
   }
-  Description description = parse_description(*text, file.path() + ", attribute 'detector'");
+  Description description = parse_description(*text, file.path() + ", attribute 'detector'", tables_stored_in(file));
   if (const auto length = file.number(".", "frame_length")) {
     if (!(*length >= 0 && *length <= kMaxFrameLength)) {
       refuse("{}: the attribute 'frame_length' is {}, outside its range of 0 to {}", file.path(), *length,

@@ -2,6 +2,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/events/check.hpp"
+#include "io/events/stored_tables.hpp"
 #include "io/hdf5/layout.hpp"
 
 namespace twintrack::io {
@@ -25,6 +26,7 @@ EventsWriter::EventsWriter(const std::string& path, const Description& descripti
   write_format(file_, kEventsFormat);
   file_.set_text(".", "detector", description.text);
   file_.set_number(".", "frame_length", detector_.frame_length);
+  for (const auto& table : description.tables) store_table(file_, *table);
   append_columns(Batch{Events{}, 0, 0}, {});  // a file without events still has every dataset
 }
 

@@ -12,7 +12,7 @@ namespace twintrack::io {
 /// The file's bytes depend on the events alone, not on how they are cut into parts. Without `commit`, no file remains.
 class EventsWriter {
  public:
-  /// Stores the description's text, and its detector's frame length, which may differ from the text's.
+  /// Stores the description's text and tables, and its detector's frame length, which may differ from the text's.
   EventsWriter(const std::string& path, const Description& description, TruthContents contents = {});
 
   /// Throws InputError for events that a reader would refuse.

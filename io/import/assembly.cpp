@@ -68,7 +68,7 @@ struct Assembler {
       step = {extent.file, 0, ImportStep::kMatching};
       store.read(extent, buffer);
       StoredRows rows(buffer, extent.file, file.path, step.line);
-      if (file.table == CsvTable::kHits) insert_hits(rows, parsed.hit_columns(), event);
+      if (file.table == CsvTable::kHits) insert_hits(rows, file.hit_columns, parsed.hit_columns(), detector, event);
       if (file.table == CsvTable::kCells) insert_cells(rows, detector, faults.mark_listener(extent.file), event);
       if (file.table == CsvTable::kTruth) insert_truth(rows, event);
       if (file.table == CsvTable::kParticles) insert_particles(rows, event);

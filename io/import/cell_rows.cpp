@@ -35,7 +35,7 @@ void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::Mark
     ch1.set_only_field(rows.take(row.text_bytes), row.line);
     const std::size_t hit = position_of(hits.hit_id, row.hit_id);
     if (hit == hits.hit_id.size()) rows.reject_row(fmt::format("hit_id {} is not among its event's hits", row.hit_id));
-    if (hits.layer[hit] == kOutside) continue;
+    if (hits.layer[hit] >= detector.layers.size()) continue;  // a cluster, or outside
     const Pixels& pixels = detector.layers[hits.layer[hit]].pixels;
     if (pixels.count == 0) continue;
 

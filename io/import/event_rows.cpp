@@ -8,7 +8,7 @@ namespace twintrack::io {
 namespace {
 
 double innermost_radius(const Detector& detector) {
-  if (detector.chamber.exists()) return detector.chamber.rows.front().x;
+  if (detector.layers.empty()) return detector.chamber.rows.front().x;
   return std::ranges::min(detector.layers, {}, &Layer::min_radius).min_radius;
 }
 
@@ -17,6 +17,7 @@ std::uint64_t count_vertices_without_hits(const Events& event, const Detector& d
   const bool has_vertex_layer = its::kVertexLayer < detector.layers.size();
   std::vector<bool> has_hits(event.info[0].frame_count);
   for (std::size_t i = 0; i < event.frame.size(); ++i) {
+    if (has_vertex_layer && event.layer[i] >= detector.layers.size()) continue;
     if (has_vertex_layer && detector.readout(event.layer[i]) != detector.readout(its::kVertexLayer)) continue;
     has_hits[event.frame[i]] = true;
   }

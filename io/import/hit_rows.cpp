@@ -2,7 +2,8 @@
 #include <cmath>
 
 #include "io/base/messages.hpp"
-#include "io/events/check.hpp"
+#include "io/import/layer_finder.hpp"
+#include "io/import/module_finder.hpp"
 #include "io/import/pad_row_finder.hpp"
 #include "io/import/tables.hpp"
 #include "io/import/time_frames.hpp"
@@ -10,7 +11,7 @@
 namespace twintrack::io {
 namespace {
 
-/// A float for each of the optional columns that the files have follows it.
+/// A float for each of the optional columns that its file has follows it.
 struct HitRow {
   std::uint64_t line;
   std::uint64_t id;
@@ -20,110 +21,171 @@ struct HitRow {
   bool has_id;
 };
 
-/// Finds a row's layer from `layer`, from `volume_id,layer_id`, or from its position.
-class LayerFinder {
+class HitParser {
  public:
-  LayerFinder(CsvRow& csv, const Detector& detector) : csv_(csv), layers_(detector.layers), index_(csv.find("layer")) {
-    const bool named = std::any_of(layers_.begin(), layers_.end(),
-                                   [](const Layer& layer) { return layer.volume_id != 0 || layer.layer_id != 0; });
-    if (index_ || !named || !csv.has("volume_id") || !csv.has("layer_id")) return;
-    volume_id_ = csv.find("volume_id");
-    layer_id_ = csv.find("layer_id");
+  HitParser(CsvRow& csv, const Detector& detector, double mm_per_unit, RowTally& tally)
+      : csv_(csv),
+        detector_(detector),
+        mm_per_unit_(mm_per_unit),
+        tally_(tally),
+        columns_(csv, detector),
+        id_(csv.find("hit_id")),
+        layers_(csv, detector),
+        modules_(csv, detector, mm_per_unit) {
+    if (detector.chamber.exists()) pads_.emplace(csv, detector);
+    if (csv.has("x") || detector.modules.empty()) {
+      x_ = csv.require("x", "; local coordinates need a table of 'modules' in the description");
+      y_ = csv.require("y");
+      if (!is_continuous())
+        z_ = csv.require("z", pads_ ? "; beside silicon layers, a time cannot stand in for it" : "");
+    }
+    width_ = csv.find("width");
+    hit_.x = hit_.y = hit_.width = hit_.sigma_u = hit_.sigma_v = {0};
+    if (detector.layers.empty()) return;
+    alpha_ = csv.find("alpha"), sigma_u_ = csv.find("sigma_u"), sigma_v_ = csv.find("sigma_v");
+    if (alpha_) hit_.alpha = {0};
+    frames_.emplace(csv, detector);
   }
 
-  /// kOutside unless the position lies in the row's layer [mm].
-  std::uint16_t find(float x, float y, float z) const {
-    if (index_) {
-      const auto index = csv_.integer<std::uint16_t>(*index_, 0, layers_.size() - 1);
-      return lies_in(layers_[index], x, y, z) ? index : kOutside;
+  /// Adds the current row.
+  void parse(std::int64_t event, ParsedRows& rows) {
+    const std::uint64_t id = id_ ? csv_.integer<std::uint64_t>(*id_) : 0;
+    const Place place = modules_.is_local() ? place_local() : place_global();
+    const auto [x, y, z] = place.position;
+    const float z_or_time = is_continuous() ? pads_->time() : z;
+    hit_.x[0] = x, hit_.y[0] = y;
+    read_optional_columns(place);
+    const std::uint32_t frame = place.is_cluster ? 0 : frames_->find(place.layer);
+    rows.add(event, HitRow{csv_.line_number(), id, x, y, z_or_time, frame, place.layer, place.sector, id_.has_value()});
+    for (const auto column : columns_.optional) rows.extend(bytes_of_value((hit_.*column)[0]));
+    if (place.layer == kOutside) {
+      tally_outside(place.position);
+      return;
     }
-    const std::uint32_t volume_id = volume_id_ ? csv_.integer<std::uint32_t>(*volume_id_) : 0;
-    const std::uint32_t layer_id = layer_id_ ? csv_.integer<std::uint32_t>(*layer_id_) : 0;
-    for (std::size_t i = 0; i < layers_.size(); ++i) {
-      if (volume_id_ && (layers_[i].volume_id != volume_id || layers_[i].layer_id != layer_id)) continue;
-      if (lies_in(layers_[i], x, y, z)) return static_cast<std::uint16_t>(i);
-    }
-    return kOutside;
+    if (!place.is_cluster) check_sensor(place);
+    ++tally_.evidence.inside;
   }
 
  private:
+  struct Place {
+    Vector3f position;  ///< NaN for local coordinates in a layer that the description lacks [mm]
+    std::uint16_t layer, sector = 0;
+    bool is_cluster = false;
+  };
+
+  bool is_continuous() const { return pads_ && pads_->is_continuous(); }
+  float length(std::size_t column) { return static_cast<float>(csv_.number(column, 1e30) * mm_per_unit_); }
+
+  Place locate(Vector3f position) const {
+    const auto [x, y, z] = position;
+    if (!is_cluster_at(detector_, x, y)) return {position, layers_.find(x, y, z)};
+    const std::uint16_t sector = pads_->sector(x, y, z);
+    return {position, pads_->layer(sector, x, y, z), sector, true};
+  }
+
+  Place place_global() { return locate({length(*x_), length(*y_), z_ ? length(*z_) : 0}); }
+
+  Place place_local() const {
+    if (!layers_.is_given()) {
+      csv_.reject_row("local coordinates need 'layer', or 'volume_id' and 'layer_id' as the description has them");
+    }
+    const std::uint16_t layer = layers_.given();
+    if (layer == kOutside) return {{NAN, NAN, NAN}, kOutside};
+    const Vector3f position = modules_.place(layer);
+    if (lies_in(detector_.layers[layer], position.x, position.y, position.z)) return {position, layer};
+    modules_.check(position, layer, {});
+    return {position, kOutside};
+  }
+
+  void read_optional_columns(const Place& place) {
+    const bool may_be_empty = pads_ && !detector_.layers.empty() && (place.is_cluster || place.layer == kOutside);
+    const auto is_given = [&](std::optional<std::size_t> column) { return column && !csv_.is_empty(*column); };
+    if (width_) {
+      hit_.width[0] = may_be_empty && !is_given(width_) ? 0 : length(*width_);
+      if (hit_.width[0] < 0) csv_.reject_value(*width_, "but must not be negative");
+    }
+    if (alpha_) hit_.alpha[0] = may_be_empty && !is_given(alpha_) ? 0 : static_cast<float>(csv_.number(*alpha_));
+    hit_.sigma_u[0] = is_given(sigma_u_) ? length(*sigma_u_) : 0;
+    hit_.sigma_v[0] = is_given(sigma_v_) ? length(*sigma_v_) : 0;
+    if (!place.is_cluster) return;
+    tally_.clusters_with_sensor_values +=
+        (alpha_ && hit_.alpha[0] != 0) || hit_.sigma_u[0] != 0 || hit_.sigma_v[0] != 0;
+    hit_.sigma_u[0] = hit_.sigma_v[0] = 0;
+    if (alpha_) hit_.alpha[0] = 0;
+  }
+
+  void check_sensor(const Place& place) {
+    if (alpha_ || sigma_u_ || sigma_v_) {
+      const std::string fault = fault_of_sensor(hit_, 0, detector_.layers[place.layer]);
+      if (!fault.empty()) csv_.reject_row(fault);
+    }
+    if (modules_.names_modules(place.layer)) {
+      modules_.check(place.position, place.layer, {math::square(hit_.sigma_u[0]), math::square(hit_.sigma_v[0])});
+    }
+    tally_.global_hits_on_modules += !modules_.is_local() && !detector_.modules_of(place.layer).empty();
+  }
+
+  /// Between silicon and a chamber another unit may move a hit to the other part, whose columns its row leaves open.
+  bool would_fit(Vector3f position) const {
+    if (!pads_ || detector_.layers.empty()) return locate(position).layer != kOutside;
+    const auto [x, y, z] = position;
+    const PadPlanes& planes = pads_->planes();
+    if (!is_cluster_at(detector_, x, y)) return layer_around(detector_, x, y, z).has_value();
+    const std::uint16_t sector = planes.sector_at(x, y, z);
+    return planes.holds(sector, planes.nearest_row(sector, x, y), x, y, z);
+  }
+
+  void tally_outside(Vector3f position) {
+    UnitEvidence& evidence = tally_.evidence;
+    if (++evidence.outside == 1) {
+      tally_.first_outside = {csv_.line_number(), std::hypot(position.x, position.y), position.z};
+    }
+    for (std::size_t unit = 0; unit < kLengthUnits.size() && !modules_.is_local(); ++unit) {
+      const auto scale = static_cast<float>(kLengthUnits[unit].mm / mm_per_unit_);
+      if (scale != 1) evidence.inside_in[unit] += would_fit(position * scale);
+    }
+  }
+
   CsvRow& csv_;
-  const std::vector<Layer>& layers_;
-  std::optional<std::size_t> index_, volume_id_, layer_id_;
+  const Detector& detector_;
+  double mm_per_unit_;
+  RowTally& tally_;
+  HitColumns columns_;
+  std::optional<std::size_t> id_, x_, y_, z_, width_, alpha_, sigma_u_, sigma_v_;
+  LayerFinder layers_;
+  ModuleFinder modules_;
+  std::optional<PadRowFinder> pads_;
+  std::optional<FrameFinder> frames_;
+  Events hit_;  ///< the current row alone, as fault_of_sensor takes it
 };
 
 }  // namespace
 
 HitColumns::HitColumns(const CsvRow& csv, const Detector& detector)
-    : has_sector(detector.chamber.exists()), z_or_time(csv.has("z") ? &Events::z : &Events::time) {
+    : has_sector(detector.chamber.exists()),
+      z_or_time(csv.has("z") || !detector.layers.empty() ? &Events::z : &Events::time) {
   if (csv.has("width")) optional.push_back(&Events::width);
-  if (detector.chamber.exists()) return;
+  if (detector.layers.empty()) return;
   if (csv.has("alpha")) optional.push_back(&Events::alpha);
   if (csv.has("sigma_u")) optional.push_back(&Events::sigma_u);
   if (csv.has("sigma_v")) optional.push_back(&Events::sigma_v);
 }
 
-void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detector, double mm_per_unit,
-                ParsedRows& rows, RowTally& tally) {
-  const auto event_column = csv.find("event");
-  const auto id_column = csv.find("hit_id");
-  const std::size_t x_column = csv.require("x");
-  const std::size_t y_column = csv.require("y");
-  const auto pads = detector.chamber.exists() ? std::make_optional<PadRowFinder>(csv, detector.chamber) : std::nullopt;
-  const bool continuous = pads && pads->is_continuous();
-  const std::size_t z_column = continuous ? 0 : csv.require("z");
-  const auto width_column = csv.find("width");
-  const auto of_silicon = [&](std::string_view name) { return pads ? std::nullopt : csv.find(name); };
-  const auto alpha = of_silicon("alpha"), sigma_u = of_silicon("sigma_u"), sigma_v = of_silicon("sigma_v");
-  const LayerFinder layers(csv, detector);
-  const auto frames = pads ? std::nullopt : std::make_optional<FrameFinder>(csv, detector);
-  const auto length = [&](std::size_t column) { return static_cast<float>(csv.number(column, 1e30) * mm_per_unit); };
-  const auto layer_at = [&](float x, float y, float z) {
-    return pads ? pads->row(pads->sector(x, y, z), x, y, z) : layers.find(x, y, z);
-  };
-
-  const HitColumns columns(csv, detector);
-  Events hit;  // the current row alone, as fault_of_sensor takes it
-  hit.x = hit.y = {0};
-  for (const auto column : columns.optional) hit.*column = {0};
-  UnitEvidence& evidence = tally.evidence;
-  while (csv.next_row()) {
-    const std::int64_t event = event_column ? csv.integer<std::int64_t>(*event_column) : default_event;
-    const std::uint64_t id = id_column ? csv.integer<std::uint64_t>(*id_column) : 0;
-    const float x = hit.x[0] = length(x_column);
-    const float y = hit.y[0] = length(y_column);
-    const float z = continuous ? 0 : length(z_column);
-    const float z_or_time = continuous ? pads->time() : z;
-    const std::uint16_t sector = pads ? pads->sector(x, y, z) : 0;
-    if (width_column) {
-      hit.width[0] = length(*width_column);
-      if (hit.width[0] < 0) csv.reject_value(*width_column, "but must not be negative");
-    }
-    if (alpha) hit.alpha[0] = static_cast<float>(csv.number(*alpha));
-    if (sigma_u) hit.sigma_u[0] = csv.is_empty(*sigma_u) ? 0 : length(*sigma_u);
-    if (sigma_v) hit.sigma_v[0] = csv.is_empty(*sigma_v) ? 0 : length(*sigma_v);
-    const std::uint16_t layer = layer_at(x, y, z);
-    const std::uint32_t frame = frames ? frames->find(layer) : 0;
-    rows.add(event, HitRow{csv.line_number(), id, x, y, z_or_time, frame, layer, sector, id_column.has_value()});
-    for (const auto column : columns.optional) rows.extend(bytes_of_value((hit.*column)[0]));
-    if (layer != kOutside) {
-      if (alpha || sigma_u || sigma_v) {
-        const std::string fault = fault_of_sensor(hit, 0, detector.layers[layer]);
-        if (!fault.empty()) csv.reject_row(fault);
-      }
-      ++evidence.inside;
-      continue;
-    }
-    ++evidence.outside;
-    for (std::size_t unit = 0; unit < kLengthUnits.size(); ++unit) {
-      const auto scale = static_cast<float>(kLengthUnits[unit].mm / mm_per_unit);
-      if (scale != 1) evidence.inside_in[unit] += layer_at(x * scale, y * scale, z * scale) != kOutside;
-    }
-    if (evidence.outside == 1) tally.first_outside = {csv.line_number(), std::hypot(x, y), z};
+void HitColumns::add(const HitColumns& other) {
+  for (const auto column : other.optional) {
+    if (std::ranges::count(optional, column) == 0) optional.push_back(column);
   }
 }
 
-void insert_hits(StoredRows& rows, const HitColumns& columns, DraftEvent& event) {
+void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detector, double mm_per_unit,
+                ParsedRows& rows, RowTally& tally) {
+  const auto event_column = csv.find("event");
+  HitParser parser(csv, detector, mm_per_unit, tally);
+  while (csv.next_row()) parser.parse(event_column ? csv.integer<std::int64_t>(*event_column) : default_event, rows);
+}
+
+void insert_hits(StoredRows& rows, const HitColumns& own, const HitColumns& all, const Detector& detector,
+                 DraftEvent& event) {
   Events& hits = event.hits;
   for (HitRow row{}; rows.next(row);) {
     if (hits.x.size() == kMaxHitsPerEvent) rows.reject_row(fmt::format("an event has over {} hits", kMaxHitsPerEvent));
@@ -131,11 +193,17 @@ void insert_hits(StoredRows& rows, const HitColumns& columns, DraftEvent& event)
     hits.hit_id.push_back(row.has_id ? row.id : hits.hit_id.size());
     hits.x.push_back(row.x);
     hits.y.push_back(row.y);
-    (hits.*columns.z_or_time).push_back(row.z_or_time);
+    (hits.*all.z_or_time).push_back(row.z_or_time);
     hits.frame.push_back(row.frame);
     hits.layer.push_back(row.layer);
-    if (columns.has_sector) hits.sector.push_back(row.sector);
-    for (const auto column : columns.optional) rows.take_value((hits.*column).emplace_back());
+    if (all.has_sector) hits.sector.push_back(row.sector);
+    for (const auto column : own.optional) rows.take_value((hits.*column).emplace_back());
+    // A column that only other files have gets its default.
+    for (const auto column : all.optional) {
+      if ((hits.*column).size() == hits.x.size()) continue;
+      const bool is_radial = column == &Events::alpha && row.layer < detector.layers.size();
+      (hits.*column).push_back(is_radial ? math::atan2(row.y, row.x) : 0);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "io/import/import.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "io/base/messages.hpp"
@@ -17,7 +18,7 @@ struct ImportTally {
   std::string first_outside;  ///< its place and position
   std::uint64_t hits_without_truth = 0;
   std::uint64_t hits_of_unlisted_particles = 0;
-  std::uint64_t particles_without_event = 0;
+  RowTally rows;
 };
 
 class Importer {
@@ -27,6 +28,7 @@ class Importer {
         options_(options),
         writer_(output, description, {!options.truth.empty(), !options.particles.empty()}),
         store_(output),
+        summary_{.notes = description.notes},
         event_rows_(detector_, options,
                     [this](const CsvReader& csv) { note_unused_columns(csv.path(), join(csv.unused_columns())); }) {}
 
@@ -60,10 +62,11 @@ class Importer {
     note_unused_columns(file.path, file.unused_columns);
     if (tally_.hits_outside == 0 && file.tally.evidence.outside > 0) {
       const auto& [line, radius, z] = file.tally.first_outside;
-      tally_.first_outside = fmt::format("{}:{}, at r = {:g} mm, z = {:g} mm", file.path, line, radius, z);
+      tally_.first_outside = fmt::format("{}:{}", file.path, line);
+      if (!std::isnan(radius)) tally_.first_outside += fmt::format(", at r = {:g} mm, z = {:g} mm", radius, z);
     }
     tally_.hits_outside += file.tally.evidence.outside;
-    tally_.particles_without_event += file.tally.particles_without_event;
+    tally_.rows.add(file.tally);
   }
 
   void note_unused_columns(const std::string& path, const std::string& names) {
@@ -79,7 +82,12 @@ class Importer {
          fmt::format("left out, outside the layers of {}; the first is {}", detector_.name, tally_.first_outside));
     note(tally_.hits_without_truth, "hit", "without a row of truth, taken as noise");
     note(tally_.hits_of_unlisted_particles, "hit", "from particles that --particles does not list");
-    note(tally_.particles_without_event, "particle", "left out, in events that have no hits");
+    note(tally_.rows.particles_without_event, "particle", "left out, in events that have no hits");
+    note(tally_.rows.global_hits_on_modules, "hit",
+         "given by x, y and z, which the table of modules does not move; an alignment needs the local coordinates u "
+         "and v");
+    note(tally_.rows.clusters_with_sensor_values, "cluster",
+         "with alpha, sigma_u or sigma_v, which are not used: they are for silicon");
   }
 
   const Detector& detector_;

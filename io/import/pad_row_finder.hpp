@@ -1,6 +1,8 @@
 // Finds the sector and the pad row of a cluster in a CSV file.
 #pragma once
 
+#include <cmath>
+
 #include "io/events/pad_planes.hpp"
 #include "io/import/tables.hpp"
 
@@ -9,33 +11,56 @@ namespace twintrack::io {
 /// Takes each from its column, or else from the position [mm].
 class PadRowFinder {
  public:
-  PadRowFinder(CsvRow& csv, const Chamber& chamber)
-      : csv_(csv), chamber_(chamber), planes_(chamber), sector_(csv.find("sector")), row_(csv.find("row")) {
-    if (!row_) row_ = csv.find("layer");
-    if (csv.has("z")) return;
+  PadRowFinder(CsvRow& csv, const Detector& detector)
+      : csv_(csv),
+        chamber_(detector.chamber),
+        planes_(chamber_),
+        silicon_(static_cast<std::uint16_t>(detector.layers.size())),
+        sector_(csv.find("sector")),
+        row_(csv.find("row")),
+        layer_(csv.find("layer")) {
+    if (csv.has("z") || silicon_ > 0) return;
     time_ = csv.require("time", "; a chamber's clusters need z, or else time for continuous readout");
     sector_ = csv.require("sector", "; without z, only the sector tells on which side of the electrode a cluster lies");
   }
 
+  const PadPlanes& planes() const { return planes_; }
   bool is_continuous() const { return time_.has_value(); }
   float time() const { return static_cast<float>(csv_.number(*time_, kMaxClusterTime)); }
 
   std::uint16_t sector(float x, float y, float z) const {
-    return sector_ ? csv_.integer<std::uint16_t>(*sector_, 0, 2 * chamber_.sectors - 1) : planes_.sector_at(x, y, z);
+    return is_given(sector_) ? csv_.integer<std::uint16_t>(*sector_, 0, 2 * chamber_.sectors - 1)
+                             : planes_.sector_at(x, y, z);
   }
 
-  /// kOutside unless the position lies at the row.
-  std::uint16_t row(std::uint16_t sector, float x, float y, float z) const {
-    const std::uint16_t row =
-        row_ ? csv_.integer<std::uint16_t>(*row_, 0, chamber_.rows.size() - 1) : planes_.nearest_row(sector, x, y);
-    return planes_.holds(sector, row, x, y, z) ? row : kOutside;
+  /// The row, counted after the silicon layers; kOutside unless the position lies at it.
+  std::uint16_t layer(std::uint16_t sector, float x, float y, float z) const {
+    const std::uint16_t found = row(sector, x, y);
+    return planes_.holds(sector, found, x, y, z) ? silicon_ + found : kOutside;
   }
 
  private:
+  /// In a file that may hold silicon hits too, a column may be empty.
+  bool is_given(std::optional<std::size_t> column) const { return column && !(silicon_ > 0 && csv_.is_empty(*column)); }
+
+  std::uint16_t row(std::uint16_t sector, float x, float y) const {
+    const std::vector<PadRow>& rows = chamber_.rows;
+    if (is_given(row_)) return csv_.integer<std::uint16_t>(*row_, 0, rows.size() - 1);
+    if (!is_given(layer_)) return planes_.nearest_row(sector, x, y);
+    // `layer` may count the silicon first, or the rows alone. The reading that is nearer to the position holds.
+    const auto number = csv_.integer<std::uint16_t>(*layer_, 0, silicon_ + rows.size() - 1);
+    if (number < silicon_) return std::min<std::size_t>(number, rows.size() - 1);
+    const std::uint16_t after_silicon = number - silicon_;
+    if (number >= rows.size()) return after_silicon;
+    const double local_x = planes_.local(sector, x, y).x;
+    return std::abs(local_x - rows[number].x) < std::abs(local_x - rows[after_silicon].x) ? number : after_silicon;
+  }
+
   CsvRow& csv_;
   const Chamber& chamber_;
   PadPlanes planes_;
-  std::optional<std::size_t> sector_, row_, time_;
+  std::uint16_t silicon_;  ///< the number of layers
+  std::optional<std::size_t> sector_, row_, layer_, time_;
 };
 
 }  // namespace twintrack::io

@@ -22,6 +22,7 @@ ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options,
   read(0, first_part);
   read(first_part, files_.size());
 
+  for (const ParsedFile& file : files_) hit_columns_.add(file.hit_columns);
   all_have_hit_ids_ = std::ranges::all_of(
       files_, [](const ParsedFile& file) { return file.table != CsvTable::kHits || file.lack_of_hit_ids.empty(); });
   for (std::size_t i = 0; i < files_.size(); ++i) {
@@ -73,7 +74,10 @@ void ParsedFiles::read(std::size_t first, std::size_t last) {
   if (first == last) return;
   const auto open_checked = [this](std::size_t file) {
     auto csv = file == 0 ? std::move(first_reader_) : open(files_[file].table, files_[file].path);
-    if (files_[file].table == CsvTable::kHits) check_columns(*csv);
+    if (files_[file].table == CsvTable::kHits) {
+      check_columns(*csv);
+      files_[file].hit_columns = HitColumns(*csv, detector_);
+    }
     if (!csv->has("hit_id")) files_[file].lack_of_hit_ids = csv->fault_of_missing("hit_id");
     return csv;
   };
@@ -89,18 +93,27 @@ void ParsedFiles::read(std::size_t first, std::size_t last) {
 }
 
 std::unique_ptr<CsvReader> ParsedFiles::open(CsvTable table, const std::string& path) {
-  std::vector<std::string> required{"particle_id"};
-  if (table == CsvTable::kCells) required = {"hit_id", "ch1"};
-  if (table == CsvTable::kHits) required = {"x", "y", "z"};
-  if (table == CsvTable::kHits && detector_.chamber.exists()) required.pop_back();  // a time may stand in for z
-  return std::make_unique<CsvReader>(path, required, [this](std::uint64_t bytes) {
+  WantedHeader wanted{{"particle_id"}};
+  if (table == CsvTable::kCells) wanted.required = {"hit_id", "ch1"};
+  if (table == CsvTable::kHits) {
+    wanted.required = {"x", "y", "z"};
+    wanted.alternative = {"module_id", "u"};
+    if (detector_.chamber.exists()) wanted.required.pop_back();  // a time may stand in for z
+  }
+  const auto count_bytes = [this](std::uint64_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (options_.count_bytes) options_.count_bytes(bytes);
-  });
+  };
+  return std::make_unique<CsvReader>(LineReader(path, count_bytes), wanted);
 }
 
 void ParsedFiles::check_columns(const CsvRow& csv) const {
-  for (const char* name : {"event", "z", "width", "alpha", "sigma_u", "sigma_v"}) {
+  const bool has_silicon = !detector_.layers.empty();
+  std::vector<const char*> names{"event"};
+  if (!has_silicon) names.push_back("z");
+  // A file of silicon hits and one of a chamber's clusters have different columns.
+  if (!has_silicon || !detector_.chamber.exists()) names.insert(names.end(), {"width", "alpha", "sigma_u", "sigma_v"});
+  for (const char* name : names) {
     if (first_header_.has(name) == csv.has(name)) continue;
     refuse("{} and {}: only one of them has a column '{}'", options_.hits[0], csv.path(), name);
   }

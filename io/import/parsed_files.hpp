@@ -15,6 +15,7 @@ struct ParsedFile {
   bool is_pipe;
   std::string unused_columns{};
   std::string lack_of_hit_ids{};  ///< the message for a missing column `hit_id`; empty if it is there
+  HitColumns hit_columns{};
   RowTally tally{};
 };
 
@@ -33,6 +34,7 @@ class ParsedFiles {
   const std::vector<ParsedFile>& files() const { return files_; }
   /// In rising order.
   const std::vector<std::int64_t>& events() const { return events_; }
+  /// Of all hits files together.
   const HitColumns& hit_columns() const { return hit_columns_; }
   EventFiles files_of(std::int64_t event) const;
 

@@ -51,10 +51,13 @@ struct KnownEvents {
 
 /// The columns of Events that the hits files fill, where detectors and files differ.
 struct HitColumns {
+  HitColumns() = default;
   HitColumns(const CsvRow& csv, const Detector& detector);
+  /// Takes in the optional columns of another file.
+  void add(const HitColumns& other);
 
-  bool has_sector;
-  std::vector<float> Events::* z_or_time;
+  bool has_sector = false;
+  std::vector<float> Events::* z_or_time = &Events::z;
   std::vector<std::vector<float> Events::*> optional;
 };
 
@@ -62,17 +65,21 @@ struct HitColumns {
 struct RowTally {
   struct Outside {
     std::uint64_t line = UINT64_MAX;
-    float radius = 0, z = 0;  ///< [mm]
+    float radius = 0, z = 0;  ///< NaN if unknown [mm]
   };
 
   UnitEvidence evidence;
   Outside first_outside;
   std::uint64_t particles_without_event = 0;
+  std::uint64_t global_hits_on_modules = 0;
+  std::uint64_t clusters_with_sensor_values = 0;
 
   void add(const RowTally& other) {
     evidence.add(other.evidence);
     if (other.first_outside.line < first_outside.line) first_outside = other.first_outside;
     particles_without_event += other.particles_without_event;
+    global_hits_on_modules += other.global_hits_on_modules;
+    clusters_with_sensor_values += other.clusters_with_sensor_values;
   }
 };
 
@@ -83,7 +90,9 @@ void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
 void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
 void parse_particles(CsvBlock& csv, const KnownEvents& known, double mm_per_unit, ParsedRows& rows, RowTally& tally);
 
-void insert_hits(StoredRows& rows, const HitColumns& columns, DraftEvent& event);
+/// `own` are the columns of the rows' file, and `all` those of all hits files.
+void insert_hits(StoredRows& rows, const HitColumns& own, const HitColumns& all, const Detector& detector,
+                 DraftEvent& event);
 /// Sets the width of each hit that has cells. The hits must be sorted by ID and have widths.
 void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::MarkListener& on_mark, DraftEvent& event);
 /// The hits must be sorted by ID.

@@ -118,21 +118,21 @@ class EventAppender {
     if (!event_.layer.empty() && (!planes || !event_.sector.empty())) return;
     for (std::size_t i = first_; i < last_; ++i) {
       const float x = events_.x[i], y = events_.y[i], z = event_.z.empty() ? 0 : events_.z[i];
-      if (!planes) {
-        events_.layer.push_back(layer_at(events_.hit_id[i], x, y, z));
+      const std::size_t silicon = detector_.layers.size();
+      if (event_.layer.empty() ? !io::is_cluster_at(detector_, x, y) : events_.layer[i] < silicon) {
+        if (event_.layer.empty()) events_.layer.push_back(layer_at(events_.hit_id[i], x, y, z));
+        if (planes && event_.sector.empty()) events_.sector.push_back(0);
         continue;
       }
       if (event_.sector.empty()) events_.sector.push_back(planes->sector_at(x, y, z));
       if (!event_.layer.empty()) continue;
       const bool known = events_.sector[i] < 2 * detector_.chamber.sectors;  // otherwise check_hits refuses it
-      events_.layer.push_back(known ? planes->nearest_row(events_.sector[i], x, y) : 0);
+      events_.layer.push_back(silicon + (known ? planes->nearest_row(events_.sector[i], x, y) : 0));
     }
   }
 
   std::uint16_t layer_at(std::uint64_t hit_id, float x, float y, float z) const {
-    const std::vector<Layer>& layers = detector_.layers;
-    const auto layer = std::ranges::find_if(layers, [&](const Layer& other) { return io::lies_in(other, x, y, z); });
-    if (layer != layers.end()) return static_cast<std::uint16_t>(layer - layers.begin());
+    if (const auto layer = io::layer_around(detector_, x, y, z)) return *layer;
     io::refuse("{}: event {}, hit_id {}: r = {:g} mm, z = {:g} mm lies in no layer of {}", kOrigin, id_, hit_id,
                std::hypot(x, y), z, detector_.name);
   }

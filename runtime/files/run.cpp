@@ -74,7 +74,7 @@ class FileTracking {
     constexpr std::array kStages{"none", "checksums", "rows"};
     const io::Description& description = reader_.description();
     return {run_.algorithms,
-            fmt::format("{}\n{}", description.detector.frame_length, description.text),
+            fmt::format("{}\n{}", description.detector.frame_length, description.identity()),
             run_.method,
             settings_,
             kStages.at(static_cast<std::size_t>(run_.options.stages)),
@@ -158,7 +158,7 @@ class FileTracking {
                        {"device", report_.device.name},
                        {"input", run_.events},
                        {"input_checksum", io::checksum_text(sink_.input_checksum())},
-                       {"detector", reader_.description().text},
+                       {"detector", reader_.description().identity()},
                        {"settings", settings_}});
     return provenance;
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "shared/geometry/detector.hpp"
@@ -19,54 +20,99 @@ std::vector<Module> staves_of(const Layer& layer) {
   return staves;
 }
 
-/// The module's outline. One without sizes is taken to reach to the centres of its neighbours, which holds all its
-/// hits.
-Module with_sizes(Module module, const std::vector<Module>& all, const Layer& layer) {
-  if (module.half_v > 0) return module;
+/// A module without sizes is taken to reach to the centres of its neighbours, which holds all its hits.
+void estimate_sizes(std::vector<Module>& modules, const Layer& layer) {
   constexpr float kLeastSpacing = 1, kMostSkew = 0.3F;  // the other side of a stereo pair is no neighbour [mm]
-  float along_u = layer.max_radius, along_v = layer.is_disc() ? layer.max_radius - layer.min_radius : layer.half_length;
-  for (const Module& other : all) {
-    const Vector3f step = other.plane.centre - module.plane.centre;
-    const float u = math::abs(step.dot(module.plane.u)), v = math::abs(step.dot(module.plane.v));
-    if (u > kLeastSpacing && v < kMostSkew * u) along_u = math::min(along_u, step.length());
-    if (v > kLeastSpacing && u < kMostSkew * v) along_v = math::min(along_v, step.length());
+  constexpr std::size_t kMostSteps = 512;               // each way around the beam, which bounds the time
+  const std::size_t count = modules.size();
+  std::vector<std::pair<float, std::size_t>> by_azimuth;
+  for (const Module& module : modules) {
+    if (module.half_v > 0) return;
+    by_azimuth.emplace_back(math::atan2(module.plane.centre.y, module.plane.centre.x), by_azimuth.size());
   }
-  module.min_half_u = module.max_half_u = along_u;
-  module.half_v = along_v;
-  return module;
+  std::ranges::sort(by_azimuth);
+  for (std::size_t i = 0; i < count; ++i) {
+    Module& module = modules[by_azimuth[i].second];
+    const SensorPlane& plane = module.plane;
+    const Vector2 radial = plane.centre.transverse() * (1 / plane.centre.transverse().length());
+    float along_u = layer.max_radius;
+    float along_v = layer.is_disc() ? layer.max_radius - layer.min_radius : layer.half_length;
+    for (std::size_t steps = 1; steps <= math::min(count / 2, kMostSteps); ++steps) {
+      float sideways = along_u + along_v;
+      for (const std::size_t other : {i + steps, i + count - steps}) {
+        const Vector3f step =
+            modules[by_azimuth[other < count ? other : other - count].second].plane.centre - plane.centre;
+        const float u = math::abs(step.dot(plane.u)), v = math::abs(step.dot(plane.v));
+        if (u > kLeastSpacing && v < kMostSkew * u) along_u = math::min(along_u, step.length());
+        if (v > kLeastSpacing && u < kMostSkew * v) along_v = math::min(along_v, step.length());
+        sideways = math::min(sideways, math::abs(radial.cross(step.transverse())));
+      }
+      if (sideways > math::max(along_u, along_v)) break;
+    }
+    module.min_half_u = module.max_half_u = along_u;
+    module.half_v = along_v;
+  }
 }
 
-/// About four cells for each module.
-SensorCells cells_for(const Layer& layer, const std::vector<Module>& modules, Index first) {
-  constexpr Index kMostCells = 2048;  // along either axis
-  const float min_v = layer.is_disc() ? layer.min_radius : -layer.half_length;
-  const float length = layer.is_disc() ? layer.max_radius - layer.min_radius : 2 * layer.half_length;
-  const Index v_cells = math::clamped_bin(length / modules.front().half_v - 1.5F, kMostCells) + 1;
-  const Index phi_cells = math::clamp(4 * static_cast<Index>(modules.size()) / v_cells, Index{4}, kMostCells);
-  return {first, phi_cells, v_cells, min_v, static_cast<float>(v_cells) / length, layer.shape};
-}
+/// The cells that the box of a module's corners and of its edges' middles touches. Rows go on beyond the last one.
+struct CellBox {
+  Index first_row, rows, first_v, last_v;
+};
 
-/// Lists the module in each cell that the box of its corners and of its edges' middles touches.
-void enter(const Module& module, Index number, const SensorCells& cells, std::vector<std::vector<Index>>& lists) {
+CellBox box_of(const Module& module, const SensorCells& cells) {
   const SensorPlane& plane = module.plane;
   const float half_u = math::max(module.min_half_u, module.max_half_u);
-  const auto rows = static_cast<std::int32_t>(cells.phi_cells);
-  const auto row_of = [&](Index cell) { return static_cast<std::int32_t>((cell - cells.first) / cells.v_cells); };
-  const std::int32_t own_row = row_of(cells.cell_of(plane.centre));
-  std::int32_t low_row = 0, high_row = 0;
-  Index low_v = kNone, high_v = 0;
+  const Index rows = cells.phi_cells;
+  // Rows are counted from the far side of the beam, so that the module lies in their middle.
+  const Index far_row = ((cells.cell_of(plane.centre) - cells.first) / cells.v_cells + (rows + 1) / 2) % rows;
+  Index low_row = kNone, high_row = 0, low_v = kNone, high_v = 0;
   for (const float u : {-half_u, 0.0F, half_u}) {
     for (const float v : {-module.half_v, 0.0F, module.half_v}) {
-      const Index cell = cells.cell_of(plane.centre + plane.u * u + plane.v * v);
-      const std::int32_t row = (row_of(cell) - own_row + rows + rows / 2) % rows - rows / 2;
+      const Index cell = cells.cell_of(plane.centre + plane.u * u + plane.v * v) - cells.first;
+      const Index row = (cell / cells.v_cells + rows - far_row) % rows;
       low_row = math::min(low_row, row), high_row = math::max(high_row, row);
-      low_v = math::min(low_v, (cell - cells.first) % cells.v_cells);
-      high_v = math::max(high_v, (cell - cells.first) % cells.v_cells);
+      low_v = math::min(low_v, cell % cells.v_cells), high_v = math::max(high_v, cell % cells.v_cells);
     }
   }
-  for (std::int32_t row = low_row; row <= high_row; ++row) {
-    const auto wrapped = static_cast<Index>((own_row + row + rows) % rows);
-    for (Index v = low_v; v <= high_v; ++v) lists[cells.first + wrapped * cells.v_cells + v].push_back(number);
+  return {far_row + low_row, high_row - low_row + 1, low_v, high_v};
+}
+
+/// Adds a layer with about four cells for each module, or with fewer if its modules would each lie in too many.
+void add_layer(const Layer& layer, const std::vector<Module>& modules, SensorTable& table,
+               std::vector<std::vector<Index>>& lists) {
+  constexpr Index kMostCells = 2048;  // along either axis
+  constexpr std::size_t kMostCellsPerModule = 64;
+  const auto count = static_cast<Index>(modules.size());
+  const float min_v = layer.is_disc() ? layer.min_radius : -layer.half_length;
+  const float length = layer.is_disc() ? layer.max_radius - layer.min_radius : 2 * layer.half_length;
+  float mean_half_v = 0;
+  for (const Module& module : modules) mean_half_v += module.half_v / static_cast<float>(count);
+  Index v_cells = math::clamped_bin(length / mean_half_v - 1.5F, math::min(count, kMostCells)) + 1;
+  Index phi_cells = math::clamp(4 * count / v_cells, Index{4}, kMostCells);
+
+  SensorCells cells;
+  std::vector<CellBox> boxes(count);
+  for (;; v_cells = (v_cells + 1) / 2, phi_cells = math::max(phi_cells / 2, Index{4})) {
+    cells = {static_cast<Index>(lists.size()),     phi_cells,  v_cells, min_v,
+             static_cast<float>(v_cells) / length, layer.shape};
+    std::size_t entries = 0;
+    for (Index i = 0; i < count; ++i) {
+      boxes[i] = box_of(modules[i], cells);
+      entries += std::size_t{boxes[i].rows} * (boxes[i].last_v - boxes[i].first_v + 1);
+    }
+    if (entries <= kMostCellsPerModule * count) break;
+  }
+
+  table.layers.push_back(cells);
+  lists.resize(lists.size() + std::size_t{phi_cells} * v_cells);
+  for (Index i = 0; i < count; ++i) {
+    const CellBox& box = boxes[i];
+    for (Index row = box.first_row; row < box.first_row + box.rows; ++row) {
+      for (Index v = box.first_v; v <= box.last_v; ++v) {
+        lists[cells.first + row % phi_cells * v_cells + v].push_back(static_cast<Index>(table.planes.size()));
+      }
+    }
+    table.planes.push_back(modules[i].plane);
   }
 }
 
@@ -85,20 +131,15 @@ void index_sensors(Detector& detector) {
   for (Index l = 0; l < detector.layers.size(); ++l) {
     Layer& layer = detector.layers[l];
     const std::span<const Module> listed = detector.modules_of(l);
-    const std::vector<Module> given = listed.empty() ? staves_of(layer) : std::vector(listed.begin(), listed.end());
-    std::vector<Module> modules;
+    std::vector<Module> modules = listed.empty() ? staves_of(layer) : std::vector(listed.begin(), listed.end());
+    estimate_sizes(modules, layer);
     float skew = 0;
-    for (const Module& module : given) {
-      modules.push_back(with_sizes(module, given, layer));
-      skew = math::max(skew, skew_of(modules.back(), layer));
-    }
+    for (const Module& module : modules) skew = math::max(skew, skew_of(module, layer));
     layer.skew = math::min(skew + math::abs(math::sincos(layer.stereo).sin), 1.0F);
-    table.layers.push_back(modules.empty() ? SensorCells{}
-                                           : cells_for(layer, modules, static_cast<Index>(lists.size())));
-    lists.resize(lists.size() + std::size_t{table.layers.back().phi_cells} * table.layers.back().v_cells);
-    for (const Module& module : modules) {
-      enter(module, static_cast<Index>(table.planes.size()), table.layers.back(), lists);
-      table.planes.push_back(module.plane);
+    if (modules.empty()) {
+      table.layers.emplace_back();
+    } else {
+      add_layer(layer, modules, table, lists);
     }
   }
   table.lists.push_back(static_cast<Index>(lists.size() + 1));

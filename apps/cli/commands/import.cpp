@@ -34,6 +34,7 @@ ExitStatus import_command(const ImportArguments& arguments) {
   Progress progress("import", total_bytes);
   options.count_bytes = [&](std::uint64_t bytes) { progress.advance(bytes); };
   const io::Description description = io::load_description(arguments.detector);
+  io::check_outputs({arguments.output}, description.table_files());
   const io::ImportSummary summary = io::import_csv(description, options, arguments.output);
   progress.erase();
   for (const std::string& message : summary.notes) note(message);

@@ -8,6 +8,8 @@ namespace twintrack::cli {
 ExitStatus simulate_command(const SimulateArguments& arguments) {
   io::check_outputs({arguments.output}, {arguments.detector});
   io::Description description = io::load_description(arguments.detector);
+  io::check_outputs({arguments.output}, description.table_files());
+  for (const std::string& message : description.notes) note(message);
   const simulation::Simulator simulator(description.detector, arguments.settings);
   description.detector = simulator.detector();
   io::EventsWriter writer(arguments.output, description, {.hit_particles = true, .particles = true});

@@ -1,0 +1,87 @@
+#include "io/config/number_table.hpp"
+
+#include <filesystem>
+
+#include "io/base/messages.hpp"
+#include "io/csv/reader.hpp"
+
+namespace twintrack::io {
+namespace {
+
+struct HeaderUnit {
+  Quantity quantity;
+  std::string_view name;  ///< in lower case
+  double factor;          ///< to mm or tesla
+};
+
+constexpr HeaderUnit kHeaderUnits[] = {
+    {Quantity::kLength, "mm", 1},      {Quantity::kLength, "cm", 10},          {Quantity::kLength, "m", 1000},
+    {Quantity::kLength, "um", 1e-3},   {Quantity::kLength, "\xC2\xB5m", 1e-3}, {Quantity::kField, "t", 1},
+    {Quantity::kField, "tesla", 1},    {Quantity::kField, "mt", 1e-3},         {Quantity::kField, "kg", 0.1},
+    {Quantity::kField, "kgauss", 0.1}, {Quantity::kField, "g", 1e-4},          {Quantity::kField, "gauss", 1e-4}};
+
+double factor_of_unit(const CsvRow& csv, const std::string& name, std::size_t column, Quantity quantity) {
+  if (csv.unit(column).empty()) return 1;
+  for (const HeaderUnit& unit : kHeaderUnits) {
+    if (unit.quantity == quantity && unit.name == csv.unit(column)) return unit.factor;
+  }
+  refuse("{}: the column '{}' has the unit {}, but takes {}", csv.path(), name, quote(csv.unit(column)),
+         quantity == Quantity::kLength  ? "mm, cm, m or um"
+         : quantity == Quantity::kField ? "T, mT, kG or G"
+                                        : "none");
+}
+
+NumberTable read_csv_table(const TableKind& kind, const std::string& path) {
+  constexpr double kLargestValue = 1e9;
+  struct Source {
+    std::size_t column;
+    bool is_id;
+    double factor;
+    std::vector<double>* values;
+  };
+  CsvReader csv(LineReader(path), {.required = kind.in_header, .takes_any_unit = true});
+  NumberTable table{kind, path};
+  std::vector<Source> sources;
+  for (const auto& [name, quantity] : kind.columns) {
+    const auto column = csv.find(name);
+    if (!column) continue;
+    sources.push_back(
+        {*column, quantity == Quantity::kId, factor_of_unit(csv, name, *column, quantity), &table.columns[name]});
+  }
+  table.unused_columns = join(csv.unused_columns());
+  while (csv.next_row()) {
+    if (table.lines.size() == kind.most_rows) csv.reject_row(fmt::format("over the limit of {} rows", kind.most_rows));
+    table.lines.push_back(csv.line_number());
+    for (const auto& [column, is_id, factor, values] : sources) {
+      if (is_id) {
+        values->push_back(csv.integer<std::uint32_t>(column));
+      } else {
+        values->push_back(static_cast<float>(csv.number(column, kLargestValue) * factor));
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+const std::vector<double>& NumberTable::column(const std::string& name, std::string_view hint) const {
+  const auto found = columns.find(name);
+  if (found == columns.end()) {
+    refuse("{}: the column '{}' is missing{}{}", origin, name, hint,
+           unused_columns.empty() ? "" : "; columns of unknown meaning: " + unused_columns);
+  }
+  return found->second;
+}
+
+std::string NumberTable::place(std::size_t row) const {
+  return lines.empty() ? fmt::format("{}, row {}", origin, row) : fmt::format("{}:{}", origin, lines[row]);
+}
+
+TableSource csv_tables_in(std::string folder) {
+  return [start = std::filesystem::path(std::move(folder))](const TableKind& kind, const std::string& file) {
+    return std::make_shared<const NumberTable>(read_csv_table(kind, start / file));
+  };
+}
+
+}  // namespace twintrack::io

@@ -1,0 +1,34 @@
+// Places a hit in a CSV file by its module and its local coordinates, or checks that its position lies on that module.
+#pragma once
+
+#include "io/csv/row.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack::io {
+
+/// Lengths are in mm. A hit's own variances are 0 where it has the layer's.
+class ModuleFinder {
+ public:
+  ModuleFinder(CsvRow& csv, const Detector& detector, double mm_per_unit);
+
+  /// Whether the row's position comes from `u` and `v`.
+  bool is_local() const { return u_ && !(has_global_ && csv_.is_empty(*u_)); }
+  /// Whether the rows of this layer name their modules.
+  bool names_modules(std::uint32_t layer) const { return id_ && !detector_.modules_of(layer).empty(); }
+
+  /// The global position of a row with local coordinates.
+  Vector3f place(std::uint32_t layer) const;
+  /// Refuses a row whose hit is not on the module that it names.
+  void check(Vector3f hit, std::uint32_t layer, HitErrors own) const;
+
+ private:
+  const Module& module(std::uint32_t layer) const;
+
+  CsvRow& csv_;
+  const Detector& detector_;
+  double mm_per_unit_;
+  bool has_global_;
+  std::optional<std::size_t> id_, u_, v_;
+};
+
+}  // namespace twintrack::io
