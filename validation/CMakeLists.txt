@@ -19,8 +19,8 @@ target_include_directories(twintrack_validation_text PRIVATE ${CMAKE_CURRENT_BIN
 target_link_libraries(twintrack_validation_text PRIVATE twintrack_io nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-# The oracles need Eigen, which is slow to compile, and only tests use them.
-list(FILTER sources EXCLUDE REGEX "^oracle/")
+# These need Eigen, which is slow to compile, and have libraries of their own.
+list(FILTER sources EXCLUDE REGEX "^(calibration|oracle)/")
 list(REMOVE_ITEM sources ${text_sources} selftest/on_offload.cpp)
 add_library(twintrack_validation STATIC ${sources} $<TARGET_OBJECTS:twintrack_validation_text>)
 target_link_libraries(twintrack_validation PUBLIC twintrack_scheduling)
@@ -29,8 +29,14 @@ if(TWINTRACK_OFFLOAD)
   target_sources(twintrack_offload PRIVATE selftest/on_offload.cpp)
 endif()
 
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(tomlplusplus REQUIRED)
+file(GLOB calibration_sources CONFIGURE_DEPENDS calibration/*.cpp)
+add_library(twintrack_calibration STATIC ${calibration_sources})
+target_link_libraries(twintrack_calibration PUBLIC twintrack_validation PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus)
+target_compile_definitions(twintrack_calibration PRIVATE EIGEN_DONT_VECTORIZE)
+
 if(TWINTRACK_TESTS)
-  find_package(Eigen3 REQUIRED NO_MODULE)
   file(GLOB oracle_sources CONFIGURE_DEPENDS oracle/*.cpp)
   add_library(twintrack_oracle STATIC ${oracle_sources})
   target_link_libraries(twintrack_oracle PUBLIC twintrack_options PRIVATE Eigen3::Eigen)

@@ -64,6 +64,14 @@ void define_simulate(CLI::App& command, SimulateArguments& arguments) {
   command.add_flag("--continuous", settings.continuous, "Read a TPC out in time frames, without a trigger");
 }
 
+CLI::Option* add_unit(CLI::App& command, double& mm_per_unit) {
+  std::map<std::string, double> units;
+  for (const auto& [name, mm] : io::kLengthUnits) units.emplace(name, mm);
+  return add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
+                   [&mm_per_unit, units](const std::string& unit) { mm_per_unit = units.at(unit); })
+      ->check(CLI::IsMember(units));
+}
+
 void define_import(CLI::App& command, ImportArguments& arguments) {
   io::ImportOptions& options = arguments.options;
   command.add_option("hits", options.hits, "CSV files with x,y,z, plain or gzipped")->required()->type_name("FILE");
@@ -73,11 +81,7 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
   command.add_option("--cells", options.cells, "CSV files with hit_id,ch1, for cluster widths")->type_name("FILE");
   add_text(command, "--conditions", "FILE", "A CSV file with event and any of field,beam_x,beam_y", options.conditions);
   add_text(command, "--vertices", "FILE", "A CSV file with event,x,y,z of known primary vertices", options.vertices);
-  std::map<std::string, double> units;
-  for (const auto& [name, mm] : io::kLengthUnits) units.emplace(name, mm);
-  add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
-            [&options, units](const std::string& unit) { options.mm_per_unit = units.at(unit); })
-      ->check(CLI::IsMember(units));
+  add_unit(command, options.mm_per_unit);
 }
 
 void add_number(CLI::App& command, const char* name, const char* help, std::optional<double>& value, double low,
@@ -239,6 +243,26 @@ void define_train_links(CLI::App& command, TrainLinksArguments& arguments) {
   command.add_flag("--mirror", settings.mirror, "Count each step for its mirror image in z too");
 }
 
+void define_calibrate(CLI::App& command, CalibrateArguments& arguments) {
+  calibration::Selection& selection = arguments.selection;
+  command.add_option("input", arguments.inputs, "An events file with truth, or with --draft CSV files of hits")
+      ->required()
+      ->type_name("FILE");
+  add_text(command, "-o,--output", "FILE", "The description to write", arguments.output)->required();
+  add_value(command, "--min-pt", "GEV", fmt::format("Of the particles that count (default: {})", selection.min_pt),
+            [&selection](const std::string& text) { selection.min_pt = parse_number("--min-pt", text, 0.01, 1000); });
+  add_count(command, "--max-tracks", "Take only the first so many (default: 50000)", selection.max_tracks, 100,
+            100'000'000);
+  CLI::Option* const draft =
+      command.add_flag("--draft", arguments.draft, "Draft the layers from the hits' volume_id and layer_id");
+  CLI::Option* const field =
+      add_value(command, "--field", "TESLA", "The draft's Bz", [&arguments](const std::string& text) {
+        arguments.field = static_cast<float>(parse_number("--field", text, -io::kMaxField, io::kMaxField));
+      });
+  draft->needs(field->needs(draft))->excludes("--min-pt", "--max-tracks");
+  add_unit(command, arguments.mm_per_unit)->needs(draft);
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -258,6 +282,8 @@ class CommandLine {
     add("score", "Measure efficiency and fakes against truth", define_score, score_command);
     add("export", "Write tracks as CSV", define_export, export_command);
     add("train-links", "Learn which layers gbts and triplets connect", define_train_links, train_links_command);
+    add("calibrate", "Fit a description's resolutions, material and field to truth", define_calibrate,
+        calibrate_command);
     add_action("devices", "List the backends and devices")->callback([this] { status_ = devices_command(); });
   }
 

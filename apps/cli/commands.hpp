@@ -10,6 +10,7 @@
 #include "io/tracks/export.hpp"
 #include "runtime/ranks/ranks.hpp"
 #include "twintrack/columns.hpp"
+#include "validation/calibration/true_tracks.hpp"
 #include "validation/simulation/simulator.hpp"
 #include "validation/training/link_training.hpp"
 
@@ -120,6 +121,15 @@ struct TrainLinksArguments {
   std::string output;
 };
 
+struct CalibrateArguments {
+  std::vector<std::string> inputs;  ///< an events file, or for a draft CSV files of hits
+  calibration::Selection selection;
+  bool draft = false;
+  float field = 0;         ///< of a draft [T]
+  double mm_per_unit = 1;  ///< of a draft's hits
+  std::string output;
+};
+
 ExitStatus simulate_command(const SimulateArguments& arguments);
 ExitStatus import_command(const ImportArguments& arguments);
 ExitStatus run_command(const RunArguments& arguments);
@@ -131,6 +141,7 @@ ExitStatus report_command(const ReportArguments& arguments);
 ExitStatus score_command(const ScoreArguments& arguments);
 ExitStatus export_command(const ExportArguments& arguments);
 ExitStatus train_links_command(const TrainLinksArguments& arguments);
+ExitStatus calibrate_command(const CalibrateArguments& arguments);
 ExitStatus devices_command();
 
 /// Parses the command line and runs the command that it names.
