@@ -17,34 +17,64 @@ struct StoredState {
   std::array<float, 15> covariance;  ///< packed as in Covariance
 };
 
-/// The columns that the tracks of every method have.
+/// A track at its closest approach to the beam line, in the parameters of ACTS. The beam line runs along z through the
+/// event's beam position, and the point lies at (-d0 sin(phi), d0 cos(phi), z0) from it.
+struct StoredPerigee {
+  std::array<float, 5> parameters;   ///< d0 [mm], z0 [mm], phi, theta, q/p [1/GeV]; q/p is 0 without a field
+  std::array<float, 15> covariance;  ///< packed as in Covariance
+};
+
+/// The bits of a track's `flags`.
+enum TrackFlag : Index {
+  kFitFailed = 1,    ///< the states are rough estimates from three hits, and chi2 and ndf are 0
+  kHasOutliers = 2,  ///< some of the track's hits are not in its fit
+  kNoPerigee = 4,    ///< the track could not be followed to the beam, and its perigee is all zeros
+};
+
+/// The columns that the tracks of every method have, in every release.
 inline constexpr std::array kRequiredTrackColumns{ColumnSpec::index("first_hit"),    ColumnSpec::index("hit_count"),
                                                   ColumnSpec::index("frame"),        ColumnSpec::index("vertex"),
                                                   ColumnSpec::real("chi2"),          ColumnSpec::integer("ndf"),
                                                   ColumnSpec::real("inner_state", 7)};
 
-/// A lean table keeps this many of a method's columns: the required ones, and any up to the inner covariance.
+/// A lean table keeps this many of a method's columns: those up to its inner state, and then that state's covariance.
 inline std::size_t count_lean_columns(std::span<const ColumnSpec> columns) {
-  for (std::size_t i = kRequiredTrackColumns.size(); i < columns.size(); ++i) {
-    if (std::string_view(columns[i].name) == "inner_covariance") return i + 1;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (std::string_view(columns[i].name).starts_with("inner_")) count = i + 1;
   }
-  return kRequiredTrackColumns.size();
+  return count;
 }
 
-struct TrackRow {
+/// What every track starts with.
+struct TrackHead {
   Index first_hit;  ///< this track's first row among its event's track_hits
   Index hit_count;
   Index frame;   ///< readout frame of the innermost hit
   Index vertex;  ///< row among its event's vertices, or kNone
   float chi2;
   std::int32_t ndf;
-  StoredState inner;  ///< at the innermost hit, before that layer's material
-  StoredState outer;  ///< at the outermost hit, after that layer's material
+  Index flags;  ///< of TrackFlag
 
   static constexpr auto columns() {
-    return joined(kRequiredTrackColumns,
-                  std::array{ColumnSpec::real("inner_covariance", 15), ColumnSpec::real("outer_state", 7),
-                             ColumnSpec::real("outer_covariance", 15)});
+    return std::array{ColumnSpec::index("first_hit"), ColumnSpec::index("hit_count"), ColumnSpec::index("frame"),
+                      ColumnSpec::index("vertex"),    ColumnSpec::real("chi2"),       ColumnSpec::integer("ndf"),
+                      ColumnSpec::index("flags")};
+  }
+};
+
+inline constexpr std::array kPerigeeColumns{ColumnSpec::real("perigee", 5), ColumnSpec::real("perigee_covariance", 15)};
+
+struct TrackRow {
+  TrackHead head;
+  StoredState inner;  ///< at the innermost hit, before that layer's material
+  StoredState outer;  ///< at the outermost hit, after that layer's material
+  StoredPerigee perigee;
+
+  static constexpr auto columns() {
+    constexpr std::array kEnds{ColumnSpec::real("inner_state", 7), ColumnSpec::real("inner_covariance", 15),
+                               ColumnSpec::real("outer_state", 7), ColumnSpec::real("outer_covariance", 15)};
+    return joined(joined(TrackHead::columns(), kEnds), kPerigeeColumns);
   }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/core/vector.hpp"
-#include "shared/fitting/propagation.hpp"
+#include "shared/fitting/helix.hpp"
 
 namespace twintrack {
 

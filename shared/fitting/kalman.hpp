@@ -1,13 +1,16 @@
-// The Kalman filter's update with a measured (y, z) on the state's plane.
+// The Kalman filter's update with a measurement of the state's first two parameters.
 #pragma once
 
 #include <array>
 
 #include "shared/core/math.hpp"
-#include "shared/fitting/propagation.hpp"
+#include "shared/fitting/helix.hpp"
 #include "shared/fitting/state.hpp"
 
 namespace twintrack {
+
+/// The variance of a coordinate that a strip does not measure [mm^2].
+inline constexpr float kUnmeasured = 1e12F;
 
 struct Measurement {
   float y, z;                    ///< [mm]

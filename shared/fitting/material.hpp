@@ -1,8 +1,8 @@
-// Multiple scattering (Highland) and mean ionisation loss (Bethe) in thin layers, for unit charge.
+// Multiple scattering and ionisation loss in thin layers, for unit charge. The formulas are those of the Particle Data
+// Group's review "Passage of particles through matter".
 #pragma once
 
 #include "shared/core/math.hpp"
-#include "shared/fitting/propagation.hpp"
 #include "shared/fitting/state.hpp"
 
 namespace twintrack {
@@ -11,50 +11,66 @@ struct Medium {
   float radiation_length;   ///< [mm]
   float stopping_scale;     ///< K Z/A times the density; 0 switches the loss off [GeV/mm]
   float excitation_energy;  ///< [GeV]
-  float density_offset;     ///< Sternheimer's -C, which sets where the density effect starts
+  /// Sternheimer's parameters of the density effect, with x = log10(beta gamma).
+  float c, x0, x1, a, k, delta0;
+
+  float density_effect(float log_beta_gamma2) const {
+    constexpr float kTwoLn10 = 4.6051702F;
+    const float x = log_beta_gamma2 / kTwoLn10;
+    if (x < x0) return delta0 * math::exp(kTwoLn10 * (x - x0));
+    return log_beta_gamma2 - c + (x < x1 ? a * math::exp(k * math::log(x1 - x)) : 0);
+  }
+
+  /// The mean loss of energy, by Bethe's formula [GeV/mm].
+  float stopping_power(float momentum, float mass) const {
+    constexpr float kElectronMass = 0.51099895e-3F;
+    const float beta_gamma2 = math::square(momentum / mass), beta2 = beta_gamma2 / (1 + beta_gamma2);
+    const float log_beta_gamma2 = math::log(beta_gamma2), ratio = kElectronMass / mass;
+    // The largest transfer to an electron is 2 m_e (beta gamma)^2 over this recoil factor.
+    const float recoil = math::fma(ratio, math::fma(2, math::sqrt(1 + beta_gamma2), ratio), 1);
+    const float logarithm =
+        log_beta_gamma2 + 0.5F * math::log(math::square(2 * kElectronMass / excitation_energy) / recoil);
+    return stopping_scale * math::max(logarithm - beta2 - 0.5F * density_effect(log_beta_gamma2), 0.0F) / beta2;
+  }
 };
 
-inline constexpr Medium kSilicon{93.7F, 3.5665e-5F, 173e-9F, 4.435F};
+inline constexpr Medium kSilicon{93.7F, 3.5665e-5F, 173e-9F, 4.4355F, 0.2015F, 2.8716F, 0.14921F, 3.2546F, 0.14F};
 
-/// What a medium does to one particle. A fit works these out once, from its seed, so that the noise it adds does not
-/// follow the fluctuations of its own estimate.
-struct MaterialRates {
-  float scattering;     ///< (13.6 MeV / beta p)^2
-  float momentum_loss;  ///< share of the momentum per radiation length
-};
-
+/// (13.6 MeV / beta p)^2
 inline float scattering_rate(float momentum, float mass) {
   const float p2 = momentum * momentum;
   return math::square(0.0136F) * math::fma(mass, mass, p2) / (p2 * p2);
 }
 
-inline MaterialRates material_rates(const Medium& medium, float momentum, float mass) {
-  constexpr float kElectronMass = 0.51099895e-3F;
-  const float p2 = momentum * momentum;
-  const float energy2 = math::fma(mass, mass, p2);
-  const float beta2 = p2 / energy2;
-  const float log_beta_gamma2 = math::log(p2 / (mass * mass));
-  const float density_effect = math::max(log_beta_gamma2 - medium.density_offset, 0.0F);
-  const float bracket =
-      math::log(2 * kElectronMass / medium.excitation_energy) + log_beta_gamma2 - beta2 - 0.5F * density_effect;
-  const float energy_loss = medium.stopping_scale * medium.radiation_length * math::max(bracket, 0.0F) / beta2;
-  return {scattering_rate(momentum, mass), energy_loss * math::sqrt(energy2) / p2};
-}
-
-/// Variance of the projected scattering angle after a path of `x_over_x0` radiation lengths.
-inline float scattering_variance(float rate, float x_over_x0) {
+/// Variance of the projected scattering angle after a path of `x_over_x0` radiation lengths, by Highland's formula.
+inline float scattering_variance(float rate, float x_over_x0, float inverse_beta2 = 1) {
   if (!(x_over_x0 > 1e-10F)) return 0;
-  return rate * x_over_x0 * math::square(math::fma(0.038F, math::log(x_over_x0), 1));
+  return rate * x_over_x0 * math::square(math::fma(0.038F, math::log(x_over_x0 * inverse_beta2), 1));
 }
 
-/// Path length per unit thickness of a layer that lies in the state's plane.
-inline float path_per_thickness(const TrackState& state) {
-  return math::sqrt(math::fma(state.tan_lambda, state.tan_lambda, 1) / ((1 - state.sin_phi) * (1 + state.sin_phi)));
-}
+/// What a medium does to one particle. A fit works these out from its seed, so that the noise it adds does not follow
+/// the fluctuations of its own estimate.
+struct MaterialRates {
+  float scattering = 0;  ///< see scattering_rate
+  float inverse_beta2 = 1;
+  float momentum_loss = 0;  ///< share of the momentum per radiation length
+  float straggling = 0;     ///< the standard deviation of that share
+
+  MaterialRates() = default;
+  MaterialRates(const Medium& medium, float momentum, float mass)
+      : scattering(scattering_rate(momentum, mass)), inverse_beta2(1 + math::square(mass / momentum)) {
+    if (medium.stopping_scale == 0) return;
+    // A Gaussian as wide at half maximum as Landau's distribution, whose full width there is 4 xi.
+    constexpr float kSigmasPerXi = 4 / 2.3548F;
+    const float share_per_energy = medium.radiation_length * math::sqrt(inverse_beta2) / momentum;
+    momentum_loss = share_per_energy * medium.stopping_power(momentum, mass);
+    straggling = share_per_energy * kSigmasPerXi * 0.5F * medium.stopping_scale * inverse_beta2;
+  }
+};
 
 /// Adds an isotropic kink whose projections have the variance `angle2`.
 inline void add_scattering(TrackState& state, float angle2) {
-  const float secant2 = math::fma(state.tan_lambda, state.tan_lambda, 1);
+  const float secant2 = state.secant2();
   const float q_tan = state.q_over_pt * state.tan_lambda;
   Covariance& c = state.covariance;
   c(kSinPhi, kSinPhi) += angle2 * secant2 * (1 - state.sin_phi) * (1 + state.sin_phi);
@@ -63,22 +79,16 @@ inline void add_scattering(TrackState& state, float angle2) {
   c(kQOverPt, kQOverPt) += angle2 * q_tan * q_tan;
 }
 
-/// Whether a fit follows the particle or runs back along its path.
-enum class Direction { kOutwards, kInwards };
-
 /// Takes the state through a path of `x_over_x0` radiation lengths.
 inline void cross_material(TrackState& state, const MaterialRates& rates, float x_over_x0, Direction direction) {
   constexpr float kMaxLoss = 0.3F;  // beyond this a layer is not thin, and the particle is about to stop
-  add_scattering(state, scattering_variance(rates.scattering, x_over_x0));
+  add_scattering(state, scattering_variance(rates.scattering, x_over_x0, rates.inverse_beta2));
   const float kept = 1 - math::min(rates.momentum_loss * x_over_x0, kMaxLoss);
   const float scale = direction == Direction::kOutwards ? 1 / kept : kept;
   state.q_over_pt *= scale;
-  Covariance& c = state.covariance;
-  c(kQOverPt, kY) *= scale;
-  c(kQOverPt, kZ) *= scale;
-  c(kQOverPt, kSinPhi) *= scale;
-  c(kQOverPt, kTanLambda) *= scale;
-  c(kQOverPt, kQOverPt) *= scale * scale;
+  state.covariance.scale(kQOverPt, scale);
+  state.covariance(kQOverPt, kQOverPt) +=
+      math::square(state.q_over_pt * math::min(rates.straggling * x_over_x0, kMaxLoss));
 }
 
 }  // namespace twintrack

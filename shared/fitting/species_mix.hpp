@@ -33,10 +33,7 @@ struct SpeciesMix {
 
 /// Scales the variances of the direction and of q/pT, which scattering sets. The position is the hit's own.
 inline void scale_scattering(Covariance& covariance, float ratio) {
-  const float root = math::sqrt(ratio);
-  for (unsigned i = kSinPhi; i < kParameterCount; ++i) {
-    for (unsigned j = 0; j <= i; ++j) covariance(i, j) *= j < kSinPhi ? root : ratio;
-  }
+  for (unsigned i = kSinPhi; i < kParameterCount; ++i) covariance.scale(i, math::sqrt(ratio));
 }
 
 }  // namespace twintrack

@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "shared/core/vector.hpp"
+
 namespace twintrack {
 
 /// Curvature [1/mm] of a particle with q/pT = 1/GeV in a field of 1 T.
@@ -20,6 +22,24 @@ struct Covariance {
   }
   constexpr float& operator()(unsigned i, unsigned j) { return packed[position(i, j)]; }
   constexpr float operator()(unsigned i, unsigned j) const { return packed[position(i, j)]; }
+
+  static Covariance diagonal(float yy, float zz, float ss, float tt, float qq) {
+    return {{yy, 0, zz, 0, 0, ss, 0, 0, 0, tt, 0, 0, 0, 0, qq}};
+  }
+
+  /// For parameter i multiplied by a factor.
+  [[gnu::always_inline]] void scale(unsigned i, float factor) {
+    for (unsigned j = 0; j < kParameterCount; ++j) (*this)(i, j) *= j == i ? factor * factor : factor;
+  }
+
+  /// For parameter i increased by a multiple of another.
+  [[gnu::always_inline]] void shear(unsigned i, unsigned other, float multiple) {
+    Covariance& c = *this;
+    c(i, i) = math::fma(multiple, math::fma(multiple, c(other, other), 2 * c(i, other)), c(i, i));
+    for (unsigned j = 0; j < kParameterCount; ++j) {
+      if (j != i) c(i, j) = math::fma(multiple, c(other, j), c(i, j));
+    }
+  }
 };
 
 /// Axes that are turned by alpha about the z axis: local x = X cos(alpha) + Y sin(alpha).
@@ -39,6 +59,36 @@ struct TrackState {
   float tan_lambda;  ///< pz / pT
   float q_over_pt;   ///< [1/GeV]
   Covariance covariance;
+
+  /// The direction of local x.
+  Vector2 axis() const { return {axes.cos_alpha, axes.sin_alpha}; }
+  Vector3f position() const {
+    const Vector2 place = axis() * x + axis().left() * y;
+    return {place.x, place.y, z};
+  }
+  /// The transverse unit vector along the track.
+  Vector2 heading() const { return axis().turned(sin_phi); }
+  /// The step along the track for a unit of transverse path.
+  Vector3f tangent() const { return {heading().x, heading().y, tan_lambda}; }
+  /// The square of the path per transverse path.
+  float secant2() const { return math::fma(tan_lambda, tan_lambda, 1); }
 };
+
+/// Whether a filter follows the particle or runs back along its path.
+enum class Direction { kOutwards, kInwards };
+
+/// Path length per unit thickness of a layer that lies in the state's plane.
+inline float path_per_thickness(const TrackState& state) {
+  return math::sqrt(state.secant2() / ((1 - state.sin_phi) * (1 + state.sin_phi)));
+}
+
+/// False if a filter has broken down. Such a state must not be stored: a NaN's bits differ between processors.
+inline bool is_sound(const TrackState& state) {
+  float sum = state.y + state.z + state.sin_phi + state.tan_lambda + state.q_over_pt;
+  for (const float element : state.covariance.packed) sum += element;
+  bool positive = true;
+  for (unsigned i = 0; i < kParameterCount; ++i) positive = positive && state.covariance(i, i) > 0;
+  return positive && math::is_finite(sum);
+}
 
 }  // namespace twintrack

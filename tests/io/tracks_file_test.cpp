@@ -53,8 +53,8 @@ struct TwoEvents : InScratchFolder {
 
   Events events;
   std::vector<TrackRow> tracks{
-      {0, 2, 3, 1, 2.5F, 5, {{std::numbers::pi_v<float> / 2, 3, 4, 5, 0.5F, 0.75F, -4}, {}}, {}},
-      {2, 1, 0, kNone, 0, 0, {{0, 1, 2, 3, 0, 0, 0.5F}, {}}, {}}};
+      {{0, 2, 3, 1, 2.5F, 5, 0}, {{std::numbers::pi_v<float> / 2, 3, 4, 5, 0.5F, 0.75F, -4}, {}}, {}, {}},
+      {{2, 1, 0, kNone, 0, 0, kFitFailed | kNoPerigee}, {{0, 1, 2, 3, 0, 0, 0.5F}, {}}, {}, {}}};
   std::vector<TrackHitRow> track_hits{{2}, {0}, {1}};
   std::string settings = "mass = 1";
 };

@@ -1,7 +1,7 @@
 // Dead areas, each event's own beam and field, each hit's own errors, and a field that varies.
 #include <boost/test/unit_test.hpp>
 
-#include "shared/fitting/propagation.hpp"
+#include "shared/fitting/helix.hpp"
 #include "tests/support/its_fixture.hpp"
 #include "validation/scoring/matching.hpp"
 #include "validation/scoring/pulls.hpp"

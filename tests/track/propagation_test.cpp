@@ -1,5 +1,5 @@
 // Helix steps and their Jacobians, seen through the covariance, against the oracle.
-#include "shared/fitting/propagation.hpp"
+#include "shared/fitting/helix.hpp"
 
 #include "tests/track/comparison.hpp"
 

@@ -19,6 +19,7 @@ struct GraphBatch {
   Graph graph;
   Index event_count, node_count;
   Index max_level;  ///< the longest chain of links
+  seeding::NodeFit fit;
 };
 
 template <class Executor>
@@ -91,7 +92,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 
   ex.stage("output");
-  publish_tracks(ex, nodes, cuts, batch.event_count, tracks);
+  publish_tracks(ex, nodes, batch.fit, batch.event_count, tracks);
 }
 
 }  // namespace twintrack::gbts

@@ -46,17 +46,20 @@ void extract_on_host(Executor& ex, const Settings& settings, const seeding::Mode
   const auto bin_offsets = download_items(ex, batch.nodes.bin_offsets, model.bin_count + 1);
   const auto edges = download_items(ex, batch.graph.edges, ex.read(batch.graph.edge_count));
   const auto neighbours = download_items(ex, batch.graph.neighbours, ex.read(batch.graph.neighbour_count));
+  const auto own = download_items(ex, batch.nodes.own, batch.nodes.own != nullptr ? batch.node_count : 0);
   batch.nodes = {nodes.data(),
                  positions.data(),
                  hits.data(),
                  bin_offsets.data(),
                  model.layers.data(),
                  model.events.data(),
-                 job.detector.field_map.on_host()};
+                 job.detector.field_map.on_host(),
+                 own.empty() ? nullptr : own.data()};
   batch.graph = {edges.data(), neighbours.data(), static_cast<Index>(edges.size()),
                  static_cast<Index>(neighbours.size())};
   ex.on_host([&](auto& serial) {
     serial.limit_work(settings.search.work, events);
+    batch.fit.model = upload_fit_model(serial, job.detector, settings);
     extract_tracks(serial, settings, batch, job.dump_stages);
   });
 }

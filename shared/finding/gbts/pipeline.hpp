@@ -50,27 +50,27 @@ inline seeding::Closing closing_for(const PathSettings& paths) {
 
 /// With the tables of tracks that every method has, but empty.
 template <class Executor>
-void publish_graph(Executor& ex, const GraphBatch& batch, const seeding::Cuts& cuts) {
+void publish_graph(Executor& ex, const GraphBatch& batch) {
   ex.stage("output");
   const GraphByEvent graph{batch.nodes, batch.graph};
   publish(ex, "graph_edges", batch.event_count, batch.graph.edge_count, DescribeGraphEdge{graph});
   publish(ex, "graph_neighbours", batch.event_count, batch.graph.neighbour_count, DescribeNeighbour{graph});
-  publish_tracks(ex, batch.nodes, cuts, batch.event_count, {});
+  publish_tracks(ex, batch.nodes, batch.fit, batch.event_count, {});
 }
 
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const std::vector<seeding::LayerPair> links = seeding::connected_layers(job.detector, settings.search);
   const seeding::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
-  const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, model, events, "edges");
+  const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, settings, model, events, "edges");
   const Index max_level = seeding::longest_chain(links, model.layers.size());
   const Graph graph = build_graph(ex, linked, steps_per_graph_edge(settings, max_level), job.dump_stages);
-  const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level};
+  const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level, linked.fit};
   if (job.dump_stages)
     dump_stage(ex, batch.event_count, batch.graph.edge_count, DescribeGraphEdge{{batch.nodes, batch.graph}});
 
   if (settings.graph_only) {
-    publish_graph(ex, batch, linked.search.cuts);
+    publish_graph(ex, batch);
   } else if (settings.extract_on_host) {
     extract_on_host(ex, settings, model, batch, job, events);
   } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/finding/seeding/settings.hpp"
+#include "shared/fitting/fit_settings.hpp"
 
 namespace twintrack::gbts {
 
@@ -27,7 +28,7 @@ struct PathSettings {
   }
 };
 
-struct Settings {
+struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "gbts";
 
   seeding::SearchSettings search;
@@ -39,6 +40,8 @@ struct Settings {
   bool extract_on_host = false;
 
   void visit(SettingsVisitor& v) {
+    visit_particle(v);
+    visit_outliers(v);
     search.visit(v);
     v.nested("paths", paths);
     v.integer("bidding_rounds", bidding_rounds, 1, 100);

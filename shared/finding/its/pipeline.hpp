@@ -27,13 +27,7 @@ class Pipeline {
         job_(job),
         settings_(settings),
         passes_(executor, job.detector, settings),
-        model_{kSilicon,
-               settings.mass,
-               {settings.kaon_share, settings.proton_share},
-               job.detector.beam_pipe,
-               job.detector.field_map.upload(executor)} {
-    if (!settings.energy_loss) model_.medium.stopping_scale = 0;
-  }
+        model_(upload_fit_model(executor, job.detector, settings)) {}
 
   void run(const BatchView& events) {
     ex_.limit_work(settings_.work_in_mode(), events);
@@ -143,17 +137,16 @@ class Pipeline {
     dump(firsts.count, DescribeFit{batch_, firsts.items, rows});
 
     ex_.stage("output");
-    const List<Index> fitted = ex_.compact(firsts.count, IsFitted{rows});
-    const List<Index> hits = ex_.expand(
-        fitted.count, ListTrackClusters{fitted.items, firsts.items, clusters.points, members_, batch_.next_twin});
+    const List<Index> hits =
+        ex_.expand(firsts.count, ListTrackClusters{firsts.items, clusters.points, members_, batch_.next_twin});
     const Index events = batch_.events.count;
     List<Index> kept{};
     if (settings_.mode != Mode::kNoVertex) {
       kept = ex_.compact(vertices_.count, IsFlagged{has_track});
       publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
     }
-    publish(ex_, "tracks", events, fitted.count,
-            DescribeTrack{batch_, members_, firsts, fitted, rows, hits, vertices_.first_of_frame, kept.offsets});
+    publish(ex_, "tracks", events, firsts.count,
+            DescribeTrack{batch_, members_, firsts, rows, hits, vertices_.first_of_frame, kept.offsets});
     publish(ex_, "track_hits", events, hits.count, DescribeTrackHit<IndexedBatch>{batch_, hits.items});
   }
 

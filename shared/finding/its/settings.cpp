@@ -93,10 +93,8 @@ void BeamLine::visit(SettingsVisitor& v) {
 void Settings::visit(SettingsVisitor& v) {
   v.enumeration("mode", mode, {"time_frame", "single_vertex", "no_vertex"});
   v.flag("given_vertices", given_vertices);
-  v.number("mass", mass, 0.1F, 4);
-  v.number("kaon_share", kaon_share, 0, 0.45F);
-  v.number("proton_share", proton_share, 0, 0.45F);
-  v.flag("energy_loss", energy_loss);
+  visit_particle(v);
+  visit_outliers(v);
   v.number("max_overlap_chi2", max_overlap_chi2, 0, 1000);
   v.number("ambiguity_distance", ambiguity_distance, 0, 10);
   work.visit(v);

@@ -7,6 +7,7 @@
 
 #include "shared/core/settings_visitor.hpp"
 #include "shared/core/work_limit.hpp"
+#include "shared/fitting/fit_settings.hpp"
 #include "shared/geometry/detector.hpp"
 
 namespace twintrack::its {
@@ -102,15 +103,11 @@ struct BeamLine {
   void visit(SettingsVisitor& v);
 };
 
-struct Settings {
+struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "its";
 
   Mode mode = Mode::kTimeFrame;
-  bool given_vertices = true;  ///< an event that comes with vertices skips the vertexer
-  float mass = 0.13957F;       ///< hypothesis for scattering and energy loss [GeV]
-  float kaon_share = 0.13F;    ///< with proton_share, widens the errors of tracks that scatter like heavier particles
-  float proton_share = 0.07F;
-  bool energy_loss = true;
+  bool given_vertices = true;       ///< an event that comes with vertices skips the vertexer
   float max_overlap_chi2 = 14;      ///< for a second hit on a layer; 0 attaches none
   float ambiguity_distance = 0.1F;  ///< a hit this close to a free one is left off its track [mm]
   WorkLimit work;

@@ -67,4 +67,14 @@ struct GatherNodes {
   }
 };
 
+/// One item for each node.
+struct GatherOwnSensors {
+  HitColumns hits;
+  const Layer* layers;
+  const Index* order;
+  OwnSensor* own;
+
+  void operator()(Index i) const { own[i] = OwnSensor::of(hits, order[i], layers[hits.layer[order[i]]]); }
+};
+
 }  // namespace twintrack::seeding

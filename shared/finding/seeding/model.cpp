@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "shared/core/errors.hpp"
+#include "shared/fitting/helix.hpp"
 #include "shared/fitting/material.hpp"
 
 namespace twintrack::seeding {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "shared/core/ledger.hpp"
+#include "shared/event/own_sensor.hpp"
 #include "shared/finding/seeding/model.hpp"
 #include "shared/fitting/circle.hpp"
 
@@ -36,6 +37,7 @@ struct Nodes {
   const LayerModel* layers;
   const EventModel* events;
   FieldShape field_shape;
+  const OwnSensor* own;  ///< null unless the hits have their own angles or errors
 
   const Node& operator[](Index i) const { return nodes[i]; }
   Index event_of(Index node) const { return nodes[node].event; }

@@ -10,6 +10,7 @@
 #include "shared/finding/job.hpp"
 #include "shared/finding/seeding/binning.hpp"
 #include "shared/finding/seeding/find_edges.hpp"
+#include "shared/finding/seeding/fit_nodes.hpp"
 
 namespace twintrack::seeding {
 
@@ -47,18 +48,19 @@ struct LinkedBatch {
   Search search;
   Index event_count, node_count;
   List<Edge> edges;  ///< by outer node
+  NodeFit fit;
 };
 
 /// `edge_stage` is the method's word for the second stage.
 template <class Executor>
-LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const Model& model,
-                       const BatchView& batch, const char* edge_stage) {
+LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const FitSettings& fit_settings,
+                       const Model& model, const BatchView& batch, const char* edge_stage) {
   ex.limit_work(settings.work, batch);
   const std::vector<std::byte> packed = model.packed();
   const auto* const layers = reinterpret_cast<const LayerModel*>(ex.upload(std::span(packed)));
   const auto* const links = reinterpret_cast<const Link*>(layers + model.layers.size());
   const auto* const events = reinterpret_cast<const EventModel*>(links + model.links.size());
-  const FieldShape field_shape = job.detector.field_map.upload(ex);
+  const NodeFit fit{upload_fit_model(ex, job.detector, fit_settings), settings.min_pt};
   const HitColumns given = load_batch(ex, job.detector, batch).hits;
   const bool has_widths = settings.widths.use && given.width != nullptr;
   const Hits hits{given.x, given.y, given.z, given.layer, has_widths ? given.width : nullptr};
@@ -73,14 +75,16 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
   auto* const positions = ex.template allocate<Vector2>(count);
   auto* const limits = has_widths ? ex.template allocate<Interval>(count) : nullptr;
   ex.for_each(count, GatherNodes{hits, layers, settings.widths, groups.order, unsorted, sorted, positions, limits});
-  const Nodes nodes{sorted, positions, groups.order, groups.offsets, layers, events, field_shape};
+  auto* const own = OwnSensor::is_given(given) ? ex.template allocate<OwnSensor>(count) : nullptr;
+  if (own != nullptr) ex.for_each(count, GatherOwnSensors{given, fit.model.layers, groups.order, own});
+  const Nodes nodes{sorted, positions, groups.order, groups.offsets, layers, events, fit.model.field_shape, own};
   if (job.dump_stages) dump_stage(ex, event_count, count, DescribeNode{nodes});
 
   ex.stage(edge_stage);
   const Search search{nodes, limits, links, Cuts(settings)};
   const List<Edge> edges = ex.expand(count, FindEdges{search});
   if (job.dump_stages) dump_stage(ex, event_count, edges.count, DescribeEdge{nodes, edges.items});
-  return {search, event_count, count, edges};
+  return {search, event_count, count, edges, fit};
 }
 
 }  // namespace twintrack::seeding

@@ -61,7 +61,8 @@ LegLinks link_legs(Executor& ex, const PackedRows& rows, const List<Index>& hits
 }
 
 template <class Executor>
-void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count, const SectorOutput& found) {
+void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count, const SectorOutput& found,
+                    const FitModel& model) {
   ex.stage("output");
   const PackedRows& rows = tracks.rows;
   const Index events = rows.events.count, sectors = 2 * rows.geometry.sectors;
@@ -72,7 +73,7 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
               CountSectorTracks<typename Executor::Atomics>{rows, found.sector, found.ends.of_end, counts});
   publish(ex, "sectors", events, events * sectors, DescribeSector{counts, sectors});
   publish(ex, "tracks", events, finals.count,
-          DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets});
+          DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets, model});
   publish(ex, "tpc_tracks", events, finals.count, DescribeTpcTrack{tracks, finals.items});
   publish(ex, "track_hits", events, hits.count, DescribeTrackHit<PackedRows>{rows, hits.items});
 }
@@ -83,7 +84,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const auto hit_count = static_cast<Index>(batch.hit_count());
   SpareBuffers spare{};
   ex.limit_work(settings.work, batch);
-  const FieldShape field_shape = job.detector.field_map.upload(ex);
+  const FitModel model = upload_fit_model(ex, job.detector, settings);
   const PackedRows rows = pack_rows(ex, job.detector, batch, spare);
   if (job.dump_stages) dump_stage(ex, rows.events.count, hit_count, DescribePackedHit{rows});
 
@@ -100,11 +101,11 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   }
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
-  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, field_shape, settings);
+  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, model.field_shape, settings);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});
-  publish_tracks(ex, {rows, hits, fitted, legs}, merged, found);
+  publish_tracks(ex, {rows, hits, fitted, legs}, merged, found, model);
 }
 
 }  // namespace twintrack::tpc

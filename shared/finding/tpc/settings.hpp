@@ -7,6 +7,7 @@
 
 #include "shared/core/settings_visitor.hpp"
 #include "shared/core/work_limit.hpp"
+#include "shared/fitting/fit_settings.hpp"
 #include "shared/geometry/detector.hpp"
 
 namespace twintrack::tpc {
@@ -93,11 +94,9 @@ struct IsolationSettings {
   }
 };
 
-struct Settings {
+struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "tpc";
 
-  float mass = 0.13957F;  ///< hypothesis for scattering and energy loss [GeV]
-  bool energy_loss = true;
   float max_hit_chi2 = 14;      ///< of a hit against all others of its track, in the final fit
   std::uint32_t min_hits = 15;  ///< of a final track
   WorkLimit work{5'000};
@@ -110,8 +109,7 @@ struct Settings {
   IsolationSettings isolation;
 
   void visit(SettingsVisitor& v) {
-    v.number("mass", mass, 0.1F, 4);
-    v.flag("energy_loss", energy_loss);
+    visit_particle(v);
     v.number("max_hit_chi2", max_hit_chi2, 1, 1e4F);
     v.integer("min_hits", min_hits, kFewestHits, kMaxPadRows);
     work.visit(v);

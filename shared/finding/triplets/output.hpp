@@ -6,7 +6,7 @@
 
 #include "shared/core/errors.hpp"
 #include "shared/event/publish.hpp"
-#include "shared/finding/seeding/fit.hpp"
+#include "shared/finding/seeding/fit_nodes.hpp"
 #include "shared/finding/triplets/match_doublets.hpp"
 
 namespace twintrack::triplets {
@@ -23,47 +23,48 @@ struct Seeds {
   Index first_of(Index event) const { return kept.offsets[selected.offsets[nodes.events[event].first_hit]]; }
 };
 
-/// Seeds are many, and copying them costs as much as finding them. So they have only the columns that every method has.
-struct SeedRow {
-  Index first_hit, hit_count, frame, vertex;
-  float chi2;
-  std::int32_t ndf;
-  std::array<float, 7> inner_state;
-  float score;
-
-  static constexpr auto columns() { return joined(kRequiredTrackColumns, std::array{ColumnSpec::real("score")}); }
-};
-
-struct DescribeSeedWithCovariance {
+struct DescribeWholeSeed {
   struct Row {
-    SeedRow seed;
-    std::array<float, 15> covariance;
-    static constexpr auto columns() {
-      return joined(SeedRow::columns(), std::array{ColumnSpec::real("inner_covariance", 15)});
-    }
+    TrackRow track;
+    float score;
+    static constexpr auto columns() { return joined(TrackRow::columns(), std::array{ColumnSpec::real("score")}); }
   };
   Seeds seeds;
-  seeding::Cuts cuts;
+  seeding::NodeFit fit;
 
   Index event(Index seed) const { return seeds.event_of(seed); }
-  Row operator()(Index seed) const {
+  Row operator()(Index seed) const { return fitted<FitPasses::kBoth>(seed); }
+
+  template <FitPasses kPasses>
+  Row fitted(Index seed) const {
     const Triplet triplet = seeds[seed];
-    seeding::NodeFit inwards(seeds.nodes, cuts, triplet.inner, triplet.outer, triplet.outer);
-    inwards.add(triplet.middle);
-    inwards.add(triplet.inner);
-    const seeding::Fit fit = inwards.finish();
-    const std::int32_t ndf = seeding::degrees_of_freedom(3, seeds.nodes.events[event(seed)].field);
-    return {{3 * (seed - seeds.first_of(event(seed))), 3, 0, kNone, fit.chi2, ndf, fit.state.state, triplet.score},
-            fit.state.covariance};
+    const std::array nodes{triplet.inner, triplet.middle, triplet.outer};
+    std::array<Prediction, 3> seen{};
+    TrackRow row = fit.run<kPasses>(seeds.nodes, nodes.data(), 3, seen.data());
+    row.head.first_hit = 3 * (seed - seeds.first_of(event(seed)));
+    return {row, triplet.score};
   }
 };
 
+/// Seeds are many, and copying them costs as much as finding them. So only their perigee has a covariance.
 struct DescribeSeed {
-  using Row = SeedRow;
-  DescribeSeedWithCovariance whole;
+  struct Row {
+    TrackHead head;
+    std::array<float, 7> inner_state;
+    StoredPerigee perigee;
+    float score;
+    static constexpr auto columns() {
+      return joined(joined(TrackHead::columns(), std::array{ColumnSpec::real("inner_state", 7)}),
+                    joined(kPerigeeColumns, std::array{ColumnSpec::real("score")}));
+    }
+  };
+  DescribeWholeSeed whole;
 
   Index event(Index seed) const { return whole.event(seed); }
-  Row operator()(Index seed) const { return whole(seed).seed; }
+  Row operator()(Index seed) const {
+    const auto [track, score] = whole.fitted<FitPasses::kInwards>(seed);
+    return {track.head, track.inner.state, track.perigee, score};
+  }
 };
 
 /// The three nodes of each seed, one after another.
@@ -115,10 +116,10 @@ struct DescribeTriplet {
 };
 
 template <class Executor>
-void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::Cuts& cuts, Index events, bool with_covariance) {
+void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::NodeFit& fit, Index events, bool with_covariance) {
   const Index count = ex.read(seeds.kept.count);
-  if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(SeedRow));
-  const DescribeSeedWithCovariance whole{seeds, cuts};
+  if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(DescribeSeed::Row));
+  const DescribeWholeSeed whole{seeds, fit};
   if (with_covariance) {
     publish(ex, "tracks", events, count, whole);
   } else {

@@ -11,7 +11,7 @@ namespace twintrack::triplets {
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const seeding::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
-  const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, model, events, "doublets");
+  const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, settings, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;
   const auto dump = [&](Count count, const Triplet* items, const Index* chosen = nullptr) {
     if (job.dump_stages) dump_stage(ex, batch.event_count, count, DescribeTriplet{nodes, items, chosen});
@@ -39,7 +39,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   dump(kept.count, selected.items, kept.items);
 
   ex.stage("output");
-  publish_seeds(ex, {nodes, selected, kept}, batch.search.cuts, batch.event_count, settings.covariance);
+  publish_seeds(ex, {nodes, selected, kept}, batch.fit, batch.event_count, settings.covariance);
   publish(ex, "counts", batch.event_count, batch.event_count,
           DescribeCounts{nodes.events, batch.event_count, batch.node_count, batch.edges.offsets, by_middle.offsets,
                          selected.offsets});

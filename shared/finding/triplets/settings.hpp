@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/finding/seeding/settings.hpp"
+#include "shared/fitting/fit_settings.hpp"
 
 namespace twintrack::triplets {
 
@@ -39,7 +40,7 @@ struct ConfirmSettings {
   }
 };
 
-struct Settings {
+struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "triplets";
 
   /// No later stage could bring back a hit that was dropped as a duplicate.
@@ -49,9 +50,10 @@ struct Settings {
   std::uint32_t per_middle_hit = 1;
   StripSettings strips;
   ConfirmSettings confirm;
-  bool covariance = false;  ///< adds a column, which doubles the output
+  bool covariance = false;  ///< adds the inner covariance and the outer state, which doubles the output
 
   void visit(SettingsVisitor& v) {
+    visit_particle(v);
     search.visit(v);
     v.integer("per_middle_hit", per_middle_hit, 1, 1'000'000);
     v.nested("strips", strips);

@@ -78,10 +78,12 @@ struct ProposePartners {
   /// Of the scattering in the layer's two sensors.
   float kink_variance(Index i, const Membership& member, float secant, float cos_phi) const {
     const float field = clusters.frames[clusters.frame[i]].field;
-    const float pt = !TrackFit::tells_momentum(field)
+    constexpr float kLeastField = 0.05F;  // in a weaker one, scattering bends a track as much as the field does [T]
+    constexpr float kLeastPt = 0.02F;     // slower particles stop in the inner layers [GeV]
+    const float pt = math::abs(field) < kLeastField
                          ? 2 * passes[member.pass].min_pt
                          : math::abs(curvature_of(1, field)) / math::max(math::abs(member.curvature), 1e-8F);
-    const float rate = scattering_rate(math::max(pt, TrackFit::kMinPt) * secant, model.mass);
+    const float rate = scattering_rate(math::max(pt, kLeastPt) * secant, model.mass);
     return scattering_variance(rate, 1.5F * clusters.layers[clusters.layer[i]].x_over_x0 * secant / cos_phi);
   }
 };

@@ -4,13 +4,29 @@
 #include <cstdint>
 
 #include "shared/finding/its/finder/find_roads.hpp"
-#include "shared/finding/its/fit/track_fit.hpp"
+#include "shared/fitting/silicon_path.hpp"
+#include "shared/fitting/track_fit.hpp"
 
 namespace twintrack::its {
 
 /// Lower is better: longer roads first, then the more likely ones.
 using Rank = std::uint32_t;
 inline constexpr Rank kRejected = 0xFFFFFFFFU;
+
+/// A list of clusters as the fit reads it.
+struct FitClusters {
+  const Clusters& clusters;
+  const Index* list;
+  Index size;
+
+  SiliconHit operator[](Index i) const {
+    const Cluster point = clusters.points[list[i]];
+    const Index layer = clusters.layer[list[i]];
+    return {{point.x, point.y, point.z},
+            layer,
+            clusters.planes != nullptr ? clusters.planes[list[i]] : OwnSensor::of(clusters.layers[layer])};
+  }
+};
 
 /// One item for each road.
 struct FitRoads {
@@ -23,17 +39,33 @@ struct FitRoads {
 
   void operator()(Index i) const { ranks[i] = rank_of(roads[i]); }
 
-  Rank rank_of(const Road& road) const {
+  [[gnu::flatten]] Rank rank_of(const Road& road) const {
     if (!has_common_time(road)) return kRejected;
-    TrackFit fit(clusters, model, road.clusters.data(), road.size, 2 * settings.min_pt);
-    if (!fit.run<Direction::kInwards>(settings.max_hit_chi2)) return kRejected;
-    if (!add_vertex(fit, vertices[road.vertex], clusters.layer[road.clusters[0]])) return kRejected;
-    const auto ndf = static_cast<float>(fit.ndf() + 2);
-    if (!(fit.chi2 <= settings.max_chi2_per_ndf * ndf)) return kRejected;
+    const FitClusters hits{clusters, road.clusters.data(), road.size};
+    const float field = clusters.frames[clusters.frame[road.clusters[0]]].field;
+    const SiliconPath<FitClusters, SensorDetail::kSearch> path(hits, model, field, 2 * settings.min_pt);
+    TrackFit fit(path, nullptr);
+    // The sum of the logarithms of the innovations' determinants. With chi2, it is -2 ln(likelihood). That of the first
+    // hit, and the start's own errors, would only tell how loose the start is.
+    float log_spread = 0;
+    const auto accepts = [&](Index i, const TrackState&, const Measurement&, const Innovation& innovation) {
+      if (i + 1 < road.size) log_spread += math::log(innovation.determinant);
+      return innovation.chi2() <= settings.max_hit_chi2;
+    };
+    const auto pass = fit.sweep(Direction::kInwards, false, accepts);
+    if (pass.is_broken) return kRejected;
+
+    Measurement vertex{};
+    if (!reach_vertex(fit.filter, vertices[road.vertex], vertex)) return kRejected;
+    const Innovation innovation(fit.filter.state, vertex);
+    if (!(innovation.valid() && accepts(0, fit.filter.state, vertex, innovation))) return kRejected;
+    const float chi2 = pass.chi2 + innovation.chi2();
+    const auto ndf = static_cast<float>(fit.ndf_of(pass) + 2);
+    if (!(chi2 <= settings.max_chi2_per_ndf * ndf)) return kRejected;
 
     // A Student's t likelihood: kaons and protons scatter more than the mass hypothesis allows for, in every layer.
     constexpr float kTails = 8;
-    const float cost = (ndf + kTails) * math::log(1 + fit.chi2 / kTails) + fit.log_spread;
+    const float cost = (ndf + kTails) * math::log(1 + chi2 / kTails) + log_spread;
     constexpr Index kCostBits = 24;
     return (kMaxLayers - road.size) << kCostBits | math::clamped_bin((cost + 1024) * 4096, 1U << kCostBits);
   }
@@ -46,28 +78,23 @@ struct FitRoads {
   }
 
   /// The vertex decides between roads whose inner hits belong to different particles. It is not part of the final fit.
-  bool add_vertex(TrackFit& fit, const Vertex& vertex, unsigned inner_layer) const {
-    TrackState& state = fit.state;
-    const float path = path_per_thickness(state);
-    const auto displacement = [&](float x_over_x0, float radius) {
-      return scattering_variance(fit.rates().scattering, x_over_x0 * path) * radius * radius;
-    };
-    float scattered = displacement(model.beam_pipe.x_over_x0, model.beam_pipe.radius);
-    for (unsigned layer = 0; layer < inner_layer; ++layer) {
-      scattered += displacement(clusters.layers[layer].x_over_x0, clusters.layers[layer].radius);
+  /// The scattering on the way widens its errors, which spares a step to each surface.
+  bool reach_vertex(Propagator& filter, const Vertex& vertex, Measurement& measured) const {
+    TrackState& state = filter.state;
+    const float path = path_per_thickness(state), radius = math::hypot(state.x, state.y);
+    float scattered = 0;
+    for (Index i = 0; i < model.scatterers.cylinders.last; ++i) {
+      const auto [surface, layer] = model.scatterers.items[i];
+      if (layer == filter.layer || surface.position > radius) break;
+      scattered += math::square(surface.position) *
+                   scattering_variance(filter.rates.scattering, surface.x_over_x0 * path, filter.rates.inverse_beta2);
     }
-
-    const Vector2 axis{state.axes.cos_alpha, state.axes.sin_alpha}, position{vertex.x, vertex.y};
-    if (!propagate(state, axis.dot(position), fit.field())) return false;
-    const float secant2 = math::fma(state.tan_lambda, state.tan_lambda, 1);
-    const float tolerance = math::square(settings.vertex_tolerance);
+    const Vector2 axis = state.axis(), position{vertex.x, vertex.y};
+    if (!propagate(state, axis.dot(position), filter.local_field())) return false;
+    const float secant2 = state.secant2(), tolerance = math::square(settings.vertex_tolerance);
     const float transverse = tolerance + math::max(vertex.covariance[0], vertex.covariance[2]);
-    const Innovation innovation(
-        state, {axis.cross(position), vertex.z, transverse + scattered * secant2,
-                transverse * (secant2 - 1) + tolerance + vertex.covariance[5] + scattered * secant2 * secant2});
-    if (!(innovation.valid() && innovation.chi2() <= settings.max_hit_chi2)) return false;
-    fit.chi2 += innovation.chi2();
-    fit.log_spread += math::log(innovation.determinant);
+    measured = {axis.cross(position), vertex.z, transverse + scattered * secant2,
+                transverse * (secant2 - 1) + tolerance + vertex.covariance[5] + scattered * secant2 * secant2};
     return true;
   }
 };

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "shared/finding/its/fit/resolve_ambiguities.hpp"
-#include "shared/fitting/stored_state.hpp"
+#include "shared/fitting/silicon_fit.hpp"
 
 namespace twintrack::its {
 
@@ -47,30 +47,20 @@ struct FitTracks {
   const Membership* members;
   FitModel model;
   const PassSettings* passes;
-  TrackRow* rows;  ///< the fit's part of each; hit_count is 0 if the fit fails
+  TrackRow* rows;  ///< the fit's part of each
   Index* vertex_has_track;
 
   void operator()(Index i) const {
-    constexpr float kAnyChi2 = 1e30F;
     std::array<Index, 2 * kMaxLayers> hits;
     Index size = 0;
     for_each_cluster(first_clusters[i], clusters.points, members, [&](Index cluster) { hits[size++] = cluster; });
 
     const Membership& first = members[first_clusters[i]];
-    TrackFit fit(clusters, model, hits.data(), size, 2 * passes[first.pass].min_pt);
-    TrackRow& row = rows[i];
-    row.hit_count = 0;
-    if (!fit.run<Direction::kOutwards>(kAnyChi2) || !is_storable(fit.state)) return;
-    TrackState outer = fit.state;
-    if (!fit.run<Direction::kInwards>(kAnyChi2) || !is_storable(fit.state)) return;
-    const float ratio = model.species.scattering_ratio(fit.momentum(), model.mass, fit.chi2, fit.ndf());
-    scale_scattering(outer.covariance, ratio);
-    scale_scattering(fit.state.covariance, ratio);
-    row.outer = stored(outer, fit.field());
-    row.inner = stored(fit.state, fit.field());
-    row.chi2 = fit.chi2;
-    row.ndf = fit.ndf();
-    row.hit_count = size;
+    const ReadoutFrame& frame = clusters.frames[clusters.frame[hits[0]]];
+    std::array<Prediction, 2 * kMaxLayers> seen;
+    rows[i] = fit_silicon<FitPasses::kBoth>(FitClusters{clusters, hits.data(), size}, model,
+                                            {frame.field, {frame.beam_x, frame.beam_y}}, 2 * passes[first.pass].min_pt,
+                                            seen.data());
     Atomics::store(vertex_has_track + first.vertex, 1);
   }
 };

@@ -8,6 +8,7 @@
 #include "shared/core/math.hpp"
 #include "shared/core/views.hpp"
 #include "shared/event/event_view.hpp"
+#include "shared/event/own_sensor.hpp"
 #include "shared/fitting/state.hpp"
 #include "shared/geometry/detector.hpp"
 
@@ -48,11 +49,6 @@ struct Window {
 /// HitErrors as integers, which atomics can order.
 struct ErrorBits {
   Index u, v;
-};
-
-struct alignas(16) OwnSensor {
-  Axes axes;  ///< its x is the sensor's outward normal
-  HitErrors errors;
 };
 
 enum class Use : std::uint8_t {

@@ -62,11 +62,10 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
     ex.for_each(slices * layer_count, FindOverlaps{clusters, first_frame, overlaps});
     clusters.overlaps = overlaps;
   }
-  if (given.alpha != nullptr || given.sigma_u != nullptr || given.sigma_v != nullptr) {
+  if (OwnSensor::is_given(given)) {
     auto* const planes = ex.template allocate<OwnSensor>(hit_count);
     ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
-    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, given.alpha,
-                                                                       given.sigma_u, given.sigma_v, planes, largest});
+    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, given, planes, largest});
     clusters.planes = planes;
     clusters.largest = largest;
   }

@@ -19,23 +19,16 @@ struct Timed {
   }
 };
 
-struct IsFitted {
-  const TrackRow* rows;
-
-  bool operator()(Index i) const { return rows[i].hit_count != 0; }
-};
-
 struct IsFlagged {
   const Index* flags;
 
   bool operator()(Index i) const { return flags[i] != 0; }
 };
 
-/// One item for each fitted track.
+/// One item for each track.
 struct ListTrackClusters {
   using Item = Index;
 
-  const Index* fitted;
   const Index* first_clusters;
   const Cluster* points;
   const Membership* members;
@@ -43,7 +36,7 @@ struct ListTrackClusters {
 
   template <class Emit>
   void operator()(Index track, Emit& emit) const {
-    for_each_cluster(first_clusters[fitted[track]], points, members, [&](Index cluster) {
+    for_each_cluster(first_clusters[track], points, members, [&](Index cluster) {
       for (; cluster != kNone; cluster = next_twin[cluster]) emit(cluster);
     });
   }
@@ -86,26 +79,25 @@ struct DescribeTrack {
   IndexedBatch batch;
   const Membership* members;
   List<Index> first_clusters;
-  List<Index> fitted;
   const TrackRow* rows;
   List<Index> hits;
   const Index* first_vertex_of_frame;
   const Index* new_vertex_index;  ///< null if tracks have no vertex
 
-  Index event(Index track) const { return batch.event_of(first_clusters[fitted[track]]); }
+  Index event(Index track) const { return batch.event_of(first_clusters[track]); }
   Row operator()(Index track) const {
-    const Index cluster = first_clusters[fitted[track]];
+    const Index cluster = first_clusters[track];
     const ReadoutFrame& frame = batch.clusters.frames[batch.clusters.frame[cluster]];
-    const Index first_track = fitted.offsets[first_clusters.offsets[batch.events.first_hit[frame.event]]];
+    const Index first_track = first_clusters.offsets[batch.events.first_hit[frame.event]];
     const Index first_vertex = first_vertex_of_frame[batch.first_frame[frame.event]];
-    TrackRow row = rows[fitted[track]];
+    TrackRow row = rows[track];
     const Range own_hits = hits.of(track);
-    row.first_hit = own_hits.first - hits.offsets[first_track];
-    row.hit_count = own_hits.size();
-    row.frame = batch.clusters.frames[batch.clusters.frame[hits[own_hits.first]]].number;
-    row.vertex = new_vertex_index == nullptr
-                     ? kNone
-                     : new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
+    row.head.first_hit = own_hits.first - hits.offsets[first_track];
+    row.head.hit_count = own_hits.size();
+    row.head.frame = batch.clusters.frames[batch.clusters.frame[hits[own_hits.first]]].number;
+    row.head.vertex = new_vertex_index == nullptr
+                          ? kNone
+                          : new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
     Interval time = batch.clusters.interval(cluster);
     for (Index i = own_hits.first; i < own_hits.last && batch.clusters.overlaps != nullptr; ++i) {
       time = time.common(batch.clusters.interval(hits[i]));

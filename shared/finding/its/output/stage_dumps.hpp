@@ -117,7 +117,7 @@ struct DescribeRank {
   Row operator()(Index i) const { return {ranks[i]}; }
 };
 
-/// One row for each accepted track, all zero if its fit has failed.
+/// One row for each accepted track.
 struct DescribeFit {
   struct Row {
     Index hit_count;
@@ -132,9 +132,7 @@ struct DescribeFit {
   const TrackRow* rows;
 
   Index event(Index i) const { return batch.event_of(first_clusters[i]); }
-  Row operator()(Index i) const {
-    return rows[i].hit_count == 0 ? Row{} : Row{rows[i].hit_count, rows[i].chi2, rows[i].inner.state};
-  }
+  Row operator()(Index i) const { return {rows[i].head.hit_count, rows[i].head.chi2, rows[i].inner.state}; }
 };
 
 }  // namespace twintrack::its

@@ -57,10 +57,10 @@ void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& s
   constexpr Index kRowsPerEstimate = 8;  // the momentum changes slowly
   const Geometry& geometry = rows.geometry;
   const Index step = direction == Direction::kOutwards ? 1 : kNone;  // wraps round to -1
-  filter.assume_momentum(gas, false);
+  filter.assume_momentum(gas);
   for (Index gap = 0; row < geometry.row_count && gap <= settings.max_gap; row += step) {
     const RowPlane plane = geometry.rows[row];
-    if (row % kRowsPerEstimate == 0) filter.assume_momentum(gas, false);
+    if (row % kRowsPerEstimate == 0) filter.assume_momentum(gas);
     if (!filter.can_reach(plane.x) || !filter.move_to(geometry, filter.sector, plane.x)) return;
     if (math::abs(filter.state.y) > plane.half_width) {
       if constexpr (kReach == Reach::kOwnSector) return;

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "shared/finding/tpc/rows/packed_rows.hpp"
-#include "shared/fitting/kalman.hpp"
 #include "shared/fitting/material.hpp"
+#include "shared/fitting/track_fit.hpp"
 
 namespace twintrack::tpc {
 
-inline constexpr float kAnyChi2 = 1e30F;
+/// Sets the scattering where no field tells the momentum [GeV].
+inline constexpr float kPtWithoutField = 0.6F;
+
+/// The momentum that sets a track's scattering and energy loss [GeV].
+inline float assumed_momentum(const TrackState& state, float field) {
+  constexpr float kHighestPt = 100, kLowestPt = 0.01F;
+  const float inverse_pt = math::clamp(math::abs(state.q_over_pt), 1 / kHighestPt, 1 / kLowestPt);
+  return math::sqrt(state.secant2()) * (field == 0 ? kPtWithoutField : 1 / inverse_pt);
+}
 
 /// The slopes of a track on a row's plane, and the variances that its cluster has there.
 struct Incidence {
@@ -24,27 +32,22 @@ struct RowFilter {
   float field;          ///< [T]
   float z_offset;       ///< a hit's z is its w plus this times its side's sign; 0 with a trigger [mm]
   bool drift_is_known;  ///< otherwise clusters get the errors of the longest drift
-  MaterialRates rates;  ///< per mm of path
+  float scattering;     ///< variance of the angle per mm of path
+  float momentum_loss;  ///< its share per mm of path
 
-  /// Takes the scattering and, if `with_loss`, the energy loss from the present momentum.
-  void assume_momentum(const GasModel& gas, bool with_loss) {
-    constexpr float kPtWithoutField = 0.6F, kHighestPt = 100, kLowestPt = 0.01F;  // [GeV]
-    const float pt =
-        field == 0 ? kPtWithoutField : 1 / math::clamp(math::abs(state.q_over_pt), 1 / kHighestPt, 1 / kLowestPt);
-    const float momentum = pt * math::sqrt(math::fma(state.tan_lambda, state.tan_lambda, 1));
-    rates = with_loss ? material_rates(gas.medium, momentum, gas.mass)
-                      : MaterialRates{scattering_rate(momentum, gas.mass), 0};
-    rates.scattering *= gas.scattering_factor / gas.medium.radiation_length;
-    rates.momentum_loss /= gas.medium.radiation_length;
+  /// Takes the scattering and the energy loss from the present momentum. Highland's logarithm belongs to the whole
+  /// gas, and not to each step.
+  void assume_momentum(const GasModel& gas) {
+    const MaterialRates rates(gas.medium, assumed_momentum(state, field), gas.mass);
+    scattering = gas.scattering_factor * scattering_variance(rates.scattering, gas.x_over_x0, rates.inverse_beta2);
+    momentum_loss = rates.momentum_loss / gas.medium.radiation_length;
   }
 
   /// Forgets all but the parameters. The arguments are the new errors.
   void loosen(float position, float sin_phi, float tan_lambda, float q_over_pt) {
-    state.covariance = {};
-    state.covariance(kY, kY) = state.covariance(kZ, kZ) = math::square(position);
-    state.covariance(kSinPhi, kSinPhi) = math::square(sin_phi);
-    state.covariance(kTanLambda, kTanLambda) = math::square(tan_lambda);
-    state.covariance(kQOverPt, kQOverPt) = math::square(q_over_pt);
+    using math::square;
+    state.covariance = Covariance::diagonal(square(position), square(position), square(sin_phi), square(tan_lambda),
+                                            square(q_over_pt));
   }
 
   /// False if the track would run nearly along the plane at `x` of its sector, where the covariance loses its meaning.
@@ -65,9 +68,9 @@ struct RowFilter {
     }
     sector = target;
     const float path = step * path_per_thickness(state);
-    add_scattering(state, rates.scattering * math::abs(path));
-    // The loss is far too small to change the covariance.
-    state.q_over_pt = math::fma(state.q_over_pt, rates.momentum_loss * path, state.q_over_pt);
+    add_scattering(state, scattering * math::abs(path));
+    // The loss and its straggling are far too small to change the covariance.
+    state.q_over_pt = math::fma(state.q_over_pt, momentum_loss * path, state.q_over_pt);
     return true;
   }
 
@@ -117,7 +120,7 @@ inline RowFilter start_filter(const PackedRows& rows, Index hit, Vector2 directi
   const PackedHit packed = rows.hits[hit];
   const Axes axes = rows.geometry.sector_axes[packed.sector];
   const float sin_phi = Vector2{axes.cos_alpha, axes.sin_alpha}.cross(direction);
-  RowFilter filter{{}, packed.sector, field, z_offset, !rows.geometry.continuous, {}};
+  RowFilter filter{{}, packed.sector, field, z_offset, !rows.geometry.continuous, 0, 0};
   filter.state.axes = axes;
   filter.state.x = rows.geometry.rows[rows.row_of[hit]].x;
   filter.state.y = rows.y_of(packed);

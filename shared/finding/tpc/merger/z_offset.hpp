@@ -30,12 +30,12 @@ struct SideSums {
 };
 
 /// The offset at which the parts on both sides of the electrode form one straight line in z against the path.
-inline float offset_across_electrode(const PackedRows& rows, HitSpan hits, const SeedCircle& circle) {
+inline float offset_across_electrode(const PackedRows& rows, HitSpan hits, const Seed& seed) {
   const float guess = provisional_z_offset(rows, hits.front());
   SideSums positive, negative;
   for (Index i = 0; i < hits.size; ++i) {
     const PackedHit hit = rows.hits[hits[i]];
-    const float path = circle.path_to(rows.global_position(hits[i]));
+    const float path = seed.path_to(rows.global_position(hits[i]));
     if (rows.geometry.side_of(hit.sector) > 0) {
       positive.add(path, hit.w + guess);
     } else {
@@ -48,27 +48,16 @@ inline float offset_across_electrode(const PackedRows& rows, HitSpan hits, const
 }
 
 /// The offsets that keep both ends of a track in their drift volume. One that crosses the electrode has no choice.
-inline OffsetRange allowed_offsets(const PackedRows& rows, HitSpan hits, const SeedCircle& circle) {
+inline OffsetRange allowed_offsets(const PackedRows& rows, HitSpan hits, const Seed& seed) {
   const Geometry& geometry = rows.geometry;
   if (!geometry.continuous) return {0, 0, false};
   if (geometry.side_of(rows.hits[hits.front()].sector) != geometry.side_of(rows.hits[hits.back()].sector)) {
-    const float offset = offset_across_electrode(rows, hits, circle);
+    const float offset = offset_across_electrode(rows, hits, seed);
     return {offset, offset, true};
   }
   const float inner = provisional_z_offset(rows, hits.front()), outer = provisional_z_offset(rows, hits.back());
   const float lowest = math::max(inner, outer);
   return {lowest, math::max(math::min(inner, outer) + geometry.drift_length, lowest), false};
-}
-
-/// The z of a helix where it comes closest to the beam [mm].
-inline float z_at_beam(const TrackState& state, const EventInfo& event) {
-  const Vector2 axis{state.axes.cos_alpha, state.axes.sin_alpha}, beam{event.beam_x, event.beam_y};
-  const Vector2 from_beam{state.x - axis.dot(beam), state.y - axis.cross(beam)};
-  const Vector2 heading{cos_from_sin(state.sin_phi), state.sin_phi};
-  const float curvature = curvature_of(state.q_over_pt, event.field), along = heading.dot(from_beam);
-  const float turn = math::atan2(curvature * along, math::fma(curvature, heading.cross(from_beam), 1));
-  constexpr float kStraight = 1e-9F;  // [1/mm]
-  return math::fma(math::abs(curvature) > kStraight ? -turn / curvature : -along, state.tan_lambda, state.z);
 }
 
 }  // namespace twintrack::tpc

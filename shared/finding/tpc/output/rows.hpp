@@ -6,6 +6,7 @@
 
 #include "shared/finding/tpc/merger/link_legs.hpp"
 #include "shared/finding/tpc/merger/link_tracks.hpp"
+#include "shared/fitting/stored_track.hpp"
 
 namespace twintrack::tpc {
 
@@ -69,21 +70,21 @@ struct DescribeFinalTrack {
   const FittedTrack* fitted;
   const FinalTrack* finals;
   const Index* hit_offsets;
+  FitModel model;
 
   Index event(Index i) const { return fitted[finals[i].fitted].event; }
   Row operator()(Index i) const {
     const FittedTrack& track = fitted[finals[i].fitted];
     const Index first_track = partition_point({0, i}, [&](Index other) { return event(other) < track.event; });
-    const float field = events[track.event].field;
-    const Index parameters = (field == 0 ? 4 : 5) + (track.allowed.crosses_electrode ? 1 : 0);
-    return {hit_offsets[i] - hit_offsets[first_track],
-            hit_offsets[i + 1] - hit_offsets[i],
-            0,
-            kNone,
-            track.chi2,
-            static_cast<std::int32_t>(2 * track.hit_count - parameters),
-            stored(track.inner, field),
-            stored(track.outer, field)};
+    const EventInfo& info = events[track.event];
+    // The gas scatters too little for chi2 to tell the species, so the walls' scattering is the mean over the mix.
+    const float momentum = assumed_momentum(track.inner, info.field);
+    MaterialRates rates(model.medium, momentum, model.mass);
+    rates.scattering *= model.species.scattering_ratio(momentum, model.mass, 0, 0);
+    TrackRow row = stored_track(track, kNone, rates, model, {info.field, {info.beam_x, info.beam_y}});
+    row.head.first_hit = hit_offsets[i] - hit_offsets[first_track];
+    row.head.hit_count = hit_offsets[i + 1] - hit_offsets[i];
+    return row;
   }
 };
 

@@ -51,11 +51,12 @@ Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* 
 
 GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale) {
   // Those of neon. The loss in any other drift gas of the same density is within about 15%.
-  constexpr float kStoppingPerDensity = 1.522e-5F, kExcitationEnergy = 137e-9F, kDensityOffset = 11.9F;
-  const Medium gas{chamber.gas_radiation_length, energy_loss ? kStoppingPerDensity * chamber.gas_density : 0,
-                   kExcitationEnergy, kDensityOffset};
+  constexpr Medium kNeon{0, 1.522e-5F, 137e-9F, 11.904F, 2.0735F, 4.6421F, 0.08064F, 3.5771F, 0};
+  Medium gas = kNeon;
+  gas.radiation_length = chamber.gas_radiation_length;
+  gas.stopping_scale *= energy_loss ? chamber.gas_density : 0;
   const float thickness = chamber.gas_thickness();
-  return {gas, mass, math::square(scattering_scale) * scattering_variance(1, thickness) / thickness};
+  return {gas, mass, thickness, math::square(scattering_scale) / (thickness * gas.radiation_length)};
 }
 
 }  // namespace twintrack::tpc

@@ -63,9 +63,9 @@ struct Geometry {
 /// The gas, and the particle that is assumed to cross it.
 struct GasModel {
   Medium medium;
-  float mass;  ///< [GeV]
-  /// Multiplies the scattering variance. Highland's logarithm belongs to the whole gas, not to each step.
-  float scattering_factor;
+  float mass;               ///< [GeV]
+  float x_over_x0;          ///< of all rows, crossed head-on
+  float scattering_factor;  ///< turns the scattering variance of that thickness into the one assumed for each mm
 };
 
 std::vector<RowPlane> row_planes(const Chamber& chamber);

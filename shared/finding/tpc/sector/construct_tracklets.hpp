@@ -70,7 +70,7 @@ struct ConstructTracklets {
       Measurement measured;
       if (!filter.reach(rows, hit, measured) || !filter.accept(measured, settings.max_chi2, chi2)) break;
       top = hit;
-      filter.assume_momentum(gas, false);
+      filter.assume_momentum(gas);
     }
     const auto any_hit = [](Index /*hit*/) { return true; };
     Index latest = rows.row_of[top];

@@ -38,9 +38,9 @@ struct RefitEnds {
     const Index size = math::min(all.size, kMostHits);
     const HitSpan hits{all.hits + (direction == Direction::kOutwards ? all.size - size : 0), size};
     const float field = rows.events.info[sector.tracks[end / 2].event].field;
-    RowFilter filter =
-        SeedCircle(rows, hits, field).start(rows, hits, direction, field, provisional_z_offset(rows, hits.front()));
-    filter.assume_momentum(gas, false);
+    const float z_offset = provisional_z_offset(rows, hits.front());
+    RowFilter filter = start_filter(rows, hits, seed_of(rows, hits, gas, field, z_offset), direction, field, z_offset);
+    filter.assume_momentum(gas);
     float chi2 = 0;
     for (Index k = 0; k < hits.size; ++k) {
       Measurement measured;

@@ -22,6 +22,26 @@ inline float arc_length(float chord, float curvature) {
   return chord * math::asin(sin_half_turn) / sin_half_turn;
 }
 
+/// The transverse path, within half a turn either way, to the closest approach to a line along z [mm].
+inline float path_to_line(const TrackState& state, float curvature, Vector2 line) {
+  constexpr float kStraight = 1e-9F;  // [1/mm]
+  const Vector2 from_line{state.x - state.axis().dot(line), state.y - state.axis().cross(line)};
+  const Vector2 heading{cos_from_sin(state.sin_phi), state.sin_phi};
+  const float along = heading.dot(from_line);
+  const float turn = math::atan2(curvature * along, math::fma(curvature, heading.cross(from_line), 1));
+  return math::abs(curvature) > kStraight ? -turn / curvature : -along;
+}
+
+/// The transverse path of an outgoing track to a cylinder around the z axis, negative if that lies inside [mm].
+inline float path_to_cylinder(const TrackState& state, float curvature, float radius) {
+  const Vector2 place{state.x, state.y}, heading{cos_from_sin(state.sin_phi), state.sin_phi};
+  const float along = heading.dot(place), gap = radius * radius - place.dot(place);
+  // The condition is a quadratic equation for t = 2 tan(turn / 2) / curvature.
+  const float square_term = math::fma(curvature, math::fma(-0.25F * curvature, gap, heading.cross(place)), 1);
+  const float t = gap / (along + math::sqrt(math::max(math::fma(gap, square_term, along * along), 0.0F)));
+  return arc_length(t / math::hypot(1, 0.5F * curvature * t), curvature);
+}
+
 /// The derivatives of a step that are not 0 or 1: `y_s` is d(new y) / d(old sin phi), with t for tan lambda and
 /// q for q/pT.
 struct Jacobian {

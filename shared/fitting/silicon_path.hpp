@@ -1,0 +1,144 @@
+// A track's silicon hits as the fit meets them: measurements of one or two coordinates, on sensors at any angle.
+#pragma once
+
+#include "shared/event/own_sensor.hpp"
+#include "shared/fitting/fit_model.hpp"
+#include "shared/fitting/kalman.hpp"
+#include "shared/fitting/propagator.hpp"
+#include "shared/fitting/seed.hpp"
+#include "shared/fitting/sensor_frame.hpp"
+
+namespace twintrack {
+
+struct SiliconHit {
+  Vector3f position;
+  Index layer;
+  OwnSensor own;
+
+  /// The plane on which the state lies: the sensor's if `alpha` gives it, or else the one that faces the z axis.
+  Plane plane() const {
+    const bool is_given = own.normal.x != 0 || own.normal.y != 0;
+    return {position, is_given ? own.normal : position.transverse() * (1 / position.transverse().length())};
+  }
+
+  /// The hit's own `alpha` comes first, then a module or a stave, and then the ideal cylinder or disc.
+  SensorPlane sensor(const FitModel& model, Vector2 facing) const {
+    const Layer& described = model.layers[layer];
+    SensorPlane plane{
+        position, {-facing.y, facing.x, 0}, described.is_disc() ? Vector3f{facing.x, facing.y, 0} : Vector3f{0, 0, 1}};
+    const SensorPlane* const listed =
+        own.normal.x != 0 || own.normal.y != 0 ? nullptr : model.sensors.under(position, layer);
+    if (listed != nullptr) plane = {position, listed->u, listed->v};
+    if (described.stereo == 0) return plane;
+    const auto [sin, cos] = math::sincos(described.stereo);
+    return {position, plane.u * cos + plane.v * sin, plane.v * cos - plane.u * sin};
+  }
+};
+
+/// A search takes each barrel hit as measured on its state's plane, which is cheaper and nearly right.
+enum class SensorDetail { kSearch, kExact };
+
+/// `Hits` has `size` and gives a SiliconHit for each place. They run from the inside out, over at least three layers.
+template <class Hits, SensorDetail kDetail = SensorDetail::kExact>
+class SiliconPath {
+ public:
+  using Filter = Propagator;
+  static constexpr bool kHasManyHits = false;
+
+  /// `field` is the event's nominal Bz [T].
+  SiliconPath(const Hits& hits, const FitModel& model, float field, float usual_pt)
+      : hits_(hits),
+        model_(model),
+        field_(field),
+        seed_(make_seed(usual_pt)),
+        rates_(model.medium, momentum(), model.mass) {}
+
+  Index size() const { return hits_.size; }
+  /// Without a field there is no curvature to fit.
+  std::int32_t parameters() const { return field_ == 0 ? 4 : 5; }
+  float momentum() const { return seed_.momentum(); }
+
+  Propagator start(Direction direction) const {
+    const SiliconHit hit = hits_[direction == Direction::kOutwards ? 0 : size() - 1];
+    const Vector2 normal = hit.plane().normal, place = hit.position.transverse();
+    Propagator filter(model_.field_shape, field_, model_.scatterers);
+    filter.state = {{normal.x, normal.y}, normal.dot(place), normal.cross(place), hit.position.z, 0, 0, 0, {}};
+    seed_.aim(filter.state, direction);
+    filter.rates = rates_;
+    filter.layer = hit.layer;
+    return filter;
+  }
+
+  void restart(Propagator& filter, Direction direction) const {
+    constexpr float kLooseness = 10;  // the start then holds 1% of what the seed's hits know
+    seed_.loosen(filter.state, kLooseness);
+    filter.head(direction);
+  }
+
+  template <class Add>
+  [[gnu::always_inline]] bool visit(Propagator& filter, Index i, Add add) const {
+    const SiliconHit hit = hits_[i];
+    const Layer& layer = model_.layers[hit.layer];
+    const Plane plane = hit.plane();
+    TrackState& state = filter.state;
+    const bool is_there =
+        state.axes.cos_alpha == plane.normal.x && state.x == plane.normal.dot(hit.position.transverse());
+    if (!is_there && !filter.reach(plane, hit.layer)) return false;
+
+    if constexpr (kDetail == SensorDetail::kSearch) {
+      const HitErrors errors = layer.unturned(hit.own.errors);
+      if (!add(state, {plane.normal.cross(hit.position.transverse()), hit.position.z, errors.u, errors.v}))
+        return false;
+      filter.cross(layer.x_over_x0, {plane.normal.x, plane.normal.y, 0});
+    } else {
+      const SensorPlane sensor = hit.sensor(model_, plane.normal);
+      if (!slide_along_strip(filter, sensor, hit.own.errors.v)) return false;
+      const SensorFrame frame(state, sensor);
+      if (!add(state, {0, 0, hit.own.errors.u, layer.coordinates == 1 ? kUnmeasured : hit.own.errors.v})) return false;
+      frame.leave(state);
+      filter.cross(layer.x_over_x0, sensor.normal());
+    }
+    return true;
+  }
+
+ private:
+  /// A track may cross a long strip so far from its middle that its bending on the way there counts.
+  static bool slide_along_strip(Propagator& filter, const SensorPlane& sensor, float v_variance) {
+    constexpr float kLong = 1, kFar = 0.5F;  // [mm^2], [mm]
+    if (v_variance < kLong) return true;
+    TrackState& state = filter.state;
+    const float path = sensor.normal().dot(sensor.centre - state.position()) / sensor.normal().dot(state.tangent());
+    const float most = 3 * math::sqrt(v_variance);
+    if (!(math::abs(path) > kFar)) return true;
+    return propagate(state, math::fma(math::clamp(path, -most, most), cos_from_sin(state.sin_phi), state.x),
+                     filter.local_field());
+  }
+
+  Seed make_seed(float usual_pt) const {
+    const SiliconHit inner = hits_[0], outer = hits_[size() - 1];
+    // Overlapping sensors give a layer several hits, and the middle point needs a layer of its own.
+    Index place = size() / 2;
+    while (place + 2 < size() && hits_[place].layer == inner.layer) ++place;
+    while (place > 1 && hits_[place].layer == outer.layer) --place;
+    const SiliconHit middle = hits_[place];
+
+    const auto point = [&](const SiliconHit& hit) {
+      const Layer& layer = model_.layers[hit.layer];
+      return SeedPoint{hit.position, layer.unturned(hit.own.errors), layer.is_disc()};
+    };
+    const Vector3f whole = outer.position - inner.position;
+    const float per_length = 1 / math::max(whole.transverse().length(), 0.1F);
+    const float share = FieldShape::bending(model_.field_shape.at(middle.position), whole.transverse() * per_length,
+                                            whole.z * per_length);
+    const float thickness = static_cast<float>(size() - 2) * model_.layers[middle.layer].x_over_x0;
+    return {point(inner), point(middle), point(outer), field_ * share, thickness, {model_.mass, usual_pt}};
+  }
+
+  const Hits& hits_;
+  const FitModel& model_;
+  float field_;
+  Seed seed_;
+  MaterialRates rates_;
+};
+
+}  // namespace twintrack

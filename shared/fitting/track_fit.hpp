@@ -1,0 +1,161 @@
+// The Kalman fit and smoother from which every published track comes. docs/fit.md describes it.
+#pragma once
+
+#include "shared/event/track_row.hpp"
+#include "shared/fitting/kalman.hpp"
+
+namespace twintrack {
+
+inline constexpr float kAnyChi2 = 1e30F;
+
+/// What the hits farther out say about a hit's two coordinates [mm, mm^2].
+struct alignas(16) Prediction {
+  float y, z;
+  float y_variance, z_variance;  ///< the first is negative once the hit has been dropped
+
+  static Prediction unknown() { return {0, 0, kUnmeasured, kUnmeasured}; }
+  bool is_dropped() const { return y_variance < 0; }
+
+  /// The chi2 of a hit against all others: against the weighted mean of this and the prediction from the inside.
+  float smoothed_chi2(const TrackState& inside, const Measurement& hit) const {
+    const auto on_axis = [&](float value, float variance, float a, float a_variance, float b, float b_variance) {
+      const float share = a_variance / (a_variance + b_variance);
+      return math::square(value - math::fma(share, b - a, a)) / math::fma(share, b_variance, variance);
+    };
+    return on_axis(hit.y, hit.y_variance, inside.y, inside.covariance(kY, kY), y, y_variance) +
+           on_axis(hit.z, hit.z_variance, inside.z, inside.covariance(kZ, kZ), z, z_variance);
+  }
+};
+
+struct Fit {
+  TrackState inner, outer;  ///< at the first and the last fitted hit, outside their material
+  float chi2;
+  std::int32_t ndf;
+  Index hit_count;  ///< of the fitted hits
+  Index flags;      ///< of TrackFlag
+};
+
+/// Fits a track by filtering inwards and outwards. Each pass ends with the smoothed state at one end, and the two
+/// predictions of a hit together tell whether it is an outlier.
+///
+/// A `Path` has the track's hits, from the inside out, and takes its `Filter` from one to the next:
+/// - `start(direction)` gives a filter with the seed's parameters, and `restart(filter, direction)` loosens it;
+/// - `visit(filter, i, add)` moves to hit i, and calls `add(state, measurement)` with the state's position in the
+///   measurement's coordinates. It returns false if it cannot get there, or if `add` does;
+/// - `kHasManyHits` says that there are hits to spare. An outlier is then dropped as soon as it is seen, and so is a
+/// hit
+///   that cannot be reached. Otherwise only the worst is dropped, and the fit repeated.
+template <class Path>
+class TrackFit {
+ public:
+  /// `seen` has room for a prediction of each hit. It may be null for a single pass.
+  TrackFit(const Path& path, Prediction* seen) : path_(path), seen_(seen), filter(path.start(Direction::kInwards)) {}
+
+  struct Pass {
+    float chi2 = 0;
+    Index hits = 0, coordinates = 0;
+    bool is_broken = false;
+  };
+
+  /// Filters each hit that `accepts(i, state, measurement, innovation)`, and ends at the last of them.
+  template <class Accepts>
+  [[gnu::always_inline]] Pass sweep(Direction direction, bool skips_dropped, Accepts accepts) {
+    Pass pass;
+    path_.restart(filter, direction);
+    for (Index step = 0; step < path_.size() && !pass.is_broken; ++step) {
+      const Index i = direction == Direction::kOutwards ? step : path_.size() - 1 - step;
+      if (skips_dropped && seen_[i].is_dropped()) continue;
+      const auto add = [&](TrackState& state, const Measurement& hit) {
+        const Innovation innovation(state, hit);
+        if (!accepts(i, state, hit, innovation) || !update(state, hit, innovation)) return false;
+        pass.chi2 += innovation.chi2();
+        pass.coordinates += hit.z_variance < kUnmeasured ? 2 : 1;
+        ++pass.hits;
+        return true;
+      };
+      if constexpr (Path::kHasManyHits) {
+        auto trial = filter;
+        if (direction == Direction::kInwards) seen_[i] = Prediction::unknown();
+        if (path_.visit(trial, i, add)) {
+          filter = trial;
+        } else if (skips_dropped) {
+          seen_[i].y_variance = -1;
+        }
+      } else {
+        pass.is_broken = !path_.visit(filter, i, add);
+      }
+    }
+    return pass;
+  }
+
+  /// The inward pass alone, which gives no outer state and drops no hit.
+  Fit run_inwards() {
+    const Pass pass = sweep(Direction::kInwards, false, [](auto&&...) { return true; });
+    return finish(pass, filter.state, filter.state);
+  }
+
+  /// `is_outlier(chi2 of the worst hit, the last inward pass)` may spare a hit that has more than `max_chi2`.
+  template <class IsOutlier>
+  Fit run(float max_chi2, IsOutlier is_outlier) {
+    constexpr Index kMostPasses = Path::kHasManyHits ? 3 : 8;
+    constexpr float kGross = 3;  // times the cut; among many hits, such a one must not spoil the first pass
+    Pass inwards;
+    TrackState inner{}, outer{};
+    for (Index number = 0; number < kMostPasses; ++number) {
+      const Direction direction = number % 2 == 0 ? Direction::kInwards : Direction::kOutwards;
+      Index worst = kNone;
+      float worst_chi2 = max_chi2;
+      const auto judge = [&](Index i, const TrackState& state, const Measurement& hit, const Innovation& innovation) {
+        if (direction == Direction::kInwards) {
+          seen_[i] = {state.y, state.z, math::abs(state.covariance(kY, kY)), state.covariance(kZ, kZ)};
+          return !Path::kHasManyHits || number > 0 || innovation.chi2() <= kGross * max_chi2;
+        }
+        const float chi2 = seen_[i].smoothed_chi2(state, hit);
+        if (Path::kHasManyHits) return chi2 <= max_chi2;
+        if (chi2 > worst_chi2) worst = i, worst_chi2 = chi2;
+        return true;
+      };
+      const Pass pass = sweep(direction, number > 0, judge);
+      if (pass.is_broken) return finish(pass, inner, outer);
+      if (direction == Direction::kInwards) {
+        inwards = pass;
+        inner = filter.state;
+        continue;
+      }
+      outer = filter.state;
+      if (worst != kNone && number + 1 < kMostPasses && is_outlier(worst_chi2, inwards)) {
+        seen_[worst].y_variance = -1;
+      } else if (!Path::kHasManyHits || (pass.hits == path_.size() && inwards.hits == path_.size())) {
+        break;
+      }
+    }
+    return finish(inwards, inner, outer);
+  }
+
+  std::int32_t ndf_of(const Pass& pass) const {
+    return static_cast<std::int32_t>(pass.coordinates) - path_.parameters();
+  }
+
+ private:
+  Fit finish(const Pass& pass, const TrackState& inner, const TrackState& outer) const {
+    if (!pass.is_broken && ndf_of(pass) >= 0 && math::is_finite(pass.chi2) && is_sound(inner) && is_sound(outer)) {
+      return {inner, outer, pass.chi2, ndf_of(pass), pass.hits, pass.hits < path_.size() ? Index{kHasOutliers} : 0};
+    }
+    return {rough_state(Direction::kOutwards), rough_state(Direction::kInwards), 0, 0, pass.hits, kFitFailed};
+  }
+
+  /// The seed's state at one end. Hits that give no seed give zeros.
+  TrackState rough_state(Direction direction) const {
+    auto rough = path_.start(direction);
+    path_.restart(rough, direction);
+    return is_sound(rough.state) ? rough.state : TrackState{{1, 0}, 0, 0, 0, 0, 0, 0, {}};
+  }
+
+  const Path& path_;
+  Prediction* seen_;
+
+ public:
+  typename Path::Filter filter;
+};
+
+}  // namespace twintrack

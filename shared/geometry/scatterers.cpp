@@ -1,0 +1,30 @@
+#include "shared/geometry/scatterers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "shared/event/events.hpp"
+
+namespace twintrack {
+
+std::vector<Scatterer> list_scatterers(const Detector& detector) {
+  std::vector<Scatterer> all;
+  const auto add_tube = [&](float radius, float x_over_x0) {
+    all.push_back({{Shape::kBarrel, radius, -kMaxLength, kMaxLength, x_over_x0}, kNone});
+  };
+  add_tube(detector.beam_pipe.radius, detector.beam_pipe.x_over_x0);
+  for (const Wall& wall : detector.chamber.walls) add_tube(wall.radius, wall.x_over_x0);
+  for (const MaterialSurface& surface : detector.passive) all.push_back({surface, kNone});
+  for (Index i = 0; i < detector.layers.size(); ++i) {
+    const Layer& layer = detector.layers[i];
+    const MaterialSurface disc{Shape::kDisc, layer.z, layer.min_radius, layer.max_radius, layer.x_over_x0};
+    const MaterialSurface barrel{Shape::kBarrel, layer.radius, -layer.half_length, layer.half_length, layer.x_over_x0};
+    all.push_back({layer.is_disc() ? disc : barrel, i});
+  }
+  std::erase_if(all, [](const Scatterer& item) { return item.surface.x_over_x0 == 0; });
+  std::ranges::stable_sort(all, {},
+                           [](const Scatterer& item) { return std::pair(item.surface.shape, item.surface.position); });
+  return all;
+}
+
+}  // namespace twintrack
