@@ -135,7 +135,7 @@ io::Description draft_description(const DraftOptions& options) {
   }
   if (!innermost.is_numbered) {
     // Barrels come from the inside out, and then the discs of each side from the centre out.
-    std::ranges::stable_sort(clouds, {}, [](const HitCloud& cloud) {
+    std::ranges::sort(clouds, {}, [](const HitCloud& cloud) {
       const double z = cloud.is_disc() ? cloud.z.middle() : 0;
       return std::tuple(cloud.is_disc(), z < 0, std::abs(z), cloud.r.low);
     });
