@@ -35,17 +35,17 @@ BOOST_FIXTURE_TEST_CASE(a_window_search_finds_each_cluster_inside_once, IndexedE
   std::mt19937 random(1);
   std::uniform_real_distribution<float> unit(0, 1);
   std::size_t total = 0;
-  auto unlimited = batch.clusters.meter({}, 0);
+  Unmetered unlimited;
   for (Index trial = 0; trial < 700; ++trial) {
     const float z = 1000 * (unit(random) - 0.5F), height = 400 * unit(random);
-    const its::Window window{math::kTwoPi * (unit(random) - 0.5F), 4 * unit(random) * unit(random), z - height,
-                             z + height};
+    const GridWindow window{math::kTwoPi * (unit(random) - 0.5F), 4 * unit(random) * unit(random), z - height,
+                            z + height};
     std::vector<Index> found, expected;
     batch.clusters.search(trial % 7, window, unlimited, [&](Index i, const its::Cluster&) { found.push_back(i); });
     for (Index i = 0; i < batch.cluster_count; ++i) {
       const its::Cluster& point = batch.clusters.points[i];
       const bool inside = std::abs(math::wrap_angle(point.phi - window.phi)) <= window.half_width &&
-                          point.z >= window.min_z && point.z <= window.max_z;
+                          point.z >= window.min_v && point.z <= window.max_v;
       if (inside && batch.clusters.layer[i] == trial % 7) expected.push_back(i);
     }
     std::sort(found.begin(), found.end());
@@ -60,7 +60,7 @@ BOOST_FIXTURE_TEST_CASE(a_tracklet_window_holds_every_cluster_that_matches, Inde
   const its::Clusters& clusters = batch.clusters;
   const its::Vertex vertex{0.5F, 0.2F, 20, {1e-4F, 0, 1e-4F, 0, 0, 1e-4F}, 1, 0, its::VertexSource::kVertexer};
   std::size_t matches = 0, missed = 0;
-  auto unlimited = clusters.meter({}, 0);
+  Unmetered unlimited;
   std::vector<its::PassSettings> passes = settings.passes;
   passes.push_back({.min_pt = 0.01F});  // such a track curls up before the outer layers
   for (const its::PassSettings& pass : passes) {
@@ -68,7 +68,7 @@ BOOST_FIXTURE_TEST_CASE(a_tracklet_window_holds_every_cluster_that_matches, Inde
     const its::PassCuts cuts{pass, table.data(), nullptr};
     for (Index inner = 0; inner < batch.cluster_count; ++inner) {
       for (Index layer = clusters.layer[inner] + 1; layer < std::min(clusters.layer[inner] + 3U, 7U); ++layer) {
-        const its::HelixTrackletTest search(clusters, cuts, inner, vertex, layer);
+        const its::HelixTrackletTest<false> search(clusters, cuts, inner, vertex, layer);
         its::Tracklet tracklet{};
         std::size_t found = 0, expected = 0;
         clusters.search(layer, search.window(), unlimited,
@@ -96,8 +96,7 @@ BOOST_AUTO_TEST_CASE(sharing_by_rounds_equals_taking_roads_in_order_of_rank) {
   const std::vector<Index>& ranks = stage("pass0_fit")["rank"].words;
   std::vector<Index> order(ranks.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](Index a, Index b) { return its::bid_of(ranks[a], a) < its::bid_of(ranks[b], b); });
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return bid_of(ranks[a], a) < bid_of(ranks[b], b); });
 
   std::set<Index> expected, used;
   std::size_t losers = 0;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "shared/core/types.hpp"
+#include "shared/core/vector.hpp"
 #include "shared/core/views.hpp"
 #include "shared/event/column_spec.hpp"
 
@@ -26,6 +27,7 @@ struct Vertex {
   Index frame;                      ///< on kVertexLayer
   VertexSource source;
 
+  Vector3f position() const { return {x, y, z}; }
   static constexpr auto columns() {
     return std::array{ColumnSpec::real("x"),
                       ColumnSpec::real("y"),

@@ -16,7 +16,7 @@ struct Road {
 
 /// One item for each triplet, as the innermost. The search is depth first. A road's shorter parts are roads too, so
 /// that one wrong hit at an end does not cost the track.
-template <class Rules>
+template <class NeighbourTest>
 struct FindRoads {
   using Item = Road;
 
@@ -24,11 +24,10 @@ struct FindRoads {
   TripletContext context;
   Index min_layers;  ///< that a road hits or is excused from
 
-  /// With its fit.
-  static constexpr Steps kStepsPerRoad = 320;
+  Origin origin(Index start) const { return context.origin(triplets[start]); }
 
-  template <class Emit>
-  void operator()(Index start, Emit& emit, const Ledger& ledger) const {
+  template <class Emit, class Work>
+  void operator()(Index start, Emit& emit, Work& work) const {
     const Triplet first = triplets[start];
     const Tracklet* const tracklets = context.tracklets;
     if (first.level + 2U + Tracklet::kMaxSkipped < min_layers) return;
@@ -45,24 +44,27 @@ struct FindRoads {
                static_cast<std::uint16_t>(3 + inner.excused + tracklets[first.second].excused)};
     Road road{{inner.inner, inner.outer, tracklets[first.second].outer}, 3, inner.vertex};
 
-    auto work = context.meter(ledger, first);
-    while (road.size >= 3 && work.spend(2 + Rules::kStepsPerNeighbour)) {
+    while (road.size >= 3) {
       Step& step = path[road.size - 3];
       const Triplet& triplet = triplets[step.triplet];
-      if (step.next == triplets.of(triplet.second).last) {
+      const Index next = find_first({step.next, triplets.of(triplet.second).last}, work, [&](Index i) {
+        const Triplet& other = triplets[i];
+        return Index{step.layers} + other.level >= min_layers &&
+               Index{step.holes} + other.outer_holes <= context.cuts.settings.max_holes &&
+               NeighbourTest::matches(context, triplet, other);
+      });
+      if (next == kNone) {
         --road.size;
         continue;
       }
-      const Index next = step.next++;
+      step.next = next + 1;
       const Triplet& outer = triplets[next];
       const auto holes = static_cast<std::uint16_t>(step.holes + outer.outer_holes);
-      if (Index{step.layers} + outer.level < min_layers || holes > context.cuts.settings.max_holes) continue;
-      if (!Rules::are_neighbours(context, triplet, outer)) continue;
       const Tracklet& added = tracklets[outer.second];
       const auto layers = static_cast<std::uint16_t>(step.layers + 1 + added.excused);
       path[road.size - 2] = {next, triplets.of(outer.second).first, holes, layers};
       road.clusters[road.size++] = added.outer;
-      if (layers >= min_layers && work.spend(kStepsPerRoad)) emit(road);
+      if (layers >= min_layers) emit(road);
     }
   }
 };

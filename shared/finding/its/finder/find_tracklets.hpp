@@ -16,15 +16,14 @@ struct FindTracklets {
   Topology topology;
   bool upc;  ///< the ultra-peripheral pass takes the vertices that the others leave
 
-  static constexpr Steps kStepsPerWindow = 32, kStepsPerTracklet = 4 * sizeof(Tracklet);
+  Origin origin(Index inner) const { return clusters.origin(inner); }
 
-  template <class Emit>
-  void operator()(Index inner, Emit& emit, const Ledger& ledger) const {
+  template <class Emit, class Work>
+  void operator()(Index inner, Emit& emit, Work& work) const {
     if (!clusters.is_free(inner)) return;
-    auto work = clusters.meter(ledger, inner);
     const Range in_time =
         vertices.during(clusters.overlapping(clusters.frame[inner], clusters.layer[inner], kVertexLayer));
-    for (Index vertex = in_time.first; vertex < in_time.last && work.spend(kStepsPerWindow); ++vertex) {
+    for (const Index vertex : metered(in_time, work)) {
       if ((vertices[vertex].source == VertexSource::kUpcRound) == upc) from_vertex(inner, vertex, work, emit);
     }
   }
@@ -42,7 +41,7 @@ struct FindTracklets {
         clusters.search(clusters.slice(frame, layer), test.window(), work, [&](Index outer, const Cluster& point) {
           Tracklet tracklet{inner, outer, vertex, 0, 0, 0, 0};
           if (clusters.is_free(outer) && test.matches(point, tracklet) &&
-              topology.admits(clusters, inner_layer, layer, tracklet) && work.spend(kStepsPerTracklet)) {
+              topology.admits(clusters, inner_layer, layer, tracklet)) {
             emit(tracklet);
           }
         });

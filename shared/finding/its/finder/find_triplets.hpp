@@ -17,27 +17,25 @@ struct FindTriplets {
   List<Tracklet> tracklets;
   PassCuts cuts;
 
-  static constexpr Steps kStepsPerTest = 8, kStepsPerTriplet = 4 * sizeof(Triplet);
+  Origin origin(Index first) const {
+    return {clusters.origin(tracklets[first].inner).event, math::ordered_bits(tracklets[first].tan_lambda)};
+  }
 
-  template <class Emit>
-  void operator()(Index first, Emit& emit, const Ledger& ledger) const {
+  template <class Emit, class Work>
+  void operator()(Index first, Emit& emit, Work& work) const {
     const Tracklet inner = tracklets[first];
     const Range followers = tracklets.of(inner.outer);
     if (followers.empty()) return;
-    Meter work(ledger, math::ordered_bits(inner.tan_lambda),
-               [&] { return clusters.frames[clusters.frame[inner.inner]].event; });
-    if (!work.spend(followers.size())) return;
     const unsigned layer_a = clusters.layer[inner.inner], layer_b = clusters.layer[inner.outer];
     const unsigned inner_holes = layer_b - layer_a - 1 - inner.excused;
     const typename Rules::TripletTest test(clusters, cuts, inner, vertices[inner.vertex]);
 
-    for (Index second = followers.first; second < followers.last; ++second) {
+    const auto shares_vertex = [&](Index second) { return tracklets[second].vertex == inner.vertex; };
+    visit_passing<1>(followers, work, shares_vertex, [&](Index second) {
       const Tracklet outer = tracklets[second];
-      if (outer.vertex != inner.vertex) continue;
       const unsigned layer_c = clusters.layer[outer.outer];
       const unsigned outer_holes = layer_c - layer_b - 1 - outer.excused;
-      if (inner_holes + outer_holes > cuts.settings.max_holes) continue;
-      if (!work.spend(kStepsPerTest)) return;
+      if (inner_holes + outer_holes > cuts.settings.max_holes) return;
       Triplet triplet{first,
                       second,
                       0,
@@ -46,11 +44,8 @@ struct FindTriplets {
                       static_cast<std::uint8_t>(inner_holes + outer_holes),
                       static_cast<std::uint8_t>(outer_holes),
                       static_cast<std::uint8_t>(1 + outer.excused)};
-      if (test.matches(outer, layer_c, triplet) && clusters.share_time(inner.inner, outer.outer) &&
-          work.spend(kStepsPerTriplet)) {
-        emit(triplet);
-      }
-    }
+      if (test.matches(outer, layer_c, triplet) && clusters.share_time(inner.inner, outer.outer)) emit(triplet);
+    });
   }
 };
 

@@ -25,7 +25,7 @@ class StraightTrackletTest {
   }
 
   /// Its half width is the cut on the azimuth.
-  const Window& window() const { return window_; }
+  const GridWindow& window() const { return window_; }
 
   bool matches(const Cluster& outer, Tracklet& tracklet) const {
     const Vector2 chord = chord_between(inner_, outer);
@@ -40,14 +40,17 @@ class StraightTrackletTest {
   Cluster inner_;
   Vector2 from_vertex_;
   float radius_, slope_, max_residual_;
-  Window window_;
+  GridWindow window_;
 };
 
-/// A triplet's circle as its vertex sees it.
+/// A triplet, followed back to its vertex. It starts with the clusters a and b, and has the `nominal` curvature.
 struct CircleAtVertex {
-  CircleAtVertex(const Vertex& vertex, const Cluster& a, Vector2 ab, float curvature) {
+  CircleAtVertex(const FieldShape& shape, const Vertex& vertex, const Cluster& a, const Cluster& b, float nominal) {
+    const Vector2 ab = chord_between(a, b);
     const float length = ab.length();
-    const Vector2 tangent = (ab * (1 / length)).turned(-sin_half_turn(length, curvature));
+    const float outside = nominal * bending_through(shape, a.position(), a.position(), b.position());
+    const float curvature = nominal * bending_through(shape, vertex.position(), a.position(), a.position());
+    const Vector2 tangent = (ab * (1 / length)).turned(-sin_half_turn(length, outside));
     const Vector2 left{-tangent.y, tangent.x}, from_vertex = chord_between(vertex, a);
     const Vector2 to_centre = left + from_vertex * curvature;  // times the curvature, so it exists for a line too
     const float size = to_centre.length();
@@ -63,39 +66,39 @@ class PointingTripletTest {
  public:
   PointingTripletTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& vertex)
       : points_(clusters.points),
-        windows_(cuts.windows),
+        cuts_(cuts),
         inner_(inner),
         vertex_(vertex),
         a_(points_[inner.inner]),
         ab_(chord_between(a_, points_[inner.outer])) {}
 
   bool matches(const Tracklet& outer, unsigned layer_c, Triplet& triplet) const {
-    const LayerWindows& cuts = windows_[layer_c];
+    const LayerWindows& cuts = cuts_.windows[layer_c];
     if (!(math::abs(outer.tan_lambda - inner_.tan_lambda) < cuts.cell_tan_lambda)) return false;
     const Vector2 bc = chord_between(points_[outer.inner], points_[outer.outer]);
     if (!(ab_.dot(bc) > 0 && math::abs(ab_.cross(bc)) < cuts.cell_sin_phi * ab_.length() * bc.length())) return false;
     triplet.curvature = curvature_along(ab_, bc);
     const float path = arc_length(chord_between(vertex_, a_).length(), triplet.curvature);
     const float z_miss = a_.z - 0.5F * (inner_.tan_lambda + outer.tan_lambda) * path - vertex_.z;
-    return math::abs(z_miss) < cuts.cell_z_miss &&
-           math::abs(CircleAtVertex(vertex_, a_, ab_, triplet.curvature).miss) < cuts.cell_transverse_miss;
+    if (!(math::abs(z_miss) < cuts.cell_z_miss)) return false;
+    const Cluster b = points_[outer.inner];
+    triplet.curvature /=
+        bending_through(cuts_.field_shape, a_.position(), b.position(), points_[outer.outer].position());
+    return math::abs(CircleAtVertex(cuts_.field_shape, vertex_, a_, b, triplet.curvature).miss) <
+           cuts.cell_transverse_miss;
   }
 
  private:
   const Cluster* points_;
-  const LayerWindows* windows_;
+  const PassCuts& cuts_;
   const Tracklet& inner_;
   const Vertex& vertex_;
   Cluster a_;
   Vector2 ab_;
 };
 
-struct GeometricRules {
-  using TrackletTest = StraightTrackletTest;
-  using TripletTest = PointingTripletTest;
-  static constexpr Steps kStepsPerNeighbour = 16;
-
-  static bool are_neighbours(const TripletContext& context, const Triplet& inner, const Triplet& outer) {
+struct CircleNeighbourTest {
+  static bool matches(const TripletContext& context, const Triplet& inner, const Triplet& outer) {
     const Index last_layer = outer.inner_layer + 2 + outer.holes + context.tracklets[outer.first].excused +
                              context.tracklets[outer.second].excused;
     const LayerWindows& cuts = context.cuts.windows[last_layer];
@@ -106,11 +109,16 @@ struct GeometricRules {
 
   static Vector2 normal(const TripletContext& context, const Triplet& triplet) {
     const Tracklet& first = context.tracklets[triplet.first];
-    const Cluster a = context.points[first.inner];
-    return CircleAtVertex(context.vertices[first.vertex], a, chord_between(a, context.points[first.outer]),
-                          triplet.curvature)
+    return CircleAtVertex(context.cuts.field_shape, context.vertices[first.vertex], context.points[first.inner],
+                          context.points[first.outer], triplet.curvature)
         .normal;
   }
+};
+
+struct GeometricRules {
+  using TrackletTest = StraightTrackletTest;
+  using TripletTest = PointingTripletTest;
+  using NeighbourTest = CircleNeighbourTest;
 };
 
 }  // namespace twintrack::its

@@ -24,7 +24,8 @@ struct Tracklet {
 /// Two tracklets that share a cluster and a vertex.
 struct Triplet {
   Index first, second;  ///< tracklets, from the inside out
-  float curvature;      ///< of the circle through the three clusters [1/mm]
+  /// Of the circle through the three clusters, scaled to the nominal field [1/mm].
+  float curvature;
   float curvature_variance;
   std::uint8_t inner_layer;
   std::uint8_t holes;        ///< layers that both tracklets skip without excuse
@@ -41,10 +42,8 @@ struct TripletContext {
   const ReadoutFrame* frames;
   PassCuts cuts;
 
-  /// For an item that starts from this triplet.
-  auto meter(const Ledger& ledger, const Triplet& triplet) const {
-    return Meter(ledger, triplet.second - triplet.first,
-                 [this, first = triplet.first] { return frames[vertices[tracklets[first].vertex].frame].event; });
+  Origin origin(const Triplet& triplet) const {
+    return {frames[vertices[tracklets[triplet.first].vertex].frame].event, triplet.second - triplet.first};
   }
 };
 

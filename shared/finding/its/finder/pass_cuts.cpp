@@ -3,14 +3,39 @@
 #include "shared/fitting/material.hpp"
 
 namespace twintrack::its {
+namespace {
+
+/// Where a passive surface lies between two radii, as the cylinder that scatters as much. It has no thickness if no
+/// track on its way to `layer` can meet it there.
+MaterialSurface as_cylinder(const MaterialSurface& surface, float inner_radius, const Layer& layer) {
+  if (surface.shape == Shape::kBarrel) {
+    return surface.position >= inner_radius && surface.position < layer.radius ? surface : MaterialSurface{};
+  }
+  const float low = math::max(surface.min_v, inner_radius), high = math::min(surface.max_v, layer.radius);
+  if (!(low < high) || math::abs(surface.position) > layer.half_length) return {};
+  // The path through a disc is that through a cylinder over |tan(lambda)|. Few tracks that cross it are flatter than
+  // this.
+  constexpr float kLeastTanLambda = 0.3F;
+  return {.position = high,
+          .x_over_x0 = surface.x_over_x0 / math::max(math::abs(surface.position) / high, kLeastTanLambda)};
+}
+
+}  // namespace
 
 std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass) {
   const float rate = scattering_rate(pass.min_pt, mass);
   // A kink at radius r turns the track away from its vertex by r / R times as much, seen from radius R.
   float moment = scattering_variance(rate, detector.beam_pipe.x_over_x0) * math::square(detector.beam_pipe.radius);
-  float before = 0;
+  float before = 0, inner_radius = 0;
   std::vector<LayerScattering> table;
   for (const Layer& layer : detector.layers) {
+    for (const MaterialSurface& surface : detector.passive) {
+      const MaterialSurface cylinder = as_cylinder(surface, inner_radius, layer);
+      const float kink = scattering_variance(rate, cylinder.x_over_x0);
+      moment += kink * math::square(cylinder.position);
+      before += kink;
+    }
+    inner_radius = layer.radius;
     const float own = scattering_variance(rate, layer.x_over_x0);
     moment += own * math::square(layer.radius);
     table.push_back({own, moment / math::square(layer.radius), before});

@@ -13,7 +13,7 @@ namespace twintrack::its {
 struct LayerScattering {
   float own;       ///< of the kink in this layer
   float pointing;  ///< between the line from the vertex to this layer and the direction on leaving it
-  float before;    ///< the sum of `own` over the layers inside this one
+  float before;    ///< of all kinks inside this layer, in layers and in passive material
 };
 
 /// The entries of GeometricCuts for tracklets and triplets that end on one layer.
@@ -23,13 +23,28 @@ struct LayerWindows {
   float neighbour_curvature, neighbour_normal;
 };
 
+/// The share of the nominal field that gives the circle through three points of a track its curvature. That is the
+/// share at their centre of gravity, if the field varies linearly. It keeps away from 0, so that it can divide.
+inline float bending_through(const FieldShape& shape, Vector3f a, Vector3f b, Vector3f c) {
+  constexpr float kLeastShare = 0.02F, kLeastLength = 1e-3F;  // the second in mm
+  if (shape.is_uniform()) return 1;
+  const Vector2 chord = chord_between(a, c);
+  const float per_length = 1 / math::max(chord.length(), kLeastLength);
+  const float share =
+      FieldShape::bending(shape.at((a + b + c) * (1.0F / 3)), chord * per_length, (c.z - a.z) * per_length);
+  return math::copysign(math::max(math::abs(share), kLeastShare), share);
+}
+
 struct PassCuts {
   PassSettings settings;
   const LayerScattering* layers;
   const LayerWindows* windows;  ///< for Mode::kSingleVertex alone
+  FieldShape field_shape{};
 
-  /// The scattering in the layers strictly between two.
-  float between(unsigned inner, unsigned outer) const { return layers[outer].before - layers[inner + 1].before; }
+  /// The scattering strictly between two layers.
+  float between(unsigned inner, unsigned outer) const {
+    return layers[outer].before - (layers[inner].before + layers[inner].own);
+  }
 
   /// How scattering variances grow with the dip angle, for the azimuth and for tan(lambda).
   static float azimuth_factor(float tan_lambda) { return math::sqrt(math::fma(tan_lambda, tan_lambda, 1)); }

@@ -7,21 +7,23 @@
 namespace twintrack::its {
 
 /// One item for each triplet. One sweep settles the triplets that start on one layer; sweeps go inwards.
-template <class Rules>
+template <class NeighbourTest>
 struct RaiseLevels {
   List<Triplet> triplets;
   TripletContext context;
   unsigned layer;
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return context.origin(triplets[i]); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     Triplet& triplet = triplets[i];
     if (triplet.inner_layer != layer) return;
     const Range candidates = triplets.of(triplet.second);
-    if (candidates.empty() || !context.meter(ledger, triplet).spend(Rules::kStepsPerNeighbour * candidates.size()))
-      return;
+    if (candidates.empty()) return;
     unsigned highest = 0;
-    for (Index other = candidates.first; other < candidates.last; ++other) {
-      if (Rules::are_neighbours(context, triplet, triplets[other]))
+    for (const Index other : metered(candidates, work)) {
+      if (NeighbourTest::matches(context, triplet, triplets[other]))
         highest = math::max<unsigned>(highest, triplets[other].level);
     }
     triplet.level = static_cast<std::uint8_t>(triplet.level + highest);

@@ -7,6 +7,7 @@
 namespace twintrack::its {
 
 /// The test of one inner cluster, seen from one vertex, against clusters of one outer layer.
+template <bool kFollowsField>
 class HelixTrackletTest {
  public:
   HelixTrackletTest(const Clusters& clusters, const PassCuts& cuts, Index inner, const Vertex& vertex,
@@ -38,7 +39,12 @@ class HelixTrackletTest {
     const float per_azimuth = 4 / math::square(layer.radius);
     scattering_part_ = per_azimuth * kink;
     position_part_ = per_azimuth * (transverse * over_radius2 + (near.u + far.u) * over_step2);
-    max_curvature_ = math::abs(curvature_of(1 / cuts.settings.min_pt, frame.field)) +
+    float field = frame.field;
+    if constexpr (kFollowsField) {
+      const Vector3f start = vertex.position(), middle = inner_.position();
+      field *= bending_through(cuts.field_shape, start, middle, start.towards(middle, layer.radius * over_radius));
+    }
+    max_curvature_ = math::abs(curvature_of(1 / cuts.settings.min_pt, field)) +
                      cuts.settings.window * math::sqrt(curvature_variance(slope));
 
     // Azimuths in the index refer to the beam, from which the vertex may be apart.
@@ -56,7 +62,7 @@ class HelixTrackletTest {
   }
 
   /// Holds every cluster that `matches`.
-  const Window& window() const { return window_; }
+  const GridWindow& window() const { return window_; }
 
   /// Fills in the tracklet's three measurements.
   [[gnu::always_inline]] bool matches(const Cluster& outer, Tracklet& tracklet) const {
@@ -84,13 +90,14 @@ class HelixTrackletTest {
   Vector2 from_vertex_;
   float radius_, max_curvature_, slope_variance_;
   float scattering_part_, position_part_;  // of the curvature's variance
-  Window window_;
+  GridWindow window_;
 };
 
 /// The test of one tracklet, from cluster a to b, against those that go on from b to c.
+template <bool kFollowsField>
 class KinkTripletTest {
  public:
-  KinkTripletTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& /*vertex*/)
+  KinkTripletTest(const Clusters& clusters, const PassCuts& cuts, const Tracklet& inner, const Vertex& vertex)
       : clusters_(clusters),
         cuts_(cuts),
         inner_(inner),
@@ -100,7 +107,12 @@ class KinkTripletTest {
         over_ab_(1 / ab_.length()),
         azimuth_factor_(PassCuts::azimuth_factor(inner.tan_lambda)),
         errors_a_(clusters.errors(inner.inner, layer_a_)),
-        errors_b_(clusters.errors(inner.outer, clusters.layer[inner.outer])) {}
+        errors_b_(clusters.errors(inner.outer, clusters.layer[inner.outer])) {
+    if constexpr (kFollowsField) {
+      const Vector3f a = clusters.points[inner.inner].position();
+      to_nominal_ = 1 / bending_through(cuts.field_shape, vertex.position(), a, b_.position());
+    }
+  }
 
   /// Fills in the triplet's curvature and its variance.
   [[gnu::always_inline]] bool matches(const Tracklet& outer, unsigned layer_c, Triplet& triplet) const {
@@ -117,8 +129,14 @@ class KinkTripletTest {
     const float over_ac = 1 / (ab_ + bc).length();
     triplet.curvature = 2 * ab_.cross(bc) * over_ab_ * over_bc * over_ac;
     triplet.curvature_variance = 4 * (kink + from_hits(errors_a_.u, errors_b_.u, errors_c.u)) * over_ac * over_ac;
-    return cuts_.within_window(triplet.curvature - inner_.curvature,
-                               triplet.curvature_variance + inner_.curvature_variance);
+    if constexpr (kFollowsField) {
+      const float scale = 1 / bending_through(cuts_.field_shape, clusters_.points[inner_.inner].position(),
+                                              b_.position(), clusters_.points[outer.outer].position());
+      triplet.curvature *= scale;
+      triplet.curvature_variance *= scale * scale;
+    }
+    return cuts_.within_window(triplet.curvature - inner_.curvature * to_nominal_,
+                               triplet.curvature_variance + inner_.curvature_variance * to_nominal_ * to_nominal_);
   }
 
  private:
@@ -130,17 +148,22 @@ class KinkTripletTest {
   Vector2 ab_;
   float over_ab_, azimuth_factor_;
   HitErrors errors_a_, errors_b_;
+  float to_nominal_ = 1;  // scales the first tracklet's curvature to the nominal field
 };
 
-struct ScatteringRules {
-  using TrackletTest = HelixTrackletTest;
-  using TripletTest = KinkTripletTest;
-  static constexpr Steps kStepsPerNeighbour = 2;
-
-  static bool are_neighbours(const TripletContext& context, const Triplet& inner, const Triplet& outer) {
+struct CurvatureNeighbourTest {
+  static bool matches(const TripletContext& context, const Triplet& inner, const Triplet& outer) {
     return context.cuts.within_window(outer.curvature - inner.curvature,
                                       outer.curvature_variance + inner.curvature_variance);
   }
+};
+
+/// A uniform field has kernels of its own, which spend no registers on the map.
+template <bool kFollowsField>
+struct ScatteringRules {
+  using TrackletTest = HelixTrackletTest<kFollowsField>;
+  using TripletTest = KinkTripletTest<kFollowsField>;
+  using NeighbourTest = CurvatureNeighbourTest;
 };
 
 }  // namespace twintrack::its

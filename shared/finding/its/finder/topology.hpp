@@ -19,11 +19,11 @@ struct Topology {
     return holes_before < max_holes && (hole_layers >> layer & 1U) != 0;
   }
 
-  bool has_dead_area(const Clusters& clusters, unsigned layer, const Window& window) const {
+  bool has_dead_area(const Clusters& clusters, unsigned layer, const GridWindow& window) const {
     if (first_dead_area == nullptr) return false;
     const float reach = window.half_width + kDeadMargin / clusters.layers[layer].radius;
     for (Index i = first_dead_area[layer]; i < first_dead_area[layer + 1]; ++i) {
-      if (dead_areas[i].touches(window.phi, reach, window.min_z - kDeadMargin, window.max_z + kDeadMargin)) return true;
+      if (dead_areas[i].touches(window.phi, reach, window.min_v - kDeadMargin, window.max_v + kDeadMargin)) return true;
     }
     return false;
   }
@@ -41,7 +41,7 @@ struct Topology {
     return true;
   }
 
-  static Window crossing(const Clusters& clusters, const Tracklet& tracklet, unsigned layer) {
+  static GridWindow crossing(const Clusters& clusters, const Tracklet& tracklet, unsigned layer) {
     const Cluster inner = clusters.points[tracklet.inner];
     const float curvature = tracklet.curvature;
     const float path =

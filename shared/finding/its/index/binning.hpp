@@ -52,15 +52,16 @@ struct SizeGrids {
   const Layer* layers;
   Index layer_count;
   Index* sizes;  ///< hits on entry, bins on return
-  Grid* grids;
+  HitGrid* grids;
 
   void operator()(Index slice) const {
     // More rows than columns, as the vertexer searches narrow strips along all of z.
     const Index hits = sizes[slice];
     const Index z_bins = math::max(static_cast<Index>(0.6F * math::sqrt(static_cast<float>(hits))), 1U);
     const Index phi_bins = math::max(hits / z_bins, 1U);
-    grids[slice] = {static_cast<std::uint16_t>(phi_bins), static_cast<std::uint16_t>(z_bins),
-                    static_cast<float>(z_bins) / (2 * layers[slice % layer_count].half_length)};
+    const float half_length = layers[slice % layer_count].half_length;
+    grids[slice] = {VAxis::over(-half_length, half_length, half_length, z_bins), static_cast<std::uint16_t>(phi_bins),
+                    static_cast<std::uint16_t>(z_bins)};
     sizes[slice] = phi_bins * z_bins;
   }
 };
@@ -70,7 +71,7 @@ struct BinHits {
   Hits hits;
   const Index* frame_of_hit;
   const ReadoutFrame* frames;
-  const Grid* grids;
+  const HitGrid* grids;
   const Index* first_bin;
   Index layer_count;
   Cluster* points;
@@ -81,11 +82,11 @@ struct BinHits {
     const Index slice = frame_of_hit[hit] * layer_count + hits.layer[hit];
     const float phi = math::atan2(hits.y[hit] - frame.beam_y, hits.x[hit] - frame.beam_x);
     points[hit] = {hits.x[hit], hits.y[hit], hits.z[hit], phi};
-    bins[hit] = first_bin[slice] + grids[slice].bin(phi, hits.z[hit]);
+    bins[hit] = first_bin[slice] + grids[slice].bin({phi, hits.z[hit]});
   }
 };
 
-/// One item for each cluster.
+/// One item for each hit, in the order of their bins.
 struct GatherClusters {
   Groups sorted;
   const Cluster* hit_points;
@@ -97,27 +98,27 @@ struct GatherClusters {
   Index* frame;
   std::uint8_t* layer;
   Use* use;
+  Index* hit_of_cluster;
   Index* next_twin;
 
-  void operator()(Index cluster, const Ledger& ledger) const {
-    const Index hit = sorted.order[cluster];
-    const Cluster point = hit_points[hit];
-    points[cluster] = point;
-    frame[cluster] = frame_of_hit[hit];
-    layer[cluster] = static_cast<std::uint8_t>(layer_of_hit[hit]);
-    const Range bin = sorted.of(bins[hit]);
-    Meter work(ledger, point.salt(), [&] { return frames[frame_of_hit[hit]].event; });
-    use[cluster] = first_twin(point, {bin.first, cluster}, work) != kNone ? Use::kTwin : Use::kFree;
-    next_twin[cluster] = first_twin(point, {cluster + 1, bin.last}, work);
+  Origin origin(Index place) const {
+    const Index hit = sorted.order[place];
+    return hit_points[hit].origin_in(frames[frame_of_hit[hit]].event);
   }
 
   template <class Work>
-  Index first_twin(const Cluster& point, Range among, Work& work) const {
-    for (Index i = among.first; i < among.last && work.spend(1); ++i) {
-      const Cluster other = hit_points[sorted.order[i]];
-      if (other.z == point.z && other.x == point.x && other.y == point.y) return i;
-    }
-    return kNone;
+  void operator()(Index place, Work& work) const {
+    const auto position_of = [&](Index other) { return hit_points[sorted.order[other]]; };
+    order_in_bin(sorted.of(bins[sorted.order[place]]), place, work, position_of,
+                 [&](Index from, Index to, Range twins) {
+                   const Index hit = sorted.order[from];
+                   points[to] = hit_points[hit];
+                   frame[to] = frame_of_hit[hit];
+                   layer[to] = static_cast<std::uint8_t>(layer_of_hit[hit]);
+                   use[to] = to == twins.first ? Use::kFree : Use::kTwin;
+                   hit_of_cluster[to] = hit;
+                   next_twin[to] = to + 1 < twins.last ? to + 1 : kNone;
+                 });
   }
 };
 

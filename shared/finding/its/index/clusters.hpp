@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstdint>
 
-#include "shared/core/ledger.hpp"
 #include "shared/core/math.hpp"
 #include "shared/core/views.hpp"
 #include "shared/event/event_view.hpp"
 #include "shared/event/own_sensor.hpp"
+#include "shared/finding/hit_grid.hpp"
 #include "shared/fitting/state.hpp"
 #include "shared/geometry/detector.hpp"
 
@@ -19,8 +19,8 @@ struct alignas(16) Cluster {
   float x, y, z;  ///< global [mm]
   float phi;      ///< azimuth about the event's beam position
 
-  /// For a Meter.
-  std::uint32_t salt() const { return math::ordered_bits(z) + math::ordered_bits(phi); }
+  Vector3f position() const { return {x, y, z}; }
+  Origin origin_in(Index event) const { return {event, math::ordered_bits(z) + math::ordered_bits(phi)}; }
 };
 
 /// Frames are numbered through the whole batch.
@@ -29,21 +29,6 @@ struct ReadoutFrame {
   Index number;  ///< within the event
   float field;   ///< [T]
   float beam_x, beam_y;
-};
-
-/// The index table of one layer in one frame: rows in phi, each with bins in z. Its size follows the occupancy.
-struct Grid {
-  std::uint16_t phi_bins, z_bins;
-  float z_scale;  ///< bins per mm
-
-  float phi_position(float phi) const { return (phi + math::kPi) * (static_cast<float>(phi_bins) / math::kTwoPi); }
-  Index z_bin(float z) const { return math::clamped_bin(z * z_scale + 0.5F * static_cast<float>(z_bins), z_bins); }
-  Index bin(float phi, float z) const { return math::clamped_bin(phi_position(phi), phi_bins) * z_bins + z_bin(z); }
-};
-
-struct Window {
-  float phi, half_width;
-  float min_z, max_z;
 };
 
 /// HitErrors as integers, which atomics can order.
@@ -57,7 +42,7 @@ enum class Use : std::uint8_t {
   kTwin  ///< at the very position of a hit with a lower ID; it only follows that hit onto a track
 };
 
-/// Clusters are ordered by frame, layer, phi bin, z bin and hit ID, so each event keeps the range of its hits.
+/// Clusters are ordered by frame, layer, phi bin, z bin and position, so each event keeps the range of its hits.
 struct Clusters {
   const Cluster* points;
   const Index* frame;
@@ -68,7 +53,7 @@ struct Clusters {
   const Layer* layers;
   Index layer_count;
 
-  const Grid* grids;       ///< by slice: one layer of one frame
+  const HitGrid* grids;    ///< by slice: one layer of one frame
   const Index* first_bin;  ///< by slice
   const Index* bin_offsets;
 
@@ -109,48 +94,14 @@ struct Clusters {
     return {math::square(layers[on_layer].sigma_u), math::square(layers[on_layer].sigma_v)};
   }
 
-  /// For an item that starts from this cluster.
-  auto meter(const Ledger& ledger, Index cluster) const {
-    return Meter(ledger, points[cluster].salt(), [this, cluster] { return frames[frame[cluster]].event; });
-  }
+  Origin origin(Index cluster) const { return points[cluster].origin_in(frames[frame[cluster]].event); }
 
   /// Calls `visit(index, cluster)` once for each cluster of a slice inside the window.
   template <class Work, class Visit>
-  [[gnu::flatten]] void search(Index slice, const Window& window, Work& work, Visit visit) const {
-    constexpr Steps kStepsPerRow = 4, kStepsPerVisit = 8;
-    const Grid grid = grids[slice];
-    const Index* const offsets = bin_offsets + first_bin[slice];
-    const Index first_z = grid.z_bin(window.min_z);
-    const Index last_z = grid.z_bin(window.max_z);
-    // Rows count from one turn below -pi, which keeps them positive. The margin covers rounding at a row's edge.
-    const float reach = math::min(window.half_width, math::kPi) + 1e-5F;
-    const Index rows = grid.phi_bins;
-    const Index first_row = math::clamped_bin(grid.phi_position(window.phi - reach + math::kTwoPi), 3 * rows);
-    const Index last_row = math::clamped_bin(grid.phi_position(window.phi + reach + math::kTwoPi), 3 * rows);
-    Index row = first_row < rows ? first_row : first_row - rows;
-    const Index row_count = math::min(last_row - first_row + 1, rows);
-    for (Index left = work.spend(kStepsPerRow * row_count) ? row_count : 0; left > 0; --left, ++row) {
-      if (row >= rows) row -= rows;
-      const Range run{offsets[row * grid.z_bins + first_z], offsets[row * grid.z_bins + last_z + 1]};
-      const Index end = work.spend(run.size()) ? run.last : run.first;
-      // Testing up to 32 clusters before visiting any keeps a GPU's threads in step.
-      for (Index first = run.first; first < end; first += 32) {
-        const Index size = math::min(end - first, Index{32});
-        std::uint32_t mask = 0;
-        for (Index i = 0; i < size; ++i) {
-          const Cluster cluster = points[first + i];
-          const float apart = math::abs(cluster.phi - window.phi);
-          const bool inside = (cluster.z >= window.min_z) & (cluster.z <= window.max_z) &
-                              (math::min(apart, math::kTwoPi - apart) <= window.half_width);
-          mask |= std::uint32_t{inside} << i;
-        }
-        work.spend(kStepsPerVisit * static_cast<Index>(std::popcount(mask)));
-        for (; mask != 0; mask &= mask - 1) {
-          const Index i = first + static_cast<Index>(std::countr_zero(mask));
-          visit(i, Cluster{points[i]});
-        }
-      }
-    }
+  [[gnu::flatten]] void search(Index slice, const GridWindow& window, Work& work, Visit visit) const {
+    const auto point_of = [&](Index i) { return GridPoint{points[i].phi, points[i].z}; };
+    BinnedHits{grids[slice], bin_offsets + first_bin[slice]}.search(window, work, point_of,
+                                                                    [&](Index i) { visit(i, Cluster{points[i]}); });
   }
 };
 

@@ -20,7 +20,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   for (const EventInfo& event : batch.info) {
     const std::size_t frames = frame_offsets.back() + event.frame_count;
     const std::size_t entries = frames * layer_count * (staggered ? layer_count : 1);
-    if (entries > kMaxListSize / 2) throw OutOfMemory(entries * sizeof(Grid));
+    if (entries > kMaxListSize / 2) throw OutOfMemory(entries * sizeof(HitGrid));
     frame_offsets.push_back(static_cast<Index>(frames));
   }
   const Index* const first_frame = ex.upload(std::span<const Index>(frame_offsets));
@@ -35,7 +35,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   const Index slices = frame_count * layer_count;
   auto* const frames = ex.template allocate<ReadoutFrame>(frame_count);
   auto* const first_bin = ex.template allocate<Index>(slices + 1);
-  auto* const grids = ex.template allocate<Grid>(slices);
+  auto* const grids = ex.template allocate<HitGrid>(slices);
   auto* const frame_of_hit = ex.template allocate<Index>(hit_count);
   ex.for_each(frame_count, DescribeFrames{events, first_frame, layer_count, frames, first_bin});
   ex.for_each(hit_count,
@@ -52,9 +52,10 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   auto* const frame = ex.template allocate<Index>(hit_count);
   auto* const layer = ex.template allocate<std::uint8_t>(hit_count);
   auto* const use = ex.template allocate<Use>(hit_count);
+  auto* const hit_of_cluster = ex.template allocate<Index>(hit_count);
   auto* const next_twin = ex.template allocate<Index>(hit_count);
   ex.for_each(hit_count, GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, frames, points, frame,
-                                        layer, use, next_twin});
+                                        layer, use, hit_of_cluster, next_twin});
   Clusters clusters{points, frame, layer, use, frames, layers, layer_count, grids, first_bin, sorted.offsets};
 
   if (staggered) {
@@ -65,12 +66,12 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   if (OwnSensor::is_given(given)) {
     auto* const planes = ex.template allocate<OwnSensor>(hit_count);
     ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
-    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, sorted.order, given, planes, largest});
+    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, hit_of_cluster, given, planes, largest});
     clusters.planes = planes;
     clusters.largest = largest;
   }
   const bool triggered = detector.readout(0).frame_length == 0;
-  return {events, first_frame, frame_count, hit_count, clusters, sorted.order, next_twin, triggered};
+  return {events, first_frame, frame_count, hit_count, clusters, hit_of_cluster, next_twin, triggered};
 }
 
 }  // namespace twintrack::its

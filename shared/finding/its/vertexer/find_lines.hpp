@@ -24,6 +24,7 @@ struct FindLines {
   Clusters clusters;
   VertexerSettings settings;
   FrameChoice choice;
+  FieldShape field_shape;
   Line* lines;  ///< written for clusters of layer 1 only
 
   /// Lines further from the beam than this count against their quality [mm].
@@ -31,16 +32,19 @@ struct FindLines {
   /// The window on layer 0 opens for an unknown beam offset as long as it holds no more hits than this. A dense frame
   /// finds its beam from the lines that run along the offset.
   static constexpr float kAffordableHits = 8;
+  static constexpr bool kNestsSearches = true;
 
-  void operator()(Index middle, const Ledger& ledger) const {
+  Origin origin(Index middle) const { return clusters.origin(middle); }
+
+  template <class Work>
+  void operator()(Index middle, Work& work) const {
     if (clusters.layer[middle] != kVertexLayer) return;
     lines[middle] = {};
     const Index frame = clusters.frame[middle];
     if (!clusters.is_free(middle) || !choice.includes(frame)) return;
     const Range inner_frames = clusters.overlapping(frame, kVertexLayer, 0);
     float best = 1e30F;
-    auto work = clusters.meter(ledger, middle);
-    for (Index inner = inner_frames.first; inner < inner_frames.last && work.spend(1); ++inner) {
+    for (const Index inner : metered(inner_frames, work)) {
       search(middle, inner, common(clusters.overlapping(frame, kVertexLayer, 2), clusters.overlapping(inner, 0, 2)),
              work, best);
     }
@@ -55,10 +59,7 @@ struct FindLines {
     const float outer_low = clusters.layers[2].min_radius - beam_offset - radius;
     const float outer_high = clusters.layers[2].max_radius + beam_offset - radius;
 
-    bool halted = false;
     const auto go_on_from = [&](Index inner, const Cluster& a) {
-      halted = halted || !work.check_in();
-      if (halted) return;
       const float step = radius - chord_between(beam, a).length();
       if (!(step > 0) || !clusters.is_free(inner)) return;
       const float over_step = 1 / step;
@@ -67,9 +68,9 @@ struct FindLines {
 
       const float slack = settings.slope_tolerance * math::fma(slope, slope, 1);
       const float turn_rate = math::wrap_angle(b.phi - a.phi) * over_step;
-      const Window window{b.phi, math::fma(math::abs(turn_rate), outer_high, settings.slope_tolerance),
-                          b.z + math::min(slope * outer_low, slope * outer_high) - slack * outer_high,
-                          b.z + math::max(slope * outer_low, slope * outer_high) + slack * outer_high};
+      const GridWindow window{b.phi, math::fma(math::abs(turn_rate), outer_high, settings.slope_tolerance),
+                              b.z + math::min(slope * outer_low, slope * outer_high) - slack * outer_high,
+                              b.z + math::max(slope * outer_low, slope * outer_high) + slack * outer_high};
       for (Index frame = outer_frames.first; frame < outer_frames.last; ++frame) {
         clusters.search(clusters.slice(frame, 2), window, work, [&](Index outer, const Cluster& c) {
           if (clusters.is_free(outer)) consider(a, b, c, beam, best, lines[middle]);
@@ -79,10 +80,11 @@ struct FindLines {
     clusters.search(clusters.slice(inner_frame, 0), inner_window(inner_frame, b, radius), work, go_on_from);
   }
 
-  Window inner_window(Index frame_index, const Cluster& middle, float radius) const {
+  GridWindow inner_window(Index frame_index, const Cluster& middle, float radius) const {
     const Layer& layer = clusters.layers[0];
     const float step = math::max(radius - layer.min_radius, 0.0F);
-    const float bend = 0.5F * step * math::abs(curvature_of(1 / settings.min_pt, clusters.frames[frame_index].field));
+    const float field = clusters.frames[frame_index].field * field_shape.at(middle.position()).z;
+    const float bend = 0.5F * step * math::abs(curvature_of(1 / settings.min_pt, field));
     const float for_offset = settings.max_impact * step / (radius * layer.min_radius);
     const auto hits = static_cast<float>(clusters.of_slice(clusters.slice(frame_index, 0)).size() + 1);
     const float needed = math::max(bend, 0.5F * settings.slope_tolerance);

@@ -89,20 +89,20 @@ struct IsPeak {
   VertexerSettings settings;
   Index separation;  ///< [bins]
 
-  bool operator()(Index bin, const Ledger& ledger) const {
+  Origin origin(Index bin) const {
+    const std::uint64_t key = histogram.key(bin);
+    return {clusters.frames[histogram.axis.frame(key)].event, math::ordered_bits(histogram.axis.centre(key))};
+  }
+
+  template <class Work>
+  bool operator()(Index bin, Work& work) const {
     const Index height = heights[bin];
     const Index frame = histogram.axis.frame(histogram.key(bin));
     const auto frame_hits = static_cast<float>(clusters.of_slice(clusters.slice(frame, kVertexLayer)).size());
     if (height < settings.min_contributors || static_cast<float>(height) < settings.min_share * frame_hits)
       return false;
 
-    constexpr Steps kStepsPerRival = 4;
-    Meter work(ledger, math::ordered_bits(histogram.axis.centre(histogram.key(bin))),
-               [&] { return clusters.frames[frame].event; });
-    if (!work.spend(1)) return false;
-    const Range rivals = histogram.around(bin, separation);
-    work.spend(kStepsPerRival * rivals.size());
-    for (Index other = rivals.first; other < rivals.last; ++other) {
+    for (const Index other : metered(histogram.around(bin, separation), work)) {
       if (heights[other] > height || (heights[other] == height && other < bin)) return false;
     }
     return stands_out(bin, height);

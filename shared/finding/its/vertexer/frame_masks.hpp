@@ -32,14 +32,14 @@ struct CutByMultiplicity {
   /// Layers further in are crossed by many particles that miss the rest.
   static constexpr Index kFirstLayer = 3;
 
-  void operator()(Index frame, const Ledger& ledger) const {
+  Origin origin(Index frame) const { return {clusters.frames[frame].event, clusters.frames[frame].number}; }
+
+  template <class Work>
+  void operator()(Index frame, Work& work) const {
     const Index event = clusters.frames[frame].event;
-    Meter work(ledger, clusters.frames[frame].number, [&] { return event; });
     Index hits = 0;
     for (Index layer = kFirstLayer; layer < clusters.layer_count; ++layer) {
-      const Range frames = clusters.overlapping(frame, kVertexLayer, layer);
-      if (!work.spend(frames.size())) return;
-      for (Index other = frames.first; other < frames.last; ++other) {
+      for (const Index other : metered(clusters.overlapping(frame, kVertexLayer, layer), work)) {
         hits += clusters.of_slice(clusters.slice(other, layer)).size();
       }
     }

@@ -29,8 +29,9 @@ class Vertexer {
     if (given_count_ > 0 || masks_frames()) first_given_ = ex_.upload(std::span(given.first_of_event));
   }
 
-  Vertices run(const IndexedBatch& batch) {
+  Vertices run(const IndexedBatch& batch, const FieldShape& field_shape) {
     batch_ = batch;
+    field_shape_ = field_shape;
     ex_.stage("frame_masks");
     const Mask when_quiet = settings_.upc.enabled ? Mask::kUpc : Mask::kOff;
     if (first_given_ != nullptr) {
@@ -71,7 +72,7 @@ class Vertexer {
     const Index events = batch_.events.count;
     ex_.stage(prefix + "lines");
     auto* const line_of_cluster = ex_.template allocate<Line>(batch_.cluster_count);
-    ex_.for_each(batch_.cluster_count, FindLines{clusters, settings, {masks_, round}, line_of_cluster});
+    ex_.for_each(batch_.cluster_count, FindLines{clusters, settings, {masks_, round}, field_shape_, line_of_cluster});
     const Lines lines{ex_.compact(batch_.cluster_count, HasLine{clusters.layer, line_of_cluster}), line_of_cluster};
     if (dump_) dump_stage(ex_, events, lines.middles.count, DescribeLine{batch_, lines});
 
@@ -115,6 +116,7 @@ class Vertexer {
   Index given_count_ = 0;
   const Index* first_given_ = nullptr;
   IndexedBatch batch_{};
+  FieldShape field_shape_;
   FrameMask* masks_ = nullptr;  ///< null while every frame is regular
   Vector2* beam_shifts_ = nullptr;
 };

@@ -22,11 +22,13 @@ struct FlagCrowdedHits {
   IsolationSettings reach;
   Index* overlaps;
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return rows.origin(i); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     const PackedHit own = rows.hits[i];
     const RowGrid grid = rows.grid(rows.geometry.slice_of(rows.event_of(i), own.sector), rows.row_of[i]);
     overlaps[i] = 0;
-    auto work = rows.meter(ledger, i);
     for_each_overlapping(rows, reach, grid, rows.y_of(own), own.w, work, [&](Index hit) {
       if (hit != i) overlaps[i] = 1;
     });
@@ -41,11 +43,13 @@ struct FlagHitsAtGaps {
   IsolationSettings reach;
   Index* overlaps;
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return rows.origin(hits_of(hit_lists, i).front()); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     const Geometry& geometry = rows.geometry;
     const HitSpan hits = hits_of(hit_lists, i);
     const Index event = rows.event_of(hits.front());
-    auto work = rows.meter(ledger, hits.front());
     for (Index k = 1; k < hits.size; ++k) {
       const PackedHit below = rows.hits[hits[k - 1]], above = rows.hits[hits[k]];
       const Index slice = geometry.slice_of(event, below.sector);

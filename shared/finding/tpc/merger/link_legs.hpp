@@ -79,10 +79,6 @@ struct KeyLegs {
   void operator()(Index i) const { keys[i] = leg_key(legs[i].volume, legs[i].low.w); }
 };
 
-/// A leg's mismatch above its track's index; all ones if there is none.
-using LegBid = std::uint64_t;
-inline constexpr LegBid kNoLegBid = ~LegBid{0};
-
 /// One item for each leg, which picks the best continuation at its high apex and bids for it.
 template <class Atomics>
 struct MatchLegs {
@@ -90,10 +86,12 @@ struct MatchLegs {
   Sorted<LegKey> by_low_apex;
   MergerSettings settings;
   Index* wanted;  ///< by track
-  LegBid* bids;   ///< by track
+  Auction bids;   ///< for tracks
 
-  void operator()(Index i, const Ledger& ledger) const {
-    constexpr Steps kStepsPerLeg = 4;
+  Origin origin(Index i) const { return {legs[i].volume / 2, math::ordered_bits(legs[i].high.dip)}; }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     const Leg leg = legs[i];
     const Apex& apex = leg.high;
     const float size = math::abs(apex.radius);
@@ -103,9 +101,9 @@ struct MatchLegs {
     const LegKey first = leg_key(leg.volume, apex.w - along), last = leg_key(leg.volume, apex.w + along);
     float least = 1;
     Index best = kNone;
-    Meter work(ledger, math::ordered_bits(apex.dip), [&] { return leg.volume / 2; });
-    for (Index k = partition_point({0, count}, [&](Index j) { return by_low_apex.keys[j] < first; });
-         k < count && by_low_apex.keys[k] <= last && work.spend(kStepsPerLeg); ++k) {
+    const Index start = partition_point({0, count}, [&](Index k) { return by_low_apex.keys[k] < first; });
+    const Index end = partition_point({start, count}, [&](Index k) { return by_low_apex.keys[k] <= last; });
+    for (const Index k : metered({start, end}, work)) {
       const Leg& other = legs[by_low_apex.order[k]];
       const Apex& next = other.low;
       // Legs follow each other along w, so that they cannot form a ring.
@@ -120,16 +118,16 @@ struct MatchLegs {
     }
     if (best == kNone) return;
     wanted[leg.track] = best;
-    Atomics::min(bids + best, LegBid{math::ordered_bits(least)} << 32U | leg.track);
+    bids.place<Atomics>(bid_of(least_first(least), leg.track), best);
   }
 };
 
 /// The chains of legs, by track.
 struct LegLinks {
   const Index* wanted;
-  const LegBid* bids;
+  Auction bids;
 
-  Index lower(Index track) const { return static_cast<Index>(bids[track]); }
+  Index lower(Index track) const { return bids.winner(track); }
   Index higher(Index track) const {
     return wanted[track] != kNone && lower(wanted[track]) == track ? wanted[track] : kNone;
   }

@@ -7,40 +7,36 @@
 
 namespace twintrack::tpc {
 
-/// The best offer to an end: the partner's number of hits above its inverted index. 0 if there is none.
-using Offer = std::uint64_t;
-
-/// One item for each open end. If a track continues it, the two make each other an offer.
+/// One item for each open end. If a track continues it, the two bid for each other's ends. The longer wins.
 template <class Atomics>
 struct OfferLinks {
   const SectorTrack* tracks;
   const Index* open_ends;
   const Extrapolation* of_end;
-  Offer* offers;  ///< one per end
+  Auction offers;  ///< for ends
 
-  Offer offer_of(Index track) const { return Offer{tracks[track].own_hits} << 32U | ~track; }
+  Bid offer_of(Index track) const { return bid_of(~tracks[track].own_hits, track); }
 
   void operator()(Index i) const {
     const Index end = open_ends[i], partner = of_end[end].partner;
     if (partner == kNone) return;
     const Index facing = direction_of_end(end) == Direction::kOutwards ? inner_end(partner) : outer_end(partner);
-    Atomics::max(offers + end, offer_of(partner));
-    Atomics::max(offers + facing, offer_of(end / 2));
+    offers.place<Atomics>(offer_of(partner), end);
+    offers.place<Atomics>(offer_of(end / 2), facing);
   }
 };
 
 /// Two tracks are linked if each is the other's best offer.
 struct TrackLinks {
-  const Offer* offers;
+  Auction offers;
 
-  Index best(Index end) const { return ~static_cast<Index>(offers[end]); }
   Index above(Index track) const {
-    const Index other = best(outer_end(track));
-    return other != kNone && best(inner_end(other)) == track ? other : kNone;
+    const Index other = offers.winner(outer_end(track));
+    return other != kNone && offers.winner(inner_end(other)) == track ? other : kNone;
   }
   Index below(Index track) const {
-    const Index other = best(inner_end(track));
-    return other != kNone && best(outer_end(other)) == track ? other : kNone;
+    const Index other = offers.winner(inner_end(track));
+    return other != kNone && offers.winner(outer_end(other)) == track ? other : kNone;
   }
 };
 

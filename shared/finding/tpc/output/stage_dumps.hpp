@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "shared/finding/tpc/output/rows.hpp"
+#include "shared/finding/tpc/rows/binning.hpp"
 #include "shared/finding/tpc/sector/find_start_hits.hpp"
 
 namespace twintrack::tpc {
@@ -45,6 +46,9 @@ struct DescribeLinks {
   }
 };
 
+/// Dumps give a tracklet's weight as a whole number, in 256ths of a unit of chi2.
+inline Index dumped_weight(float weight) { return static_cast<Index>(256 * weight); }
+
 struct DescribeTracklet {
   struct Row {
     Index weight;
@@ -56,7 +60,9 @@ struct DescribeTracklet {
   const Tracklet* tracklets;
 
   Index event(Index i) const { return tracklets[i].event; }
-  Row operator()(Index i) const { return {tracklets[i].weight, tracklets[i].rows.first, tracklets[i].rows.size()}; }
+  Row operator()(Index i) const {
+    return {dumped_weight(tracklets[i].weight), tracklets[i].rows.first, tracklets[i].rows.size()};
+  }
 };
 
 /// One item for each tracklet.
@@ -79,10 +85,14 @@ struct DescribeHitWeight {
     static constexpr auto columns() { return std::array{ColumnSpec::index("hit_index"), ColumnSpec::index("weight")}; }
   };
   PackedRows rows;
-  const Claim* claims;
+  Auction claims;
 
   Index event(Index i) const { return rows.event_of(i); }
-  Row operator()(Index i) const { return {rows.hit_index(i), static_cast<Index>(claims[i] >> 32U)}; }
+  Row operator()(Index i) const {
+    if (claims.winner(i) == kNone) return {rows.hit_index(i), 0};
+    const auto rank = static_cast<Rank>(claims.best[i] >> 32U);
+    return {rows.hit_index(i), dumped_weight(from_ordered_bits(~rank))};
+  }
 };
 
 struct DescribeSectorTrack {

@@ -58,16 +58,17 @@ struct PackHits {
   }
 };
 
+/// Undoes math::ordered_bits.
+inline float from_ordered_bits(std::uint32_t bits) {
+  return std::bit_cast<float>((bits & 0x80000000U) != 0 ? bits & 0x7FFFFFFFU : ~bits);
+}
+
 /// One item for each grid. Its bins are nearly square, and no more than its hits, or one.
 struct SizeRowGrids {
   Geometry geometry;
   const RowExtent* extents;
   RowGrid* grids;
   Index* bin_counts;
-
-  static float from_ordered_bits(std::uint32_t bits) {
-    return std::bit_cast<float>((bits & 0x80000000U) != 0 ? bits & 0x7FFFFFFFU : ~bits);
-  }
 
   void operator()(Index i) const {
     constexpr Index kMostBinsAlong = 1U << 22U;  // a float counts these exactly

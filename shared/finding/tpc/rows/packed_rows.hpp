@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "shared/core/ledger.hpp"
 #include "shared/event/event_view.hpp"
+#include "shared/finding/search.hpp"
 #include "shared/finding/tpc/rows/geometry.hpp"
 #include "shared/fitting/circle.hpp"
 
@@ -59,23 +59,18 @@ struct PackedRows {
     return {math::fma(x, axes.cos_alpha, -y * axes.sin_alpha), math::fma(x, axes.sin_alpha, y * axes.cos_alpha)};
   }
 
-  /// For an item that starts from this hit.
-  auto meter(const Ledger& ledger, Index hit) const {
-    return Meter(ledger, math::ordered_bits(hits[hit].w) + static_cast<std::uint16_t>(hits[hit].y),
-                 [this, hit] { return event_of(hit); });
+  Origin origin(Index hit) const {
+    return {event_of(hit), math::ordered_bits(hits[hit].w) + static_cast<std::uint16_t>(hits[hit].y)};
   }
 
   /// Calls `visit(hit, packed)`, in increasing order, for every hit inside the window and for some near it.
   template <class Work, class Visit>
   void for_each_near(const RowGrid& grid, const Window& window, Work& work, Visit visit) const {
-    constexpr Steps kStepsPerRun = 8, kStepsPerHit = 2;
     const Index first_y = grid.y_bin(window.y - window.half_y), last_y = grid.y_bin(window.y + window.half_y);
-    const Index last_w = grid.w_bin(window.w + window.half_w);
-    for (Index w = grid.w_bin(window.w - window.half_w); w <= last_w; ++w) {
+    const Range w_bins{grid.w_bin(window.w - window.half_w), grid.w_bin(window.w + window.half_w) + 1};
+    for (const Index w : metered(w_bins, work)) {
       const Index* const offsets = bins.offsets + grid.first_bin + w * grid.y_bins;
-      const Range run{offsets[first_y], offsets[last_y + 1]};
-      if (!work.spend(kStepsPerRun + kStepsPerHit * run.size())) return;
-      for (Index hit = run.first; hit < run.last; ++hit) visit(hit, PackedHit{hits[hit]});
+      for (const Index hit : metered({offsets[first_y], offsets[last_y + 1]}, work)) visit(hit, PackedHit{hits[hit]});
     }
   }
 };

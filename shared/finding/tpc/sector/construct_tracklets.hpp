@@ -13,11 +13,8 @@ struct Tracklet {
   Range rows;               ///< empty if the tracklet is too short
   Index event;
   Index slice;
-  Index weight;  ///< rises with each hit, and falls with chi2
+  float weight;  ///< rises with each hit, and falls with chi2
 };
-
-/// Tracklets are numbered through all passes. Of two with equal weights, the earlier gets the hit.
-inline Claim claim_of(const Tracklet& tracklet, Index number) { return Claim{tracklet.weight} << 32U | ~number; }
 
 /// One item for each start hit.
 struct ConstructTracklets {
@@ -52,15 +49,15 @@ struct ConstructTracklets {
     return math::abs(filter.state.sin_phi) > kSteepestTurn && bend * filter.state.sin_phi > 0;
   }
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return rows.origin(start_hits[i]); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     constexpr float kTurnInflation = 16;  // the way back meets the same hits again, so it must trust them less
-    constexpr float kWeightPerChi2 = 256;
     const Index first = start_hits[i], event = rows.event_of(first);
     Index* const own = hit_of_row + std::size_t{i} * rows.geometry.row_count;
     Tracklet& tracklet = tracklets[i];
     tracklet = {own, {0, 0}, event, rows.geometry.slice_of(event, rows.hits[first].sector), 0};
-
-    auto work = rows.meter(ledger, first);
 
     // Along the chain, for as long as it fits.
     RowFilter filter = start(first, rows.events.info[event].field);
@@ -103,24 +100,23 @@ struct ConstructTracklets {
                               });
     if (count < min_hits) return;
     tracklet.rows = span;
-    tracklet.weight =
-        static_cast<Index>(kWeightPerChi2 * math::max(static_cast<float>(count) * settings.max_chi2 - chi2, 1.0F));
+    tracklet.weight = math::max(static_cast<float>(count) * settings.max_chi2 - chi2, 1.0F);
   }
 };
 
-/// One item for each tracklet of a pass.
+/// One item for each tracklet of a pass. Tracklets are numbered through all passes.
 template <class Atomics>
 struct ClaimHits {
   const Tracklet* tracklets;
   Index first_number;
-  Claim* claims;
+  Auction claims;
 
   void operator()(Index i) const {
     const Tracklet tracklet = tracklets[i];
-    const Claim claim = claim_of(tracklet, first_number + i);
+    const Bid bid = bid_of(greatest_first(tracklet.weight), first_number + i);
     for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
       const Index hit = tracklet.hit_of_row[row];
-      if (hit != kNone) Atomics::max(claims + hit, claim);
+      if (hit != kNone) claims.place<Atomics>(bid, hit);
     }
   }
 };

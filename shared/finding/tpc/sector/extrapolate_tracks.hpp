@@ -105,10 +105,14 @@ struct ExtrapolateTracks {
     return result;
   }
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const {
+    const SectorTrack& track = tracks[open_ends[i] / 2];
+    return {track.event, track.rows.first * kMaxPadRows + track.own_hits};
+  }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     const Index end = open_ends[i];
-    Meter work(ledger, tracks[end / 2].rows.first * kMaxPadRows + tracks[end / 2].own_hits,
-               [&] { return tracks[end / 2].event; });
     // Both ways share the track's rows, so the one that counts must come last: first through the electrode.
     RowFilter filter = filters[end];
     for (bool beyond = cross_electrode(filter, direction_of_end(end));; beyond = false, filter = filters[end]) {

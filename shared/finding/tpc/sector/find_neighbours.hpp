@@ -3,36 +3,37 @@
 
 #include <cstdint>
 
+#include "shared/finding/resolver.hpp"
 #include "shared/finding/tpc/rows/packed_rows.hpp"
 #include "shared/finding/tpc/settings.hpp"
 
 namespace twintrack::tpc {
 
-/// The weight of the best tracklet that holds a hit, above that tracklet's inverted number; 0 if none holds it.
-using Claim = std::uint64_t;
-
 struct alignas(8) Links {
   Index down, up;
 };
 
-/// The hits that get links in a pass.
+/// The hits that get links in a pass. A hit that any tracklet has claimed gets none.
 struct MaySeed {
   const std::uint16_t* row_of;
-  const Claim* claims;
+  Auction claims;
   SeedRows seed_rows;
 
-  bool operator()(Index hit) const { return seed_rows.contains(row_of[hit]) && claims[hit] == 0; }
+  bool operator()(Index hit) const { return seed_rows.contains(row_of[hit]) && claims.winner(hit) == kNone; }
 };
 
 /// One item for each hit that may seed.
 struct FindNeighbours {
   PackedRows rows;
   const Index* seeds;
-  const Claim* claims;
+  Auction claims;
   PassSettings pass;
   Links* links;
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return rows.origin(seeds[i]); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     constexpr float kSlopeSigmas = 3;  // widens the window by the errors of the link's two hits
     const Geometry& geometry = rows.geometry;
     const Index hit = seeds[i], row = rows.row_of[hit];
@@ -52,10 +53,11 @@ struct FindNeighbours {
 
     Links best{kNone, kNone};
     float least = pass.max_kink_chi2;
-    auto work = rows.meter(ledger, hit);
     rows.for_each_near(upper, reach, work, [&](Index up, const PackedHit& top) {
       const float dy = rows.y_of(top) - y, dw = top.w - middle.w;
-      if (math::abs(rows.y_of(top) - reach.y) > reach.half_y || math::abs(dw) > reach.half_w || claims[up] != 0) return;
+      if (math::abs(rows.y_of(top) - reach.y) > reach.half_y || math::abs(dw) > reach.half_w ||
+          claims.winner(up) != kNone)
+        return;
       const float dy_dx = dy * per_x, dw_dx = dw * per_x;
       const float y_variance = lever * plane.y.at(dy_dx * dy_dx, drift);
       const float w_variance = lever * plane.z.at(dw_dx * dw_dx, drift);
@@ -70,7 +72,7 @@ struct FindNeighbours {
         const float miss_y = math::fma(-rows.off_plane(bottom), dy_dx, rows.y_of(bottom) - window.y);
         const float miss_w = math::fma(-rows.off_plane(bottom), dw_dx, bottom.w - window.w);
         const float chi2 = math::fma(miss_y * miss_y, w_variance, miss_w * miss_w * y_variance) * per_variances;
-        if (!(chi2 < least) || claims[down] != 0) return;
+        if (!(chi2 < least) || claims.winner(down) != kNone) return;
         least = chi2;
         best = {down, up};
       });

@@ -31,14 +31,13 @@ struct SelectTracks {
 
   const Tracklet* tracklets;
   const Index* order;
-  const Claim* claims;
+  Auction claims;
   Index min_hits;
   Index max_gap;  ///< more foreign hits in a row than this end a track
 
   template <class Emit>
   void operator()(Index i, Emit& emit) const {
     const Tracklet tracklet = tracklets[order[i]];
-    const Claim own = claim_of(tracklet, order[i]);
     SectorTrack track{order[i], tracklet.event, {0, 0}, 0};
     const auto finish = [&] {
       if (track.own_hits >= min_hits) emit(track);
@@ -48,7 +47,7 @@ struct SelectTracks {
     for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
       const Index hit = tracklet.hit_of_row[row];
       if (hit == kNone) continue;
-      if (claims[hit] == own) {
+      if (claims.winner(hit) == track.tracklet) {
         track.rows = {track.own_hits++ == 0 ? row : track.rows.first, row + 1};
         foreign = 0;
       } else if (++foreign > max_gap) {
@@ -65,19 +64,20 @@ struct ListSectorTrackHits {
 
   const SectorTrack* tracks;
   const Tracklet* tracklets;
-  const Claim* claims;
+  Auction claims;
   float max_shared;
 
   template <class Emit>
   void operator()(Index i, Emit& emit) const {
     const SectorTrack track = tracks[i];
     const Tracklet tracklet = tracklets[track.tracklet];
-    const Claim own = claim_of(tracklet, track.tracklet);
     auto may_share = static_cast<Index>(max_shared * static_cast<float>(track.own_hits));
     for (Index row = track.rows.first; row < track.rows.last; ++row) {
       const Index hit = tracklet.hit_of_row[row];
-      if (hit == kNone || (claims[hit] != own && may_share == 0)) continue;
-      if (claims[hit] != own) --may_share;
+      if (hit == kNone) continue;
+      const bool is_shared = claims.winner(hit) != track.tracklet;
+      if (is_shared && may_share == 0) continue;
+      if (is_shared) --may_share;
       emit(hit);
     }
   }
@@ -91,16 +91,14 @@ struct SectorTracks {
 /// One item for each sector track.
 struct MarkOwners {
   SectorTracks sector;
-  const Tracklet* tracklets;
-  const Claim* claims;
+  Auction claims;
   Index* owners;  ///< the sector track of each hit, or kNone
 
   void operator()(Index i) const {
     const Index number = sector.tracks[i].tracklet;
-    const Claim own = claim_of(tracklets[number], number);
     const HitSpan hits = hits_of(sector.hits, i);
     for (Index k = 0; k < hits.size; ++k) {
-      if (claims[hits[k]] == own) owners[hits[k]] = i;
+      if (claims.winner(hits[k]) == number) owners[hits[k]] = i;
     }
   }
 };

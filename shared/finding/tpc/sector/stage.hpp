@@ -30,11 +30,11 @@ class SectorTracker {
         rows_(rows),
         hit_count_(hit_count),
         per_hit_(spare.narrow),
-        claims_(spare.wide),
+        claims_{spare.wide},
         dump_stages_(dump_stages) {}
 
   SectorOutput run() {
-    ex_.for_each(hit_count_, Fill<Claim>{claims_, 0});
+    ex_.for_each(hit_count_, Fill<Bid>{claims_.best, kNoBid});
     // A chain has at least two hits.
     start_hits_ = ex_.template allocate<Index>(hit_count_ / 2);
     for (pass_ = 0; pass_ < settings_.passes.size(); ++pass_) construct_tracklets(find_start_hits());
@@ -111,7 +111,7 @@ class SectorTracker {
         ex_.expand(tracks.count, ListSectorTrackHits{tracks.items, tracklets, claims_, settings_.selector.max_shared});
     dump(hits.count, DescribeHitOfTrack{rows_, hits, tracks.count});
     ex_.for_each(hit_count_, Fill<Index>{per_hit_, kNone});
-    ex_.for_each(tracks.count, MarkOwners{{tracks, hits}, tracklets, claims_, per_hit_});
+    ex_.for_each(tracks.count, MarkOwners{{tracks, hits}, claims_, per_hit_});
     return {tracks, hits};
   }
 
@@ -143,7 +143,7 @@ class SectorTracker {
   PackedRows rows_;
   Index hit_count_;
   Index* per_hit_;  ///< during the passes each seed's next hit, and afterwards each hit's owner
-  Claim* claims_;
+  Auction claims_;  ///< of tracklets, for hits
   bool dump_stages_;
   Index* start_hits_ = nullptr;
   std::size_t pass_ = 0;
