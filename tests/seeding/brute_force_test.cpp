@@ -22,9 +22,10 @@ struct LinkedEvent {
     assignments.emplace_back("duplicate_window=0");
     job = seeding_job("gbts", assignments);
     for (std::size_t i = 0; with_widths && i < events.hit_count(); ++i) events.width.push_back(0.06F * (i % 9));
-    const SearchSettings& settings = std::get<gbts::Settings>(job.settings).search;
+    const gbts::Settings& chosen = std::get<gbts::Settings>(job.settings);
+    const SearchSettings& settings = chosen.search;
     const BatchView whole = view_of(events);
-    const Model model(job.detector, settings, connected_layers(job.detector, settings), {}, whole);
+    const Model model(job.detector, settings, chosen.mass, connected_layers(job.detector, settings), {}, whole);
     batch = link_batch(executor, job, settings, model, whole, "edges");
     for (Index i = 0; i < batch->node_count; ++i) nodes_on[batch->search.nodes[i].layer].push_back(i);
   }
@@ -36,11 +37,12 @@ struct LinkedEvent {
       std::multiset<Index> expected, found;
       const Range open = nodes.layers[nodes[outer].layer].open_links, own = batch->edges.of(outer);
       for (Index l = open.first; l < open.last; ++l) {
-        const Link& link = find.links[l];
-        const PartnerCuts cuts = find.link_cuts(find.node_cuts(outer, nodes.events[0]), link, nodes.events[0]);
+        const Link& link = nodes.links[l];
+        const PartnerCuts of_node = find.node_cuts(outer, nodes.events[0]);
         for (const Index inner : nodes_on[link.inner_layer]) {
-          if (!cuts.pass(nodes[inner])) continue;
-          const Slope slope = Slope::between(nodes[inner], nodes[outer], Arc(nodes[inner], nodes[outer]), link);
+          const NodeErrors errors = nodes.errors(outer) + nodes.errors(inner);
+          if (!find.link_cuts(of_node, link, nodes.events[0], errors).pass(nodes[inner])) continue;
+          const Slope slope = Slope::between(nodes[inner], nodes[outer], Arc(nodes[inner], nodes[outer]), errors);
           if (find.widths_allow(inner, outer, slope.tau)) expected.insert(inner);
         }
       }
@@ -53,7 +55,7 @@ struct LinkedEvent {
   void check_listed_matches() {
     const Search& search = batch->search;
     const List<Edge>& edges = batch->edges;
-    auto unlimited = search.nodes.meter({}, 0, 0);
+    Unmetered unlimited;
     std::size_t total = 0;
     for (Index outer = 0; outer < edges.count.value(); ++outer) {
       const Junction junction(search, edges[outer]);
@@ -62,7 +64,7 @@ struct LinkedEvent {
       for (Index i = listed.first; i < listed.last; ++i) {
         const Node& inner = search.nodes[edges[i].inner];
         Match match{};
-        if (junction.matches(inner, Arc(inner, junction.middle()), edges[i].slope, match)) expected.push_back(i);
+        if (junction.matches(edges[i].inner, Arc(inner, junction.middle()), edges[i].slope, match)) expected.push_back(i);
       }
       for_each_listed_match(search, edges, outer, unlimited, [&](Index i, const Match&) { found.push_back(i); });
       BOOST_REQUIRE(found == expected);
@@ -73,7 +75,7 @@ struct LinkedEvent {
 
   void check_closing_matches() {
     const Search& search = batch->search;
-    auto unlimited = search.nodes.meter({}, 0, 0);
+    Unmetered unlimited;
     std::size_t total = 0;
     for (const Edge& edge : std::span(batch->edges.items, batch->edges.count.value())) {
       const Junction junction(search, edge);
@@ -81,14 +83,14 @@ struct LinkedEvent {
       std::multiset<Index> expected, found;
       const Range closing = search.nodes.layers[middle.layer].closing_links;
       for (Index l = closing.first; l < closing.last; ++l) {
-        if (!junction.clears_guard(search.links[l])) continue;
-        for (const Index node : nodes_on[search.links[l].inner_layer]) {
+        if (!junction.clears_guard(search.nodes.links[l])) continue;
+        for (const Index node : nodes_on[search.nodes.links[l].inner_layer]) {
           const Node& inner = search.nodes[node];
-          if (!search.cuts.step.holds(middle.r - inner.r)) continue;
+          if (!search.nodes.links[l].step.holds(middle.r - inner.r)) continue;
           const Arc arc(inner, middle);
-          const Slope slope = Slope::between(inner, middle, arc, search.links[l]);
+          const Slope slope = Slope::between(inner, middle, arc, junction.errors() + search.nodes.errors(node));
           Match match{};
-          if (junction.matches(inner, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau))
+          if (junction.matches(node, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau))
             expected.insert(node);
         }
       }
@@ -127,6 +129,12 @@ BOOST_AUTO_TEST_CASE(with_cluster_widths_and_a_region_across_pi) {
   LinkedEvent({"min_pt=0.3", "region.min_phi=1.5", "region.max_phi=-1", "region.min_eta=-1", "region.max_z=90"},
               light_pileup(0.2), true)
       .check_all();
+}
+
+BOOST_AUTO_TEST_CASE(with_errors_of_each_hit) {
+  simulation::Settings conditions = light_pileup(0.08);
+  conditions.error_spread = 30;
+  LinkedEvent({}, conditions).check_all();
 }
 
 BOOST_AUTO_TEST_CASE(without_a_field) {

@@ -137,8 +137,7 @@ BOOST_AUTO_TEST_CASE(thousands_of_matches_for_one_edge) {
 BOOST_AUTO_TEST_CASE(exact_ties_go_to_the_lower_hit_id) {
   HandMade made;
   const HitList first = made.add_track({}), second = made.add_track({});
-  const HitList both{first[0], second[0], first[1], second[1], first[2], second[2], first[3], second[3]};
-  BOOST_CHECK(made.found("gbts") == only(both));
+  BOOST_CHECK(made.found("gbts") == only(first));
   std::set<HitList> seeds = seeds_of(first);
   seeds.insert({{first[0], second[1], first[2]}, {first[1], second[2], first[3]}});
   BOOST_CHECK(made.found("triplets") == seeds);

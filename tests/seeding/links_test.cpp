@@ -39,7 +39,7 @@ BOOST_AUTO_TEST_CASE(the_geometry_gives_the_links_that_particles_take) {
   const Pairs derived = seeding::connected_layers(trackml(), no_holes);
   BOOST_CHECK(derived == pairs_of(train(simulate(settings, 1, trackml()), {.min_share = 0.02})));
   BOOST_TEST(derived.size() == 21U);
-  BOOST_TEST(seeding::longest_chain(derived, trackml().layers.size()) == 9U);
+  BOOST_TEST(seeding::longest_chain(derived, trackml()) == 9U);
 }
 
 BOOST_AUTO_TEST_CASE(training_follows_its_thresholds_and_mirrors) {

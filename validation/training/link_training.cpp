@@ -88,7 +88,7 @@ LinkTable LinkTrainer::table() const {
       continue;
     }
     kept.push_back(link.layers);
-    if (seeding::longest_chain(kept, detector_.layers.size()) == kNone) {
+    if (seeding::longest_chain(kept, detector_) == kNone) {
       kept.pop_back();
       ++table.looping;
     } else {

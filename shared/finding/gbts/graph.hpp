@@ -7,6 +7,9 @@ namespace twintrack::gbts {
 
 using seeding::Nodes;
 
+/// A helix needs hits on this many layers.
+inline constexpr Index kFewestHits = 3;
+
 struct alignas(16) GraphEdge {
   Index inner, outer;  ///< nodes
   Range neighbours;
@@ -21,18 +24,16 @@ struct Graph {
 /// One item for each edge. It lists the neighbours among the edges.
 struct MatchEdges {
   using Item = Index;
-  static constexpr Steps kStepsPerNeighbour = 32;
 
   seeding::Search search;
   List<seeding::Edge> edges;
 
-  template <class Emit>
-  void operator()(Index edge, Emit& emit, const Ledger& ledger) const {
-    if (edges.of(edges[edge].inner).empty()) return;
-    auto work = search.nodes.meter(ledger, edges[edge].inner, edges[edge].outer);
-    seeding::for_each_listed_match(search, edges, edge, work, [&](Index neighbour, const seeding::Match&) {
-      if (work.spend(kStepsPerNeighbour)) emit(neighbour);
-    });
+  Origin origin(Index edge) const { return search.nodes.origin(edges[edge].inner, edges[edge].outer); }
+
+  template <class Emit, class Work>
+  void operator()(Index edge, Emit& emit, Work& work) const {
+    seeding::for_each_listed_match(search, edges, edge, work,
+                                   [&](Index neighbour, const seeding::Match&) { emit(neighbour); });
   }
 };
 
@@ -70,15 +71,15 @@ struct FindClosingEdges {
   seeding::Search search;
   const seeding::Edge* edges;
   const Index* kept;
-  Steps steps_per_edge;  ///< of the graph, for what later stages keep and do for each
+  std::size_t bytes_per_edge;  ///< of the graph, that later stages keep for each
 
-  template <class Emit>
-  void operator()(Index i, Emit& emit, const Ledger& ledger) const {
-    const seeding::Edge edge = edges[kept[i]];
-    auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
-    if (!work.spend(steps_per_edge)) return;
-    seeding::for_each_closing_match(search, edge, work, [&](Index node, const seeding::Match&) {
-      if (work.spend(steps_per_edge)) emit(node);
+  Origin origin(Index i) const { return search.nodes.origin(edges[kept[i]].inner, edges[kept[i]].outer); }
+
+  template <class Emit, class Work>
+  void operator()(Index i, Emit& emit, Work& work) const {
+    if (!reserve(bytes_per_edge, work)) return;
+    seeding::for_each_closing_match(search, edges[kept[i]], work, [&](Index node, const seeding::Match&) {
+      if (reserve(bytes_per_edge, work)) emit(node);
     });
   }
 };

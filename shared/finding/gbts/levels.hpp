@@ -9,11 +9,10 @@ namespace twintrack::gbts {
 inline constexpr Index kLevelsPerSweep = 2;
 
 /// One more than the highest `level_of` among the edge's neighbours.
-template <class Level>
-Index level_above(const Graph& graph, Index edge, Level level_of) {
-  const Range neighbours = graph.edges[edge].neighbours;
+template <class Work, class Level>
+Index level_above(const Graph& graph, Index edge, Work& work, Level level_of) {
   Index highest = 0;
-  for (Index i = neighbours.first; i < neighbours.last; ++i)
+  for (const Index i : metered(graph.edges[edge].neighbours, work))
     highest = math::max(highest, level_of(graph.neighbours[i]));
   return highest + 1;
 }
@@ -26,16 +25,16 @@ struct RaiseLevels {
   Index reached;
   Index* after;
 
-  void operator()(Index edge, const Ledger& ledger) const {
+  Origin origin(Index edge) const { return nodes.origin(graph.edges[edge].inner, graph.edges[edge].outer); }
+
+  template <class Work>
+  void operator()(Index edge, Work& work) const {
     if (reached > kLevelsPerSweep && before[edge] < reached) {
       after[edge] = before[edge];
       return;
     }
-    const GraphEdge own = graph.edges[edge];
-    Meter work(ledger, own.outer - own.inner, [&] { return nodes.event_of(own.outer); });
-    after[edge] = level_above(graph, edge, [&](Index neighbour) {
-      if (!work.spend(2 + graph.edges[neighbour].neighbours.size())) return Index{0};
-      return level_above(graph, neighbour, [&](Index second) { return level_before(second); });
+    after[edge] = level_above(graph, edge, work, [&](Index neighbour) {
+      return level_above(graph, neighbour, work, [&](Index second) { return level_before(second); });
     });
   }
 
@@ -51,7 +50,8 @@ struct Levels {
   const Index* of_neighbour;
 
   Index of_root(Index edge) const {
-    return level_above(graph, edge, [&](Index neighbour) { return of_neighbour[neighbour]; });
+    Unmetered paid_for;  // by the sweeps
+    return level_above(graph, edge, paid_for, [&](Index neighbour) { return of_neighbour[neighbour]; });
   }
 };
 

@@ -1,23 +1,41 @@
 // Merges a particle's duplicate chains. Once overlaps are attached, chains through different modules hold the same
-// hits; each hit goes to the best chain that holds it, and a chain that loses too many is dropped.
+// hits, so a chain that loses too many hits to better ones is dropped. Each hit then goes to one of those that are left.
 #pragma once
 
 #include "shared/finding/gbts/proposal.hpp"
-#include "shared/finding/seeding/nodes.hpp"
 
 namespace twintrack::gbts {
+
+/// The nodes of each proposal, layer by layer from the outside in.
+struct Chains : List<Index> {
+  std::span<const Index> nodes_of(Index root) const { return {items + offsets[root], of(root).size()}; }
+};
 
 /// One item for each proposal.
 template <class Atomics>
 struct BidForNodes {
-  List<Index> chains;
-  const Proposal* proposals;
-  Bid* bids;
+  Chains chains;
+  Proposals proposals;
+  Auction auction;
 
   void operator()(Index root) const {
-    const Range own = chains.of(root);
-    for (Index i = own.first; i < own.last; ++i)
-      Atomics::max(bids + chains[i], bid_of(0, proposals[root].quality, root));
+    if (!chains.of(root).empty()) auction.place<Atomics>(bid_of(proposals.rank(root), root), chains.nodes_of(root));
+  }
+};
+
+/// One item for each proposal. A chain that is no duplicate bids again, so that a dropped one takes no hit with it.
+template <class Atomics>
+struct DropDuplicates {
+  Chains chains;
+  Proposals proposals;
+  Auction among_all, among_kept;
+  float max_shared;
+
+  void operator()(Index root) const {
+    const std::span<const Index> own = chains.nodes_of(root);
+    const auto size = static_cast<float>(own.size());
+    if (own.empty() || size - static_cast<float>(among_all.count_won(root, own)) > max_shared * size) return;
+    among_kept.place<Atomics>(bid_of(proposals.rank(root), root), own);
   }
 };
 
@@ -31,22 +49,24 @@ struct Tally {
 };
 
 /// One item for each root of the tally.
-struct JudgeChains {
-  List<Index> chains;
+struct CountWonHits {
+  const seeding::Node* nodes;
+  Chains chains;
   Count root_count;
-  const Proposal* proposals;
-  const Bid* bids;
-  float max_shared;
+  Auction auction;
   Tally tally;
 
   void operator()(Index root) const {
     const Range own = root < root_count.value() ? chains.of(root) : Range{0, 0};
-    Index lost = 0;
-    for (Index i = own.first; i < own.last; ++i)
-      lost += bids[chains[i]] != bid_of(0, proposals[root].quality, root) ? 1 : 0;
-    const bool kept = !own.empty() && static_cast<float>(lost) <= max_shared * static_cast<float>(own.size());
-    tally.tracks(root) = kept ? 1 : 0;
-    tally.hits(root) = kept ? own.size() : 0;
+    Index hits = 0, layers = 0, layer = kNone;
+    for (Index i = own.first; i < own.last; ++i) {
+      if (auction.winner(chains[i]) != root) continue;
+      ++hits;
+      layers += nodes[chains[i]].layer != layer ? 1 : 0;
+      layer = nodes[chains[i]].layer;
+    }
+    tally.tracks(root) = layers >= kFewestHits ? 1 : 0;
+    tally.hits(root) = layers >= kFewestHits ? hits : 0;
   }
 };
 
@@ -57,18 +77,15 @@ struct Track {
 
 /// One item for each root, once the tally holds prefix sums.
 struct ListTracks {
-  /// For its fits and its row.
-  static constexpr Steps kStepsPerHit = 64;
-
-  seeding::Nodes nodes;
-  List<Index> chains;
-  const Proposal* proposals;
+  Chains chains;
+  Proposals proposals;
+  Auction auction;
   Tally tally;
   Track* tracks;
   Index* hits;  ///< each track's nodes by rising radius
   Index *track_count, *hit_count;
 
-  void operator()(Index root, const Ledger& ledger) const {
+  void operator()(Index root) const {
     const Index all_tracks = tally.tracks(tally.roots);
     if (root == 0) {
       *track_count = all_tracks;
@@ -79,18 +96,20 @@ struct ListTracks {
     tracks[tally.tracks(root)] = {own, proposals[root].quality};
 
     // A chain runs inwards, so read backwards it is nearly in order.
-    const Index last = chains.of(root).last - 1;
-    auto work = nodes.meter(ledger, chains[last], chains[chains.of(root).first]);
-    for (Index k = 0; k < own.size(); ++k) {
-      const Index node = chains[last - k];
-      Index place = own.first + k;
+    Index end = own.first;
+    for (Index i = chains.of(root).last; end < own.last;) {
+      const Index node = chains[--i];
+      if (auction.winner(node) != root) continue;
+      Index place = end++;
       for (; place > own.first && lies_inside(node, hits[place - 1]); --place) hits[place] = hits[place - 1];
       hits[place] = node;
-      if (!work.spend(kStepsPerHit + Steps{2} * (own.first + k - place))) return;
     }
   }
 
-  bool lies_inside(Index a, Index b) const { return nodes[a].r < nodes[b].r || (nodes[a].r == nodes[b].r && a < b); }
+  bool lies_inside(Index a, Index b) const {
+    const float first = proposals.nodes[a].r, second = proposals.nodes[b].r;
+    return first < second || (first == second && a < b);
+  }
 };
 
 }  // namespace twintrack::gbts

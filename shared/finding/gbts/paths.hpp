@@ -16,13 +16,17 @@ struct ExtractPaths {
   PathSettings settings;
   Graph graph;
   const Index* levels;  ///< of neighbours
-  EdgeAuction auction;
+  Proposals proposals;
+  Auction auction;
 
-  void operator()(Index root, const Ledger& ledger) const {
-    const bool is_long = Levels{graph, levels}.of_root(root) + 1 >= min_hits(lies_on_discs(root));
-    auction.taken[root] = 0;
-    auction.proposals[root] = is_long ? follow(root, ledger) : Proposal{};
-    auction.bid<Atomics>(root, 0);
+  Origin origin(Index root) const { return nodes.origin(graph.edges[root].inner, graph.edges[root].outer); }
+
+  template <class Work>
+  void operator()(Index root, Work& work) const {
+    const bool is_long = may_suffice(Levels{graph, levels}.of_root(root) + 1, lies_on_discs(root));
+    proposals.taken[root] = 0;
+    proposals[root] = is_long ? follow(root, work) : Proposal{};
+    auction.place<Atomics>(bid_of(proposals.rank(root), root), proposals.items(root));
   }
 
  private:
@@ -39,50 +43,79 @@ struct ExtractPaths {
   Index min_hits(bool on_discs) const {
     return on_discs ? math::min(settings.min_hits, settings.min_disc_hits) : settings.min_hits;
   }
+  bool may_suffice(Index hits, bool on_discs) const {
+    return hits >= kFewestHits && hits + nodes.dead_layers >= min_hits(on_discs);
+  }
 
-  [[gnu::flatten]] Proposal follow(Index root, const Ledger& ledger) const {
+  template <class Work>
+  [[gnu::flatten]] Proposal follow(Index root, Work& work) const {
     const GraphEdge first = graph.edges[root];
-    auto work = nodes.meter(ledger, first.inner, first.outer);
     const float spread = math::max(cuts.max_impact, settings.beam_spread);
-    Step step{root, 0, seeding::LightFilter(nodes, cuts, first.inner, first.outer, first.outer, spread)};
+    Step step{root, 0, seeding::LightFilter(nodes, cuts, first.inner, first.outer, spread)};
     step.filter.add(nodes, first.inner);
-    Index* const path = auction.proposals.path(root);
-    Index size = 0, holes = 0;
+    Index* const path = proposals.path(root);
+    Index size = 0, innermost = first.inner;
     float chi2 = 0;
     bool on_discs = true;
-    for (; step.edge != kNone; step = next_step(step, work)) {
+    for (; step.edge != kNone; step = next_step(step, size < proposals.stride, work)) {
       path[size++] = step.edge;
       chi2 += step.chi2;
       on_discs = on_discs && lies_on_discs(step.edge);
-      const GraphEdge edge = graph.edges[step.edge];
-      holes += seeding::holes_between(layer_of(edge.inner), layer_of(edge.outer));
-      step.filter.scatter(layer_of(edge.inner));
+      innermost = graph.edges[step.edge].inner;
+      step.filter.scatter(nodes, nodes[innermost]);
     }
-    if (size + 1 < min_hits(on_discs)) return {};
+    const Index hits = size + 1;
+    if (!may_suffice(hits, on_discs)) return {};
 
     const seeding::EventModel& event = nodes.events[nodes.event_of(first.outer)];
-    const float impact = step.filter.move_to({event.beam_x, event.beam_y});
+    const float impact = step.filter.move_to({event.beam_x, event.beam_y}, nodes.turning(nodes[innermost]));
     const float beam_variance = step.filter.offset_variance() + math::square(settings.beam_spread);
     chi2 += math::min(impact * impact / beam_variance, settings.max_beam_chi2);
-    const float penalty = math::fma(settings.hole_penalty, static_cast<float>(holes), 0.5F * chi2);
-    const float quality = math::fma(settings.hit_reward, static_cast<float>(size + 1), -penalty);
-    if (!(quality >= settings.min_quality && math::is_finite(step.filter.curvature()))) return {};
+    float quality = math::fma(settings.hit_reward, static_cast<float>(hits), -0.5F * chi2);
+
+    // A crossing of a dead area counts as a hit towards the thresholds. It adds nothing to the path's rank.
+    const auto suffices = [&](Index dead) {
+      return hits + dead >= min_hits(on_discs) &&
+             math::fma(settings.hit_reward, static_cast<float>(dead), quality) >= settings.min_quality;
+    };
+    if (!suffices(nodes.dead_layers) || !math::is_finite(step.filter.curvature())) return {};
+    const seeding::Skipped skipped = skipped_along({path, size});
+    quality = math::fma(-settings.hole_penalty, static_cast<float>(skipped.holes()), quality);
+    if (!suffices(skipped.dead) && !suffices(skipped.dead + dead_beyond(root, path[size - 1]))) return {};
     return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
+  }
+
+  seeding::Course course_of(Index edge) const { return {nodes, cuts, graph.edges[edge].inner, graph.edges[edge].outer}; }
+
+  seeding::Skipped skipped_along(std::span<const Index> path) const {
+    seeding::Skipped all;
+    for (const Index edge : path) {
+      const seeding::Link& link =
+          nodes.link_between(nodes[graph.edges[edge].inner].layer, nodes[graph.edges[edge].outer].layer);
+      if (link.between.empty()) continue;
+      const seeding::Skipped own = course_of(edge).between(link);
+      all = {all.barrel_holes + own.barrel_holes, all.disc_holes + own.disc_holes, all.dead + own.dead};
+    }
+    return all;
+  }
+
+  /// The dead areas that a path crosses beyond its ends. An end with too many holes has another reason to be one.
+  Index dead_beyond(Index outermost, Index innermost) const {
+    if (nodes.dead_layers == 0) return 0;
+    const seeding::Skipped outside = course_of(outermost).further_out(), inside = course_of(innermost).further_in();
+    return (outside.is_allowed(cuts) ? outside.dead : 0) + (inside.is_allowed(cuts) ? inside.dead : 0);
   }
 
   /// Takes the neighbour that promises the highest quality: its level counts the hits still to come.
   template <class Work>
-  Step next_step(const Step& from, Work& work) const {
-    constexpr Steps kStepsPerFilterStep = 32;
+  Step next_step(const Step& from, bool has_room, Work& work) const {
     Step best{kNone, 0, from.filter};
     float best_promise = -1e30F;
-    const Range neighbours = graph.edges[from.edge].neighbours;
-    if (!work.spend(neighbours.size())) return best;
-    for (Index i = neighbours.first; i < neighbours.last; ++i) {
+    if (!has_room) return best;
+    for (const Index i : metered(graph.edges[from.edge].neighbours, work)) {
       const Index edge = graph.neighbours[i];
       const float reward = settings.hit_reward * static_cast<float>(levels[edge]);
       if (reward <= best_promise) continue;
-      if (!work.spend(kStepsPerFilterStep)) break;
       seeding::LightFilter filter = from.filter;
       const float chi2 = filter.add(nodes, graph.edges[edge].inner);
       const float promise = math::fma(-0.5F, chi2, reward);

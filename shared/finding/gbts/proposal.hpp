@@ -1,10 +1,10 @@
-// A path proposed as a track, and its bid for edges and hits.
+// A path proposed as a track, and its bid for its edges.
 #pragma once
 
-#include <cstdint>
+#include <span>
 
-#include "shared/core/math.hpp"
-#include "shared/core/views.hpp"
+#include "shared/finding/gbts/graph.hpp"
+#include "shared/finding/resolver.hpp"
 
 namespace twintrack::gbts {
 
@@ -20,46 +20,42 @@ struct Proposal {
   Ambiguity state;
   Index size;  ///< in edges
   float quality;
-  float curvature;  ///< [1/mm]
+  float curvature;  ///< in the nominal field [1/mm]
 };
 
-/// One proposal for each edge of the graph, which is its root.
+/// One proposal for each edge of the graph, which is its root. They are the candidates of `resolve`, and their items
+/// are edges.
 struct Proposals {
-  Proposal* items;
-  Index* edges;  ///< from the root inwards
+  Proposal* of_root;
+  Index* paths;  ///< the edges of each, from the root inwards
   Index stride;  ///< the most edges that the links allow a path
+  Index* taken;  ///< for each edge, 1 if an accepted path has it
+  const seeding::Node* nodes;
+  const GraphEdge* edges;
 
-  Proposal& operator[](Index root) const { return items[root]; }
-  Index* path(Index root) const { return edges + std::size_t{root} * stride; }
-};
+  Proposal& operator[](Index root) const { return of_root[root]; }
+  Index* path(Index root) const { return paths + std::size_t{root} * stride; }
 
-using Bid = std::uint64_t;
+  std::span<const Index> items(Index root) const { return {path(root), of_root[root].size}; }
+  Rank rank(Index root) const { return greatest_first(of_root[root].quality); }
+  Origin origin(Index root) const { return {nodes[edges[root].outer].event, rank(root)}; }
+  bool is_taken(Index edge) const { return taken[edge] != 0; }
+  bool is_open(Index root) const {
+    return of_root[root].state == Ambiguity::kBidding || of_root[root].state == Ambiguity::kOutbid;
+  }
 
-/// A later round beats an earlier one, so old bids need no clearing. Then quality decides, then the earlier root.
-inline Bid bid_of(Index round, float quality, Index root) {
-  return Bid{round} << 56U | Bid{math::ordered_bits(quality) >> 8U} << 32U | ~root;
-}
-
-struct EdgeAuction {
-  Proposals proposals;
-  Bid* bids;  ///< the highest for each edge
-  Index* taken;
-
-  template <class Atomics>
-  void bid(Index root, Index round) const {
-    const Proposal proposal = proposals[root];
-    const Index* const path = proposals.path(root);
-    for (Index k = 0; k < proposal.size; ++k) Atomics::max(bids + path[k], bid_of(round, proposal.quality, root));
+  void settle(Index root, Outcome outcome) const {
+    static_assert(static_cast<Index>(Outcome::kRejected) + 1 == static_cast<Index>(Ambiguity::kRejected));
+    of_root[root].state = static_cast<Ambiguity>(static_cast<Index>(outcome) + 1);
+    if (outcome != Outcome::kAccepted) return;
+    for (const Index edge : items(root)) taken[edge] = 1;
   }
 
   /// Whether the proposal is accepted, or could still be.
   bool is_alive(Index root) const {
-    const Proposal& proposal = proposals[root];
-    if (proposal.state != Ambiguity::kOutbid)
-      return proposal.state == Ambiguity::kAccepted || proposal.state == Ambiguity::kBidding;
-    const Index* const path = proposals.path(root);
-    for (Index k = 0; k < proposal.size; ++k) {
-      if (taken[path[k]] != 0) return false;
+    if (!is_open(root)) return of_root[root].state == Ambiguity::kAccepted;
+    for (const Index edge : items(root)) {
+      if (is_taken(edge)) return false;
     }
     return true;
   }

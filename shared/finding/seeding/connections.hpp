@@ -1,7 +1,7 @@
 // The connection table: which layers may give consecutive hits of a track.
 #pragma once
 
-#include <cstddef>
+#include <span>
 #include <vector>
 
 #include "shared/core/types.hpp"
@@ -9,11 +9,29 @@
 
 namespace twintrack::seeding {
 
+struct LineCrossing {
+  float radius;  ///< [mm]
+  Index layer;
+
+  auto operator<=>(const LineCrossing&) const = default;
+};
+
+/// Lists the layers that a line from `z0` on the axis crosses at the slope dz/dr, from the inside out.
+void list_crossings(const Detector& detector, float z0, float slope, std::vector<LineCrossing>& crossings);
+
 /// The settings' links, or else every pair of layers that a straight line from the region's z range crosses with no
 /// more holes between them than the settings allow. Sorted, without repeats.
 std::vector<LayerPair> connected_layers(const Detector& detector, const SearchSettings& settings);
 
-/// The most links that follow one another, or kNone if they form a loop.
-Index longest_chain(const std::vector<LayerPair>& links, std::size_t layer_count);
+/// The layers' dead areas, and the gaps between staves that do not close their barrel. In the order of the layers.
+std::vector<DeadArea> insensitive_areas(const Detector& detector);
+
+/// The further pairs that the sorted `links` join through one or more layers with dead areas. Sorted, without repeats.
+std::vector<LayerPair> bridges_over(std::span<const DeadArea> dead_areas, const std::vector<LayerPair>& links,
+                                    const Detector& detector);
+
+/// The most links that one track can follow, or kNone if they lead it in a loop. A track keeps its direction in z, so
+/// links both ways between two discs are no loop.
+Index longest_chain(const std::vector<LayerPair>& links, const Detector& detector);
 
 }  // namespace twintrack::seeding

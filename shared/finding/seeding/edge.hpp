@@ -24,9 +24,9 @@ struct Arc {
 struct Slope {
   float tau, variance;
 
-  static Slope between(const Node& inner, const Node& outer, const Arc& arc, const Link& link) {
+  static Slope between(const Node& inner, const Node& outer, const Arc& arc, NodeErrors of_both) {
     const float tau = (outer.z - inner.z) * arc.inverse_length;
-    return {tau, link.variance_in_z(tau) * math::square(arc.inverse_length)};
+    return {tau, of_both.in_z(tau) * math::square(arc.inverse_length)};
   }
 };
 
@@ -39,7 +39,6 @@ struct alignas(16) Edge {
 struct Search {
   Nodes nodes;
   const Interval* tau_limits;  ///< of each node's |tau|; null without cluster widths
-  const Link* links;
   Cuts cuts;
 
   bool widths_allow(Index inner, Index outer, float tau) const {

@@ -1,7 +1,7 @@
 // Finds the edges, or doublets: pairs of nodes on connected layers that point to the region of interest.
 #pragma once
 
-#include "shared/finding/seeding/edge.hpp"
+#include "shared/finding/overlaps.hpp"
 #include "shared/finding/seeding/partners.hpp"
 
 namespace twintrack::seeding {
@@ -14,16 +14,20 @@ class DuplicateFilter {
   struct Heading {
     Slope slope;
     float direction, direction_variance;  ///< against the radial one
+    Index layer;                          ///< of the inner node
+    float depth;                          ///< of the inner node: its radius on a barrel, and its z on a disc [mm]
   };
 
   explicit DuplicateFilter(float window) : window2_(window * window) {}
 
-  /// Whether the heading differs from the last that did.
+  /// Whether the heading differs from the last that did. Two hits of one sensor are those of two particles, however
+  /// close they are.
   bool is_new(const Heading& next, float kink_variance) {
     const float tau_variance = math::fma(kink_variance, math::fma(last_.slope.tau, last_.slope.tau, 1),
                                          next.slope.variance + last_.slope.variance);
     const float direction_variance = kink_variance + next.direction_variance + last_.direction_variance;
-    if (has_last_ && math::square(next.slope.tau - last_.slope.tau) < window2_ * tau_variance &&
+    const bool shares_sensor = next.layer == last_.layer && math::abs(next.depth - last_.depth) < OverlapSearch::kMinGap;
+    if (has_last_ && !shares_sensor && math::square(next.slope.tau - last_.slope.tau) < window2_ * tau_variance &&
         math::square(next.direction - last_.direction) < window2_ * direction_variance) {
       return false;
     }
@@ -42,11 +46,11 @@ class DuplicateFilter {
 /// edges come into each node.
 struct FindEdges : Search {
   using Item = Edge;
-  /// With what matching keeps for it.
-  static constexpr Steps kStepsPerEdge = 96;
 
-  template <class Emit>
-  [[gnu::flatten]] void operator()(Index outer, Emit& emit, const Ledger& ledger) const {
+  Origin origin(Index outer) const { return nodes.origin(outer, outer); }
+
+  template <class Emit, class Work>
+  [[gnu::flatten]] void operator()(Index outer, Emit& emit, Work& work) const {
     const Node node = nodes[outer];
     const LayerModel& layer = nodes.layers[node.layer];
     const Range open_links = layer.open_links;
@@ -55,23 +59,31 @@ struct FindEdges : Search {
     const PartnerCuts of_node = node_cuts(outer, event);
     if (of_node.tau.empty()) return;
 
+    const NodeErrors own = nodes.errors(outer);
     const bool drops_duplicates = layer.is_disc && cuts.duplicate_window > 0;
+    const float inverse_share = drops_duplicates ? 1 / nodes.turning(node) : 1;
     DuplicateFilter duplicates(cuts.duplicate_window);
-    auto work = nodes.meter(ledger, outer, outer);
     for (Index l = open_links.first; l < open_links.last; ++l) {
-      const Link link = links[l];
-      for_each_partner(nodes, event, link.inner_layer, link_cuts(of_node, link, event), work, [&](Index inner) {
+      const Link& link = nodes.links[l];
+      const NodeErrors largest = own + nodes.largest_errors(node.event, link.inner_layer);
+      for_each_partner(nodes, event, link, link_cuts(of_node, link, event, largest), work, [&](Index inner) {
         const Node partner = nodes[inner];
+        NodeErrors errors = largest;
+        if (nodes.has_own_errors()) [[unlikely]] {
+          errors = own + nodes.errors(inner);
+          if (!link_cuts(of_node, link, event, errors).pass(partner)) return;
+        }
         const Arc arc(partner, node);
-        const Slope slope = Slope::between(partner, node, arc, link);
-        if (!widths_allow(inner, outer, slope.tau)) return;
+        const Slope slope = Slope::between(partner, node, arc, errors);
+        if (!widths_allow(inner, outer, slope.tau) || !has_few_holes(*this, link, inner, outer)) return;
         if (drops_duplicates) {
           const DuplicateFilter::Heading heading{slope, 0.5F * node.r * arc.curvature(),
-                                                 link.variance_u * math::square(arc.inverse_length)};
-          const float kink_variance = layer.scattering * math::square(cuts.inverse_pt(arc.curvature(), event));
-          if (!duplicates.is_new(heading, kink_variance)) return;
+                                                 errors.u * math::square(arc.inverse_length), link.inner_layer,
+                                                 nodes.layers[link.inner_layer].is_disc ? partner.z : partner.r};
+          const float inverse_pt = cuts.inverse_pt(arc.curvature(), inverse_share, event);
+          if (!duplicates.is_new(heading, layer.scattering * math::square(inverse_pt))) return;
         }
-        if (work.spend(kStepsPerEdge)) emit(Edge{slope, inner, outer});
+        emit(Edge{slope, inner, outer});
       });
     }
   }
@@ -80,7 +92,7 @@ struct FindEdges : Search {
   PartnerCuts node_cuts(Index outer, const EventModel& event) const {
     const Node node = nodes[outer];
     const float inverse_r = 1 / node.r;
-    const float half_curvature = 0.5F * event.max_curvature;
+    const float half_curvature = 0.5F * event.max_curvature * nodes.layers[node.layer].most_turning;
     const float bend = half_curvature / cos_from_sin(math::min(half_curvature * node.r, kMaxRadialSin));
     const float impact = cuts.max_impact * inverse_r, most_angle = math::fma(bend, node.r, impact);
     Interval tau = cuts.tau.within({(node.z - cuts.z0.high) * inverse_r, (node.z - cuts.z0.low) * inverse_r});
@@ -94,9 +106,22 @@ struct FindEdges : Search {
     return {node, tau, cuts.step, 0, bend, impact, 0};
   }
 
-  PartnerCuts link_cuts(PartnerCuts partners, const Link& link, const EventModel& event) const {
-    partners.tolerance = cuts.window * link.sigma_u;
-    partners.tau = partners.tau.within(link.guarded_slopes(partners.outer.r - event.beam_offset, partners.outer.z));
+  /// `errors` are those of both hits together.
+  PartnerCuts link_cuts(PartnerCuts partners, const Link& link, const EventModel& event, NodeErrors errors) const {
+    const Node& node = partners.outer;
+    partners.step = link.step;
+    partners.tolerance = cuts.window * (nodes.has_own_errors() ? math::sqrt(errors.u) : link.sigma_u);
+    // In a weak field, scattering turns a track further than the field does.
+    if (partners.bend * node.r < link.stray) partners.bend = link.stray / node.r;
+    if (errors.z + errors.r > cuts.coarse_variance && !partners.tau.empty()) [[unlikely]] {
+      const LayerModel& layer = nodes.layers[link.inner_layer];
+      const float steepest = partners.tau.reach();
+      const float least_step = math::max(math::max(node.r - layer.radius.high, link.step.low),
+                                         (math::abs(node.z - layer.z.middle()) - layer.z.half_width()) / steepest);
+      const float spread = cuts.window * math::sqrt(errors.in_z(steepest)) / least_step;
+      partners.tau = partners.tau.widened(math::hypot(partners.tau.half_width(), spread) - partners.tau.half_width());
+    }
+    partners.tau = partners.tau.within(link.guarded_slopes(node.r - event.beam_offset, node.z));
     return partners;
   }
 };

@@ -8,7 +8,7 @@ namespace twintrack::seeding {
 
 /// The helix through the three nodes of two matching edges.
 struct Match {
-  float curvature;  ///< [1/mm]
+  float curvature;  ///< in the nominal field [1/mm]
   float curvature_variance;
   float chi2;  ///< of the kink in tau and of the impact parameter
 };
@@ -43,34 +43,41 @@ class Junction {
         event_(search.nodes.events[middle_.event]),
         arc_(middle_, outer_),
         window2_(math::square(search.cuts.window)),
-        kink_variance_(
-            layer_of(middle_).kink_variance(edge.slope.tau, search.cuts.inverse_pt(arc_.curvature(), event_))),
+        errors_(search.nodes.errors(edge.inner)),
+        outer_variance_(search.nodes.errors(edge.outer).u),
+        turning_(search.nodes.turning(middle_)),
+        inverse_share_(2 / (turning_ + search.nodes.turning(outer_))),
+        kink_variance_(layer_of(middle_).kink_variance(layer_of(middle_).place(middle_), edge.slope.tau,
+                                                       search.cuts.inverse_pt(arc_.curvature(), inverse_share_, event_))),
         slopes_(edge.slope, kink_variance_, search.cuts.window) {}
 
   const Node& middle() const { return middle_; }
   const EventModel& event() const { return event_; }
+  NodeErrors errors() const { return errors_; }
 
   /// Whether the three nodes lie on a helix from the region, with enough pT. If so, it describes the helix in `match`.
-  [[gnu::always_inline]] bool matches(const Node& inner, const Arc& inner_arc, Slope inner_slope, Match& match) const {
+  [[gnu::always_inline]] bool matches(Index node, const Arc& inner_arc, Slope inner_slope, Match& match) const {
     if (!slopes_.passes(inner_slope)) return false;
+    const Node inner = search_.nodes[node];
 
     // Each edge's circle through the beam gives a direction at the middle node. They differ by the kink there, and by
     // the impact parameter times `lever`. Scattering further in acts as an impact, and adds at most a kink again.
     const Cuts& cuts = search_.cuts;
     const float in = inner_arc.inverse_length, out = arc_.inverse_length;
-    const float from_hits = direction_variance(layer_of(inner), in);
-    const float mismatch = 0.5F * middle_.r * (inner_arc.curvature() - arc_.curvature());
+    const float from_hits = direction_variance(search_.nodes.errors(node).u, in);
+    const float mismatch = 0.5F * middle_.r * (inner_arc.curvature() - curvature_towards(search_.nodes.turning(inner)));
     const float mismatch_variance = math::fma(2, kink_variance_, from_hits);
     const float lever = (outer_.r - inner.r) / (inner.r * outer_.r);
     if (!within(math::fma(-cuts.max_impact, lever, math::abs(mismatch)), mismatch_variance)) return false;
 
-    match.curvature = arc_.curvature() - 2 * mismatch / (lever * middle_.r * outer_.r);
-    match.curvature_variance = (kink_variance_ + from_hits) * math::square(2 * in * out / (in + out));
+    match.curvature = (arc_.curvature() - 2 * mismatch / (lever * middle_.r * outer_.r)) * inverse_share_;
+    match.curvature_variance = (kink_variance_ + from_hits) * math::square(2 * inverse_share_ * in * out / (in + out));
     match.chi2 = window2_ * math::square(inner_slope.tau - slopes_.tau()) / slopes_.limit(inner_slope.variance) +
                  mismatch * mismatch / mismatch_variance;
-    constexpr float kThresholdShare = 0.6F;  // of the window, for a cut that only tracks near the least pT can fail
+    // In a field, only tracks near the least pT can fail the cut on the curvature, so a part of the window will do.
+    const float share_of_window = event_.max_curvature > 0 ? 0.6F : 1;
     return within(math::abs(match.curvature) - event_.max_curvature,
-                  math::square(kThresholdShare) * match.curvature_variance) &&
+                  math::square(share_of_window) * match.curvature_variance) &&
            cuts.holds_phi(math::wrap_angle(middle_.phi - sin_half_turn(middle_.r, arc_.curvature())), 0);
   }
 
@@ -86,17 +93,21 @@ class Junction {
     constexpr float kSpare = 1.02F;  // for the terms left out below, and for rounding
     const Cuts& cuts = search_.cuts;
     const LayerModel& layer = search_.nodes.layers[link.inner_layer];
-    const Interval step = cuts.step.within(steps_to(layer, middle_, event_.beam_offset));
+    const Interval step = link.step.within(steps_to(layer, middle_, event_.beam_offset));
+    const NodeErrors largest = search_.nodes.largest_errors(middle_.event, link.inner_layer);
     const float in = 1 / step.low, inverse_r = 1 / middle_.r, window = kSpare * cuts.window;
 
     // The path is longer than the radial step by at most `secant`, and the azimuth turns more slowly further in.
-    const float sin = math::clamp(0.5F * middle_.r * arc_.curvature(), -kMaxRadialSin, kMaxRadialSin);
+    const float sin = math::clamp(0.5F * middle_.r * curvature_towards(layer.turning_range.middle()), -kMaxRadialSin, kMaxRadialSin);
     const float secant = 1 / cos_from_sin(sin), turn = sin * inverse_r;
-    const float angle = window * math::sqrt(math::fma(2, kink_variance_, direction_variance(layer, in)));
+    const float from_field =
+        0.25F * middle_.r * math::abs(arc_.curvature()) * inverse_share_ * layer.turning_range.half_width();
+    const float angle =
+        math::fma(window, math::sqrt(math::fma(2, kink_variance_, direction_variance(largest.u, in))), from_field);
     const float impact = kSpare * secant * cuts.max_impact * inverse_r;
     const float bend = math::fma(secant * angle, inverse_r, math::abs(turn) * (secant - 1));
 
-    const float tau = slopes_.tau(), spread = kSpare * math::sqrt(slopes_.limit(link.variance_in_z(tau) * in * in));
+    const float tau = slopes_.tau(), spread = kSpare * math::sqrt(slopes_.limit((largest + errors_).in_z(tau) * in * in));
     const float stretch = math::fma(math::square(angle + impact) + math::abs(sin) * (angle + impact), secant, secant);
     const float low = tau - spread, high = tau + spread;
     return {middle_, {math::min(low, low * stretch), math::max(high, high * stretch)}, step, turn, bend, impact, 0};
@@ -106,18 +117,27 @@ class Junction {
   const LayerModel& layer_of(const Node& node) const { return search_.nodes.layers[node.layer]; }
   bool within(float excess, float variance) const { return excess <= 0 || excess * excess <= window2_ * variance; }
 
+  /// The curvature that this edge predicts for the next one inwards, from LayerModel::turning at that one's inner end.
+  float curvature_towards(float inner_turning) const {
+    return arc_.curvature() * (0.5F * (inner_turning + turning_) * inverse_share_);
+  }
+
   /// What the three hits' errors add to the kink in azimuth. `in` is the inner edge's inverse length.
-  float direction_variance(const LayerModel& inner, float in) const {
+  float direction_variance(float inner_variance, float in) const {
     const float out = arc_.inverse_length;
-    return inner.variance_u * in * in + layer_of(middle_).variance_u * math::square(in + out) +
-           layer_of(outer_).variance_u * out * out;
+    return inner_variance * in * in + errors_.u * math::square(in + out) + outer_variance_ * out * out;
   }
 
   const Search& search_;
   Node middle_, outer_;
   const EventModel& event_;
   Arc arc_;
-  float window2_, kink_variance_;
+  float window2_;
+  NodeErrors errors_;     ///< of the middle node
+  float outer_variance_;  ///< around the beam
+  float turning_;         ///< at the middle node
+  float inverse_share_;   ///< of the nominal field, in the edge's curvature
+  float kink_variance_;
   SlopeTest slopes_;
 };
 
@@ -128,15 +148,16 @@ template <class Work, class Visit>
   const Edge edge = edges[outer];
   const Range listed = edges.of(edge.inner);
   if (listed.empty()) return;
-  const LayerModel& layer = search.nodes.layers[search.nodes[edge.inner].layer];
-  const SlopeTest at_least_pt(edge.slope, layer.kink_variance(edge.slope.tau, search.cuts.max_inverse_pt),
+  const Node middle = search.nodes[edge.inner];
+  const LayerModel& layer = search.nodes.layers[middle.layer];
+  const SlopeTest at_least_pt(edge.slope, layer.kink_variance(layer.place(middle), edge.slope.tau, search.cuts.max_inverse_pt),
                               search.cuts.window);
   const auto may_agree = [&](Index i) { return at_least_pt.passes(edges[i].slope); };
-  for_each_passing(listed, work, may_agree, [&](Index i) __attribute__((flatten)) {
+  visit_passing<4>(listed, work, may_agree, [&](Index i) __attribute__((flatten)) {
     const Junction junction(search, edge);
-    const Node inner = search.nodes[edges[i].inner];
+    const Index inner = edges[i].inner;
     Match match{};
-    if (junction.matches(inner, Arc(inner, junction.middle()), edges[i].slope, match)) visit(i, match);
+    if (junction.matches(inner, Arc(search.nodes[inner], middle), edges[i].slope, match)) visit(i, match);
   });
 }
 
@@ -149,14 +170,15 @@ template <class Work, class Visit>
   if (closing_links.empty() || middle.r <= search.cuts.step.low) return;
   const Junction junction(search, edge);
   for (Index l = closing_links.first; l < closing_links.last; ++l) {
-    const Link link = search.links[l];
+    const Link& link = nodes.links[l];
     if (link.guard_radius > 0 && !junction.clears_guard(link)) continue;
-    for_each_partner(nodes, junction.event(), link.inner_layer, junction.partner_cuts(link), work, [&](Index node) {
+    for_each_partner(nodes, junction.event(), link, junction.partner_cuts(link), work, [&](Index node) {
       const Node inner = nodes[node];
       const Arc arc(inner, middle);
-      const Slope slope = Slope::between(inner, middle, arc, link);
+      const Slope slope = Slope::between(inner, middle, arc, junction.errors() + nodes.errors(node));
       Match match{};
-      if (junction.matches(inner, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau))
+      if (junction.matches(node, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau) &&
+          has_few_holes(search, link, node, edge.inner))
         visit(node, match);
     });
   }

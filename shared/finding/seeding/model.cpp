@@ -1,11 +1,14 @@
 #include "shared/finding/seeding/model.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <string>
 #include <tuple>
 
 #include "shared/core/errors.hpp"
+#include "shared/finding/seeding/connections.hpp"
+#include "shared/fitting/circle.hpp"
 #include "shared/fitting/helix.hpp"
 #include "shared/fitting/material.hpp"
 
@@ -14,62 +17,70 @@ namespace {
 
 float tau_at(float eta) { return (math::exp(eta) - math::exp(-eta)) / 2; }
 
-bool comes_before(const Layer& first, const Layer& second) {
-  if (first.shape != second.shape) return false;
-  if (!first.is_disc()) return first.radius < second.radius;
-  const bool shares_radii = first.min_radius < second.max_radius && second.min_radius < first.max_radius;
-  return shares_radii && (first.z < 0) == (second.z < 0) && math::abs(first.z) < math::abs(second.z);
-}
+/// The distance between two intervals; 0 if they overlap.
+float gap_between(Interval a, Interval b) { return math::max(math::max(a.low - b.high, b.low - a.high), 0.0F); }
 
-LayerModel model_of_layer(const Detector& detector, const Layer& layer) {
-  constexpr float kRounding = 2e-3F;  // twice what the readers allow a hit [mm]
-  constexpr float kTilt = 0.25F;      // of a flat barrel sensor, which turns some of its error in u into one in r
-  const auto reach = static_cast<float>(layer.z_reach()) + kRounding;
-  LayerModel model{};
-  model.radius = {layer.min_radius - kRounding, layer.max_radius + kRounding};
-  model.z = {layer.z - reach, layer.z + reach};
-  model.variance_u = math::square(layer.sigma_u);
-  // A disc's hits have an exact z. A trace of variance keeps the filter's divisions finite at tau = 0.
-  model.variance_z = math::square(layer.is_disc() ? 0.01F * layer.sigma_v : layer.sigma_v);
-  model.variance_r = math::square(layer.is_disc() ? layer.sigma_v : kTilt * layer.sigma_u);
-  model.scattering = scattering_variance(scattering_rate(1, 0), layer.x_over_x0);
-  for (const Layer& other : detector.layers) model.rank += comes_before(other, layer) ? 1 : 0;
-  model.pixels = layer.pixels;
-  model.is_disc = layer.is_disc();
-  model.is_strip = layer.sensor == Sensor::kStrip;
-
-  const Interval v = layer.is_disc() ? model.radius : model.z;
-  model.v_scale = 1 / layer.min_radius;
-  const float low = rough_asinh(v.low * model.v_scale), high = rough_asinh(v.high * model.v_scale);
-  model.bin_scale = kEtaBins / math::max(high - low, 1.0F);
-  model.first_bin = low * model.bin_scale;
-  return model;
-}
-
-/// The first barrel between a barrel and a disc that their link may not skip, or null.
-const Layer* guard_of(const Detector& detector, LayerPair pair, Index max_barrel_holes) {
-  const Layer& outer = detector.layers[pair.outer];
-  if (detector.layers[pair.inner].is_disc() || !outer.is_disc()) return nullptr;
-  Index holes = 0;
-  for (std::size_t i = pair.inner + 1; i < detector.layers.size(); ++i) {
-    const Layer& barrel = detector.layers[i];
-    if (barrel.is_disc() || holes++ < max_barrel_holes) continue;
-    return barrel.half_length < math::abs(outer.z) ? &barrel : nullptr;
-  }
-  return nullptr;
-}
-
-Link link_between(const std::vector<LayerModel>& layers, LayerPair pair, const Layer* guard) {
-  constexpr float kSureLength = 0.98F;  // a line may slip through this close to a barrel's end
+/// The least range of layers that holds all those that reach into the box around a link's two.
+Range layers_between(const std::vector<LayerModel>& layers, LayerPair pair) {
   const LayerModel &inner = layers[pair.inner], &outer = layers[pair.outer];
-  const float variance_u = inner.variance_u + outer.variance_u;
-  return {pair.inner,
-          variance_u,
-          inner.variance_z + outer.variance_z,
-          inner.variance_r + outer.variance_r,
-          math::sqrt(variance_u),
-          guard != nullptr ? guard->max_radius : 0,
-          guard != nullptr ? kSureLength * guard->half_length : 0};
+  const Interval radius{inner.is_disc ? inner.radius.low : inner.position,
+                        outer.is_disc ? outer.radius.high : outer.position};
+  const auto z_of = [](const LayerModel& layer) {
+    return layer.is_disc ? Interval{layer.position, layer.position} : layer.v;
+  };
+  const Interval z{math::min(z_of(inner).low, z_of(outer).low), math::max(z_of(inner).high, z_of(outer).high)};
+  Range between{0, 0};
+  for (Index i = 0; i < layers.size(); ++i) {
+    const LayerModel& layer = layers[i];
+    if (i == pair.inner || i == pair.outer || !(layer.is_disc ? z : radius).holds(layer.position) ||
+        layer.v.within(layer.is_disc ? radius : z).empty())
+      continue;
+    between = {between.empty() ? i : between.first, i + 1};
+  }
+  return between;
+}
+
+/// For a link from a barrel to a disc, finds the first barrel between them that it may not skip.
+void place_guard(const std::vector<LayerModel>& layers, LayerPair pair, Index max_barrel_holes, Link& link) {
+  constexpr float kSureLength = 0.98F;  // a line may slip through this close to a barrel's end
+  if (layers[pair.inner].is_disc || !layers[pair.outer].is_disc) return;
+  Index holes = 0;
+  for (std::size_t i = pair.inner + 1; i < layers.size(); ++i) {
+    const LayerModel& barrel = layers[i];
+    if (barrel.is_disc) continue;
+    link.counts_holes = link.counts_holes || !barrel.dead_areas.empty();
+    if (!barrel.dead_areas.empty() || holes++ < max_barrel_holes) continue;
+    if (barrel.v.high >= math::abs(layers[pair.outer].position)) return;
+    link.guard_radius = barrel.radius.high;
+    link.guard_z = kSureLength * barrel.v.high;
+    return;
+  }
+}
+
+/// The largest angle to the radial direction that scattering gives a track as it leaves the layer. As in matching,
+/// material further in adds at most the layer's kink again.
+float stray_from(const LayerModel& layer, const Cuts& cuts) {
+  float variance = 0;
+  for (Index bin = 0; bin < LayerModel::kMaterialBins; ++bin) {
+    const float place = static_cast<float>(2 * bin + 1) / LayerModel::kMaterialBins - 1;
+    const float v = math::fma(place, layer.v.half_width(), layer.v_middle);
+    const float tau = layer.is_disc ? math::max(math::abs(layer.position) / v, 1.0F) : v / layer.position;
+    variance = math::max(variance, layer.kink_variance(place, tau, cuts.max_inverse_pt));
+  }
+  return cuts.window * math::sqrt(2 * variance);
+}
+
+Link link_between(const std::vector<LayerModel>& layers, LayerPair pair, bool is_bridge, const Cuts& cuts) {
+  constexpr float kRounding = 0.9F;  // the step is measured with errors
+  const LayerModel &inner = layers[pair.inner], &outer = layers[pair.outer];
+  Link link{};
+  link.inner_layer = pair.inner;
+  link.step = {math::max(cuts.step.low, kRounding * gap_between(inner.z, outer.z) / cuts.tau.reach()), cuts.step.high};
+  link.sigma_u = math::sqrt(inner.errors.u + outer.errors.u);
+  link.between = layers_between(layers, pair);
+  link.is_bridge = link.counts_holes = is_bridge;
+  place_guard(layers, pair, cuts.max_barrel_holes, link);
+  return link;
 }
 
 EventModel model_of_event(const EventInfo& info, std::size_t first_hit, std::size_t first_bin, std::size_t phi_bins,
@@ -96,52 +107,80 @@ Cuts::Cuts(const SearchSettings& settings)
       max_impact(settings.max_impact),
       window(settings.window),
       duplicate_window(settings.duplicate_window),
-      max_inverse_pt(1 / settings.min_pt) {
+      max_inverse_pt(1 / settings.min_pt),
+      coarse_variance(math::square(0.01F * z0.half_width() / window)),
+      max_barrel_holes(settings.max_barrel_holes),
+      max_disc_holes(settings.max_disc_holes) {
   const float width = settings.region.max_phi - settings.region.min_phi;
   phi_half_width = (width > 0 ? width : width + math::kTwoPi) / 2;
   phi_centre = math::wrap_angle(settings.region.min_phi + phi_half_width);
 }
 
-Model::Model(const Detector& detector, const SearchSettings& settings, const std::vector<LayerPair>& pairs,
-             Closing closing, const BatchView& batch) {
-  add_layers(detector, settings, pairs, closing);
+Model::Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& pairs,
+             Closing closing, const BatchView& batch) : dead_areas(insensitive_areas(detector)) {
+  add_layers(detector, settings, mass, pairs, closing);
   add_events(settings, batch);
 }
 
 std::vector<std::byte> Model::packed() const {
-  static_assert(alignof(LayerModel) == alignof(Link) && alignof(Link) == alignof(EventModel));
+  static_assert(alignof(LayerModel) == alignof(Link) && alignof(Link) == alignof(EventModel) &&
+                alignof(Link) == alignof(DeadArea));
   std::vector<std::byte> bytes;
-  for (const auto part : {as_bytes(std::span(layers)), as_bytes(std::span(links)), as_bytes(std::span(events))}) {
+  for (const auto part : {as_bytes(std::span(layers)), as_bytes(std::span(links)), as_bytes(std::span(events)),
+                          as_bytes(std::span(dead_areas))}) {
     bytes.insert(bytes.end(), part.begin(), part.end());
   }
   return bytes;
 }
 
-void Model::add_layers(const Detector& detector, const SearchSettings& settings, std::vector<LayerPair> pairs,
-                       Closing closing) {
-  std::vector<bool> is_open;
-  for (const Layer& layer : detector.layers) {
-    layers.push_back(model_of_layer(detector, layer));
-    is_open.push_back(!(layer.is_disc() ? closing.discs : closing.barrels));
-  }
-  for (const LayerPair& pair : pairs) is_open[pair.outer] = true;
-  const auto reach = [&](const LayerPair& pair) {
-    const Layer& layer = detector.layers[pair.inner];
-    return std::tuple(math::abs(layer.z), layer.radius, pair);
-  };
-  std::sort(pairs.begin(), pairs.end(), [&](const LayerPair& a, const LayerPair& b) { return reach(a) > reach(b); });
+ModelView Model::view(const std::byte* copy) const {
+  ModelView tables = on_host();
+  tables.layers = reinterpret_cast<const LayerModel*>(copy);
+  tables.links = reinterpret_cast<const Link*>(tables.layers + layers.size());
+  tables.events = reinterpret_cast<const EventModel*>(tables.links + links.size());
+  tables.dead_areas = reinterpret_cast<const DeadArea*>(tables.events + events.size());
+  return tables;
+}
 
-  const auto add_links = [&](Index outer, bool open) {
-    const auto first = static_cast<Index>(links.size());
-    for (const LayerPair& pair : pairs) {
-      if (pair.outer != outer || is_open[pair.inner] != open) continue;
-      links.push_back(link_between(layers, pair, guard_of(detector, pair, settings.max_barrel_holes)));
-    }
-    return Range{first, static_cast<Index>(links.size())};
+ModelView Model::on_host() const {
+  const auto dead = std::ranges::count_if(layers, [](const LayerModel& layer) { return !layer.dead_areas.empty(); });
+  return {layers.data(), links.data(), events.data(), dead_areas.data(), static_cast<Index>(layers.size()),
+          static_cast<Index>(dead)};
+}
+
+void Model::add_layers(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& direct,
+                       Closing closing) {
+  const Cuts cuts(settings);
+  std::vector<bool> is_open;
+  std::vector<float> strays;
+  for (Index i = 0; i < detector.layers.size(); ++i) {
+    layers.push_back(model_of_layer(detector, i, dead_areas, cuts.z0, mass));
+    is_open.push_back(!(layers[i].is_disc ? closing.discs : closing.barrels));
+    strays.push_back(stray_from(layers[i], cuts));
+  }
+  std::vector<LayerPair> pairs = bridges_over(dead_areas, direct, detector);
+  pairs.insert(pairs.end(), direct.begin(), direct.end());
+  for (const LayerPair& pair : pairs) is_open[pair.outer] = true;
+  const auto order = [&](const LayerPair& pair) {
+    const LayerModel &inner = layers[pair.inner], &outer = layers[pair.outer];
+    return std::tuple(pair.outer, !is_open[pair.inner], gap_between(inner.z, outer.z), -inner.radius.high, pair.inner);
   };
+  std::ranges::sort(pairs, {}, order);
+
   for (Index outer = 0; outer < layers.size(); ++outer) {
-    layers[outer].open_links = add_links(outer, true);
-    layers[outer].closing_links = add_links(outer, false);
+    const auto add_links = [&](bool open) {
+      const auto first = static_cast<Index>(links.size());
+      while (links.size() < pairs.size()) {
+        const LayerPair pair = pairs[links.size()];
+        if (pair.outer != outer || is_open[pair.inner] != open) break;
+        links.push_back(link_between(layers, pair, !std::ranges::binary_search(direct, pair), cuts));
+        links.back().stray = strays[pair.inner];
+        layers[outer].most_turning = math::max(layers[outer].most_turning, layers[pair.inner].turning_range.high);
+      }
+      return Range{first, static_cast<Index>(links.size())};
+    };
+    layers[outer].open_links = add_links(true);
+    layers[outer].closing_links = add_links(false);
   }
 }
 

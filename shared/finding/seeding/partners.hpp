@@ -1,7 +1,7 @@
 // The cuts on a node's inner partners, and the search of the bins that can hold them.
 #pragma once
 
-#include "shared/finding/seeding/nodes.hpp"
+#include "shared/finding/seeding/holes.hpp"
 
 namespace twintrack::seeding {
 
@@ -49,13 +49,13 @@ inline Interval steps_to_rise(Interval rise, Interval tau) {
   return {rise.low / tau.high, tau.low > 0 ? rise.high / tau.low : kAnyStep};
 }
 
-/// Calls `visit(node)` for each node of a layer that passes the cuts. The outer node pairs with a run of eta bins in
+/// Calls `visit(node)` for each node of a link's inner layer that passes the cuts. The outer node pairs with a run of eta bins in
 /// each of a few phi bins.
 template <class Work, class Visit>
-[[gnu::always_inline]] inline void for_each_partner(const Nodes& nodes, const EventModel& event, Index inner_layer,
+[[gnu::always_inline]] inline void for_each_partner(const Nodes& nodes, const EventModel& event, const Link& link,
                                                     const PartnerCuts& partners, Work& work, Visit visit) {
   constexpr float kRounding = 0.01F, kLeastRadius = 1e-3F;  // [mm]
-  const LayerModel& layer = nodes.layers[inner_layer];
+  const LayerModel& layer = nodes.layers[link.inner_layer];
   const Node& node = partners.outer;
   const Interval tau = partners.tau;
   Interval step = partners.step.within(steps_to(layer, node, event.beam_offset));
@@ -70,8 +70,12 @@ template <class Work, class Visit>
   const float phi = math::wrap_angle(math::fma(-0.5F * partners.turn, step.low + step.high, node.phi));
   const float half_width = math::fma(0.5F * math::abs(partners.turn), radius.high - radius.low,
                                      partners.max_offset(radius.low) / radius.low);
+  if (link.is_bridge) [[unlikely]] {
+    const float reach = math::fma(math::abs(partners.turn), step.high, half_width + event.beam_offset / radius.low);
+    if (!skips_dead_area(nodes, link, node.phi, reach)) return;
+  }
   const auto passes = [&](Index inner) { return partners.pass(nodes[inner]); };
-  for_each_passing(nodes.runs(event, inner_layer, phi, half_width, v), work, passes, visit);
+  nodes.binned(event, link.inner_layer).search_region<4>({phi, half_width, v.low, v.high}, work, passes, visit);
 }
 
 }  // namespace twintrack::seeding

@@ -23,7 +23,7 @@ void SearchSettings::check(const Detector& detector, std::string_view method) co
             ".links." + std::to_string(i) + " names a layer that '" + detector.name + "' lacks: it has layers 0 to " +
                 std::to_string(layers - 1));
   }
-  require(longest_chain(links, layers) != kNone, ".links lead from a layer back to itself");
+  require(longest_chain(links, detector) != kNone, ".links lead from a layer back to itself");
 }
 
 }  // namespace twintrack::seeding

@@ -63,8 +63,8 @@ struct SearchSettings {
   float min_pt = 0.9F;      ///< [GeV]
   float max_impact = 0.4F;  ///< transverse distance from the beam, beyond what scattering explains [mm]
   float window = 5;         ///< half width of the cuts on kinks, in standard deviations
-  float min_step = 2;       ///< in radius between two linked hits [mm]
-  float max_step = 300;
+  float min_step = 0.1F;    ///< in radius between two linked hits [mm]
+  float max_step = 1e5F;
   std::uint32_t max_barrel_holes = 0;  ///< barrels that a link may pass through
   std::uint32_t max_disc_holes = 1;    ///< discs, likewise
   /// An edge to a disc is left out if it lies this close to the one before it, in standard deviations; 0 keeps all.

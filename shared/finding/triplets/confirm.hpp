@@ -9,25 +9,37 @@ inline bool curvatures_agree(const Triplet& a, const Triplet& b, float window) {
   return math::square(a.curvature - b.curvature) <= window * window * (a.curvature_variance + b.curvature_variance);
 }
 
-/// For comparing two triplets.
-inline constexpr Steps kStepsPerComparison = 4;
+/// Whether dead areas leave the triplet's track no fourth layer that could confirm it.
+inline bool lacks_fourth_layer(const Nodes& nodes, const seeding::Cuts& cuts, const Triplet& own) {
+  if (nodes.dead_layers == 0) return false;
+  const seeding::Course first(nodes, cuts, own.inner, own.middle), second(nodes, cuts, own.middle, own.outer);
+  const Index middle_layer = nodes[own.middle].layer;
+  Index holes = 0, dead = 0;
+  for (const seeding::Skipped skipped :
+       {first.further_in(), first.between(nodes.link_between(nodes[own.inner].layer, middle_layer)),
+        second.between(nodes.link_between(middle_layer, nodes[own.outer].layer)), second.further_out()}) {
+    holes += skipped.holes();
+    dead += skipped.dead;
+  }
+  return holes == 0 && dead > 0;
+}
 
 /// Before selection. One item for each triplet.
 struct FlagConfirmed {
   Nodes nodes;
+  seeding::Cuts cuts;
   ConfirmSettings settings;
   const Triplet* triplets;
   Groups by_middle;
   bool* confirmed;
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return nodes.origin(triplets[i].inner, triplets[i].outer); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     const Triplet own = triplets[i];
-    const Range group = by_middle.of(own.middle);
-    auto work = nodes.meter(ledger, own.inner, own.outer);
-    bool found = false;
-    for (Index k = group.first; k < group.last && !found && work.spend(kStepsPerComparison); ++k)
-      found = confirms(triplets[by_middle.order[k]], own);
-    confirmed[i] = found;
+    const auto confirms_own = [&](Index k) { return confirms(triplets[by_middle.order[k]], own); };
+    confirmed[i] = find_first(by_middle.of(own.middle), work, confirms_own) != kNone || lacks_fourth_layer(nodes, cuts, own);
   }
 
   bool confirms(const Triplet& other, const Triplet& own) const {
@@ -41,26 +53,28 @@ struct FlagConfirmed {
 /// After selection. A supporter has one of the triplet's nodes as its middle, shares a second, and brings a new layer.
 struct IsSupported {
   Nodes nodes;
+  seeding::Cuts cuts;
   ConfirmSettings settings;
   List<Triplet> selected;  ///< by middle node
 
-  bool operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return nodes.origin(selected[i].inner, selected[i].outer); }
+
+  template <class Work>
+  bool operator()(Index i, Work& work) const {
     const Triplet own = selected[i];
     const bool on_disc = is_on_disc(own.inner) || is_on_disc(own.middle) || is_on_disc(own.outer);
     const Index needed = on_disc ? settings.disc_support : settings.barrel_support;
     if (needed == 0 || own.score < settings.trusted_score) return true;
-    const Steps others =
-        Steps{selected.of(own.inner).size()} + selected.of(own.middle).size() + selected.of(own.outer).size();
-    return nodes.meter(ledger, own.inner, own.outer).spend(kStepsPerComparison * others) &&
-           supporters(own, own.inner) + supporters(own, own.middle) + supporters(own, own.outer) >= needed;
+    return supporters(own, own.inner, work) + supporters(own, own.middle, work) + supporters(own, own.outer, work) >= needed ||
+           lacks_fourth_layer(nodes, cuts, own);
   }
 
   bool is_on_disc(Index node) const { return nodes.layers[nodes[node].layer].is_disc; }
 
-  Index supporters(const Triplet& own, Index middle) const {
-    const Range group = selected.of(middle);
+  template <class Work>
+  Index supporters(const Triplet& own, Index middle, Work& work) const {
     Index count = 0;
-    for (Index k = group.first; k < group.last; ++k) {
+    for (const Index k : metered(selected.of(middle), work)) {
       const Triplet& other = selected[k];
       if (own.has(other.inner) == own.has(other.outer)) continue;
       const Index layer = nodes[own.has(other.inner) ? other.outer : other.inner].layer;

@@ -11,7 +11,7 @@ using seeding::Nodes;
 struct Triplet {
   Index inner, middle, outer;  ///< nodes
   float score;                 ///< the lower, the better
-  float curvature, curvature_variance;
+  float curvature, curvature_variance;  ///< in the nominal field
 
   Index node(Index i) const { return i == 0 ? inner : i == 1 ? middle : outer; }
   bool has(Index other) const { return other == inner || other == middle || other == outer; }
@@ -22,20 +22,19 @@ struct MatchDoublets {
   using Item = Triplet;
   /// Added to the score for each strip hit, so that the more precise triplets are selected first.
   static constexpr float kStripPenalty = 1000;
-  /// With what selection keeps for it.
-  static constexpr Steps kStepsPerTriplet = 160;
 
   seeding::Search search;
   StripSettings strips;
   List<seeding::Edge> doublets;
 
-  template <class Emit>
-  void operator()(Index doublet, Emit& emit, const Ledger& ledger) const {
+  Origin origin(Index doublet) const { return search.nodes.origin(doublets[doublet].inner, doublets[doublet].outer); }
+
+  template <class Emit, class Work>
+  void operator()(Index doublet, Emit& emit, Work& work) const {
     const seeding::Edge edge = doublets[doublet];
-    auto work = search.nodes.meter(ledger, edge.inner, edge.outer);
     const auto add = [&](Index inner, const seeding::Match& match) {
       const Index count = strips_in(inner) + strips_in(edge.inner) + strips_in(edge.outer);
-      if (!strips.allow(count) || !work.spend(kStepsPerTriplet)) return;
+      if (!strips.allow(count)) return;
       const float score = math::fma(kStripPenalty, static_cast<float>(count), match.chi2);
       emit(Triplet{inner, edge.inner, edge.outer, score, match.curvature, match.curvature_variance});
     };

@@ -1,8 +1,7 @@
 // Keeps the best triplets of each middle node.
 #pragma once
 
-#include <cstdint>
-
+#include "shared/finding/resolver.hpp"
 #include "shared/finding/triplets/match_doublets.hpp"
 
 namespace twintrack::triplets {
@@ -11,31 +10,26 @@ namespace twintrack::triplets {
 struct SelectBest {
   using Item = Triplet;
 
-  /// The work of comparing one triplet's score, and that of fitting and publishing one seed.
-  static constexpr Steps kStepsPerGlance = 2, kStepsPerSeed = 512;
-
   Nodes nodes;
   const Triplet* triplets;
   Groups by_middle;
   const bool* confirmed;  ///< null to admit all
   Index count;
 
-  template <class Emit>
-  void operator()(Index middle, Emit& emit, const Ledger& ledger) const {
-    constexpr std::uint64_t kNothing = ~std::uint64_t{0};
+  Origin origin(Index middle) const { return nodes.origin(middle, middle); }
+
+  template <class Emit, class Work>
+  void operator()(Index middle, Emit& emit, Work& work) const {
     const Range group = by_middle.of(middle);
-    if (group.empty()) return;
-    auto work = nodes.meter(ledger, middle, middle);
-    std::uint64_t taken = 0;
+    Bid taken = 0;
     for (Index pick = 0; pick < math::min(count, group.size()); ++pick) {
-      if (!work.spend(kStepsPerSeed + kStepsPerGlance * group.size())) return;
-      std::uint64_t best = kNothing;
-      for (Index k = group.first; k < group.last; ++k) {
+      Bid best = kNoBid;
+      for (const Index k : metered(group, work)) {
         const Index i = by_middle.order[k];
-        const std::uint64_t key = std::uint64_t{math::ordered_bits(triplets[i].score)} << 32U | i;
+        const Bid key = bid_of(least_first(triplets[i].score), i);
         if (key > taken && (confirmed == nullptr || confirmed[i])) best = math::min(best, key);
       }
-      if (best == kNothing) return;
+      if (best == kNoBid) return;
       emit(triplets[static_cast<Index>(best)]);
       taken = best;
     }

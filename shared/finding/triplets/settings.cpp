@@ -1,6 +1,7 @@
 #include "shared/finding/triplets/settings.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include "shared/core/errors.hpp"
 #include "shared/finding/seeding/connections.hpp"
@@ -24,15 +25,17 @@ std::vector<seeding::LayerPair> usable_links(const Detector& detector, const Set
 
 void Settings::check(const Detector& detector) const {
   search.check(detector, kMethod);
-  const Index chain = seeding::longest_chain(usable_links(detector, *this), detector.layers.size());
+  const Index chain = seeding::longest_chain(usable_links(detector, *this), detector);
   if (chain < 2) throw InputError("triplets.links and triplets.strips allow no triplet in '" + detector.name + "'");
   if (chain == 2 && confirm.barrel_support > 0 && confirm.disc_support > 0) {
     throw InputError("triplets.confirm needs a fourth layer, which the links of '" + detector.name +
                      "' do not reach; set confirm.barrel_support and confirm.disc_support to 0");
   }
-  if (confirm.before_selection && search.links.empty() && search.max_barrel_holes == 0) {
-    throw InputError(
-        "triplets.confirm.before_selection needs outer hits on two layers, so set max_barrel_holes to 1 or more");
+  const bool has_barrels = !std::ranges::all_of(detector.layers, &Layer::is_disc);
+  if (confirm.before_selection && search.links.empty() &&
+      (has_barrels ? search.max_barrel_holes : search.max_disc_holes) == 0) {
+    throw InputError(std::string("triplets.confirm.before_selection needs outer hits on two layers, so set ") +
+                     (has_barrels ? "max_barrel_holes" : "max_disc_holes") + " to 1 or more");
   }
 }
 
