@@ -26,7 +26,7 @@ struct LinkedEvent {
     const SearchSettings& settings = chosen.search;
     const BatchView whole = view_of(events);
     const Model model(job.detector, settings, chosen.mass, connected_layers(job.detector, settings), {}, whole);
-    batch = link_batch(executor, job, settings, model, whole, "edges");
+    batch = link_batch(executor, job, settings, chosen, model, whole, "edges");
     for (Index i = 0; i < batch->node_count; ++i) nodes_on[batch->search.nodes[i].layer].push_back(i);
   }
 
@@ -64,7 +64,8 @@ struct LinkedEvent {
       for (Index i = listed.first; i < listed.last; ++i) {
         const Node& inner = search.nodes[edges[i].inner];
         Match match{};
-        if (junction.matches(edges[i].inner, Arc(inner, junction.middle()), edges[i].slope, match)) expected.push_back(i);
+        if (junction.matches(edges[i].inner, Arc(inner, junction.middle()), edges[i].slope, match))
+          expected.push_back(i);
       }
       for_each_listed_match(search, edges, outer, unlimited, [&](Index i, const Match&) { found.push_back(i); });
       BOOST_REQUIRE(found == expected);

@@ -63,8 +63,10 @@ double found(const Detector& detector, const char* method, const Sample& sample,
   std::set<std::uint64_t> particles;
   for (const HitList& hits : hit_lists(track(job_in(detector, method, assignments), sample.events))) {
     const std::uint64_t particle = owner[hits[0]];
-    const bool is_whole = std::string_view(method) == "triplets" || std::ranges::count(owner, particle) == std::ssize(hits);
-    if (is_whole && std::ranges::all_of(hits, [&](Index hit) { return owner[hit] == particle; })) particles.insert(particle);
+    const bool is_whole =
+        std::string_view(method) == "triplets" || std::ranges::count(owner, particle) == std::ssize(hits);
+    if (is_whole && std::ranges::all_of(hits, [&](Index hit) { return owner[hit] == particle; }))
+      particles.insert(particle);
   }
   return static_cast<double>(particles.size()) / static_cast<double>(sample.truth.particles.size());
 }
@@ -123,8 +125,9 @@ BOOST_AUTO_TEST_CASE(dead_barrels_cost_no_track) {
     int barrels;
     std::vector<DeadArea> dead;
   };
-  for (const Case& c : {Case{4, {{0}}}, Case{4, {{1, 3, 1}}}, Case{4, {{2, 0, math::kPi, 0, 600}}}, Case{4, {{3, -1, 2}}},
-                        Case{5, {{1, 0, 2}, {2, 1, 2}}}, Case{5, {{0}, {4}}}, Case{7, {{2}, {3}, {4}}}}) {
+  for (const Case& c :
+       {Case{4, {{0}}}, Case{4, {{1, 3, 1}}}, Case{4, {{2, 0, math::kPi, 0, 600}}}, Case{4, {{3, -1, 2}}},
+        Case{5, {{1, 0, 2}, {2, 1, 2}}}, Case{5, {{0}, {4}}}, Case{7, {{2}, {3}, {4}}}}) {
     BOOST_TEST_INFO_SCOPE(c.barrels << " barrels, dead from " << c.dead[0].layer);
     const Detector detector = detector_of(2, barrels(c.barrels), c.dead);
     const Sample sample = shoot(detector, fan(-1, 1));
@@ -153,7 +156,8 @@ BOOST_AUTO_TEST_CASE(only_a_dead_area_excuses_a_missing_hit) {
   // A hole costs its penalty, and a dead area nothing.
   const Sample lone = shoot(half_dead, {pion(2, 0, 0)});
   const auto quality = [&](const Detector& detector, const char* penalty) {
-    return track(job_in(detector, "gbts", {"max_barrel_holes=1", penalty}), lone.events)["tracks"]["quality"].at<float>(0);
+    return track(job_in(detector, "gbts", {"max_barrel_holes=1", penalty}), lone.events)["tracks"]["quality"].at<float>(
+        0);
   };
   const Detector alive = detector_of(2, barrels(5));
   BOOST_TEST(quality(half_dead, "paths.hole_penalty=3") == quality(half_dead, "paths.hole_penalty=0"));

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "shared/core/errors.hpp"
-#include "shared/finding/gbts/bidding.hpp"
 #include "shared/finding/gbts/merging.hpp"
 #include "shared/finding/gbts/output.hpp"
 #include "shared/finding/gbts/overlaps.hpp"
@@ -36,21 +35,30 @@ const Index* find_levels(Executor& ex, const GraphBatch& batch) {
   return levels;
 }
 
-/// `bids` has a zero for each node.
+/// What the stages after the graph take for each of its edges.
+inline std::size_t bytes_per_graph_edge(Index max_level) {
+  constexpr std::size_t kIndices = 7;  // a neighbour, two levels, a mark, a chain's offset and the tally's two
+  return sizeof(GraphEdge) + sizeof(Proposal) + sizeof(Bid) + sizeof(Track) + (kIndices + max_level) * sizeof(Index);
+}
+
+/// `bids` has kNoBid twice for each node.
 template <class Executor>
-Tracks merge_chains(Executor& ex, const GraphBatch& batch, const List<Index>& chains, const Proposal* proposals,
-                    Bid* bids, float max_shared) {
+Tracks merge_chains(Executor& ex, const GraphBatch& batch, const Chains& chains, const Proposals& proposals, Bid* bids,
+                    float max_shared) {
+  using Atomics = typename Executor::Atomics;
   const Count roots = batch.graph.edge_count;
   if (std::max(roots.bound, chains.count.bound) > kMaxListSize / 2) throw OutOfMemory(roots.bound * sizeof(Track));
-  ex.for_each(roots, BidForNodes<typename Executor::Atomics>{chains, proposals, bids});
+  const Auction among_all{bids}, among_kept{bids + batch.node_count};
+  ex.for_each(roots, BidForNodes<Atomics>{chains, proposals, among_all});
+  ex.for_each(roots, DropDuplicates<Atomics>{chains, proposals, among_all, among_kept, max_shared});
   const Tally tally{ex.template allocate<Index>(2 * roots.bound + 1), roots.bound};
-  ex.for_each(roots.bound, JudgeChains{chains, roots, proposals, bids, max_shared, tally});
+  ex.for_each(roots.bound, CountWonHits{batch.nodes.nodes, chains, roots, among_kept, tally});
   ex.scan(tally.sums, 2 * roots.bound, roots.bound + chains.count.bound);
 
   auto* const tracks = ex.template allocate<Track>(roots.bound);
   auto* const hits = ex.template allocate<Index>(chains.count.bound);
   Index *const track_count = ex.counter(), *const hit_count = ex.counter();
-  ex.for_each(roots, ListTracks{batch.nodes, chains, proposals, tally, tracks, hits, track_count, hit_count});
+  ex.for_each(roots, ListTracks{chains, proposals, among_kept, tally, tracks, hits, track_count, hit_count});
   return {tracks, hits, {roots.bound, track_count}, {chains.count.bound, hit_count}};
 }
 
@@ -67,28 +75,28 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
 
   ex.stage("paths");
   const Proposals proposals{ex.template allocate<Proposal>(roots.bound),
-                            ex.template allocate<Index>(std::size_t{roots.bound} * batch.max_level), batch.max_level};
+                            ex.template allocate<Index>(std::size_t{roots.bound} * batch.max_level),
+                            batch.max_level,
+                            ex.template allocate<Index>(roots.bound),
+                            nodes.nodes,
+                            batch.graph.edges};
   // One launch clears the bids for edges and those for nodes.
-  Bid* const bids = ex.filled(std::size_t{roots.bound} + batch.node_count, Bid{0});
-  const EdgeAuction auction{proposals, bids, ex.template allocate<Index>(roots.bound)};
-  const DescribeProposal describe{{nodes, batch.graph}, levels, proposals.items};
-  ex.for_each(roots, ExtractPaths<Atomics>{nodes, cuts, settings.paths, batch.graph, levels, auction});
+  Bid* const bids = ex.filled(roots.bound + 2 * std::size_t{batch.node_count}, kNoBid);
+  const DescribeProposal describe{{nodes, batch.graph}, levels, proposals.of_root};
+  ex.for_each(roots, ExtractPaths<Atomics>{nodes, cuts, settings.paths, batch.graph, levels, proposals, {bids}});
   if (dump_stages) dump_stage(ex, batch.event_count, roots, describe);
 
   ex.stage("bidding");
-  for (Index round = 0; round < settings.bidding_rounds; ++round) {
-    if (round > 0) ex.for_each(roots, BidAgain<Atomics>{auction, round});
-    ex.for_each(roots, AwardEdges{auction, round});
-  }
+  Bid* const spare = settings.bidding_rounds > 1 ? ex.template allocate<Bid>(roots.bound) : nullptr;
+  resolve(ex, roots, proposals, {bids}, spare, settings.bidding_rounds);
   if (dump_stages) dump_stage(ex, batch.event_count, roots, describe);
 
   ex.stage("overlaps");
-  const List<Index> chains =
-      ex.expand(roots, AttachOverlaps{nodes, batch.graph.edges, auction, settings.max_overlap_chi2});
+  const Chains chains{ex.expand(roots, AttachOverlaps{nodes, cuts, proposals, settings.max_overlap_chi2})};
   if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit<Nodes>{nodes, chains.items});
 
   ex.stage("merging");
-  const Tracks tracks = merge_chains(ex, batch, chains, proposals.items, bids + roots.bound, settings.max_shared);
+  const Tracks tracks = merge_chains(ex, batch, chains, proposals, bids + roots.bound, settings.max_shared);
   if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 
   ex.stage("output");

@@ -46,15 +46,14 @@ void extract_on_host(Executor& ex, const Settings& settings, const seeding::Mode
   const auto bin_offsets = download_items(ex, batch.nodes.bin_offsets, model.bin_count + 1);
   const auto edges = download_items(ex, batch.graph.edges, ex.read(batch.graph.edge_count));
   const auto neighbours = download_items(ex, batch.graph.neighbours, ex.read(batch.graph.neighbour_count));
-  const auto own = download_items(ex, batch.nodes.own, batch.nodes.own != nullptr ? batch.node_count : 0);
-  batch.nodes = {nodes.data(),
-                 positions.data(),
-                 hits.data(),
-                 bin_offsets.data(),
-                 model.layers.data(),
-                 model.events.data(),
-                 job.detector.field_map.on_host(),
-                 own.empty() ? nullptr : own.data()};
+  const bool has_own = batch.nodes.has_own_errors();
+  const auto own = download_items(ex, batch.nodes.own, has_own ? batch.node_count : 0);
+  const auto errors = download_items(ex, batch.nodes.own_errors, has_own ? batch.node_count : 0);
+  const auto bounds =
+      download_items(ex, batch.nodes.error_bounds, has_own ? batch.event_count * batch.nodes.layer_count : 0);
+  const auto if_any = [](const auto& list) { return list.empty() ? nullptr : list.data(); };
+  batch.nodes = {model.on_host(),    nodes.data(), positions.data(), hits.data(),
+                 bin_offsets.data(), if_any(own),  if_any(errors),   if_any(bounds)};
   batch.graph = {edges.data(), neighbours.data(), static_cast<Index>(edges.size()),
                  static_cast<Index>(neighbours.size())};
   ex.on_host([&](auto& serial) {

@@ -1,5 +1,6 @@
 // Merges a particle's duplicate chains. Once overlaps are attached, chains through different modules hold the same
-// hits, so a chain that loses too many hits to better ones is dropped. Each hit then goes to one of those that are left.
+// hits, so a chain that loses too many hits to better ones is dropped. Each hit then goes to one of those that are
+// left.
 #pragma once
 
 #include "shared/finding/gbts/proposal.hpp"

@@ -85,7 +85,9 @@ struct ExtractPaths {
     return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
   }
 
-  seeding::Course course_of(Index edge) const { return {nodes, cuts, graph.edges[edge].inner, graph.edges[edge].outer}; }
+  seeding::Course course_of(Index edge) const {
+    return {nodes, cuts, graph.edges[edge].inner, graph.edges[edge].outer};
+  }
 
   seeding::Skipped skipped_along(std::span<const Index> path) const {
     seeding::Skipped all;

@@ -9,13 +9,8 @@
 
 namespace twintrack::gbts {
 
-/// An edge of the graph takes about 80 bytes and the room for a path, and has a part in each round of bidding.
-inline Steps steps_per_graph_edge(const Settings& settings, Index max_level) {
-  return 320 + 4 * sizeof(Index) * max_level + Steps{8} * settings.bidding_rounds;
-}
-
 template <class Executor>
-Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Steps steps_per_edge, bool dump_stages) {
+Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_level, bool dump_stages) {
   const List<seeding::Edge>& edges = batch.edges;
   ex.stage("matching");
   const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
@@ -30,7 +25,8 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Steps steps_p
   const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * neighbours.count.bound));
   auto* const kept = ex.template allocate<Index>(kept_count.bound);
   ex.for_each(edges.count, ListKeptEdges{rank, kept});
-  const List<Index> closing = ex.expand(kept_count, FindClosingEdges{batch.search, edges.items, kept, steps_per_edge});
+  const List<Index> closing =
+      ex.expand(kept_count, FindClosingEdges{batch.search, edges.items, kept, bytes_per_graph_edge(max_level)});
 
   const Index most_edges = kept_count.bound + closing.count.bound;
   const Index most_neighbours = neighbours.count.bound + closing.count.bound;
@@ -61,10 +57,10 @@ void publish_graph(Executor& ex, const GraphBatch& batch) {
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const std::vector<seeding::LayerPair> links = seeding::connected_layers(job.detector, settings.search);
-  const seeding::Model model(job.detector, settings.search, links, closing_for(settings.paths), events);
+  const seeding::Model model(job.detector, settings.search, settings.mass, links, closing_for(settings.paths), events);
   const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, settings, model, events, "edges");
-  const Index max_level = seeding::longest_chain(links, model.layers.size());
-  const Graph graph = build_graph(ex, linked, steps_per_graph_edge(settings, max_level), job.dump_stages);
+  const Index max_level = seeding::longest_chain(links, job.detector);
+  const Graph graph = build_graph(ex, linked, max_level, job.dump_stages);
   const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level, linked.fit};
   if (job.dump_stages)
     dump_stage(ex, batch.event_count, batch.graph.edge_count, DescribeGraphEdge{{batch.nodes, batch.graph}});

@@ -31,7 +31,8 @@ class LightFilter {
     const float from_hits = 4 * (errors.u + nodes.errors(inner).u) * math::square(arc.inverse_length);
     yy_ = errors.u;
     aa_ = math::square(kLooseAngle) + from_hits;
-    kk_ = event.field == 0 ? 0 : (from_hits + math::square(2 * spread / last.r)) * math::square(inverse_share / first.r);
+    kk_ =
+        event.field == 0 ? 0 : (from_hits + math::square(2 * spread / last.r)) * math::square(inverse_share / first.r);
     zz_ = errors.in_z(tau_);
     tt_ = math::square(kLooseAngle * math::fma(tau_, tau_, 1));
   }

@@ -26,7 +26,8 @@ class DuplicateFilter {
     const float tau_variance = math::fma(kink_variance, math::fma(last_.slope.tau, last_.slope.tau, 1),
                                          next.slope.variance + last_.slope.variance);
     const float direction_variance = kink_variance + next.direction_variance + last_.direction_variance;
-    const bool shares_sensor = next.layer == last_.layer && math::abs(next.depth - last_.depth) < OverlapSearch::kMinGap;
+    const bool shares_sensor =
+        next.layer == last_.layer && math::abs(next.depth - last_.depth) < OverlapSearch::kMinGap;
     if (has_last_ && !shares_sensor && math::square(next.slope.tau - last_.slope.tau) < window2_ * tau_variance &&
         math::square(next.direction - last_.direction) < window2_ * direction_variance) {
       return false;

@@ -95,7 +95,7 @@ void add(Kinks& sum, Shape shape, float variance) { (shape == Shape::kDisc ? sum
 /// What a line from `z0` on the axis meets between the layers before and after this point. Material there is shared
 /// between two layers by its distances from them.
 Kinks material_around(const Detector& detector, Index layer, std::span<const DeadArea> dead_areas, Point point,
-                           float z0) {
+                      float z0) {
   const float slope = (point.z - z0) / point.r;
   std::vector<LineCrossing> crossings;
   list_crossings(detector, z0, slope, crossings);

@@ -51,18 +51,18 @@ struct Kinks {
 struct LayerModel {
   static constexpr Index kMaterialBins = 16;
 
-  Interval radius, z;   ///< hold every hit [mm]
-  float position;       ///< the nominal radius of a barrel, or the z of a disc [mm]
-  Interval v;           ///< the nominal extent: in z for a barrel, and in radius for a disc [mm]
+  Interval radius, z;              ///< hold every hit [mm]
+  float position;                  ///< the nominal radius of a barrel, or the z of a disc [mm]
+  Interval v;                      ///< the nominal extent: in z for a barrel, and in radius for a disc [mm]
   float v_middle, v_inverse_half;  ///< see place
-  NodeErrors errors;    ///< of a hit without errors of its own
-  float tilt2, lean2;   ///< the squared sines of the largest angles by which a sensor's u and v leave the ideal surface
-  float scattering;     ///< variance of the kink in one sensor at 1 GeV, head-on
+  NodeErrors errors;               ///< of a hit without errors of its own
+  float tilt2, lean2;  ///< the squared sines of the largest angles by which a sensor's u and v leave the ideal surface
+  float scattering;    ///< variance of the kink in one sensor at 1 GeV, head-on
   /// Highland's variance has 1 / beta^2 = 1 + (m / p)^2 as a factor, and the one in his logarithm acts as a tenth more
   /// of m^2. This is that sum [GeV^2].
   float mass2;
   VAxis eta_axis;
-  Range open_links, closing_links;      ///< that lead inwards, the nearest layer first
+  Range open_links, closing_links;  ///< that lead inwards, the nearest layer first
   Range dead_areas;
   /// The share of the nominal field that bends a track from the origin here, and its mean on the way here, weighted by
   /// the radius. That mean sets how fast the azimuth of the track's position turns.
@@ -121,7 +121,7 @@ struct LayerModel {
 
 /// All but what follows from the links. `dead_areas` are in the order of their layers, and `origins` are where tracks
 /// start on the beam line [mm].
-LayerModel model_of_layer(const Detector& detector, Index layer, std::span<const DeadArea> dead_areas,
-                          Interval origins, float mass);
+LayerModel model_of_layer(const Detector& detector, Index layer, std::span<const DeadArea> dead_areas, Interval origins,
+                          float mass);
 
 }  // namespace twintrack::seeding

@@ -47,8 +47,9 @@ class Junction {
         outer_variance_(search.nodes.errors(edge.outer).u),
         turning_(search.nodes.turning(middle_)),
         inverse_share_(2 / (turning_ + search.nodes.turning(outer_))),
-        kink_variance_(layer_of(middle_).kink_variance(layer_of(middle_).place(middle_), edge.slope.tau,
-                                                       search.cuts.inverse_pt(arc_.curvature(), inverse_share_, event_))),
+        kink_variance_(
+            layer_of(middle_).kink_variance(layer_of(middle_).place(middle_), edge.slope.tau,
+                                            search.cuts.inverse_pt(arc_.curvature(), inverse_share_, event_))),
         slopes_(edge.slope, kink_variance_, search.cuts.window) {}
 
   const Node& middle() const { return middle_; }
@@ -98,7 +99,8 @@ class Junction {
     const float in = 1 / step.low, inverse_r = 1 / middle_.r, window = kSpare * cuts.window;
 
     // The path is longer than the radial step by at most `secant`, and the azimuth turns more slowly further in.
-    const float sin = math::clamp(0.5F * middle_.r * curvature_towards(layer.turning_range.middle()), -kMaxRadialSin, kMaxRadialSin);
+    const float sin =
+        math::clamp(0.5F * middle_.r * curvature_towards(layer.turning_range.middle()), -kMaxRadialSin, kMaxRadialSin);
     const float secant = 1 / cos_from_sin(sin), turn = sin * inverse_r;
     const float from_field =
         0.25F * middle_.r * math::abs(arc_.curvature()) * inverse_share_ * layer.turning_range.half_width();
@@ -107,7 +109,8 @@ class Junction {
     const float impact = kSpare * secant * cuts.max_impact * inverse_r;
     const float bend = math::fma(secant * angle, inverse_r, math::abs(turn) * (secant - 1));
 
-    const float tau = slopes_.tau(), spread = kSpare * math::sqrt(slopes_.limit((largest + errors_).in_z(tau) * in * in));
+    const float tau = slopes_.tau(),
+                spread = kSpare * math::sqrt(slopes_.limit((largest + errors_).in_z(tau) * in * in));
     const float stretch = math::fma(math::square(angle + impact) + math::abs(sin) * (angle + impact), secant, secant);
     const float low = tau - spread, high = tau + spread;
     return {middle_, {math::min(low, low * stretch), math::max(high, high * stretch)}, step, turn, bend, impact, 0};
@@ -150,7 +153,8 @@ template <class Work, class Visit>
   if (listed.empty()) return;
   const Node middle = search.nodes[edge.inner];
   const LayerModel& layer = search.nodes.layers[middle.layer];
-  const SlopeTest at_least_pt(edge.slope, layer.kink_variance(layer.place(middle), edge.slope.tau, search.cuts.max_inverse_pt),
+  const SlopeTest at_least_pt(edge.slope,
+                              layer.kink_variance(layer.place(middle), edge.slope.tau, search.cuts.max_inverse_pt),
                               search.cuts.window);
   const auto may_agree = [&](Index i) { return at_least_pt.passes(edges[i].slope); };
   visit_passing<4>(listed, work, may_agree, [&](Index i) __attribute__((flatten)) {

@@ -117,7 +117,8 @@ Cuts::Cuts(const SearchSettings& settings)
 }
 
 Model::Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& pairs,
-             Closing closing, const BatchView& batch) : dead_areas(insensitive_areas(detector)) {
+             Closing closing, const BatchView& batch)
+    : dead_areas(insensitive_areas(detector)) {
   add_layers(detector, settings, mass, pairs, closing);
   add_events(settings, batch);
 }
@@ -144,12 +145,12 @@ ModelView Model::view(const std::byte* copy) const {
 
 ModelView Model::on_host() const {
   const auto dead = std::ranges::count_if(layers, [](const LayerModel& layer) { return !layer.dead_areas.empty(); });
-  return {layers.data(), links.data(), events.data(), dead_areas.data(), static_cast<Index>(layers.size()),
+  return {layers.data(),           links.data(), events.data(), dead_areas.data(), static_cast<Index>(layers.size()),
           static_cast<Index>(dead)};
 }
 
-void Model::add_layers(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& direct,
-                       Closing closing) {
+void Model::add_layers(const Detector& detector, const SearchSettings& settings, float mass,
+                       const std::vector<LayerPair>& direct, Closing closing) {
   const Cuts cuts(settings);
   std::vector<bool> is_open;
   std::vector<float> strays;

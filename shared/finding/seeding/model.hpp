@@ -41,7 +41,7 @@ struct EventModel {
   Index first_hit;
   Index first_bin;
   Index phi_bins;
-  float field;     ///< [T]
+  float field;  ///< [T]
   float beam_x, beam_y, beam_offset;
   float max_curvature;  ///< at the least pT [1/mm]
   float min_radius;     ///< its inverse; 0 without a field [mm]
@@ -108,8 +108,8 @@ struct Model {
   Index bin_count = 0;
 
   /// `pairs` are sorted, and `mass` is the one that sets the scattering [GeV].
-  Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& pairs, Closing closing,
-        const BatchView& batch);
+  Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& pairs,
+        Closing closing, const BatchView& batch);
 
   /// The four tables, one after the other, so that one transfer moves them.
   std::vector<std::byte> packed() const;
@@ -118,8 +118,8 @@ struct Model {
   ModelView on_host() const;
 
  private:
-  void add_layers(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& direct,
-                  Closing closing);
+  void add_layers(const Detector& detector, const SearchSettings& settings, float mass,
+                  const std::vector<LayerPair>& direct, Closing closing);
   void add_events(const SearchSettings& settings, const BatchView& batch);
 };
 

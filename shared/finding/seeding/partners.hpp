@@ -49,8 +49,8 @@ inline Interval steps_to_rise(Interval rise, Interval tau) {
   return {rise.low / tau.high, tau.low > 0 ? rise.high / tau.low : kAnyStep};
 }
 
-/// Calls `visit(node)` for each node of a link's inner layer that passes the cuts. The outer node pairs with a run of eta bins in
-/// each of a few phi bins.
+/// Calls `visit(node)` for each node of a link's inner layer that passes the cuts. The outer node pairs with a run of
+/// eta bins in each of a few phi bins.
 template <class Work, class Visit>
 [[gnu::always_inline]] inline void for_each_partner(const Nodes& nodes, const EventModel& event, const Link& link,
                                                     const PartnerCuts& partners, Work& work, Visit visit) {

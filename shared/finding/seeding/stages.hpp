@@ -8,9 +8,9 @@
 #include "shared/event/event_view.hpp"
 #include "shared/event/publish.hpp"
 #include "shared/finding/job.hpp"
-#include "shared/finding/seeding/binning.hpp"
 #include "shared/finding/seeding/find_edges.hpp"
 #include "shared/finding/seeding/fit_nodes.hpp"
+#include "shared/finding/seeding/make_nodes.hpp"
 
 namespace twintrack::seeding {
 
@@ -57,9 +57,7 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
                        const Model& model, const BatchView& batch, const char* edge_stage) {
   ex.limit_work(settings.work, batch);
   const std::vector<std::byte> packed = model.packed();
-  const auto* const layers = reinterpret_cast<const LayerModel*>(ex.upload(std::span(packed)));
-  const auto* const links = reinterpret_cast<const Link*>(layers + model.layers.size());
-  const auto* const events = reinterpret_cast<const EventModel*>(links + model.links.size());
+  const ModelView tables = model.view(ex.upload(std::span(packed)));
   const NodeFit fit{upload_fit_model(ex, job.detector, fit_settings), settings.min_pt};
   const HitColumns given = load_batch(ex, job.detector, batch).hits;
   const bool has_widths = settings.widths.use && given.width != nullptr;
@@ -69,19 +67,27 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
   const auto event_count = static_cast<Index>(batch.size()), count = static_cast<Index>(batch.hit_count());
   auto* const unsorted = ex.template allocate<Node>(count);
   auto* const bins = ex.template allocate<Index>(count);
-  ex.for_each(count, BinHits{hits, layers, events, event_count, unsorted, bins});
+  ex.for_each(count, BinHits{hits, tables.layers, tables.events, event_count, unsorted, bins});
   const Groups groups = ex.group(bins, count, model.bin_count);
   auto* const sorted = ex.template allocate<Node>(count);
   auto* const positions = ex.template allocate<Vector2>(count);
+  auto* const order = ex.template allocate<Index>(count);
   auto* const limits = has_widths ? ex.template allocate<Interval>(count) : nullptr;
-  ex.for_each(count, GatherNodes{hits, layers, settings.widths, groups.order, unsorted, sorted, positions, limits});
-  auto* const own = OwnSensor::is_given(given) ? ex.template allocate<OwnSensor>(count) : nullptr;
-  if (own != nullptr) ex.for_each(count, GatherOwnSensors{given, fit.model.layers, groups.order, own});
-  const Nodes nodes{sorted, positions, groups.order, groups.offsets, layers, events, fit.model.field_shape, own};
+  ex.for_each(count, GatherNodes{hits, tables.layers, settings.widths, groups, bins, unsorted, sorted, positions, order,
+                                 limits});
+  Nodes nodes{tables, sorted, positions, order, groups.offsets, nullptr, nullptr, nullptr};
+  if (OwnSensor::is_given(given)) {
+    auto* const sensors = ex.template allocate<OwnSensor>(count);
+    auto* const errors = ex.template allocate<NodeErrors>(count);
+    ErrorBounds* const bounds = ex.filled(batch.size() * model.layers.size(), ErrorBounds{});
+    ex.for_each(count,
+                GatherOwnSensors<typename Executor::Atomics>{given, fit.model.layers, nodes, sensors, errors, bounds});
+    nodes = {tables, sorted, positions, order, groups.offsets, sensors, errors, bounds};
+  }
   if (job.dump_stages) dump_stage(ex, event_count, count, DescribeNode{nodes});
 
   ex.stage(edge_stage);
-  const Search search{nodes, limits, links, Cuts(settings)};
+  const Search search{nodes, limits, Cuts(settings)};
   const List<Edge> edges = ex.expand(count, FindEdges{search});
   if (job.dump_stages) dump_stage(ex, event_count, edges.count, DescribeEdge{nodes, edges.items});
   return {search, event_count, count, edges, fit};

@@ -39,7 +39,8 @@ struct FlagConfirmed {
   void operator()(Index i, Work& work) const {
     const Triplet own = triplets[i];
     const auto confirms_own = [&](Index k) { return confirms(triplets[by_middle.order[k]], own); };
-    confirmed[i] = find_first(by_middle.of(own.middle), work, confirms_own) != kNone || lacks_fourth_layer(nodes, cuts, own);
+    confirmed[i] =
+        find_first(by_middle.of(own.middle), work, confirms_own) != kNone || lacks_fourth_layer(nodes, cuts, own);
   }
 
   bool confirms(const Triplet& other, const Triplet& own) const {
@@ -65,7 +66,8 @@ struct IsSupported {
     const bool on_disc = is_on_disc(own.inner) || is_on_disc(own.middle) || is_on_disc(own.outer);
     const Index needed = on_disc ? settings.disc_support : settings.barrel_support;
     if (needed == 0 || own.score < settings.trusted_score) return true;
-    return supporters(own, own.inner, work) + supporters(own, own.middle, work) + supporters(own, own.outer, work) >= needed ||
+    return supporters(own, own.inner, work) + supporters(own, own.middle, work) + supporters(own, own.outer, work) >=
+               needed ||
            lacks_fourth_layer(nodes, cuts, own);
   }
 

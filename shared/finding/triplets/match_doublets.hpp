@@ -9,8 +9,8 @@ namespace twintrack::triplets {
 using seeding::Nodes;
 
 struct Triplet {
-  Index inner, middle, outer;  ///< nodes
-  float score;                 ///< the lower, the better
+  Index inner, middle, outer;           ///< nodes
+  float score;                          ///< the lower, the better
   float curvature, curvature_variance;  ///< in the nominal field
 
   Index node(Index i) const { return i == 0 ? inner : i == 1 ? middle : outer; }

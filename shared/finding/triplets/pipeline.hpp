@@ -10,7 +10,8 @@ namespace twintrack::triplets {
 
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
-  const seeding::Model model(job.detector, settings.search, usable_links(job.detector, settings), {}, events);
+  const seeding::Model model(job.detector, settings.search, settings.mass, usable_links(job.detector, settings), {},
+                             events);
   const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, settings, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;
   const auto dump = [&](Count count, const Triplet* items, const Index* chosen = nullptr) {
@@ -28,14 +29,16 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   bool* confirmed = nullptr;
   if (settings.confirm.before_selection) {
     confirmed = ex.template allocate<bool>(matched.count.bound);
-    ex.for_each(matched.count, FlagConfirmed{nodes, settings.confirm, matched.items, by_middle, confirmed});
+    ex.for_each(matched.count,
+                FlagConfirmed{nodes, batch.search.cuts, settings.confirm, matched.items, by_middle, confirmed});
   }
   const List<Triplet> selected =
       ex.expand(batch.node_count, SelectBest{nodes, matched.items, by_middle, confirmed, settings.per_middle_hit});
   dump(selected.count, selected.items);
 
   ex.stage("confirmation");
-  const List<Index> kept = ex.compact(selected.count, IsSupported{nodes, settings.confirm, selected});
+  const List<Index> kept =
+      ex.compact(selected.count, IsSupported{nodes, batch.search.cuts, settings.confirm, selected});
   dump(kept.count, selected.items, kept.items);
 
   ex.stage("output");

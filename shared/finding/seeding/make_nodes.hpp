@@ -1,6 +1,7 @@
 // The kernels that turn hits into sorted nodes.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "shared/finding/seeding/nodes.hpp"
@@ -42,39 +43,66 @@ struct BinHits {
     const Node node{math::atan2(y, x), math::hypot(x, y), hits.z[hit], hits.layer[hit], number};
     const LayerModel& layer = layers[node.layer];
     unsorted[hit] = node;
-    bins[hit] =
-        event.row(node.layer, event.unwrapped_phi_bin(node.phi)) + layer.eta_bin(layer.is_disc ? node.r : node.z);
+    bins[hit] = event.first_bin_of(node.layer) + event.grid(layer).bin(layer.point_of(node));
   }
 };
 
-/// One item for each node.
+/// One item for each hit, in the order of their bins.
 struct GatherNodes {
   Hits hits;
   const LayerModel* layers;
   WidthSettings widths;
-  const Index* order;
+  Groups by_bin;
+  const Index* bins;
   const Node* unsorted;
   Node* nodes;
   Vector2* positions;
+  Index* hit_of_node;
   Interval* limits;
 
-  void operator()(Index i) const {
-    const Index hit = order[i];
-    const Node node = unsorted[hit];
-    nodes[i] = node;
-    positions[i] = {hits.x[hit], hits.y[hit]};
-    if (hits.width != nullptr) limits[i] = tau_limits(hits.width[hit], layers[node.layer], widths);
+  Origin origin(Index place) const { return unsorted[by_bin.order[place]].origin(); }
+
+  template <class Work>
+  void operator()(Index place, Work& work) const {
+    const auto position_of = [&](Index other) {
+      const Index hit = by_bin.order[other];
+      return Vector3f{hits.x[hit], hits.y[hit], hits.z[hit]};
+    };
+    order_in_bin(by_bin.of(bins[by_bin.order[place]]), place, work, position_of, [&](Index from, Index to, Range) {
+      const Index hit = by_bin.order[from];
+      const Node node = unsorted[hit];
+      nodes[to] = node;
+      positions[to] = {hits.x[hit], hits.y[hit]};
+      hit_of_node[to] = hit;
+      if (hits.width != nullptr) limits[to] = tau_limits(hits.width[hit], layers[node.layer], widths);
+    });
   }
 };
 
 /// One item for each node.
+template <class Atomics>
 struct GatherOwnSensors {
   HitColumns hits;
-  const Layer* layers;
-  const Index* order;
-  OwnSensor* own;
+  const Layer* described;
+  Nodes nodes;
+  OwnSensor* sensors;
+  NodeErrors* errors;
+  ErrorBounds* bounds;  ///< 0 at the start
 
-  void operator()(Index i) const { own[i] = OwnSensor::of(hits, order[i], layers[hits.layer[order[i]]]); }
+  void operator()(Index i) const {
+    const Node node = nodes[i];
+    const LayerModel& layer = nodes.layers[node.layer];
+    const OwnSensor sensor = OwnSensor::of(hits, nodes.hits[i], described[node.layer]);
+    const Vector2 place = nodes.positions[i];
+    const float tilt2 = math::square(sensor.normal.cross(place)) / place.dot(place);
+    const NodeErrors own = layer.errors_of(described[node.layer].unturned(sensor.errors), tilt2);
+    sensors[i] = sensor;
+    errors[i] = own;
+    ErrorBounds& largest = bounds[node.event * nodes.layer_count + node.layer];
+    if (own.u > layer.errors.u) Atomics::max(&largest.u, std::bit_cast<Index>(own.u));
+    if (own.z > layer.errors.z) Atomics::max(&largest.z, std::bit_cast<Index>(own.z));
+    if (own.r > layer.errors.r) Atomics::max(&largest.r, std::bit_cast<Index>(own.r));
+  }
 };
 
 }  // namespace twintrack::seeding
