@@ -12,6 +12,7 @@
 #include "runtime/ranks/placement.hpp"
 #include "runtime/scheduling/batching.hpp"
 #include "shared/core/stopwatch.hpp"
+#include "shared/event/own_hits.hpp"
 
 namespace twintrack::files {
 namespace {
@@ -51,6 +52,7 @@ class FileTracking {
 
     report_.resumed_events = sink_.begin(identity(), reader_, *source_);
     report_.resumed_hits = reader_.hit_offsets()[report_.resumed_events];
+    if (ranks_.is_first()) note_other_hits();
     if (ranks_.is_first()) listener_.expect((report_.hits - report_.resumed_hits) * pass_count());
     stream(tracker);
     const Batching whole_calls{ranks_.count(), 1,
@@ -68,6 +70,15 @@ class FileTracking {
  private:
   std::uint64_t pass_count() const {
     return 1ULL + run_.measurement.timed_passes + (run_.measurement.profiled_pass ? 1 : 0);
+  }
+
+  void note_other_hits() {
+    const Detector& detector = reader_.description().detector;
+    if (!has_both_kinds(detector)) return;
+    constexpr std::array kKinds{"silicon hits", "chamber's clusters"};
+    const std::size_t own = run_.method == tpc::Settings::kMethod ? 1 : 0;
+    listener_.note(fmt::format("the {} method tracks the {} of detector '{}', and leaves out the {}", run_.method,
+                               kKinds.at(own), detector.name, kKinds.at(1 - own)));
   }
 
   io::RunIdentity identity() const {

@@ -15,8 +15,14 @@ struct EventView {
   const EventInfo* info;
   const Index* first_hit;  ///< one per event, and one more
   Index count;
+  /// If a method takes only some hits, the place of each among all, and `first_hit` for all. Otherwise null.
+  const Index *given_hit = nullptr, *first_given_hit = nullptr;
 
   Index event_of_hit(Index hit) const { return parent_of(hit, first_hit, count); }
+  /// A hit's position among its event's hits, as they were given.
+  Index given_index(Index hit, Index event) const {
+    return given_hit == nullptr ? hit - first_hit[event] : given_hit[hit] - first_given_hit[event];
+  }
 };
 
 /// One item for each hit from `first`. A bad hit halts the batch, so that no later kernel reads it.

@@ -26,15 +26,15 @@ class Pipeline {
       : ex_(executor),
         job_(job),
         settings_(settings),
-        passes_(executor, job.detector, settings),
-        model_(upload_fit_model(executor, job.detector, settings)) {}
+        model_(upload_fit_model(executor, job.detector, settings)),
+        passes_(executor, job.detector, settings, model_.field_shape) {}
 
   void run(const BatchView& events) {
     ex_.limit_work(settings_.work_in_mode(), events);
     Vertexer<Executor> vertexer(ex_, settings_, events, job_.dump_stages);
     batch_ = build_index(ex_, job_.detector, events);
     dump(batch_.cluster_count, DescribeCluster{batch_});
-    vertices_ = vertexer.run(batch_);
+    vertices_ = vertexer.run(batch_, model_.field_shape);
     members_ = ex_.template allocate<Membership>(batch_.cluster_count);
 
     for (Index pass = 0; pass < passes_.count(); ++pass) {
@@ -85,32 +85,23 @@ class Pipeline {
     const PassCuts cuts = passes_.cuts(pass);
     // The geometric cuts are too tight for the soft tracks of the ultra-peripheral pass.
     const bool geometric = settings_.mode == Mode::kSingleVertex && !is_upc(pass);
-    const List<Road> roads =
-        geometric ? find_roads<GeometricRules>(pass, cuts) : find_roads<ScatteringRules>(pass, cuts);
+    const List<Road> roads = geometric                         ? find_roads<GeometricRules>(pass, cuts)
+                             : model_.field_shape.is_uniform() ? find_roads<ScatteringRules<false>>(pass, cuts)
+                                                               : find_roads<ScatteringRules<true>>(pass, cuts);
 
     stage(pass, "fit");
     auto* const ranks = ex_.template allocate<Rank>(roads.count.bound);
-    ex_.for_each(roads.count, FitRoads{clusters, vertices_.items, roads.items, model_, cuts.settings, ranks});
+    const Auction auction{ex_.filled(batch_.cluster_count, kNoBid)};
+    ex_.for_each(roads.count,
+                 FitRoads<Atomics>{clusters, vertices_.items, roads.items, model_, cuts.settings, ranks, auction});
     dump(roads.count, DescribeRank{{batch_, roads.items}, ranks});
 
     stage(pass, "sharing");
-    resolve_ambiguities(pass, roads, ranks);
+    const RoadCandidates candidates{roads.items,        ranks,           clusters.points,
+                                    clusters.use,       vertices_.items, clusters.frames,
+                                    model_.field_shape, members_,        pass};
+    resolve(ex_, roads.count, candidates, auction, ex_.template allocate<Bid>(batch_.cluster_count), kUntilSettled);
     dump(batch_.cluster_count, DescribeCluster{batch_});
-  }
-
-  void resolve_ambiguities(Index pass, const List<Road>& roads, Rank* ranks) {
-    const Clusters& clusters = batch_.clusters;
-    Bid* bids = ex_.filled(std::size_t{2} * batch_.cluster_count, kNoBid);
-    Bid* next_bids = bids + batch_.cluster_count;
-    Index* const last_open_round = ex_.counter();
-    for (Index round = 1;; ++round, std::swap(bids, next_bids)) {
-      ex_.for_each(roads.count, BidForClusters<Atomics>{roads.items, clusters.use, vertices_.items, clusters.frames,
-                                                        ranks, bids, round, last_open_round});
-      // Few batches finish in two rounds, so asking sooner would only cost a wait.
-      if (round > 2 && ex_.read({round, last_open_round}) < round) return;
-      ex_.for_each(roads.count, AcceptWinners<Atomics>{roads.items, clusters.points, bids, next_bids, ranks,
-                                                       clusters.use, members_, pass});
-    }
   }
 
   void attach_overlaps(Index pass) {
@@ -118,10 +109,10 @@ class Pipeline {
     const auto scratch = ex_.scratch();
     const Index count = batch_.cluster_count;
     auto* const proposals = ex_.template allocate<Index>(count);
-    Bid* const bids = ex_.filled(count, kNoBid);
-    ex_.for_each(count, ProposePartners<Atomics>{batch_.clusters, members_, model_, passes_.on_device(),
-                                                 settings_.max_overlap_chi2, proposals, bids});
-    ex_.for_each(count, AcceptPartners{proposals, bids, batch_.clusters.use, members_});
+    const Auction auction{ex_.filled(count, kNoBid)};
+    ex_.for_each(count, ProposePartners<Atomics>{batch_.clusters, members_, model_.field_shape, model_.mass,
+                                                 passes_.on_device(), settings_.max_overlap_chi2, proposals, auction});
+    ex_.for_each(count, AcceptPartners{proposals, auction, batch_.clusters.use, members_});
     dump(count, DescribeCluster{batch_});
   }
 
@@ -162,8 +153,8 @@ class Pipeline {
   Executor& ex_;
   const Job& job_;
   const Settings& settings_;
-  PassTables passes_;
   FitModel model_;
+  PassTables passes_;
   IndexedBatch batch_{};
   Vertices vertices_{};
   Membership* members_ = nullptr;  ///< valid for used clusters

@@ -8,13 +8,23 @@
 namespace twintrack::its {
 namespace {
 
-void check_barrels(const Detector& detector) {
-  const std::size_t layers = detector.layers.size();
-  if (layers < kMinHits || layers > kMaxLayers ||
-      std::any_of(detector.layers.begin(), detector.layers.end(), [](const Layer& layer) { return layer.is_disc(); })) {
-    throw InputError("the its method needs " + std::to_string(kMinHits) + " to " + std::to_string(kMaxLayers) +
-                     " barrel layers and no discs, and detector '" + detector.name + "' has " + std::to_string(layers) +
-                     " layers");
+void check_layers(const Detector& detector, Mode mode) {
+  const std::vector<Layer>& layers = detector.layers;
+  const std::string needs = "the its method needs " + std::to_string(kMinHits) + " to " + std::to_string(kMaxLayers) +
+                            " barrel layers and no discs, and detector '" + detector.name + "' has ";
+  if (const auto disc = std::ranges::find_if(layers, &Layer::is_disc); disc != layers.end()) {
+    throw InputError(needs + "a disc as layer " + std::to_string(disc - layers.begin()) +
+                     "; the gbts method takes discs");
+  }
+  if (layers.size() < kMinHits || layers.size() > kMaxLayers) {
+    throw InputError(needs + std::to_string(layers.size()) + " layers");
+  }
+  constexpr std::size_t kVertexerLayers = 3;
+  for (std::size_t i = 0; i < kVertexerLayers && mode != Mode::kNoVertex; ++i) {
+    if (layers[i].coordinates == 2) continue;
+    throw InputError("the vertexer of the its method needs both coordinates on layers 0 to 2, and layer " +
+                     std::to_string(i) + " of detector '" + detector.name +
+                     "' has strips that measure one; set its.mode = \"no_vertex\"");
   }
 }
 
@@ -108,7 +118,7 @@ void Settings::visit(SettingsVisitor& v) {
 
 void Settings::check(const Detector& detector) const {
   constexpr std::size_t kMaxPasses = 32;
-  check_barrels(detector);
+  check_layers(detector, mode);
   if (passes.empty() || passes.size() > kMaxPasses) {
     throw InputError("its.passes must have 1 to " + std::to_string(kMaxPasses) + " entries");
   }

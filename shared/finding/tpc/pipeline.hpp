@@ -14,7 +14,7 @@ namespace twintrack::tpc {
 template <class Executor>
 List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutput& found, Count& merged_count) {
   ex.stage("merged_hits");
-  Offer* const offers = ex.filled(std::size_t{2} * found.track_count, Offer{0});
+  const Auction offers{ex.filled(std::size_t{2} * found.track_count, kNoBid)};
   ex.for_each(found.open_ends.count, OfferLinks<typename Executor::Atomics>{
                                          found.sector.tracks.items, found.open_ends.items, found.ends.of_end, offers});
   const List<Index> heads = ex.compact(found.track_count, StartsMergedTrack{{offers}});
@@ -24,23 +24,22 @@ List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutpu
 
 /// `overlaps` has room for a value per hit.
 template <class Executor>
-List<Index> isolate_hits(Executor& ex, const PackedRows& rows, Index hit_count, const List<Index>& hits, Count count,
+List<Index> isolate_hits(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
                          const IsolationSettings& reach, Index* overlaps) {
   ex.stage("isolated_hits");
-  ex.for_each(hit_count, FlagCrowdedHits{rows, reach, overlaps});
+  ex.for_each(rows.hit_count, FlagCrowdedHits{rows, reach, overlaps});
   ex.for_each(count, FlagHitsAtGaps<typename Executor::Atomics>{rows, hits, reach, overlaps});
   return ex.expand(count, ListIsolatedHits{hits, overlaps});
 }
 
 template <class Executor>
 const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
-                              const GasModel& gas, FieldShape field_shape, const Settings& settings) {
+                              const GasModel& gas, const Settings& settings) {
   ex.stage("final_fit");
   auto* const fitted = ex.template allocate<FittedTrack>(count.bound);
   const auto scratch = ex.scratch();
   auto* const predictions = ex.template allocate<Prediction>(hits.count.bound);
-  ex.for_each(count, FitMergedTracks{rows, hits, gas, field_shape, settings.max_hit_chi2, settings.min_hits,
-                                     predictions, fitted});
+  ex.for_each(count, FitMergedTracks{rows, hits, gas, settings.max_hit_chi2, settings.min_hits, predictions, fitted});
   return fitted;
 }
 
@@ -49,7 +48,7 @@ LegLinks link_legs(Executor& ex, const PackedRows& rows, const List<Index>& hits
                    Count count, const MergerSettings& settings) {
   ex.stage("loopers");
   Index* const wanted = ex.filled(count.bound, kNone);
-  LegBid* const bids = ex.filled(count.bound, kNoLegBid);
+  const Auction bids{ex.filled(count.bound, kNoBid)};
   if (!settings.loopers) return {wanted, bids};
   const auto scratch = ex.scratch();
   const List<Leg> legs = ex.expand(count, FindLegs{rows, hits, fitted});
@@ -81,27 +80,26 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& batch) {
   const Chamber& chamber = job.detector.chamber;
-  const auto hit_count = static_cast<Index>(batch.hit_count());
   SpareBuffers spare{};
   ex.limit_work(settings.work, batch);
   const FitModel model = upload_fit_model(ex, job.detector, settings);
-  const PackedRows rows = pack_rows(ex, job.detector, batch, spare);
-  if (job.dump_stages) dump_stage(ex, rows.events.count, hit_count, DescribePackedHit{rows});
+  const PackedRows rows = pack_rows(ex, job.detector, model.field_shape, batch, spare);
+  if (job.dump_stages) dump_stage(ex, rows.events.count, rows.hit_count, DescribePackedHit{rows});
 
   const GasModel finding_gas = make_gas_model(chamber, settings.mass, false, settings.follow.scattering_scale);
-  const SectorOutput found = SectorTracker(ex, settings, finding_gas, rows, hit_count, spare, job.dump_stages).run();
+  const SectorOutput found = SectorTracker(ex, settings, finding_gas, rows, spare, job.dump_stages).run();
 
   Count merged;
   List<Index> hits = merge_tracks(ex, rows, found, merged);
   const MergedEvents events{rows, hits};
   if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
   if (settings.isolation.is_on()) {
-    hits = isolate_hits(ex, rows, hit_count, hits, merged, settings.isolation, spare.narrow);
+    hits = isolate_hits(ex, rows, hits, merged, settings.isolation, spare.narrow);
     if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
   }
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
-  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, model.field_shape, settings);
+  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, settings);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});

@@ -1,6 +1,7 @@
 #include "shared/finding/its/finder/pass_cuts.hpp"
 
 #include "shared/fitting/material.hpp"
+#include "shared/geometry/scatterers.hpp"
 
 namespace twintrack::its {
 namespace {
@@ -25,12 +26,13 @@ MaterialSurface as_cylinder(const MaterialSurface& surface, float inner_radius, 
 std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass) {
   const float rate = scattering_rate(pass.min_pt, mass);
   // A kink at radius r turns the track away from its vertex by r / R times as much, seen from radius R.
-  float moment = scattering_variance(rate, detector.beam_pipe.x_over_x0) * math::square(detector.beam_pipe.radius);
-  float before = 0, inner_radius = 0;
+  float moment = 0, before = 0, inner_radius = 0;
+  const std::vector<Scatterer> scatterers = list_scatterers(detector);
   std::vector<LayerScattering> table;
   for (const Layer& layer : detector.layers) {
-    for (const MaterialSurface& surface : detector.passive) {
-      const MaterialSurface cylinder = as_cylinder(surface, inner_radius, layer);
+    for (const Scatterer& scatterer : scatterers) {
+      if (scatterer.layer != kNone) continue;
+      const MaterialSurface cylinder = as_cylinder(scatterer.surface, inner_radius, layer);
       const float kink = scattering_variance(rate, cylinder.x_over_x0);
       moment += kink * math::square(cylinder.position);
       before += kink;

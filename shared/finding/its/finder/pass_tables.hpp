@@ -12,8 +12,8 @@ namespace twintrack::its {
 class PassTables {
  public:
   template <class Executor>
-  PassTables(Executor& ex, const Detector& detector, const Settings& settings)
-      : passes_(settings.passes), layer_count_(static_cast<Index>(detector.layers.size())) {
+  PassTables(Executor& ex, const Detector& detector, const Settings& settings, const FieldShape& field_shape)
+      : passes_(settings.passes), layer_count_(static_cast<Index>(detector.layers.size())), field_shape_(field_shape) {
     if (settings.upc.enabled) passes_.push_back(settings.upc.pass);
     std::vector<LayerScattering> tables;
     for (const PassSettings& pass : passes_) {
@@ -40,7 +40,7 @@ class PassTables {
   /// With the ultra-peripheral pass, which comes last.
   Index count() const { return static_cast<Index>(passes_.size()); }
   const PassSettings* on_device() const { return on_device_; }
-  PassCuts cuts(Index pass) const { return {passes_[pass], scattering_ + pass * layer_count_, windows_}; }
+  PassCuts cuts(Index pass) const { return {passes_[pass], scattering_ + pass * layer_count_, windows_, field_shape_}; }
   Topology topology(Index pass) const {
     return {dead_areas_, first_dead_area_, passes_[pass].hole_layers, passes_[pass].max_holes};
   }
@@ -48,6 +48,7 @@ class PassTables {
  private:
   std::vector<PassSettings> passes_;
   Index layer_count_;
+  FieldShape field_shape_;
   const PassSettings* on_device_ = nullptr;
   const LayerScattering* scattering_ = nullptr;
   const LayerWindows* windows_ = nullptr;

@@ -6,6 +6,12 @@
 
 namespace twintrack::its {
 
+/// A field across the beam changes a track's dip. Over two chords that meet at `middle`, tan(lambda) rises from the
+/// first to the second by the curvature in the nominal field, times the cross product of their sum with this vector.
+inline Vector2 dip_turn(const FieldShape& shape, Vector3f middle, float tan_lambda) {
+  return shape.at(middle).transverse() * (-0.5F * math::fma(tan_lambda, tan_lambda, 1));
+}
+
 /// The test of one inner cluster, seen from one vertex, against clusters of one outer layer.
 template <bool kFollowsField>
 class HelixTrackletTest {
@@ -42,7 +48,10 @@ class HelixTrackletTest {
     float field = frame.field;
     if constexpr (kFollowsField) {
       const Vector3f start = vertex.position(), middle = inner_.position();
-      field *= bending_through(cuts.field_shape, start, middle, start.towards(middle, layer.radius * over_radius));
+      const float share =
+          bending_through(cuts.field_shape, start, middle, start.towards(middle, layer.radius * over_radius));
+      field *= share;
+      dip_turn_ = dip_turn(cuts.field_shape, middle, slope) * (1 / share);
     }
     max_curvature_ = math::abs(curvature_of(1 / cuts.settings.min_pt, field)) +
                      cuts.settings.window * math::sqrt(curvature_variance(slope));
@@ -56,7 +65,11 @@ class HelixTrackletTest {
         far_turn - 0.5F * reaching * radius_ + 1.2F * off_beam * (over_radius - 1 / high + far_turn / high);
     const float longest = math::max(2 * far_turn / reaching, high) - radius_;
     const float shortest = low - radius_;
-    const float margin = cuts.settings.window * math::sqrt(slope_variance_) * longest;
+    float margin = cuts.settings.window * math::sqrt(slope_variance_) * longest;
+    if constexpr (kFollowsField) {
+      const float across = math::abs(from_vertex_.cross(dip_turn_)) * over_radius + dip_turn_.length() * far_turn;
+      margin += reaching * high * across * longest;
+    }
     window_ = {inner_.phi, half_width, inner_.z + math::min(slope * shortest, slope * longest) - margin,
                inner_.z + math::max(slope * shortest, slope * longest) + margin};
   }
@@ -72,7 +85,8 @@ class HelixTrackletTest {
     const float curvature = 2 * from_vertex_.cross(chord) / (radius_ * length * (from_vertex_ + chord).length());
     if (!(math::abs(curvature) <= max_curvature_)) return false;
     tracklet.tan_lambda = (outer.z - inner_.z) / arc_length(length, curvature);
-    const float pointing = (inner_.z - vertex_.z) / arc_length(radius_, curvature);
+    float pointing = (inner_.z - vertex_.z) / arc_length(radius_, curvature);
+    if constexpr (kFollowsField) pointing += curvature * (from_vertex_ + chord).cross(dip_turn_);
     if (!cuts_.within_window(tracklet.tan_lambda - pointing, slope_variance_)) return false;
     tracklet.curvature = curvature;
     tracklet.curvature_variance = curvature_variance(tracklet.tan_lambda);
@@ -90,6 +104,7 @@ class HelixTrackletTest {
   Vector2 from_vertex_;
   float radius_, max_curvature_, slope_variance_;
   float scattering_part_, position_part_;  // of the curvature's variance
+  Vector2 dip_turn_{};                     // for a tracklet's own curvature
   GridWindow window_;
 };
 
@@ -111,6 +126,7 @@ class KinkTripletTest {
     if constexpr (kFollowsField) {
       const Vector3f a = clusters.points[inner.inner].position();
       to_nominal_ = 1 / bending_through(cuts.field_shape, vertex.position(), a, b_.position());
+      dip_turn_ = dip_turn(cuts.field_shape, b_.position(), inner.tan_lambda) * (inner.curvature * to_nominal_);
     }
   }
 
@@ -124,7 +140,9 @@ class KinkTripletTest {
       return a * over_ab_ * over_ab_ + b * math::square(over_ab_ + over_bc) + c * over_bc * over_bc;
     };
     const float slope_variance = kink * math::square(azimuth_factor_) + from_hits(errors_a_.v, errors_b_.v, errors_c.v);
-    if (!cuts_.within_window(outer.tan_lambda - inner_.tan_lambda, slope_variance)) return false;
+    float dip_kink = outer.tan_lambda - inner_.tan_lambda;
+    if constexpr (kFollowsField) dip_kink -= (ab_ + bc).cross(dip_turn_);
+    if (!cuts_.within_window(dip_kink, slope_variance)) return false;
 
     const float over_ac = 1 / (ab_ + bc).length();
     triplet.curvature = 2 * ab_.cross(bc) * over_ab_ * over_bc * over_ac;
@@ -149,6 +167,7 @@ class KinkTripletTest {
   float over_ab_, azimuth_factor_;
   HitErrors errors_a_, errors_b_;
   float to_nominal_ = 1;  // scales the first tracklet's curvature to the nominal field
+  Vector2 dip_turn_{};    // times that curvature
 };
 
 struct CurvatureNeighbourTest {

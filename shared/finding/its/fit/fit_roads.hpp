@@ -4,13 +4,13 @@
 #include <cstdint>
 
 #include "shared/finding/its/finder/find_roads.hpp"
+#include "shared/finding/resolver.hpp"
 #include "shared/fitting/silicon_path.hpp"
 #include "shared/fitting/track_fit.hpp"
 
 namespace twintrack::its {
 
-/// Lower is better: longer roads first, then the more likely ones.
-using Rank = std::uint32_t;
+/// The rank of a road that fails. Among the others, longer roads come first, and then the more likely ones.
 inline constexpr Rank kRejected = 0xFFFFFFFFU;
 
 /// A list of clusters as the fit reads it.
@@ -28,7 +28,8 @@ struct FitClusters {
   }
 };
 
-/// One item for each road.
+/// One item for each road. One that passes places its first bid for its clusters.
+template <class Atomics>
 struct FitRoads {
   Clusters clusters;
   const Vertex* vertices;
@@ -36,8 +37,13 @@ struct FitRoads {
   FitModel model;
   PassSettings settings;
   Rank* ranks;
+  Auction auction;
 
-  void operator()(Index i) const { ranks[i] = rank_of(roads[i]); }
+  void operator()(Index i) const {
+    const Rank rank = rank_of(roads[i]);
+    ranks[i] = rank;
+    if (rank != kRejected) auction.place<Atomics>(bid_of(rank, i), {roads[i].clusters.data(), roads[i].size});
+  }
 
   [[gnu::flatten]] Rank rank_of(const Road& road) const {
     if (!has_common_time(road)) return kRejected;

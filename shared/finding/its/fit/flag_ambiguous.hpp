@@ -13,13 +13,15 @@ struct FlagAmbiguous {
   float distance;  ///< [mm]
   Membership* members;
 
-  void operator()(Index i, const Ledger& ledger) const {
+  Origin origin(Index i) const { return clusters.origin(i); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     if (!clusters.is_free(i)) return;
     const Cluster hit = clusters.points[i];
     const ReadoutFrame& frame = clusters.frames[clusters.frame[i]];
     const float radius = math::hypot(hit.x - frame.beam_x, hit.y - frame.beam_y);
-    const Window window{hit.phi, 1.1F * distance / math::max(radius, distance), hit.z - distance, hit.z + distance};
-    auto work = clusters.meter(ledger, i);
+    const GridWindow window{hit.phi, 1.1F * distance / math::max(radius, distance), hit.z - distance, hit.z + distance};
     clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window, work,
                     [&](Index other, const Cluster& point) {
                       const Vector2 step = chord_between(hit, point);

@@ -1,10 +1,10 @@
-// Gives each cluster to at most one road, with the result of taking the roads one by one in order of rank. In each
-// round, every open road bids for its clusters, and those that win all of theirs become tracks.
+// Turns the roads that win all their clusters into tracks.
 #pragma once
 
-#include <cstdint>
+#include <span>
 
 #include "shared/finding/its/fit/fit_roads.hpp"
+#include "shared/finding/resolver.hpp"
 
 namespace twintrack::its {
 
@@ -14,82 +14,43 @@ struct Membership {
   Index neighbour;  ///< the closest other cluster of the road
   Index partner;    ///< a second hit on the same layer, or kNone
   Index vertex;     ///< kNone except at the innermost cluster
-  float curvature;  ///< [1/mm]
+  float curvature;  ///< in the nominal field [1/mm]
   Index pass;
   Index ambiguous;  ///< 1 if a free hit close by could as well be the track's
 };
 
-using Bid = std::uint64_t;
-inline constexpr Bid kNoBid = ~Bid{0};
-
-/// Ties go to the earlier item, whose clusters come first in the index.
-inline Bid bid_of(std::uint32_t rank, Index item) { return Bid{rank} << 32U | item; }
-
-/// One item for each road.
-template <class Atomics>
-struct BidForClusters {
+/// The roads of a pass, as the candidates of `resolve`.
+struct RoadCandidates {
   const Road* roads;
-  const Use* use;
+  Rank* ranks;  ///< kRejected once a road is decided
+  const Cluster* points;
+  Use* use;
   const Vertex* vertices;
   const ReadoutFrame* frames;
-  Rank* ranks;  ///< kRejected once a road is decided
-  Bid* bids;
-  Index round;
-  Index* last_open_round;
-
-  /// Each round also visits the decided roads. The open ones are charged for that, with the square of the round.
-  Steps steps_per_bid() const { return Steps{8} * round * round; }
-
-  void operator()(Index i, const Ledger& ledger) const {
-    if (ranks[i] == kRejected) return;
-    const Road& road = roads[i];
-    for (Index k = 0; k < road.size; ++k) {
-      if (use[road.clusters[k]] != Use::kFree) {
-        ranks[i] = kRejected;
-        return;
-      }
-    }
-    Meter work(ledger, ranks[i], [&] { return frames[vertices[road.vertex].frame].event; });
-    if (!work.spend(steps_per_bid())) return;
-    for (Index k = 0; k < road.size; ++k) Atomics::min(bids + road.clusters[k], bid_of(ranks[i], i));
-    Atomics::store(last_open_round, round);
-  }
-};
-
-/// One item for each road. Rounds alternate between two tables of bids, so that one can be cleared while the other
-/// is read.
-template <class Atomics>
-struct AcceptWinners {
-  const Road* roads;
-  const Cluster* points;
-  const Bid* bids;
-  Bid* next_bids;
-  Rank* ranks;
-  Use* use;
+  FieldShape field_shape;
   Membership* members;
   Index pass;
 
-  void operator()(Index i) const {
-    if (ranks[i] == kRejected) return;
-    const Road& road = roads[i];
-    bool wins = true;
-    for (Index k = 0; k < road.size; ++k) wins = wins && bids[road.clusters[k]] == bid_of(ranks[i], i);
-    if (wins) {
-      ranks[i] = kRejected;
-      return accept(road);
-    }
-    for (Index k = 0; k < road.size; ++k) Atomics::store(next_bids + road.clusters[k], kNoBid);
+  Origin origin(Index i) const { return {frames[vertices[roads[i].vertex].frame].event, ranks[i]}; }
+  bool is_open(Index i) const { return ranks[i] != kRejected; }
+  Rank rank(Index i) const { return ranks[i]; }
+  std::span<const Index> items(Index i) const { return {roads[i].clusters.data(), roads[i].size}; }
+  bool is_taken(Index cluster) const { return use[cluster] != Use::kFree; }
+
+  void settle(Index i, Outcome outcome) const {
+    if (outcome == Outcome::kAccepted) accept(roads[i]);
+    if (outcome == Outcome::kAccepted || outcome == Outcome::kRejected) ranks[i] = kRejected;
   }
 
   void accept(const Road& road) const {
-    const auto chord = [&](Index from, Index to) {
-      return chord_between(points[road.clusters[from]], points[road.clusters[to]]);
-    };
-    const float curvature = curvature_along(chord(0, road.size / 2), chord(road.size / 2, road.size - 1));
+    const auto at = [&](Index k) { return points[road.clusters[k]].position(); };
+    const Vector3f first = at(0), middle = at(road.size / 2), last = at(road.size - 1);
+    const float curvature = curvature_along(chord_between(first, middle), chord_between(middle, last)) /
+                            bending_through(field_shape, first, middle, last);
     float to_previous = 1e30F;
     for (Index k = 0; k < road.size; ++k) {
       const Index next = k + 1 < road.size ? road.clusters[k + 1] : kNone;
-      const float to_next = next != kNone ? chord(k, k + 1).length() : 1e30F;
+      const float to_next = next != kNone ? chord_between(at(k), at(k + 1)).length() : 1e30F;
       const Index neighbour = to_next < to_previous ? next : road.clusters[k - 1];
       members[road.clusters[k]] = {next, neighbour, kNone, k == 0 ? road.vertex : kNone, curvature, pass, 0};
       use[road.clusters[k]] = Use::kUsed;

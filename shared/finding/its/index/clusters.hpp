@@ -83,12 +83,14 @@ struct Clusters {
     return frame[b] >= range.first && frame[b] < range.last;
   }
 
+  /// Around the beam and along it, however the sensors or their strips are turned.
   HitErrors errors(Index cluster, Index on_layer) const {
-    return planes == nullptr ? layers_errors(on_layer) : planes[cluster].errors;
+    return layers[on_layer].unturned(planes == nullptr ? layers_errors(on_layer) : planes[cluster].errors);
   }
   HitErrors largest_errors(Index event, Index on_layer) const {
-    return largest == nullptr ? layers_errors(on_layer)
-                              : std::bit_cast<HitErrors>(largest[event * layer_count + on_layer]);
+    return layers[on_layer].unturned(largest == nullptr
+                                         ? layers_errors(on_layer)
+                                         : std::bit_cast<HitErrors>(largest[event * layer_count + on_layer]));
   }
   HitErrors layers_errors(Index on_layer) const {
     return {math::square(layers[on_layer].sigma_u), math::square(layers[on_layer].sigma_v)};
@@ -119,7 +121,7 @@ struct IndexedBatch {
   Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }
   Interval reported(Interval time) const { return triggered ? Interval{0, 0} : time; }
   /// The position of a cluster's hit within its event.
-  Index hit_index(Index cluster) const { return hit_of_cluster[cluster] - events.first_hit[event_of(cluster)]; }
+  Index hit_index(Index cluster) const { return events.given_index(hit_of_cluster[cluster], event_of(cluster)); }
 };
 
 }  // namespace twintrack::its

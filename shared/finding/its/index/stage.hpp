@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "shared/core/errors.hpp"
+#include "shared/event/own_hits.hpp"
 #include "shared/finding/its/index/binning.hpp"
-#include "shared/finding/its/index/overlap_table.hpp"
+#include "shared/finding/its/index/frame_overlaps.hpp"
 #include "shared/finding/its/index/sensors.hpp"
 
 namespace twintrack::its {
@@ -25,10 +26,9 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   }
   const Index* const first_frame = ex.upload(std::span<const Index>(frame_offsets));
   const Layer* const layers = ex.upload(std::span(timed));
-  const auto [events, given] = load_batch(ex, detector, batch);
+  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kSilicon);
 
   ex.stage("index_tables");
-  const auto hit_count = static_cast<Index>(batch.hit_count());
   const Hits hits{given.x, given.y, given.z, given.layer,
                   given.frame != nullptr ? given.frame : ex.filled(hit_count, std::uint32_t{0})};
   const Index frame_count = frame_offsets.back();
@@ -60,13 +60,14 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
 
   if (staggered) {
     auto* const overlaps = ex.template allocate<Range>(slices * layer_count);
-    ex.for_each(slices * layer_count, FindOverlaps{clusters, first_frame, overlaps});
+    ex.for_each(slices * layer_count, FindOverlappingFrames{clusters, first_frame, overlaps});
     clusters.overlaps = overlaps;
   }
   if (OwnSensor::is_given(given)) {
     auto* const planes = ex.template allocate<OwnSensor>(hit_count);
     ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
-    ex.for_each(hit_count, DescribeSensors<typename Executor::Atomics>{clusters, hit_of_cluster, given, planes, largest});
+    ex.for_each(hit_count,
+                DescribeSensors<typename Executor::Atomics>{clusters, hit_of_cluster, given, planes, largest});
     clusters.planes = planes;
     clusters.largest = largest;
   }

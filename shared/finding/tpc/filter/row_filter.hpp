@@ -3,6 +3,7 @@
 
 #include "shared/finding/tpc/rows/packed_rows.hpp"
 #include "shared/fitting/material.hpp"
+#include "shared/fitting/propagator.hpp"
 #include "shared/fitting/track_fit.hpp"
 
 namespace twintrack::tpc {
@@ -29,7 +30,7 @@ struct Incidence {
 struct RowFilter {
   TrackState state;
   Index sector;
-  float field;          ///< [T]
+  float field;          ///< the event's nominal Bz [T]
   float z_offset;       ///< a hit's z is its w plus this times its side's sign; 0 with a trigger [mm]
   bool drift_is_known;  ///< otherwise clusters get the errors of the longest drift
   float scattering;     ///< variance of the angle per mm of path
@@ -56,18 +57,35 @@ struct RowFilter {
     return math::abs(math::fma(curvature_of(state.q_over_pt, field), x - state.x, state.sin_phi)) < kSteepest;
   }
 
-  /// Moves to the plane at `x` of sector `target`. Fails, changing nothing, if the helix does not get there.
+  /// The state where a field map is read. Its z is a guess as long as the drift is unknown.
+  TrackState placed(const Geometry& geometry) const {
+    TrackState copy = state;
+    if (!drift_is_known) copy.z = geometry.likely_z(sector, math::hypot(state.x, state.y), state.tan_lambda);
+    return copy;
+  }
+
+  /// Moves to the plane at `x` of sector `target`. Fails, and stays where it is, if the helix does not get there.
   [[nodiscard, gnu::flatten]] bool move_to(const Geometry& geometry, Index target, float x) {
     const float step = x - state.x;
+    StepField local({}, field, state, {});
+    float passive = 0;
+    if (geometry.surroundings != nullptr) [[unlikely]] {
+      const TrackState from = placed(geometry);
+      const Vector3f start = from.position(), end = start + from.tangent() * (step / cos_from_sin(from.sin_phi));
+      local = StepField(geometry.surroundings->field_shape, field, from, end);
+      passive = math::copysign(geometry.surroundings->passive_path(start, end), step);
+      local.kick(state);
+    }
     if (geometry.azimuth_of(target) == geometry.azimuth_of(sector)) {
-      if (!propagate(state, x, field)) return false;
+      if (!propagate(state, x, local.bending)) return false;
     } else {
       TrackState moved = state;
-      if (!transport(moved, geometry.sector_axes[target], x, field)) return false;
+      if (!transport(moved, geometry.sector_axes[target], x, local.bending)) return false;
       state = moved;
     }
+    local.kick(state);
     sector = target;
-    const float path = step * path_per_thickness(state);
+    const float path = math::fma(step, path_per_thickness(state), passive);
     add_scattering(state, scattering * math::abs(path));
     // The loss and its straggling are far too small to change the covariance.
     state.q_over_pt = math::fma(state.q_over_pt, momentum_loss * path, state.q_over_pt);

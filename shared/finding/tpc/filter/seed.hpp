@@ -31,6 +31,7 @@ inline Vector3f position_of(const PackedRows& rows, Index hit, float z_offset) {
   return {place.x, place.y, math::fma(rows.geometry.side_of(rows.hits[hit].sector), z_offset, rows.hits[hit].w)};
 }
 
+/// `field` is the event's nominal Bz [T].
 inline Seed seed_of(const PackedRows& rows, HitSpan hits, const GasModel& gas, float field, float z_offset) {
   const auto point = [&](Index hit) {
     constexpr float kUsualSlope2 = 0.25F;
@@ -38,8 +39,19 @@ inline Seed seed_of(const PackedRows& rows, HitSpan hits, const GasModel& gas, f
     const float drift = rows.geometry.drift_length;
     return SeedPoint{position_of(rows, hit, z_offset), {row.y.at(kUsualSlope2, drift), row.z.at(kUsualSlope2, drift)}};
   };
-  return {point(hits.front()), point(hits[hits.size / 2]), point(hits.back()), field,
-          gas.x_over_x0,       {gas.mass, kPtWithoutField}};
+  const SeedPoint inner = point(hits.front()), middle = point(hits[hits.size / 2]), outer = point(hits.back());
+  if (const Geometry& geometry = rows.geometry; geometry.surroundings != nullptr) {
+    Vector3f shift{0, 0, 0};
+    if (geometry.continuous) {
+      const Vector3f whole = outer.position - inner.position;
+      const float slope = whole.z / math::max(whole.transverse().length(), 1.0F);
+      const Index sector = rows.hits[hits[hits.size / 2]].sector;
+      shift.z = geometry.likely_z(sector, middle.position.transverse().length(), slope) - middle.position.z;
+    }
+    field *= bending_through(geometry.surroundings->field_shape, inner.position + shift, middle.position + shift,
+                             outer.position + shift);
+  }
+  return {inner, middle, outer, field, gas.x_over_x0, {gas.mass, kPtWithoutField}};
 }
 
 /// A filter at the end from which a fit in `direction` starts.

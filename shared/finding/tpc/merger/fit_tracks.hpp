@@ -2,7 +2,6 @@
 #pragma once
 
 #include "shared/finding/tpc/merger/z_offset.hpp"
-#include "shared/fitting/propagator.hpp"
 
 namespace twintrack::tpc {
 
@@ -14,7 +13,6 @@ struct ChamberPath {
   const PackedRows& rows;
   HitSpan hits;
   const GasModel& gas;
-  const FieldShape& field_shape;
   float field;  ///< the event's nominal Bz [T]
   const Seed& seed;
   float z_offset;  ///< [mm]
@@ -35,14 +33,8 @@ struct ChamberPath {
 
   template <class Add>
   [[gnu::always_inline]] bool visit(RowFilter& filter, Index i, Add add) const {
-    const StepField step(field_shape, field, filter.state,
-                         field_shape.is_uniform() ? Vector3f{} : position_of(rows, hits[i], z_offset));
-    filter.field = step.bending;
-    step.kick(filter.state);
     Measurement measured;
-    if (!filter.reach(rows, hits[i], measured)) return false;
-    step.kick(filter.state);
-    return add(filter.state, measured);
+    return filter.reach(rows, hits[i], measured) && add(filter.state, measured);
   }
 };
 
@@ -58,7 +50,6 @@ struct FitMergedTracks {
   PackedRows rows;
   List<Index> hit_lists;
   GasModel gas;
-  FieldShape field_shape;
   float max_hit_chi2;
   Index min_hits;
   Prediction* predictions;  ///< one per listed hit
@@ -81,7 +72,7 @@ struct FitMergedTracks {
       return allowed.nearest_to(offset - side * math::fma(path, state.tan_lambda, state.z));
     };
     const RowFilter rough = start_filter(rows, hits, seed, Direction::kOutwards, event.field, allowed.lowest);
-    const ChamberPath path{rows, hits, gas, field_shape, event.field, seed, best_offset(rough.state, allowed.lowest)};
+    const ChamberPath path{rows, hits, gas, event.field, seed, best_offset(rough.state, allowed.lowest)};
     Prediction* const seen = predictions + hit_lists.of(i).first;
     Fit fit = TrackFit(path, seen).run(max_hit_chi2, [](auto&&...) { return true; });
     if (fit.hit_count < min_hits) return;

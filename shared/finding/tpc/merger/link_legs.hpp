@@ -54,14 +54,19 @@ struct FindLegs {
     const FittedTrack& track = tracks[i];
     if (track.hit_count == 0) return;
     const Geometry& geometry = rows.geometry;
-    const float field = rows.events.info[track.event].field;
+    const auto field_at = [&](const TrackState& state) {
+      const Vector3f share = geometry.surroundings == nullptr ? Vector3f{0, 0, 1}
+                                                              : geometry.surroundings->field_shape.at(state.position());
+      return rows.events.info[track.event].field * FieldShape::bending(share, state.heading(), state.tan_lambda);
+    };
+    const float inner_field = field_at(track.inner), outer_field = field_at(track.outer);
     const RowPlane last = geometry.rows[geometry.row_count - 1];
     const float room = math::hypot(last.x, last.half_width);
-    if (math::abs(curvature_of(track.outer.q_over_pt, field)) * room < 1) return;
-    if (math::abs(curvature_of(track.inner.q_over_pt, field)) * room < 1) return;
+    if (math::abs(curvature_of(track.outer.q_over_pt, outer_field)) * room < 1) return;
+    if (math::abs(curvature_of(track.inner.q_over_pt, inner_field)) * room < 1) return;
     const float side = geometry.side_of(rows.hits[hits_of(hit_lists, i).front()].sector);
-    const Apex inner = apex_of(track.inner, field, side * track.z_offset, false);
-    const Apex outer = apex_of(track.outer, field, side * track.z_offset, true);
+    const Apex inner = apex_of(track.inner, inner_field, side * track.z_offset, false);
+    const Apex outer = apex_of(track.outer, outer_field, side * track.z_offset, true);
     if (outer.centre.length() + math::abs(outer.radius) > room) return;
     const Index volume = 2 * track.event + (geometry.continuous && side < 0 ? 1 : 0);
     emit(inner.w < outer.w ? Leg{i, volume, inner, outer} : Leg{i, volume, outer, inner});

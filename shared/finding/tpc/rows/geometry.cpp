@@ -49,6 +49,19 @@ Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* 
           chamber.snap_to_row ? 0 : chamber.max_off_plane / kXSteps};
 }
 
+std::vector<MaterialSurface> passive_among_rows(const Detector& detector) {
+  const Chamber& chamber = detector.chamber;
+  const float last_x = chamber.rows.back().x, outer = math::hypot(last_x, half_width_at(chamber, last_x));
+  std::vector<MaterialSurface> among = detector.passive;
+  std::erase_if(among, [&](const MaterialSurface& surface) {
+    const bool is_disc = surface.shape == Shape::kDisc;
+    return (is_disc ? surface.max_v : surface.position) <= chamber.rows.front().x ||
+           (is_disc ? surface.min_v : surface.position) >= outer ||
+           (is_disc && math::abs(surface.position) >= chamber.drift_length);
+  });
+  return among;
+}
+
 GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale) {
   // Those of neon. The loss in any other drift gas of the same density is within about 15%.
   constexpr Medium kNeon{0, 1.522e-5F, 137e-9F, 11.904F, 2.0735F, 4.6421F, 0.08064F, 3.5771F, 0};

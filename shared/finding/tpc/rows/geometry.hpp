@@ -5,9 +5,10 @@
 
 #include "shared/core/math.hpp"
 #include "shared/core/types.hpp"
+#include "shared/finding/tpc/rows/surroundings.hpp"
 #include "shared/fitting/material.hpp"
 #include "shared/fitting/state.hpp"
-#include "shared/geometry/chamber.hpp"
+#include "shared/geometry/detector.hpp"
 
 namespace twintrack::tpc {
 
@@ -40,6 +41,7 @@ struct Geometry {
   float edge_width;      ///< [mm]
   float edge_variance;   ///< [mm^2]
   float y_unit, x_unit;  ///< of packed coordinates; x_unit is 0 if hits belong on their rows' planes [mm]
+  const Surroundings* surroundings = nullptr;  ///< null if the field is uniform and the rows have only gas between them
 
   /// 1 for a sector that reads out z > 0, and -1 for the others.
   float side_of(Index sector) const { return sector < sectors ? 1.0F : -1.0F; }
@@ -58,6 +60,11 @@ struct Geometry {
   Index slice_of(Index event, Index sector) const {
     return event * slices_per_event() + (continuous ? sector : azimuth_of(sector));
   }
+
+  /// Stands in for z while a track's time is unknown: the z of a track from the centre, within the drift volume.
+  float likely_z(Index sector, float radius, float tan_lambda) const {
+    return side_of(sector) * math::clamp(side_of(sector) * radius * tan_lambda, 0.0F, drift_length);
+  }
 };
 
 /// The gas, and the particle that is assumed to cross it.
@@ -72,6 +79,8 @@ std::vector<RowPlane> row_planes(const Chamber& chamber);
 std::vector<Axes> axes_of_sectors(const Chamber& chamber);
 /// `rows` and `sector_axes` are the device's copies of the two lists above.
 Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Axes* sector_axes);
+/// The passive surfaces that a track can cross between the first row and the last.
+std::vector<MaterialSurface> passive_among_rows(const Detector& detector);
 GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale);
 
 }  // namespace twintrack::tpc

@@ -1,4 +1,5 @@
-// A batch's hits, packed and ordered by event, slice, row and grid bin. Kernels name a hit by its place in this order.
+// A batch's hits, packed and ordered by event, slice, row, grid bin and position. Kernels name a hit by its place in
+// this order.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +18,8 @@ struct alignas(8) PackedHit {
   std::int16_t y;         ///< local, in Geometry::y_unit
   std::int8_t off_plane;  ///< local x less the row's, in Geometry::x_unit
   std::uint8_t sector;
+
+  Origin origin_in(Index event) const { return {event, math::ordered_bits(w) + static_cast<std::uint16_t>(y)}; }
 };
 
 /// Covers one row of one slice with about as many bins as it has hits. y runs fastest.
@@ -29,6 +32,7 @@ struct alignas(16) RowGrid {
 
   Index y_bin(float y) const { return math::clamped_bin((y - y_start) * y_scale, y_bins); }
   Index w_bin(float w) const { return math::clamped_bin((w - w_start) * w_scale, w_bins); }
+  Index bin(float y, float w) const { return first_bin + w_bin(w) * y_bins + y_bin(y); }
 };
 
 /// A rectangle on a row's plane [mm].
@@ -40,6 +44,7 @@ struct Window {
 struct PackedRows {
   Geometry geometry;
   EventView events;
+  Index hit_count;
   const PackedHit* hits;
   const std::uint16_t* row_of;
   const RowGrid* grids;
@@ -50,7 +55,7 @@ struct PackedRows {
   RowGrid grid(Index slice, Index row) const { return grids[slice * geometry.row_count + row]; }
   Index event_of(Index hit) const { return events.event_of_hit(hit); }
   /// The hit's position among its event's hits, as they were given.
-  Index hit_index(Index hit) const { return hit == kNone ? kNone : bins.order[hit] - events.first_hit[event_of(hit)]; }
+  Index hit_index(Index hit) const { return hit == kNone ? kNone : events.given_index(bins.order[hit], event_of(hit)); }
 
   Vector2 global_position(Index hit) const {
     const PackedHit packed = hits[hit];
@@ -59,9 +64,7 @@ struct PackedRows {
     return {math::fma(x, axes.cos_alpha, -y * axes.sin_alpha), math::fma(x, axes.sin_alpha, y * axes.cos_alpha)};
   }
 
-  Origin origin(Index hit) const {
-    return {event_of(hit), math::ordered_bits(hits[hit].w) + static_cast<std::uint16_t>(hits[hit].y)};
-  }
+  Origin origin(Index hit) const { return hits[hit].origin_in(event_of(hit)); }
 
   /// Calls `visit(hit, packed)`, in increasing order, for every hit inside the window and for some near it.
   template <class Work, class Visit>

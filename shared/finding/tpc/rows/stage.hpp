@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "shared/core/errors.hpp"
+#include "shared/event/own_hits.hpp"
 #include "shared/finding/tpc/rows/binning.hpp"
 
 namespace twintrack::tpc {
@@ -16,19 +18,29 @@ struct SpareBuffers {
 };
 
 template <class Executor>
-PackedRows pack_rows(Executor& ex, const Detector& detector, const BatchView& batch, SpareBuffers& spare) {
+const Surroundings* upload_surroundings(Executor& ex, const Detector& detector, const FieldShape& field_shape) {
+  const std::vector<MaterialSurface> passive = passive_among_rows(detector);
+  if (field_shape.is_uniform() && passive.empty()) return nullptr;
+  const Surroundings surroundings{field_shape, passive.empty() ? nullptr : ex.upload(std::span(passive)),
+                                  static_cast<Index>(passive.size()), detector.chamber.gas_radiation_length};
+  return ex.upload(std::span(&surroundings, 1));
+}
+
+template <class Executor>
+PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& field_shape, const BatchView& batch,
+                     SpareBuffers& spare) {
   const Chamber& chamber = detector.chamber;
   const bool continuous = batch.hits.time != nullptr;
   const RowPlane* const planes = ex.upload(std::span<const RowPlane>(row_planes(chamber)));
   const Axes* const sector_axes = ex.upload(std::span<const Axes>(axes_of_sectors(chamber)));
-  const Geometry geometry = make_geometry(chamber, continuous, planes, sector_axes);
+  Geometry geometry = make_geometry(chamber, continuous, planes, sector_axes);
+  geometry.surroundings = upload_surroundings(ex, detector, field_shape);
   const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
   if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
-  const auto [events, given] = load_batch(ex, detector, batch);
+  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kChamber);
   const InputHits input{given.x, given.y, continuous ? given.time : given.z, given.layer, given.sector};
 
   ex.stage("packed_rows");
-  const auto hit_count = static_cast<Index>(batch.hit_count());
   const auto grid_count = static_cast<Index>(all_grids);
   auto* const unsorted = ex.template allocate<PackedHit>(hit_count);
   auto* const keys = ex.template allocate<Index>(hit_count);
@@ -44,10 +56,11 @@ PackedRows pack_rows(Executor& ex, const Detector& detector, const BatchView& ba
 
   auto* const hits = ex.template allocate<PackedHit>(hit_count);
   auto* const row_of = ex.template allocate<std::uint16_t>(hit_count);
-  ex.for_each(hit_count, GatherPackedHits{bins.order, unsorted, input.row, hits, row_of});
+  ex.for_each(hit_count, GatherPackedHits{geometry, events, grids, bins, unsorted, input.row, hits, row_of, keys});
   static_assert(sizeof(PackedHit) == sizeof(std::uint64_t));
-  spare = {keys, reinterpret_cast<std::uint64_t*>(unsorted)};
-  return {geometry, events, hits, row_of, grids, bins};
+  // The keys' buffer now holds the final order, which leaves that of the first order free.
+  spare = {const_cast<Index*>(bins.order), reinterpret_cast<std::uint64_t*>(unsorted)};
+  return {geometry, events, hit_count, hits, row_of, grids, {keys, bins.offsets}};
 }
 
 }  // namespace twintrack::tpc

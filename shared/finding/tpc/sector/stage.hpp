@@ -23,12 +23,12 @@ template <class Executor>
 class SectorTracker {
  public:
   SectorTracker(Executor& executor, const Settings& settings, const GasModel& gas, const PackedRows& rows,
-                Index hit_count, const SpareBuffers& spare, bool dump_stages)
+                const SpareBuffers& spare, bool dump_stages)
       : ex_(executor),
         settings_(settings),
         gas_(gas),
         rows_(rows),
-        hit_count_(hit_count),
+        hit_count_(rows.hit_count),
         per_hit_(spare.narrow),
         claims_{spare.wide},
         dump_stages_(dump_stages) {}

@@ -23,7 +23,7 @@ inline bool are_staggered(const std::vector<Layer>& layers) {
 }
 
 /// One item for each slice and layer.
-struct FindOverlaps {
+struct FindOverlappingFrames {
   Clusters clusters;
   const Index* first_frame;
   Range* overlaps;
