@@ -227,7 +227,9 @@ void define_score(CLI::App& command, ScoreArguments& arguments) {
 void define_export(CLI::App& command, ExportArguments& arguments) {
   add_text(command, "file", "FILE", "A tracks file", arguments.tracks)->required();
   add_text(command, "--hits", "FILE", "Write event,track_id,hit_id", arguments.paths.hits);
-  add_text(command, "--tracks", "FILE", "Write each track at its innermost point", arguments.paths.tracks);
+  add_text(command, "--tracks", "FILE", "Write each track's position and momentum", arguments.paths.tracks);
+  add_text(command, "--at", "POINT", "Where --tracks gives them (default: inner)", arguments.at)
+      ->check(CLI::IsMember({"inner", "outer", "perigee"}));
   add_text(command, "--vertices", "FILE", "Write the primary vertices", arguments.paths.vertices);
 }
 

@@ -113,6 +113,7 @@ struct ScoreArguments {
 struct ExportArguments {
   std::string tracks;
   io::ExportPaths paths;
+  std::string at;  ///< empty if not given
 };
 
 struct TrainLinksArguments {

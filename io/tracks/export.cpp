@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <optional>
 #include <span>
 
 #include "io/base/messages.hpp"
@@ -39,6 +40,9 @@ FurtherColumns further_of_tracks(const Results& results) {
     if (table.name != "tpc_tracks") continue;
     for (const char* name : {"legs", "time", "time_min", "time_max"}) further.push_back(&table[name]);
   }
+  // It comes last, so that the columns of release 0.1.0 keep their places.
+  const Column* const flags = find_named(results["tracks"].columns, "flags");
+  if (flags != nullptr && flags->width == 1) further.push_back(flags);
   return further;
 }
 
@@ -48,16 +52,15 @@ FurtherColumns further_of_vertices(const Results& results) {
 
 std::string header_with(std::string header, const FurtherColumns& further) {
   for (const Column* column : further) header += "," + column->name;
-  return header + "\n";
+  return header;
 }
 
-void end_row(const FurtherColumns& further, std::size_t row, CsvText& text) {
+void add_further(const FurtherColumns& further, std::size_t row, CsvText& text) {
   for (const Column* column : further) {
     if (column->type == ValueType::kFloat32) add_text(text, ",{}", column->at<float>(row));
     if (column->type == ValueType::kInt32) add_text(text, ",{}", column->at<std::int32_t>(row));
     if (column->type == ValueType::kUint32) add_text(text, ",{}", column->at<Index>(row));
   }
-  text.push_back('\n');
 }
 
 void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
@@ -75,23 +78,68 @@ void add_hits(const TracksPart& part, std::size_t event, CsvText& text) {
   }
 }
 
-void add_tracks(const TracksPart& part, std::size_t event, CsvText& text) {
+/// The columns of "tracks" that give a track at one point.
+std::vector<ColumnSpec> columns_at(TrackPoint point) {
+  if (point == TrackPoint::kPerigee) {
+    return {kPerigeeColumns[0], kPerigeeColumns[1], kPerigeeColumns[2], ColumnSpec::index("flags")};
+  }
+  return {ColumnSpec::real(point == TrackPoint::kInner ? "inner_state" : "outer_state", 7)};
+}
+
+void require_point(const TracksReader& reader, const Table& tracks, TrackPoint point) {
+  for (const ColumnSpec& spec : columns_at(point)) {
+    const Column* const column = find_named(tracks.columns, spec.name);
+    if (column != nullptr && column->type == spec.type && column->width == spec.width) continue;
+    if (column != nullptr) refuse("--at: /tracks/{} has the wrong type or number of values in a row", spec.name);
+    const char* const cause = reader.is_lean()                ? "it is lean; run again without --lean"
+                              : point == TrackPoint::kPerigee ? "release 0.1.0 stored none; run again"
+                                                              : "triplets stores one only with --set covariance=true";
+    refuse("--at: the file has no /tracks/{}, as {}", spec.name, cause);
+  }
+}
+
+/// Empty for a track that has no perigee.
+std::optional<Kinematics> kinematics_at(TrackPoint point, const Table& tracks, std::size_t row) {
+  if (point != TrackPoint::kPerigee) {
+    const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] =
+        tracks[point == TrackPoint::kInner ? "inner_state" : "outer_state"].floats<7>(row);
+    return Kinematics{alpha, x, y, z, sin_phi, tan_lambda, q_over_pt};
+  }
+  if ((tracks["flags"].at<Index>(row) & kNoPerigee) != 0) return std::nullopt;
+  const auto [beam_x, beam_y] = tracks["perigee_beam"].floats<2>(row);
+  return Kinematics::at_perigee(tracks["perigee"].floats<5>(row), beam_x, beam_y);
+}
+
+void add_tracks(const TracksPart& part, std::size_t event, TrackPoint point, CsvText& text) {
   const Table& tracks = part.results["tracks"];
-  const Column& states = tracks["inner_state"];
   const FurtherColumns further = further_of_tracks(part.results);
   for (std::size_t row = tracks.offsets[event]; row < tracks.offsets[event + 1]; ++row) {
-    const auto value = [&](std::size_t component) { return states.at<float>(row, component); };
-    const Kinematics state{value(0), value(1), value(2), value(3), value(4), value(5), value(6)};
-    const auto [x, y, z] = state.global_position();
+    const std::optional<Kinematics> state = kinematics_at(point, tracks, row);
+    const auto add_if = [&](bool is_known, auto value) {
+      text.push_back(',');
+      if (is_known) add_text(text, "{}", value);
+    };
+    const Kinematics at = state.value_or(Kinematics{});
     const auto vertex = tracks["vertex"].at<Index>(row);
 
-    add_text(text, "{},{},", part.event_ids[event], row - tracks.offsets[event]);
-    if (state.charge() != 0) add_text(text, "{}", state.pt());
-    add_text(text, ",{},{},{},{},{},{},{},{},", state.eta(), state.phi(), state.charge(), tracks["chi2"].at<float>(row),
-             tracks["ndf"].at<std::int32_t>(row), x, y, z);
-    if (vertex != kNone) add_text(text, "{}", vertex);
+    add_text(text, "{},{}", part.event_ids[event], row - tracks.offsets[event]);
+    add_if(at.charge() != 0, at.pt());
+    add_if(state.has_value(), at.eta());
+    add_if(state.has_value(), at.phi());
+    add_if(state.has_value(), at.charge());
+    add_text(text, ",{},{}", tracks["chi2"].at<float>(row), tracks["ndf"].at<std::int32_t>(row));
+    for (const float coordinate : at.global_position()) add_if(state.has_value(), coordinate);
+    add_if(vertex != kNone, vertex);
     add_text(text, ",{},{}", tracks["frame"].at<Index>(row), tracks["hit_count"].at<Index>(row));
-    end_row(further, row, text);
+    add_further(further, row, text);
+    if (point == TrackPoint::kPerigee) {
+      const auto impact = tracks["perigee"].floats<2>(row);
+      const auto covariance = tracks["perigee_covariance"].floats<3>(row);
+      for (const float value : {impact[0], impact[1], std::sqrt(covariance[0]), std::sqrt(covariance[2])}) {
+        add_if(state.has_value(), value);
+      }
+    }
+    text.push_back('\n');
   }
 }
 
@@ -103,15 +151,17 @@ void add_vertices(const TracksPart& part, std::size_t event, CsvText& text) {
     add_text(text, "{},{},{},{},{},{},{},{},{},{}", part.event_ids[event], row - vertices.offsets[event],
              vertices["x"].at<float>(row), vertices["y"].at<float>(row), vertices["z"].at<float>(row), sigma(0),
              sigma(2), sigma(5), vertices["contributors"].at<Index>(row), vertices["frame"].at<Index>(row));
-    end_row(further, row, text);
+    add_further(further, row, text);
+    text.push_back('\n');
   }
 }
 
 struct ExportedTable {
-  using AddEvent = void (*)(const TracksPart&, std::size_t, CsvText&);
+  using AddEvent = std::function<void(const TracksPart&, std::size_t, CsvText&)>;
 
-  ExportedTable(const std::string& path, std::string_view header, AddEvent add) : file(path), add_event(add) {
-    file.write(header);
+  ExportedTable(const std::string& path, const std::string& header, AddEvent add)
+      : file(path), add_event(std::move(add)) {
+    file.write(header + "\n");
   }
 
   TextOutput file;
@@ -120,19 +170,21 @@ struct ExportedTable {
 
 }  // namespace
 
-void export_csv(const TracksReader& reader, const ExportPaths& paths,
+void export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint point,
                 const std::function<void(std::size_t)>& count_events) {
   const Results layout = reader.read(0, 0).results;
   std::list<ExportedTable> tables;
   if (!paths.hits.empty()) {
-    tables.emplace_back(paths.hits, reader.is_lean() ? "event,track_id,hit_index\n" : "event,track_id,hit_id\n",
-                        add_hits);
+    tables.emplace_back(paths.hits, reader.is_lean() ? "event,track_id,hit_index" : "event,track_id,hit_id", add_hits);
   }
   if (!paths.tracks.empty()) {
-    tables.emplace_back(
-        paths.tracks,
-        header_with("event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count", further_of_tracks(layout)),
-        add_tracks);
+    require_point(reader, layout["tracks"], point);
+    std::string header =
+        header_with("event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count", further_of_tracks(layout));
+    if (point == TrackPoint::kPerigee) header += ",d0,z0,sigma_d0,sigma_z0";
+    tables.emplace_back(paths.tracks, header, [point](const TracksPart& part, std::size_t event, CsvText& text) {
+      add_tracks(part, event, point, text);
+    });
   }
   if (!paths.vertices.empty()) {
     if (!reader.has_table("vertices")) refuse("--vertices: the method {} gave no vertices", quote(reader.method()));

@@ -8,6 +8,9 @@
 
 namespace twintrack::io {
 
+/// Where a track's position and momentum are given.
+enum class TrackPoint { kInner, kOuter, kPerigee };
+
 /// An empty path skips that table.
 struct ExportPaths {
   std::string hits;
@@ -16,7 +19,7 @@ struct ExportPaths {
 };
 
 /// Tells `count_events`, if given, how many more events are done.
-void export_csv(const TracksReader& reader, const ExportPaths& paths,
+void export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint point = TrackPoint::kInner,
                 const std::function<void(std::size_t)>& count_events = {});
 
 }  // namespace twintrack::io

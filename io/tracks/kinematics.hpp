@@ -12,6 +12,18 @@ namespace twintrack::io {
 struct Kinematics {
   double alpha, x, y, z, sin_phi, tan_lambda, q_over_pt;
 
+  /// From a row of "perigee", which is d0, z0, phi, theta and q/p, and the position of its beam line.
+  static Kinematics at_perigee(const std::array<float, 5>& perigee, double beam_x, double beam_y) {
+    const double phi = perigee[2], theta = perigee[3], cos = std::cos(phi), sin = std::sin(phi);
+    return {phi,
+            beam_x * cos + beam_y * sin,
+            perigee[0] + beam_y * cos - beam_x * sin,
+            perigee[1],
+            0,
+            1 / std::tan(theta),
+            perigee[4] / std::sin(theta)};
+  }
+
   /// Infinite without a field.
   float pt() const {
     return q_over_pt == 0 ? std::numeric_limits<float>::infinity() : static_cast<float>(1 / std::abs(q_over_pt));

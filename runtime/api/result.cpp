@@ -2,17 +2,10 @@
 
 #include "io/base/messages.hpp"
 #include "runtime/api/access.hpp"
-#include "shared/core/types.hpp"
+#include "shared/event/track_row.hpp"
 
 namespace twintrack::api {
 namespace {
-
-template <std::size_t kWidth>
-std::array<float, kWidth> floats_at(const Column& column, std::size_t row) {
-  std::array<float, kWidth> values{};
-  for (std::size_t i = 0; i < kWidth; ++i) values[i] = column.at<float>(row, i);
-  return values;
-}
 
 /// The columns of one end of the tracks, which a method may lack.
 struct StateColumns {
@@ -21,9 +14,9 @@ struct StateColumns {
         covariance(find_named(tracks.columns, end + "_covariance")) {}
 
   v1::State at(std::size_t row) const {
-    const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] = floats_at<7>(*state, row);
+    const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] = state->floats<7>(row);
     return {alpha,   x,          y,         z,
-            sin_phi, tan_lambda, q_over_pt, covariance ? std::optional(floats_at<15>(*covariance, row)) : std::nullopt};
+            sin_phi, tan_lambda, q_over_pt, covariance ? std::optional(covariance->floats<15>(row)) : std::nullopt};
   }
 
   const Column* state;
@@ -33,7 +26,9 @@ struct StateColumns {
 std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std::span<const std::uint64_t> hit_ids) {
   const Table &table = results["tracks"], &track_hits = results["track_hits"];
   const Column &first_hit = table["first_hit"], &hit_count = table["hit_count"], &frame = table["frame"],
-               &vertex = table["vertex"], &chi2 = table["chi2"], &ndf = table["ndf"];
+               &vertex = table["vertex"], &chi2 = table["chi2"], &ndf = table["ndf"], &flags = table["flags"];
+  const Column &perigee = table["perigee"], &perigee_covariance = table["perigee_covariance"],
+               &beam = table["perigee_beam"];
   const StateColumns inner(table, "inner"), outer(table, "outer");
   const auto hits = std::span(track_hits["hit_index"].words).subspan(track_hits.offsets[event]);
 
@@ -51,6 +46,12 @@ std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std:
     track.ndf = ndf.at<std::int32_t>(row);
     track.frame = frame.words[row];
     if (vertex.words[row] != kNone) track.vertex = vertex.words[row];
+    track.fit_failed = (flags.words[row] & kFitFailed) != 0;
+    track.has_outliers = (flags.words[row] & kHasOutliers) != 0;
+    if ((flags.words[row] & kNoPerigee) != 0) continue;
+    const auto [d0, z0, phi, theta, q_over_p] = perigee.floats<5>(row);
+    const auto [beam_x, beam_y] = beam.floats<2>(row);
+    track.perigee = {d0, z0, phi, theta, q_over_p, perigee_covariance.floats<15>(row), beam_x, beam_y};
   }
   return tracks;
 }
@@ -61,7 +62,7 @@ std::vector<v1::Vertex> vertices_of(const Results& results, std::size_t event) {
   const Table& table = results["vertices"];
   for (std::size_t row = table.offsets[event]; row < table.offsets[event + 1]; ++row) {
     vertices.push_back({table["x"].at<float>(row), table["y"].at<float>(row), table["z"].at<float>(row),
-                        floats_at<6>(table["covariance"], row), table["contributors"].words[row],
+                        table["covariance"].floats<6>(row), table["contributors"].words[row],
                         table["frame"].words[row]});
   }
   return vertices;

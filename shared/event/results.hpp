@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +25,12 @@ struct Column {
   template <class T>
   T at(std::size_t row, std::size_t component = 0) const {
     return std::bit_cast<T>(words[row * width + component]);
+  }
+  template <std::size_t kWidth>
+  std::array<float, kWidth> floats(std::size_t row) const {
+    std::array<float, kWidth> values{};
+    for (std::size_t i = 0; i < kWidth; ++i) values[i] = at<float>(row, i);
+    return values;
   }
   bool operator==(const Column&) const = default;
 };

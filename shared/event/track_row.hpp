@@ -17,11 +17,12 @@ struct StoredState {
   std::array<float, 15> covariance;  ///< packed as in Covariance
 };
 
-/// A track at its closest approach to the beam line, in the parameters of ACTS. The beam line runs along z through the
-/// event's beam position, and the point lies at (-d0 sin(phi), d0 cos(phi), z0) from it.
+/// A track at its closest approach to the beam line, in the parameters of ACTS. The point lies at
+/// (-d0 sin(phi), d0 cos(phi), z0) from `beam`.
 struct StoredPerigee {
   std::array<float, 5> parameters;   ///< d0 [mm], z0 [mm], phi, theta, q/p [1/GeV]; q/p is 0 without a field
   std::array<float, 15> covariance;  ///< packed as in Covariance
+  std::array<float, 2> beam;         ///< x and y of the event's beam line, which runs along z [mm]
 };
 
 /// The bits of a track's `flags`.
@@ -63,7 +64,8 @@ struct TrackHead {
   }
 };
 
-inline constexpr std::array kPerigeeColumns{ColumnSpec::real("perigee", 5), ColumnSpec::real("perigee_covariance", 15)};
+inline constexpr std::array kPerigeeColumns{ColumnSpec::real("perigee", 5), ColumnSpec::real("perigee_covariance", 15),
+                                            ColumnSpec::real("perigee_beam", 2)};
 
 struct TrackRow {
   TrackHead head;

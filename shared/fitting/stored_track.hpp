@@ -36,7 +36,8 @@ inline StoredPerigee perigee_of(TrackState state, float curvature, const FitEven
   return {{math::fma(-0.5F * curvature * rest, rest, d0), math::fma(rest, state.tan_lambda, state.z),
            math::wrap_angle(math::fma(curvature, rest, math::atan2(heading.y, heading.x))),
            math::atan2(1, state.tan_lambda), event.field == 0 ? 0 : state.q_over_pt * sin_theta},
-          c.packed};
+          c.packed,
+          {event.beam.x, event.beam.y}};
 }
 
 /// The row of a fit, but for the parts of its head that the method knows. `rates` are those of the material between the

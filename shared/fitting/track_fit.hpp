@@ -42,9 +42,8 @@ struct Fit {
 /// - `start(direction)` gives a filter with the seed's parameters, and `restart(filter, direction)` loosens it;
 /// - `visit(filter, i, add)` moves to hit i, and calls `add(state, measurement)` with the state's position in the
 ///   measurement's coordinates. It returns false if it cannot get there, or if `add` does;
-/// - `kHasManyHits` says that there are hits to spare. An outlier is then dropped as soon as it is seen, and so is a
-/// hit
-///   that cannot be reached. Otherwise only the worst is dropped, and the fit repeated.
+/// - `kHasManyHits` says that there are hits to spare. An outlier is then dropped as soon as it is seen, and so is
+///   a hit that cannot be reached. Otherwise only the worst is dropped, and the fit repeated.
 template <class Path>
 class TrackFit {
  public:

@@ -120,6 +120,22 @@ struct State {
   std::array<float, 3> global_position() const;
 };
 
+/// A track at its closest approach to the beam line, in the parameters of ACTS.
+struct Perigee {
+  float d0 = 0;  ///< the point lies at (-d0 sin(phi), d0 cos(phi), z0) from the beam
+  float z0 = 0, phi = 0, theta = 0;
+  float q_over_p = 0;                  ///< 0 without a field
+  std::array<float, 15> covariance{};  ///< lower triangle, row by row, of these five
+  float beam_x = 0, beam_y = 0;        ///< the event's
+
+  /// Infinite without a field.
+  float pt() const;
+  float eta() const;
+  /// +1 or -1, and 0 without a field.
+  int charge() const;
+  std::array<float, 3> global_position() const;
+};
+
 struct Track {
   std::vector<std::uint64_t> hit_ids{};  ///< from the inside out
   State inner{};                         ///< on arriving at the first hit
@@ -128,6 +144,9 @@ struct Track {
   std::int32_t ndf = 0;
   std::uint32_t frame = 0;              ///< readout frame of the innermost hit
   std::optional<std::size_t> vertex{};  ///< position in Result::vertices
+  std::optional<Perigee> perigee{};     ///< absent if the track could not be followed to the beam
+  bool fit_failed = false;              ///< its states are then rough estimates, and chi2 and ndf are 0
+  bool has_outliers = false;            ///< some of its hits are not in the fit
 };
 
 struct Vertex {
