@@ -1,7 +1,7 @@
 #include "shared/geometry/scatterers.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include "shared/event/events.hpp"
 
@@ -22,8 +22,10 @@ std::vector<Scatterer> list_scatterers(const Detector& detector) {
     all.push_back({layer.is_disc() ? disc : barrel, i});
   }
   std::erase_if(all, [](const Scatterer& item) { return item.surface.x_over_x0 == 0; });
-  std::ranges::stable_sort(all, {},
-                           [](const Scatterer& item) { return std::pair(item.surface.shape, item.surface.position); });
+  std::ranges::sort(all, {}, [](const Scatterer& item) {
+    const MaterialSurface& surface = item.surface;
+    return std::tuple(surface.shape, surface.position, item.layer, surface.min_v, surface.max_v, surface.x_over_x0);
+  });
   return all;
 }
 
