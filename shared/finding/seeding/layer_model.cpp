@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "shared/finding/seeding/connections.hpp"
+#include "shared/fitting/helix.hpp"
 #include "shared/fitting/material.hpp"
 
 namespace twintrack::seeding {
