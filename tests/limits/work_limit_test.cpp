@@ -66,6 +66,14 @@ struct Crowd {
   }
 };
 
+/// Stands for a kernel whose items all belong to the first event.
+struct LongSearch {
+  [[maybe_unused]] static constexpr bool kNestsSearches = true;
+
+  static Origin origin(Index item) { return {0, item}; }
+};
+constexpr LongSearch kLongSearch;
+
 /// Far below the defaults, which keeps the tests quick.
 constexpr std::uint32_t kTightLimit = 300;
 
@@ -103,6 +111,7 @@ BOOST_AUTO_TEST_CASE(a_dense_event_is_refused_at_its_stage_and_its_neighbours_ar
                                   {"its", 6, "pass0_roads"},
                                   {"its", 100, "upc_lines", {"upc.enabled=true", "frames.min_multiplicity=1000"}},
                                   {"its", 800, "final_fit", {"frames.max_multiplicity=20"}, 3},
+                                  {"tpc", 30'000, "packed_rows", {}, 101},
                                   {"tpc", 100, "pass0_links"},
                                   {"tpc", 100, "pass0_links", {}, {}, true},
                                   {"tpc", 3000, "isolated_hits", {"isolation.y=1", "isolation.z=1"}, 101},
@@ -165,7 +174,7 @@ BOOST_AUTO_TEST_CASE(small_items_add_up_to_their_sum) {
   WorkAccount account{0, 2 * Steps{kItems} * kSteps};
   std::array<Index, Ledger::kVerdictWords> verdict{};
   const Ledger ledger{&account, verdict.data(), 2 * kPortion, 7};
-  const auto spend = [&](Index salt, Steps steps) { return Meter(ledger, salt, [] { return Index{0}; }).spend(steps); };
+  const auto spend = [&](Index salt, Steps steps) { return ItemMeter(kLongSearch, ledger, salt).spend(steps); };
   for (Index item = 0; item < kItems; ++item) spend(item, kSteps);
   BOOST_TEST(static_cast<double>(account.spent) == 1.0 * kItems * kSteps, boost::test_tools::tolerance(0.01));
   BOOST_TEST(!ledger.is_halted());
@@ -180,7 +189,7 @@ BOOST_AUTO_TEST_CASE(checking_in_changes_neither_the_sum_nor_the_limit_for_one_i
     std::array<Index, Ledger::kVerdictWords> verdict{};
     const Ledger ledger{&account, verdict.data(), 100 * kPortion};
     {
-      Meter work(ledger, 0, [] { return Index{0}; });
+      ItemMeter work(kLongSearch, ledger, 0);
       for (Index round = 0; round < rounds && work.spend(kPortion);) round += work.check_in() ? 1 : rounds;
       BOOST_TEST(account.spent > 0U);
     }

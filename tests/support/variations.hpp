@@ -21,10 +21,17 @@ inline FieldMap varying_solenoid(float change, float radius, float half_length) 
     for (int k = -kSteps; k <= kSteps; ++k) {
       const float r = static_cast<float>(i) * r_step, z = static_cast<float>(k) * z_step;
       const float along = z / half_length, across = r / radius;
-      map.shares.push_back({-0.5F * change * along * r / half_length, 0, 1 + change * (along * along + across * across) / 2});
+      map.shares.push_back(
+          {-0.5F * change * along * r / half_length, 0, 1 + change * (along * along + across * across) / 2});
     }
   }
   return map;
+}
+
+/// A uniform field whose Bx is this share of its Bz.
+inline FieldMap slanted_field(float share) {
+  constexpr FieldAxis kAxis{2, 0, 1};
+  return {{kAxis, kAxis, kAxis}, std::vector<Vector3f>(8, {share, 0, 1})};
 }
 
 /// The tracks of a single event, each as the places of its hits in `events`, after the hits have been given each
