@@ -69,12 +69,13 @@ class Pipeline {
     stage(pass, "neighbours");
     const TripletContext context{clusters.points, tracklets.items, vertices_.items, clusters.frames, cuts};
     for (Index layer = layers - 3; layer-- > 0;)
-      ex_.for_each(triplets.count, RaiseLevels<Rules>{triplets, context, layer});
+      ex_.for_each(triplets.count, RaiseLevels<typename Rules::NeighbourTest>{triplets, context, layer});
     dump(triplets.count, DescribeTriplet{batch_, tracklets.items, triplets.items});
 
     stage(pass, "roads");
     const Index min_layers = layers - math::min(cuts.settings.max_missing, layers - kMinHits);
-    const List<Road> roads = ex_.expand(triplets.count, FindRoads<Rules>{triplets, context, min_layers});
+    const List<Road> roads =
+        ex_.expand(triplets.count, FindRoads<typename Rules::NeighbourTest>{triplets, context, min_layers});
     dump(roads.count, DescribeRoad{batch_, roads.items});
     return roads;
   }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "shared/finding/resolver.hpp"
 #include "shared/finding/tpc/merger/fit_tracks.hpp"
 #include "shared/finding/tpc/settings.hpp"
 
