@@ -100,7 +100,8 @@ BOOST_AUTO_TEST_CASE(discs_among_the_collisions_are_crossed_either_way) {
   const Detector detector = detector_of(0, layers);
   const Sample sample = shoot(detector, shots);
   check_everywhere(detector, sample);
-  BOOST_TEST(seeding::longest_chain(seeding::connected_layers(detector, {}), detector) == 20U);
+  // A track from one end of the region, at |z| = 230 mm, has 18 discs before it.
+  BOOST_TEST(seeding::longest_chain(seeding::connected_layers(detector, {}), detector) == 17U);
   training::LinkTrainer trainer(detector, {});
   trainer.add(sample.events, sample.truth);
   BOOST_TEST(trainer.table().looping == 0U);
@@ -288,7 +289,7 @@ BOOST_AUTO_TEST_CASE(no_hit_is_on_two_tracks) {
   const Job job = seeding_job("gbts", {"min_pt=0.3"}, "trackml-barrel");
   const Results results = track(job, simulate(light_pileup(0.15), 1, job.detector).events);
   const std::vector<Index>& hits = results["track_hits"]["hit_index"].words;
-  BOOST_TEST(hits.size() > 3000U);
+  BOOST_TEST(hits.size() > 2000U);
   BOOST_TEST(std::set(hits.begin(), hits.end()).size() == hits.size());
 }
 

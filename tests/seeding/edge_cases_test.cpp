@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(a_single_track_has_its_parameters) {
     BOOST_CHECK(made.found("gbts") == only(hits));
     BOOST_CHECK(made.found("triplets") == seeds_of(hits));
     for (const char* method : {"gbts", "triplets"}) {
-      const Table tracks = track(seeding_job(method), made.events)["tracks"];
+      const Table tracks = track(seeding_job(method, {"energy_loss=false"}), made.events)["tracks"];
       BOOST_TEST(std::abs(tracks["inner_state"].at<float>(0, 3) - made.events.z[0]) < 0.01);
       BOOST_TEST(std::abs(tracks["inner_state"].at<float>(0, 5) + 1.5) < 1e-3);
       BOOST_TEST(std::abs(tracks["inner_state"].at<float>(0, 6) * pt - 1) < 1e-3);

@@ -39,9 +39,12 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
   return {graph_edges, graph_neighbours, {most_edges, edge_count}, {most_neighbours, neighbour_count}};
 }
 
-/// Only edges that have or are a neighbour are closed, so a closing link serves paths of four hits or more.
-inline seeding::Closing closing_for(const PathSettings& paths) {
-  return {paths.min_hits > 3, std::min(paths.min_hits, paths.min_disc_hits) > 3};
+/// Only edges that have or are a neighbour are closed, so a closing link serves paths of four hits or more. Dead areas
+/// let a path have fewer hits than the settings ask for.
+inline seeding::Closing closing_for(const PathSettings& paths, const Detector& detector) {
+  const Index excused = seeding::count_dead_layers(seeding::insensitive_areas(detector));
+  return {paths.min_hits > kFewestHits + excused,
+          std::min(paths.min_hits, paths.min_disc_hits) > kFewestHits + excused};
 }
 
 /// With the tables of tracks that every method has, but empty.
@@ -57,7 +60,8 @@ void publish_graph(Executor& ex, const GraphBatch& batch) {
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const std::vector<seeding::LayerPair> links = seeding::connected_layers(job.detector, settings.search);
-  const seeding::Model model(job.detector, settings.search, settings.mass, links, closing_for(settings.paths), events);
+  const seeding::Model model(job.detector, settings.search, settings.mass, links,
+                             closing_for(settings.paths, job.detector), events);
   const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, settings, model, events, "edges");
   const Index max_level = seeding::longest_chain(links, job.detector);
   const Graph graph = build_graph(ex, linked, max_level, job.dump_stages);

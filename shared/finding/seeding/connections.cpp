@@ -118,6 +118,12 @@ std::vector<DeadArea> insensitive_areas(const Detector& detector) {
   return areas;
 }
 
+Index count_dead_layers(std::span<const DeadArea> areas) {
+  Index count = 0;
+  for (std::size_t i = 0; i < areas.size(); ++i) count += i == 0 || areas[i].layer != areas[i - 1].layer ? 1 : 0;
+  return count;
+}
+
 std::vector<LayerPair> bridges_over(std::span<const DeadArea> dead_areas, const std::vector<LayerPair>& links,
                                     const Detector& detector) {
   std::set<LayerPair> bridges;

@@ -26,6 +26,9 @@ std::vector<LayerPair> connected_layers(const Detector& detector, const SearchSe
 /// The layers' dead areas, and the gaps between staves that do not close their barrel. In the order of the layers.
 std::vector<DeadArea> insensitive_areas(const Detector& detector);
 
+/// How many layers have any of these areas, which are in the order of the layers.
+Index count_dead_layers(std::span<const DeadArea> areas);
+
 /// The further pairs that the sorted `links` join through one or more layers with dead areas. Sorted, without repeats.
 std::vector<LayerPair> bridges_over(std::span<const DeadArea> dead_areas, const std::vector<LayerPair>& links,
                                     const Detector& detector);

@@ -27,14 +27,15 @@ class LightFilter {
     direction_ = (chord * (1 / length)).turned(sin_half_turn(length, curvature_ * bending_));
 
     constexpr float kLooseAngle = 0.05F;
-    const NodeErrors errors = nodes.errors(outer);
-    const float from_hits = 4 * (errors.u + nodes.errors(inner).u) * math::square(arc.inverse_length);
+    // Twice the errors that the two hits give the first direction keep it from counting them a second time.
+    const NodeErrors errors = nodes.errors(outer), of_both = errors + nodes.errors(inner);
+    const float per_variance = 4 * math::square(arc.inverse_length), from_hits = of_both.u * per_variance;
     yy_ = errors.u;
     aa_ = math::square(kLooseAngle) + from_hits;
     kk_ =
         event.field == 0 ? 0 : (from_hits + math::square(2 * spread / last.r)) * math::square(inverse_share / first.r);
     zz_ = errors.in_z(tau_);
-    tt_ = math::square(kLooseAngle * math::fma(tau_, tau_, 1));
+    tt_ = math::fma(of_both.in_z(tau_), per_variance, math::square(kLooseAngle * math::fma(tau_, tau_, 1)));
   }
 
   /// Adds the kink at the node where the state lies.

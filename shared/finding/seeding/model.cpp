@@ -144,9 +144,12 @@ ModelView Model::view(const std::byte* copy) const {
 }
 
 ModelView Model::on_host() const {
-  const auto dead = std::ranges::count_if(layers, [](const LayerModel& layer) { return !layer.dead_areas.empty(); });
-  return {layers.data(),           links.data(), events.data(), dead_areas.data(), static_cast<Index>(layers.size()),
-          static_cast<Index>(dead)};
+  return {layers.data(),
+          links.data(),
+          events.data(),
+          dead_areas.data(),
+          static_cast<Index>(layers.size()),
+          count_dead_layers(dead_areas)};
 }
 
 void Model::add_layers(const Detector& detector, const SearchSettings& settings, float mass,
