@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "shared/fitting/state.hpp"
-#include "validation/oracle/helix_fit.hpp"
+#include "validation/oracle/global_fit.hpp"
 #include "validation/simulation/random.hpp"
 
 namespace twintrack::test {
@@ -51,8 +51,8 @@ inline TrackState random_state(simulation::Random& random) {
 /// The largest differences seen, in units of the oracle's errors.
 class Disagreement {
  public:
-  void add(const TrackState& state, const oracle::Estimate& expected, unsigned parameters = kParameterCount) {
-    const oracle::Estimate found = estimate_of(state);
+  void add(const TrackState& state, const oracle::Estimate& expected) { add(estimate_of(state), expected); }
+  void add(const oracle::Estimate& found, const oracle::Estimate& expected, unsigned parameters = kParameterCount) {
     const auto sigma = [&](unsigned i) { return std::sqrt(expected.covariance[i][i]); };
     for (unsigned i = 0; i < parameters; ++i) {
       raise(parameters_, (found.parameters[i] - expected.parameters[i]) / sigma(i));
