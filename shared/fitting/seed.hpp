@@ -65,6 +65,7 @@ class Seed {
   float curvature() const { return curvature_; }
   /// For scattering and energy loss [GeV].
   float momentum() const { return pt_ * math::hypot(1, tan_lambda_); }
+  bool knows_more_than(const Seed& other) const { return q_variance_ < other.q_variance_; }
   /// Transverse path from the inner point to another on the circle [mm].
   float path_to(Vector2 point) const { return arc_length(chord_between(inner_, point).length(), curvature_); }
 

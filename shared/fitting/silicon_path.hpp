@@ -50,13 +50,13 @@ class SiliconPath {
       : hits_(hits),
         model_(model),
         field_(field),
-        seed_(make_seed(usual_pt)),
-        rates_(model.medium, momentum(), model.mass) {}
+        seed_(make_seed(hits.size, usual_pt)),
+        momentum_(best_momentum(usual_pt)) {}
 
   Index size() const { return hits_.size; }
   /// Without a field there is no curvature to fit.
   std::int32_t parameters() const { return field_ == 0 ? 4 : 5; }
-  float momentum() const { return seed_.momentum(); }
+  float momentum() const { return momentum_; }
 
   Propagator start(Direction direction) const {
     const SiliconHit hit = hits_[direction == Direction::kOutwards ? 0 : size() - 1];
@@ -64,14 +64,23 @@ class SiliconPath {
     Propagator filter(model_.field_shape, field_, model_.scatterers);
     filter.state = {{normal.x, normal.y}, normal.dot(place), normal.cross(place), hit.position.z, 0, 0, 0, {}};
     seed_.aim(filter.state, direction);
-    filter.rates = rates_;
+    filter.rates = {model_.medium, momentum_, model_.mass};
     filter.layer = hit.layer;
     return filter;
   }
 
   void restart(Propagator& filter, Direction direction) const {
-    constexpr float kLooseness = 10;  // the start then holds 1% of what the seed's hits know
-    seed_.loosen(filter.state, kLooseness);
+    constexpr float kLooseness = 10;     // the start then holds 1% of what the seed's hits know
+    constexpr float kLeastPosition = 3;  // keeps a wrong first hit from vouching for itself [mm]
+    TrackState& state = filter.state;
+    const Covariance fitted = state.covariance;
+    seed_.loosen(state, kLooseness);
+    // A pass before this one knows more than the seed, and its errors keep a start among strips from wandering.
+    for (unsigned i = 0; i < kParameterCount && fitted(kY, kY) > 0; ++i) {
+      const float least = i > kZ ? 0 : math::square(kLeastPosition) * (i == kZ ? state.secant2() : 1);
+      state.covariance(i, i) =
+          math::min(state.covariance(i, i), math::fma(math::square(kLooseness), fitted(i, i), least));
+    }
     filter.head(direction);
   }
 
@@ -114,11 +123,21 @@ class SiliconPath {
                      filter.local_field());
   }
 
-  Seed make_seed(float usual_pt) const {
-    const SiliconHit inner = hits_[0], outer = hits_[size() - 1];
+  /// Strips that measure one coordinate may tell less than the shorter stretch of hits before them.
+  float best_momentum(float usual_pt) const {
+    Index count = size();
+    while (count > 0 && model_.layers[hits_[count - 1].layer].coordinates == 1) --count;
+    if (count == size() || count < 3) return seed_.momentum();
+    const Seed shorter = make_seed(count, usual_pt);
+    return shorter.knows_more_than(seed_) ? shorter.momentum() : seed_.momentum();
+  }
+
+  /// From the first `count` hits.
+  Seed make_seed(Index count, float usual_pt) const {
+    const SiliconHit inner = hits_[0], outer = hits_[count - 1];
     // Overlapping sensors give a layer several hits, and the middle point needs a layer of its own.
-    Index place = size() / 2;
-    while (place + 2 < size() && hits_[place].layer == inner.layer) ++place;
+    Index place = count / 2;
+    while (place + 2 < count && hits_[place].layer == inner.layer) ++place;
     while (place > 1 && hits_[place].layer == outer.layer) --place;
     const SiliconHit middle = hits_[place];
 
@@ -130,7 +149,7 @@ class SiliconPath {
     const float per_length = 1 / math::max(whole.transverse().length(), 0.1F);
     const float share = FieldShape::bending(model_.field_shape.at(middle.position), whole.transverse() * per_length,
                                             whole.z * per_length);
-    const float thickness = static_cast<float>(size() - 2) * model_.layers[middle.layer].x_over_x0;
+    const float thickness = static_cast<float>(count - 2) * model_.layers[middle.layer].x_over_x0;
     return {point(inner), point(middle), point(outer), field_ * share, thickness, {model_.mass, usual_pt}};
   }
 
@@ -138,7 +157,7 @@ class SiliconPath {
   const FitModel& model_;
   float field_;
   Seed seed_;
-  MaterialRates rates_;
+  float momentum_;
 };
 
 }  // namespace twintrack

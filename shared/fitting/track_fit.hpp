@@ -1,6 +1,8 @@
 // The Kalman fit and smoother from which every published track comes. docs/fit.md describes it.
 #pragma once
 
+#include <type_traits>
+
 #include "shared/event/track_row.hpp"
 #include "shared/fitting/kalman.hpp"
 
@@ -8,7 +10,7 @@ namespace twintrack {
 
 inline constexpr float kAnyChi2 = 1e30F;
 
-/// What the hits farther out say about a hit's two coordinates [mm, mm^2].
+/// What the hits on one side of it say about a hit's two coordinates [mm, mm^2].
 struct alignas(16) Prediction {
   float y, z;
   float y_variance, z_variance;  ///< the first is negative once the hit has been dropped
@@ -16,15 +18,27 @@ struct alignas(16) Prediction {
   static Prediction unknown() { return {0, 0, kUnmeasured, kUnmeasured}; }
   bool is_dropped() const { return y_variance < 0; }
 
-  /// The chi2 of a hit against all others: against the weighted mean of this and the prediction from the inside.
-  float smoothed_chi2(const TrackState& inside, const Measurement& hit) const {
+  /// The chi2 of a hit against all others: against the weighted mean of this and the prediction from the other side.
+  float smoothed_chi2(const TrackState& other, const Measurement& hit) const {
     const auto on_axis = [&](float value, float variance, float a, float a_variance, float b, float b_variance) {
       const float share = a_variance / (a_variance + b_variance);
       return math::square(value - math::fma(share, b - a, a)) / math::fma(share, b_variance, variance);
     };
-    return on_axis(hit.y, hit.y_variance, inside.y, inside.covariance(kY, kY), y, y_variance) +
-           on_axis(hit.z, hit.z_variance, inside.z, inside.covariance(kZ, kZ), z, z_variance);
+    return on_axis(hit.y, hit.y_variance, other.y, other.covariance(kY, kY), y, y_variance) +
+           on_axis(hit.z, hit.z_variance, other.z, other.covariance(kZ, kZ), z, z_variance);
   }
+
+  /// The chi2 between this and the prediction from the other side.
+  float mismatch(const TrackState& other) const {
+    return math::square(y - other.y) / (y_variance + other.covariance(kY, kY)) +
+           math::square(z - other.z) / (z_variance + other.covariance(kZ, kZ));
+  }
+};
+
+/// Among few hits, a wrong one also spoils its neighbours' predictions. It differs from them in that the rest of the
+/// track fits without it.
+struct SiliconPrediction : Prediction {
+  float chi2_before;  ///< of the hits that gave the prediction
 };
 
 struct Fit {
@@ -47,8 +61,12 @@ struct Fit {
 template <class Path>
 class TrackFit {
  public:
-  /// `seen` has room for a prediction of each hit. It may be null for a single pass.
-  TrackFit(const Path& path, Prediction* seen) : path_(path), seen_(seen), filter(path.start(Direction::kInwards)) {}
+  using Seen = std::conditional_t<Path::kHasManyHits, Prediction, SiliconPrediction>;
+
+  /// `seen` has room for a prediction of each hit. It may be null for a single pass. `first` is the direction of the
+  /// first pass, which starts from the seed and so should meet precise hits first.
+  TrackFit(const Path& path, Seen* seen, Direction first = Direction::kInwards)
+      : path_(path), seen_(seen), first_(first), filter(path.start(first)) {}
 
   struct Pass {
     float chi2 = 0;
@@ -74,7 +92,7 @@ class TrackFit {
       };
       if constexpr (Path::kHasManyHits) {
         auto trial = filter;
-        if (direction == Direction::kInwards) seen_[i] = Prediction::unknown();
+        if (direction == first_) seen_[i] = Prediction::unknown();
         if (path_.visit(trial, i, add)) {
           filter = trial;
         } else if (skips_dropped) {
@@ -93,7 +111,7 @@ class TrackFit {
     return finish(pass, filter.state, filter.state);
   }
 
-  /// `is_outlier(chi2 of the worst hit, the last inward pass)` may spare a hit that has more than `max_chi2`.
+  /// `is_outlier(chi2 of the worst hit, the pass that found it)` may spare a hit that has more than `max_chi2`.
   template <class IsOutlier>
   Fit run(float max_chi2, IsOutlier is_outlier) {
     constexpr Index kMostPasses = Path::kHasManyHits ? 3 : 8;
@@ -101,28 +119,38 @@ class TrackFit {
     Pass inwards;
     TrackState inner{}, outer{};
     for (Index number = 0; number < kMostPasses; ++number) {
-      const Direction direction = number % 2 == 0 ? Direction::kInwards : Direction::kOutwards;
+      const bool returns = number % 2 == 1;
+      const Direction direction =
+          returns == (first_ == Direction::kInwards) ? Direction::kOutwards : Direction::kInwards;
       Index worst = kNone;
-      float worst_chi2 = max_chi2;
+      float worst_chi2 = 0, least_rest = kAnyChi2, chi2_before = 0;
       const auto judge = [&](Index i, const TrackState& state, const Measurement& hit, const Innovation& innovation) {
-        if (direction == Direction::kInwards) {
-          seen_[i] = {state.y, state.z, math::abs(state.covariance(kY, kY)), state.covariance(kZ, kZ)};
-          return !Path::kHasManyHits || number > 0 || innovation.chi2() <= kGross * max_chi2;
+        const Prediction own{state.y, state.z, math::abs(state.covariance(kY, kY)), state.covariance(kZ, kZ)};
+        if constexpr (Path::kHasManyHits) {
+          if (returns) return seen_[i].smoothed_chi2(state, hit) <= max_chi2;
+          seen_[i] = own;
+          return number > 0 || innovation.chi2() <= kGross * max_chi2;
+        } else {
+          if (!returns) {
+            seen_[i] = {own, chi2_before};
+          } else if (const float chi2 = seen_[i].smoothed_chi2(state, hit); chi2 > max_chi2) {
+            const float rest = chi2_before + seen_[i].mismatch(state) + seen_[i].chi2_before;
+            if (rest < least_rest) worst = i, worst_chi2 = chi2, least_rest = rest;
+          }
+          chi2_before += innovation.chi2();
+          return true;
         }
-        const float chi2 = seen_[i].smoothed_chi2(state, hit);
-        if (Path::kHasManyHits) return chi2 <= max_chi2;
-        if (chi2 > worst_chi2) worst = i, worst_chi2 = chi2;
-        return true;
       };
       const Pass pass = sweep(direction, number > 0, judge);
       if (pass.is_broken) return finish(pass, inner, outer);
       if (direction == Direction::kInwards) {
         inwards = pass;
         inner = filter.state;
-        continue;
+      } else {
+        outer = filter.state;
       }
-      outer = filter.state;
-      if (worst != kNone && number + 1 < kMostPasses && is_outlier(worst_chi2, inwards)) {
+      if (!returns) continue;
+      if (worst != kNone && number + 1 < kMostPasses && is_outlier(worst_chi2, pass)) {
         seen_[worst].y_variance = -1;
       } else if (!Path::kHasManyHits || (pass.hits == path_.size() && inwards.hits == path_.size())) {
         break;
@@ -151,7 +179,8 @@ class TrackFit {
   }
 
   const Path& path_;
-  Prediction* seen_;
+  Seen* seen_;
+  Direction first_;
 
  public:
   typename Path::Filter filter;

@@ -81,7 +81,7 @@ class Bench {
   static Hits view(const std::vector<SiliconHit>& hits) { return {hits.data(), static_cast<Index>(hits.size())}; }
 
   TrackRow fit(const std::vector<SiliconHit>& hits, float usual_pt) const {
-    std::vector<Prediction> seen(hits.size());
+    std::vector<SiliconPrediction> seen(hits.size());
     return fit_silicon<FitPasses::kBoth>(view(hits), model, {detector().field, kBeam}, usual_pt, seen.data());
   }
 

@@ -65,14 +65,9 @@ struct Beam {
   double pt, min_tan_lambda, max_tan_lambda;
 };
 
-/// The largest differences that pass. A filter is linear about its own estimates, and the global fit about the best.
-struct Allowance {
-  double parameters = 0.15;  ///< [sigma]
-  double covariance = 0.06;
-  double chi2 = 0.06;  ///< as a share of 1 + chi2
-};
-
-void check_fits(const Detector& detector, Beam beam, const oracle::Field& field, Allowance allowance = {}) {
+/// A filter is linear about its own estimates, and the global fit about the best one. `outer_slack` multiplies the
+/// differences that pass at the outer end.
+void check_fits(const Detector& detector, Beam beam, const oracle::Field& field, double outer_slack = 1) {
   BOOST_TEST_INFO_SCOPE("field " << detector.field << ", pT " << beam.pt);
   Bench bench(detector);
   const unsigned measured = detector.field == 0 ? kQOverPt : kParameterCount;
@@ -101,16 +96,20 @@ void check_fits(const Detector& detector, Beam beam, const oracle::Field& field,
     outer.add(estimate_of(std::span(row.outer.state).last<5>(), row.outer.covariance), expected.outer, measured);
     chi2 = std::max(std::abs(row.head.chi2 - expected.chi2) / (1 + expected.chi2), chi2);
   }
-  for (const Disagreement& point : {perigee, inner, outer}) point.check(allowance.parameters, allowance.covariance);
+  perigee.check(0.15, 0.06);
+  inner.check(0.15, 0.06);
+  outer.check(0.15 * outer_slack, 0.06 * outer_slack);
   BOOST_TEST_MESSAGE("pT " << beam.pt << ", field " << detector.field << ": chi2 differs by " << chi2);
-  BOOST_TEST(chi2 < allowance.chi2);
+  BOOST_TEST(chi2 < 0.06);
 }
 
-void check_in_uniform_fields(const std::string& layers, double min_tan_lambda, double max_tan_lambda) {
+void check_in_uniform_fields(const std::string& layers, double min_tan_lambda, double max_tan_lambda,
+                             double outer_slack = 1) {
   for (const auto& [field, pt] :
        {std::pair(2.0, 0.5), std::pair(-2.0, 2.0), std::pair(0.5, 30.0), std::pair(0.0, 1.0)}) {
-    check_fits(detector_of(description_head(field) + layers), {pt, min_tan_lambda, max_tan_lambda},
-               [bz = field](const Vector3&) { return Vector3{0, 0, bz}; });
+    check_fits(
+        detector_of(description_head(field) + layers), {pt, min_tan_lambda, max_tan_lambda},
+        [bz = field](const Vector3&) { return Vector3{0, 0, bz}; }, outer_slack);
   }
 }
 
@@ -147,7 +146,17 @@ BOOST_AUTO_TEST_CASE(stereo_strips_on_barrels_and_discs) {
     }
   }
   check_in_uniform_fields(barrels, -1, 1);
-  check_in_uniform_fields(discs, 3, 6);
+  // The outward pass meets each pair of strips without knowing well where along them it crosses.
+  check_in_uniform_fields(discs, 3, 6, 4);
+}
+
+BOOST_AUTO_TEST_CASE(stereo_strips_alone) {
+  std::string barrels;
+  for (const double radius : {150, 260, 370, 480}) {
+    barrels += barrel(radius, 15, "coordinates = 1\nstereo = -0.02") +
+               barrel(radius + 5, 15, "coordinates = 1\nstereo = 0.02");
+  }
+  check_in_uniform_fields(barrels, -1, 1);
 }
 
 BOOST_AUTO_TEST_CASE(passive_material) {

@@ -31,14 +31,14 @@ double Surface::distance_to(const Vector3& point) const {
 }
 
 Particle follow(Particle particle, const Surface& target, const Field& field) {
-  constexpr int kMostIterations = 30, kFirstSteps = 6;
+  constexpr int kMostIterations = 30, kFirstSteps = 12;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {  // Newton's method
     // Near the z axis, a cylinder's normal says nothing about where the particle will meet it.
     const Vector3 facing = iteration == 0 && target.radius > 0 ? particle.direction : particle.position;
     const double path = -target.distance_to(particle.position) / dot(target.normal_at(facing), particle.direction);
     if (std::abs(path) < 1e-11) return particle;
     // Fixed numbers of steps keep the result smooth, for numerical derivatives.
-    const int steps = iteration == 0 ? kFirstSteps : 1;
+    const int steps = iteration == 0 ? kFirstSteps : iteration == 1 ? kFirstSteps / 3 : 1;
     for (int i = 0; i < steps; ++i) particle = step(particle, path / steps, field);
   }
   throw std::domain_error("the particle does not reach the surface");

@@ -26,7 +26,7 @@ struct DescribeTrack {
   Nodes nodes;
   seeding::NodeFit fit;
   Tracks tracks;
-  Prediction* seen;  ///< one for each hit
+  SiliconPrediction* seen;  ///< one for each hit
 
   Index event(Index track) const { return nodes.event_of(tracks.hits[tracks.items[track].hits.first]); }
   Row operator()(Index track) const {
@@ -41,7 +41,7 @@ struct DescribeTrack {
 
 template <class Executor>
 void publish_tracks(Executor& ex, const Nodes& nodes, const seeding::NodeFit& fit, Index events, const Tracks& tracks) {
-  auto* const seen = ex.template allocate<Prediction>(tracks.hit_count.bound);
+  auto* const seen = ex.template allocate<SiliconPrediction>(tracks.hit_count.bound);
   publish(ex, "tracks", events, tracks.count, DescribeTrack{nodes, fit, tracks, seen});
   publish(ex, "track_hits", events, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 }

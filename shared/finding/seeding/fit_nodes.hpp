@@ -28,7 +28,7 @@ struct NodeFit {
 
   /// The nodes run from the inside out.
   template <FitPasses kPasses>
-  TrackRow run(const Nodes& nodes, const Index* list, Index size, Prediction* seen) const {
+  TrackRow run(const Nodes& nodes, const Index* list, Index size, SiliconPrediction* seen) const {
     const EventModel& event = nodes.events[nodes.event_of(list[0])];
     return fit_silicon<kPasses>(Hits{nodes, model.layers, list, size}, model,
                                 {event.field, {event.beam_x, event.beam_y}}, usual_pt, seen);

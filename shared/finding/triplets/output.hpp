@@ -39,7 +39,7 @@ struct DescribeWholeSeed {
   Row fitted(Index seed) const {
     const Triplet triplet = seeds[seed];
     const std::array nodes{triplet.inner, triplet.middle, triplet.outer};
-    std::array<Prediction, 3> seen{};
+    std::array<SiliconPrediction, 3> seen{};
     TrackRow row = fit.run<kPasses>(seeds.nodes, nodes.data(), 3, seen.data());
     row.head.first_hit = 3 * (seed - seeds.first_of(event(seed)));
     return {row, triplet.score};

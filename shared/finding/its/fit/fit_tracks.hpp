@@ -57,7 +57,7 @@ struct FitTracks {
 
     const Membership& first = members[first_clusters[i]];
     const ReadoutFrame& frame = clusters.frames[clusters.frame[hits[0]]];
-    std::array<Prediction, 2 * kMaxLayers> seen;
+    std::array<SiliconPrediction, 2 * kMaxLayers> seen;
     rows[i] = fit_silicon<FitPasses::kBoth>(FitClusters{clusters, hits.data(), size}, model,
                                             {frame.field, {frame.beam_x, frame.beam_y}}, 2 * passes[first.pass].min_pt,
                                             seen.data());
