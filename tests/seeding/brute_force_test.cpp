@@ -89,7 +89,7 @@ struct LinkedEvent {
           const Node& inner = search.nodes[node];
           if (!search.nodes.links[l].step.holds(middle.r - inner.r)) continue;
           const Arc arc(inner, middle);
-          const Slope slope = Slope::between(inner, middle, arc, junction.errors() + search.nodes.errors(node));
+          const Slope slope = junction.slope_from(node, arc);
           Match match{};
           if (junction.matches(node, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau))
             expected.insert(node);

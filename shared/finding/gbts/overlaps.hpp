@@ -11,6 +11,8 @@ struct AttachOverlaps {
   using Item = Index;
   /// Four modules overlap where their corners meet.
   static constexpr Index kMostPartners = 3;
+  /// A difference in chi2 of two standard deviations. Below it, the path may as well have taken its neighbour's hit.
+  static constexpr float kClearlyBetter = 4;
 
   Nodes nodes;
   seeding::Cuts cuts;
@@ -32,34 +34,35 @@ struct AttachOverlaps {
   }
 
  private:
-  LayerHit hit_at(Index node, bool on_disc) const {
-    return {{nodes.positions[node].x, nodes.positions[node].y, nodes[node].z}, nodes.errors(node).on_layer(on_disc)};
+  LayerHit hit_at(Index node, bool on_disc, float tau) const {
+    const Vector2 place = nodes.positions[node];
+    return {{place.x, place.y, nodes[node].z}, nodes.errors(node).on_layer(on_disc, tau)};
   }
 
-  LayerCrossing crossing_at(Index own, Index neighbour, float curvature) const {
+  LayerCrossing crossing_at(Index own, Index neighbour, float curvature, float tau) const {
     const seeding::Node node = nodes[own], other = nodes[neighbour];
     const seeding::LayerModel& layer = nodes.layers[node.layer];
     const seeding::EventModel& event = nodes.events[node.event];
     const seeding::Interval depth = layer.is_disc ? layer.z : layer.radius;
     const bool neighbour_on_disc = nodes.layers[other.layer].is_disc;
-    const float dr2 = math::square(other.r - node.r), cos2_lambda = dr2 / (dr2 + math::square(other.z - node.z));
-    return {hit_at(own, layer.is_disc),
+    return {hit_at(own, layer.is_disc, tau),
             layer.point_of(node),
             {event.beam_x, event.beam_y},
             layer.is_disc,
             depth.low,
             depth.high,
-            nodes.largest_errors(node.event, node.layer).on_layer(layer.is_disc),
-            hit_at(neighbour, neighbour_on_disc),
+            nodes.largest_errors(node.event, node.layer).on_layer(layer.is_disc, tau),
+            hit_at(neighbour, neighbour_on_disc, tau),
             neighbour_on_disc,
             other.r < node.r,
             curvature * layer.bending.at(layer.place(node)),
-            layer.sensor_kink(cos2_lambda * math::square(cuts.inverse_pt(curvature, 1, event)))};
+            layer.sensor_kink(math::square(cuts.inverse_pt(curvature, 1, event)) / math::fma(tau, tau, 1))};
   }
 
   template <class Work, class Emit>
   [[gnu::flatten]] void emit_partners(Index own, Index neighbour, float curvature, Work& work, Emit& emit) const {
-    const LayerCrossing crossing = crossing_at(own, neighbour, curvature);
+    const float tau = (nodes[neighbour].z - nodes[own].z) / (nodes[neighbour].r - nodes[own].r);
+    const LayerCrossing crossing = crossing_at(own, neighbour, curvature, tau);
     const OverlapSearch overlaps(crossing, max_chi2);
     const seeding::LayerModel& layer = nodes.layers[nodes[own].layer];
     const BinnedHits binned = nodes.binned(nodes.events[nodes[own].event], nodes[own].layer);
@@ -69,19 +72,19 @@ struct AttachOverlaps {
       binned.search(window, work, point_of, [&](Index node) {
         if (node == own) return;
         ++visits;
-        consider(node, hit_at(node, layer.is_disc));
+        consider(node, hit_at(node, layer.is_disc, tau));
       });
     };
     // Several chains may stand for one particle here, so they cannot bid for a partner. Instead it is left to a close
-    // neighbour if it suits a parallel track through another hit of the chain's own sensor better.
+    // neighbour if it suits a parallel track through another hit of the chain's own sensor clearly better.
     overlaps.for_each_partner<kMostPartners>(search, [&](Index partner, float chi2) {
-      const LayerHit hit = hit_at(partner, layer.is_disc);
+      const LayerHit hit = hit_at(partner, layer.is_disc, tau);
       bool is_own = true;
       if (visits > 1) {
         search(overlaps.window(), [&](Index, const LayerHit& rival) {
           if (math::abs(overlaps.depth_of(rival.position)) >= OverlapSearch::kMinGap) return;
           const Vector3f shifted = hit.position - (rival.position - crossing.hit.position);
-          is_own = is_own && overlaps.chi2_of({shifted, hit.errors}) >= chi2;
+          is_own = is_own && overlaps.chi2_of({shifted, hit.errors}) + kClearlyBetter >= chi2;
         });
       }
       if (is_own) emit(partner);

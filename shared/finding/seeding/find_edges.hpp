@@ -21,13 +21,14 @@ class DuplicateFilter {
   explicit DuplicateFilter(float window) : window2_(window * window) {}
 
   /// Whether the heading differs from the last that did. Two hits of one sensor are those of two particles, however
-  /// close they are.
+  /// close they are. Those of one particle in one layer are too close for scattering to part them.
   bool is_new(const Heading& next, float kink_variance) {
-    const float tau_variance = math::fma(kink_variance, math::fma(last_.slope.tau, last_.slope.tau, 1),
-                                         next.slope.variance + last_.slope.variance);
-    const float direction_variance = kink_variance + next.direction_variance + last_.direction_variance;
-    const bool shares_sensor =
-        next.layer == last_.layer && math::abs(next.depth - last_.depth) < OverlapSearch::kMinGap;
+    const bool shares_layer = next.layer == last_.layer;
+    const bool shares_sensor = shares_layer && math::abs(next.depth - last_.depth) < OverlapSearch::kMinGap;
+    const float kink = shares_layer ? 0 : kink_variance;
+    const float tau_variance =
+        math::fma(kink, math::fma(last_.slope.tau, last_.slope.tau, 1), next.slope.variance + last_.slope.variance);
+    const float direction_variance = kink + next.direction_variance + last_.direction_variance;
     if (has_last_ && !shares_sensor && math::square(next.slope.tau - last_.slope.tau) < window2_ * tau_variance &&
         math::square(next.direction - last_.direction) < window2_ * direction_variance) {
       return false;

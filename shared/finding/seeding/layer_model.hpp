@@ -33,7 +33,8 @@ struct NodeErrors {
   NodeErrors operator+(NodeErrors other) const { return {u + other.u, z + other.z, r + other.r}; }
   /// The variance of the hit's distance in z from a track of this slope.
   float in_z(float tau) const { return math::fma(tau * tau, r, z); }
-  HitErrors on_layer(bool is_disc) const { return {u, is_disc ? r : z}; }
+  /// Around the beam and along v, for a track of this slope.
+  HitErrors on_layer(bool is_disc, float tau) const { return {u, is_disc ? r : in_z(tau)}; }
 };
 
 /// A polynomial in the place along a layer's v, which runs from -1 to 1.

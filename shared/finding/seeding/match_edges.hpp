@@ -54,7 +54,13 @@ class Junction {
 
   const Node& middle() const { return middle_; }
   const EventModel& event() const { return event_; }
-  NodeErrors errors() const { return errors_; }
+
+  /// Of a closing edge from this node. Its variance is that at the slope which the outer edge predicts.
+  Slope slope_from(Index node, const Arc& inner_arc) const {
+    const float in = inner_arc.inverse_length;
+    return {(middle_.z - search_.nodes[node].z) * in,
+            (errors_ + search_.nodes.errors(node)).in_z(slopes_.tau()) * in * in};
+  }
 
   /// Whether the three nodes lie on a helix from the region, with enough pT. If so, it describes the helix in `match`.
   [[gnu::always_inline]] bool matches(Index node, const Arc& inner_arc, Slope inner_slope, Match& match) const {
@@ -107,11 +113,11 @@ class Junction {
     const float angle =
         math::fma(window, math::sqrt(math::fma(2, kink_variance_, direction_variance(largest.u, in))), from_field);
     const float impact = kSpare * secant * cuts.max_impact * inverse_r;
-    const float bend = math::fma(secant * angle, inverse_r, math::abs(turn) * (secant - 1));
+    const float stretch = math::fma(math::square(angle + impact) + math::abs(sin) * (angle + impact), secant, secant);
+    const float bend = math::fma(stretch * angle, inverse_r, math::abs(turn) * (secant - 1));
 
     const float tau = slopes_.tau(),
                 spread = kSpare * math::sqrt(slopes_.limit((largest + errors_).in_z(tau) * in * in));
-    const float stretch = math::fma(math::square(angle + impact) + math::abs(sin) * (angle + impact), secant, secant);
     const float low = tau - spread, high = tau + spread;
     return {middle_, {math::min(low, low * stretch), math::max(high, high * stretch)}, step, turn, bend, impact, 0};
   }
@@ -177,9 +183,8 @@ template <class Work, class Visit>
     const Link& link = nodes.links[l];
     if (link.guard_radius > 0 && !junction.clears_guard(link)) continue;
     for_each_partner(nodes, junction.event(), link, junction.partner_cuts(link), work, [&](Index node) {
-      const Node inner = nodes[node];
-      const Arc arc(inner, middle);
-      const Slope slope = Slope::between(inner, middle, arc, junction.errors() + nodes.errors(node));
+      const Arc arc(nodes[node], middle);
+      const Slope slope = junction.slope_from(node, arc);
       Match match{};
       if (junction.matches(node, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau) &&
           has_few_holes(search, link, node, edge.inner))
