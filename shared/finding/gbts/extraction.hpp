@@ -44,15 +44,15 @@ inline std::size_t bytes_per_graph_edge(Index max_level) {
 /// `bids` has kNoBid twice for each node.
 template <class Executor>
 Tracks merge_chains(Executor& ex, const GraphBatch& batch, const Chains& chains, const Proposals& proposals, Bid* bids,
-                    float max_shared) {
+                    const Settings& settings) {
   using Atomics = typename Executor::Atomics;
   const Count roots = batch.graph.edge_count;
   if (std::max(roots.bound, chains.count.bound) > kMaxListSize / 2) throw OutOfMemory(roots.bound * sizeof(Track));
   const Auction among_all{bids}, among_kept{bids + batch.node_count};
   ex.for_each(roots, BidForNodes<Atomics>{chains, proposals, among_all});
-  ex.for_each(roots, DropDuplicates<Atomics>{chains, proposals, among_all, among_kept, max_shared});
+  ex.for_each(roots, DropDuplicates<Atomics>{chains, proposals, among_all, among_kept, settings.max_shared});
   const Tally tally{ex.template allocate<Index>(2 * roots.bound + 1), roots.bound};
-  ex.for_each(roots.bound, CountWonHits{batch.nodes.nodes, chains, roots, among_kept, tally});
+  ex.for_each(roots.bound, CountWonHits{chains, proposals, settings.paths, roots, among_kept, tally});
   ex.scan(tally.sums, 2 * roots.bound, roots.bound + chains.count.bound);
 
   auto* const tracks = ex.template allocate<Track>(roots.bound);
@@ -96,7 +96,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit<Nodes>{nodes, chains.items});
 
   ex.stage("merging");
-  const Tracks tracks = merge_chains(ex, batch, chains, proposals, bids + roots.bound, settings.max_shared);
+  const Tracks tracks = merge_chains(ex, batch, chains, proposals, bids + roots.bound, settings);
   if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 
   ex.stage("output");

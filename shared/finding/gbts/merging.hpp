@@ -4,6 +4,7 @@
 #pragma once
 
 #include "shared/finding/gbts/proposal.hpp"
+#include "shared/finding/gbts/settings.hpp"
 
 namespace twintrack::gbts {
 
@@ -51,8 +52,9 @@ struct Tally {
 
 /// One item for each root of the tally.
 struct CountWonHits {
-  const seeding::Node* nodes;
   Chains chains;
+  Proposals proposals;
+  PathSettings settings;
   Count root_count;
   Auction auction;
   Tally tally;
@@ -63,11 +65,19 @@ struct CountWonHits {
     for (Index i = own.first; i < own.last; ++i) {
       if (auction.winner(chains[i]) != root) continue;
       ++hits;
-      layers += nodes[chains[i]].layer != layer ? 1 : 0;
-      layer = nodes[chains[i]].layer;
+      const Index next = proposals.nodes[chains[i]].layer;
+      layers += next != layer ? 1 : 0;
+      layer = next;
     }
-    tally.tracks(root) = layers >= kFewestHits ? 1 : 0;
-    tally.hits(root) = layers >= kFewestHits ? hits : 0;
+    const bool is_track = layers >= kFewestHits && stays_good(proposals[root], layers);
+    tally.tracks(root) = is_track ? 1 : 0;
+    tally.hits(root) = is_track ? hits : 0;
+  }
+
+  /// A hit that a better chain has too is weaker evidence, so each layer lost to one costs half a hit's reward.
+  bool stays_good(const Proposal& proposal, Index layers) const {
+    const auto lost = static_cast<float>(proposal.size + 1 - layers);
+    return lost == 0 || math::fma(-0.5F * settings.hit_reward, lost, proposal.quality) >= settings.min_quality;
   }
 };
 

@@ -53,6 +53,7 @@ struct ExtractPaths {
     const float spread = math::max(cuts.max_impact, settings.beam_spread);
     Step step{root, 0, seeding::LightFilter(nodes, cuts, first.inner, first.outer, spread)};
     step.filter.add(nodes, first.inner);
+    step.filter.scatter(nodes, nodes[first.inner]);
     Index* const path = proposals.path(root);
     Index size = 0, innermost = first.inner;
     float chi2 = 0;
@@ -62,15 +63,11 @@ struct ExtractPaths {
       chi2 += step.chi2;
       on_discs = on_discs && lies_on_discs(step.edge);
       innermost = graph.edges[step.edge].inner;
-      step.filter.scatter(nodes, nodes[innermost]);
     }
     const Index hits = size + 1;
     if (!may_suffice(hits, on_discs)) return {};
 
-    const seeding::EventModel& event = nodes.events[nodes.event_of(first.outer)];
-    const float impact = step.filter.move_to({event.beam_x, event.beam_y}, nodes.turning(nodes[innermost]));
-    const float beam_variance = step.filter.offset_variance() + math::square(settings.beam_spread);
-    chi2 += math::min(impact * impact / beam_variance, settings.max_beam_chi2);
+    chi2 += beam_chi2(step.filter, innermost);
     float quality = math::fma(settings.hit_reward, static_cast<float>(hits), -0.5F * chi2);
 
     // A crossing of a dead area counts as a hit towards the thresholds. It adds nothing to the path's rank.
@@ -83,6 +80,14 @@ struct ExtractPaths {
     quality = math::fma(-settings.hole_penalty, static_cast<float>(skipped.holes()), quality);
     if (!suffices(skipped.dead) && !suffices(skipped.dead + dead_beyond(root, path[size - 1]))) return {};
     return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
+  }
+
+  /// What missing the beam adds to the chi2 of a path that ends on this node, and has scattered there.
+  float beam_chi2(seeding::LightFilter filter, Index innermost) const {
+    const seeding::EventModel& event = nodes.events[nodes.event_of(innermost)];
+    const float impact = filter.move_to({event.beam_x, event.beam_y}, nodes.turning(nodes[innermost]));
+    const float variance = filter.offset_variance() + math::square(settings.beam_spread);
+    return math::min(impact * impact / variance, settings.max_beam_chi2);
   }
 
   seeding::Course course_of(Index edge) const {
@@ -108,20 +113,25 @@ struct ExtractPaths {
     return (outside.is_allowed(cuts) ? outside.dead : 0) + (inside.is_allowed(cuts) ? inside.dead : 0);
   }
 
-  /// Takes the neighbour that promises the highest quality: its level counts the hits still to come.
+  /// Takes the neighbour that promises the highest quality: its level counts the hits still to come. Among rivals for
+  /// the last hit, which lies on the most crowded layer, the distance from the beam counts too.
   template <class Work>
   Step next_step(const Step& from, bool has_room, Work& work) const {
     Step best{kNone, 0, from.filter};
     float best_promise = -1e30F;
     if (!has_room) return best;
-    for (const Index i : metered(graph.edges[from.edge].neighbours, work)) {
-      const Index edge = graph.neighbours[i];
+    const Range neighbours = graph.edges[from.edge].neighbours;
+    for (const Index i : metered(neighbours, work)) {
+      const Index edge = graph.neighbours[i], node = graph.edges[edge].inner;
       const float reward = settings.hit_reward * static_cast<float>(levels[edge]);
       if (reward <= best_promise) continue;
       seeding::LightFilter filter = from.filter;
-      const float chi2 = filter.add(nodes, graph.edges[edge].inner);
-      const float promise = math::fma(-0.5F, chi2, reward);
+      const float chi2 = filter.add(nodes, node);
+      float promise = math::fma(-0.5F, chi2, reward);
       if (!(chi2 <= settings.max_hit_chi2 && promise > best_promise)) continue;
+      filter.scatter(nodes, nodes[node]);
+      if (levels[edge] == 1 && neighbours.size() > 1) promise = math::fma(-0.5F, beam_chi2(filter, node), promise);
+      if (!(promise > best_promise)) continue;
       best = {edge, chi2, filter};
       best_promise = promise;
     }
