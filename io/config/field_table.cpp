@@ -186,6 +186,7 @@ class FieldGridBuilder {
       const double at = point.position[axis];
       auto line = std::ranges::lower_bound(lines, at - kSameLine, {}, &Line::at);
       if (line == lines.end() || line->at > at + kSameLine) line = lines.insert(line, {at, point.row, 0});
+      line->at = std::min(line->at, at);  // whatever the order of the rows
       ++line->points;
       if (lines.size() > kMostLines) {
         refuse("{}: {} has over the limit of {} different values", table_.origin, names_[axis], kMostLines);

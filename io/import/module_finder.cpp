@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/base/messages.hpp"
+#include "io/import/units.hpp"
 #include "shared/event/events.hpp"
 
 namespace twintrack::io {
@@ -14,6 +15,9 @@ ModuleFinder::ModuleFinder(CsvRow& csv, const Detector& detector, double mm_per_
   id_ = csv.find("module_id");
   if (id_) u_ = csv.find("u");
   if (u_) v_ = csv.find("v");
+  for (const auto column : {u_, v_}) {
+    if (column) check_header_unit(csv, *column, mm_per_unit);
+  }
 }
 
 const Module& ModuleFinder::module(std::uint32_t layer) const {

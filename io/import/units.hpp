@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "io/base/messages.hpp"
+#include "io/csv/row.hpp"
+
 namespace twintrack::io {
 
 struct LengthUnit {
@@ -14,6 +17,16 @@ struct LengthUnit {
 };
 
 inline constexpr std::array<LengthUnit, 4> kLengthUnits{{{"mm", 1}, {"cm", 10}, {"m", 1000}, {"um", 1e-3}}};
+
+/// For lengths that would fit the detector in any unit. Refuses a column whose header names another than `mm_per_unit`.
+inline void check_header_unit(const CsvRow& csv, std::size_t column, double mm_per_unit) {
+  const std::string_view named = csv.unit(column) == "\xC2\xB5m" ? std::string_view("um") : csv.unit(column);
+  for (const auto& [name, mm] : kLengthUnits) {
+    if (name == named && mm != mm_per_unit) {
+      refuse("{}: the header has a length in {}; give --unit {}, which holds for all lengths", csv.path(), name, name);
+    }
+  }
+}
 
 /// Counts how a file's positions fit the detector.
 struct UnitEvidence {

@@ -51,8 +51,9 @@ BOOST_AUTO_TEST_CASE(only_the_calibrated_values_change_however_the_text_is_writt
   const std::string start = std::string("\xEF\xBB\xBF") + "field = +2.0 # T\r\n" + layers;
   const std::string dotted =
       "field_map.max_radius = 9\nfield_map.min_z = 0\nfield_map.max_z = 9\nfield_map.bz = [[2, 2], [2, 2]]\n";
-  for (const char* map : {"", "field_map = { max_radius = 9, min_z = 0, max_z = 9, bz = [[2, 2],\n[2, 2]] }", dotted.c_str(),
-                          "# Measured.\n[field_map]\nbz = [\n[2, 2],\n[2, 2],\n]\nmax_radius = 9\nmin_z = 0\nmax_z = 9"}) {
+  for (const char* map :
+       {"", "field_map = { max_radius = 9, min_z = 0, max_z = 9, bz = [[2, 2],\n[2, 2]] }", dotted.c_str(),
+        "# Measured.\n[field_map]\nbz = [\n[2, 2],\n[2, 2],\n]\nmax_radius = 9\nmin_z = 0\nmax_z = 9"}) {
     const io::Description description = io::parse_description(start + map, "old.toml");
     BOOST_TEST(rewrite(description, made_up_result(1, calibration::FieldForm::kUniform), "new.toml").text == expected);
   }
@@ -66,7 +67,8 @@ BOOST_FIXTURE_TEST_CASE(tables_are_found_from_the_new_description, InShell) {
   const io::Description old = io::load_description("old.toml");
   const calibration::Calibration result = made_up_result(2, calibration::FieldForm::kDescribedMap);
   std::filesystem::create_directory("elsewhere");
-  for (const auto& [path, new_tables] : {std::pair<std::string, std::size_t>("new.toml", 1), {"elsewhere/new.toml", 2}}) {
+  for (const auto& [path, new_tables] :
+       {std::pair<std::string, std::size_t>("new.toml", 1), {"elsewhere/new.toml", 2}}) {
     const calibration::Rewritten rewritten = rewrite(old, result, path);
     BOOST_TEST(rewritten.tables.size() == new_tables);
     for (const calibration::TextFile& table : rewritten.tables) write(table.path, table.text);
@@ -82,8 +84,9 @@ BOOST_FIXTURE_TEST_CASE(hits_alone_lead_to_a_calibrated_description, InShell) {
   const Detector truth = io::load_description("trackml").detector;
   const std::size_t hits = write_csv_files(truth);
   check_contains(shell("twintrack calibrate --draft hits.csv --field 1.9 -o draft.toml"), "4 barrels and 14 discs");
-  check_contains(shell("twintrack import --detector draft.toml hits.csv --truth truth.csv --particles particles.csv -o e.h5"),
-                 io::counted(hits, "hit"));
+  check_contains(
+      shell("twintrack import --detector draft.toml hits.csv --truth truth.csv --particles particles.csv -o e.h5"),
+      io::counted(hits, "hit"));
   const std::string output = shell("twintrack calibrate e.h5 -o new.toml");
   check_contains(output, "the tracks do not determine x_over_x0 of layers");
   check_contains(output, "field: 1.9 -> ");
@@ -117,6 +120,7 @@ BOOST_FIXTURE_TEST_CASE(what_cannot_be_calibrated_or_drafted_is_refused, InShell
   refused(draft + write("h.csv", header + "0.03,0,0,1,1\n"), "check --unit");
   refused(draft + write("h.csv", header + "30,0,5,1,1\n30,0,90,1,1\n30,0,-5,2,1\n30,0,-90,2,1\n"),
           "overlaps volume_id 2, layer_id 1");
+  refused(draft + write("h.csv", "x [cm],y [cm],z [cm],layer\n3,0,5,0\n"), "give --unit cm");
   refused(draft + write("h.csv", "x,y,z,layer\n30,0,5,1\n"), "no hit has layer 0");
   BOOST_TEST(listing() == "h.csv plain.csv plain.h5 tpc.h5");
 }

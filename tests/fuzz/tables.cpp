@@ -1,4 +1,5 @@
 // The input is a list of edits to the datasets of an events or a tracks file. Events that pass are also tracked.
+#include <fmt/core.h>
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <array>
@@ -55,8 +56,27 @@ Model import_model(const std::string& detector, const std::string& method, const
   }
   const io::ImportOptions options{.hits = {write_file(scratch("hits.csv"), hits)},
                                   .vertices = vertices.empty() ? "" : write_file(scratch("vertices.csv"), vertices)};
-  io::import_csv(io::load_description(detector), options, scratch(detector + ".h5"));
-  return load_model(scratch(detector + ".h5"), method);
+  const io::Description description = io::load_description(detector);
+  const std::string path = scratch(description.detector.name + ".h5");
+  io::import_csv(description, options, path);
+  return load_model(path, method);
+}
+
+/// Writes a description whose modules and field map an events file stores as tables, and returns its path.
+std::string description_with_tables() {
+  std::string text = "name = 'tabled'\nfield = 2\nmodules = 'm.csv'\nfield_map.file = 'b.csv'\n";
+  std::string modules = "layer,module_id,cx,cy,cz,rot_xu,rot_yu,rot_zu,rot_xv,rot_yv,rot_zv\n";
+  int layer = 0;
+  for (const int radius : {32, 72, 116, 172}) {
+    text += fmt::format(
+        "[[layers]]\nradius = {}\nmin_radius = {}\nmax_radius = {}\nhalf_length = 90\nx_over_x0 = 0.01\n"
+        "sigma_u = 0.02\nsigma_v = 0.03\n",
+        radius, radius - 2, radius + 2);
+    modules += fmt::format("{},1,{},0,0,0,1,0,0,0,1\n", layer++, radius);
+  }
+  write_file(scratch("m.csv"), modules);
+  write_file(scratch("b.csv"), "r,z,br,bz\n0,-99,0,2\n0,99,0,2\n200,-99,-0.1,1.9\n200,99,0.1,1.9\n");
+  return write_file(scratch("tabled.toml"), text);
 }
 
 const std::vector<Model>& models() {
@@ -68,10 +88,12 @@ const std::vector<Model>& models() {
     }
     const std::vector<std::string> pixels{"32,0,1,0.1", "72,0,1,0.1", "116,0,1,0.1", "172,0,1,0.1"};
     return std::vector{
-        load_model(stored_file("events"), "its"), load_model(stored_file("tracks"), ""),
+        load_model(stored_file("events"), "its"),
+        load_model(stored_file("tracks"), ""),
         import_model("alice-its", "its", "x,y,z,alpha,sigma_u,sigma_v", sensors, "event,x,y,z\n1,0,0,1\n"),
         import_model("mpd-tpc", "tpc", "x,y,sector,time", clusters),
-        import_model("trackml-barrel", "gbts", "x,y,z,width", pixels)};
+        import_model("trackml-barrel", "gbts", "x,y,z,width", pixels),
+        import_model(description_with_tables(), "gbts", "x,y,z,width", pixels)};
   }();
   return kModels;
 }

@@ -15,6 +15,8 @@ struct Target {
 
 Target csv_target();
 Target toml_target();
+/// Tables of modules, field maps, local coordinates and drafts.
+Target geometry_target();
 /// Intact HDF5 files with any contents.
 Target tables_target();
 /// Damaged HDF5 files.

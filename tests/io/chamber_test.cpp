@@ -55,6 +55,20 @@ BOOST_AUTO_TEST_CASE(continuous_clusters_have_a_time_and_no_z) {
   BOOST_TEST(events.z.empty());
 }
 
+BOOST_AUTO_TEST_CASE(silicon_hits_and_clusters_share_an_event) {
+  const std::string chamber = std::string(kSmallChamber).substr(std::string_view(kSmallChamber).find("[chamber]"));
+  const std::string both = replaced(kTwoLayers, "frame_length = 100\n", "") + chamber;
+  const io::ImportOptions options{{write("s.csv", "event,hit_id,x,y,z,layer,sigma_u\n1,1,0,20,3,1,0.5\n"),
+                                   write("c.csv", "event,hit_id,x,y,z,sector,row\n1,2,-130,0,-20,9,2\n")}};
+  io::import_csv(io::parse_description(both, "d.toml"), options, "out.h5");
+  io::EventsReader("out.h5").read(events);
+  check_values(events.layer, {1, 4});
+  check_values(events.sector, {0, 9});
+  check_values(events.sigma_u, {0.5, 0});
+  check_refused([&] { io::parse_description(replaced(both, "max_radius = 21", "max_radius = 98"), "d.toml"); },
+                "must end before the chamber's clusters");
+}
+
 BOOST_AUTO_TEST_CASE(bad_clusters_are_refused) {
   const auto check = [&](const char* text, const char* message) { check_refused([&] { import(text); }, message); };
   check("x,y\n100,0\n", "need z, or else time");

@@ -65,6 +65,17 @@ BOOST_AUTO_TEST_CASE(bad_conditions_in_a_description_are_refused) {
   check("max_radius = 20\n", "", "'field_map.max_radius' is missing");
 }
 
+BOOST_AUTO_TEST_CASE(passive_material_is_a_cylinder_or_a_disc) {
+  text += "[[passive]]\nradius = 15\nmin_z = -5\nmax_z = 40\nx_over_x0 = 0.02\n";
+  text += "[[passive]]\nshape = 'disc'\nz = -70\nmin_radius = 0\nmax_radius = 30\nx_over_x0 = 0.1\n";
+  const std::vector<MaterialSurface> passive = io::parse_description(text, "d.toml").detector.passive;
+  BOOST_REQUIRE(passive.size() == 2U && passive[0].shape == Shape::kBarrel && passive[1].shape == Shape::kDisc);
+  check_values<float>({passive[0].position, passive[0].min_v, passive[0].max_v}, {15, -5, 40});
+  check_values<float>({passive[1].position, passive[1].max_v, passive[1].x_over_x0}, {-70, 30, 0.1F});
+  check_refused([&] { io::parse_description(replaced(text, "max_z = 40", "max_z = -9"), "d.toml"); },
+                "'passive.0.max_z' must exceed min_z");
+}
+
 BOOST_AUTO_TEST_CASE(words_and_lists_are_settings_too) {
   const auto load = [&](const std::string& assignment) {
     return io::load_settings("its", description, {"", {assignment}});

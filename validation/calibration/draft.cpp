@@ -8,6 +8,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/csv/reader.hpp"
+#include "io/import/units.hpp"
 
 namespace twintrack::calibration {
 namespace {
@@ -51,6 +52,7 @@ std::vector<HitCloud> read_clouds(const DraftOptions& options) {
       io::refuse("{}: the column 'layer' must be in all files or in none", path);
     }
     const std::size_t x = csv.require("x"), y = csv.require("y"), z = csv.require("z");
+    for (const std::size_t column : {x, y, z}) io::check_header_unit(csv, column, options.mm_per_unit);
     const std::size_t volume = is_numbered ? 0 : csv.require("volume_id", kHint);
     const std::size_t layer = csv.require(is_numbered ? "layer" : "layer_id", kHint);
     const auto length = [&](std::size_t column) -> double {

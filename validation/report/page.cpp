@@ -122,7 +122,7 @@ class Page {
     if (request_.comparison && !request_.comparison->differences.empty()) {
       add_details("Unequal datasets", diff::to_text(*request_.comparison));
     }
-    add_details("Detector description", events_.description().text);
+    add_details("Detector description", events_.description().identity());
     for (const Run& run : runs_) add_details("Settings of " + run.label, run.provenance("settings"));
     return html + "</section>\n";
   }
