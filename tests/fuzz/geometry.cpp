@@ -67,7 +67,7 @@ void check_rewriting(const io::Description& description) {
   const Detector& detector = description.detector;
   if (detector.layers.empty()) return;
   calibration::Calibration result;
-  result.layers.assign(detector.layers.size(), {.x_over_x0 = {0, 0.5, 0, kMeasured}});
+  result.layers.assign(detector.layers.size(), {0, {}, {}, {0, 0.5, 0, kMeasured}});
   result.field = {detector.field, detector.field};
   for (const auto form : {calibration::FieldForm::kDescribedMap, calibration::FieldForm::kUniform}) {
     result.field_form = form;

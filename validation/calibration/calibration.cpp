@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "io/base/messages.hpp"
+#include "io/config/description.hpp"
 #include "validation/calibration/innovations.hpp"
 
 namespace twintrack::calibration {
@@ -287,9 +288,10 @@ Calibration maximise(const Detector& detector, std::span<const TrueTrack> tracks
     describe_noise(model, pass, errors, result);
     describe_field(model, fit, tracks, nominal, result);
     // The noise grows until it explains anything, so false truth shows as more than a radiation length in a layer.
+    // Momenta in MeV show as a field that no magnet has.
     const auto is_opaque = [](const Estimate& thickness) { return !(thickness.value <= 1); };
-    if (2 * pass.tracks < tracks.size() || is_opaque(result.beam_pipe) ||
-        std::ranges::any_of(result.layers, is_opaque, &LayerEstimates::x_over_x0)) {
+    if (2 * pass.tracks < tracks.size() || !(std::abs(result.field.value) <= io::kMaxField) ||
+        is_opaque(result.beam_pipe) || std::ranges::any_of(result.layers, is_opaque, &LayerEstimates::x_over_x0)) {
       io::refuse(
           "{}: the hits do not follow their particles; check the truth's IDs, vertices, charges and momenta, "
           "which must be in GeV and have their azimuth",
