@@ -70,16 +70,21 @@ struct ExtractPaths {
     chi2 += beam_chi2(step.filter, innermost);
     float quality = math::fma(settings.hit_reward, static_cast<float>(hits), -0.5F * chi2);
 
-    // A crossing of a dead area counts as a hit towards the thresholds. It adds nothing to the path's rank.
-    const auto suffices = [&](Index dead) {
-      return hits + dead >= min_hits(on_discs) &&
-             math::fma(settings.hit_reward, static_cast<float>(dead), quality) >= settings.min_quality;
-    };
-    if (!suffices(nodes.dead_layers) || !math::is_finite(step.filter.curvature())) return {};
+    const Index lacking = min_hits(on_discs) - math::min(hits, min_hits(on_discs));
+    const float least = least_quality(hits, lacking);
+    if (!(quality >= least) || !math::is_finite(step.filter.curvature())) return {};
     const seeding::Skipped skipped = skipped_along({path, size});
     quality = math::fma(-settings.hole_penalty, static_cast<float>(skipped.holes()), quality);
-    if (!suffices(skipped.dead) && !suffices(skipped.dead + dead_beyond(root, path[size - 1]))) return {};
+    if (quality < least || (lacking > 0 && dead_crossings(root, path[size - 1], skipped) < lacking)) return {};
     return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
+  }
+
+  /// A path that lacks hits for dead areas may have as much chi2 for each degree of freedom as the shortest whole one.
+  float least_quality(Index hits, Index lacking) const {
+    if (lacking == 0) return settings.min_quality;
+    const auto own = static_cast<float>(hits), whole = static_cast<float>(hits + lacking);
+    const float spare = math::fma(settings.hit_reward, whole, -settings.min_quality);
+    return math::fma(settings.hit_reward, own, -spare * (own - 2) / (whole - 2));
   }
 
   /// What missing the beam adds to the chi2 of a path that ends on this node, and has scattered there.
@@ -106,11 +111,11 @@ struct ExtractPaths {
     return all;
   }
 
-  /// The dead areas that a path crosses beyond its ends. An end with too many holes has another reason to be one.
-  Index dead_beyond(Index outermost, Index innermost) const {
-    if (nodes.dead_layers == 0) return 0;
+  /// The dead areas that account for a short path. None do if it has too many holes on its way from the beam, as chance
+  /// paths have. With too many beyond its outer end, the particle has stopped before the areas there.
+  Index dead_crossings(Index outermost, Index innermost, seeding::Skipped along) const {
     const seeding::Skipped outside = course_of(outermost).further_out(), inside = course_of(innermost).further_in();
-    return (outside.is_allowed(cuts) ? outside.dead : 0) + (inside.is_allowed(cuts) ? inside.dead : 0);
+    return inside.is_allowed(cuts) ? inside.dead + along.dead + (outside.is_allowed(cuts) ? outside.dead : 0) : 0;
   }
 
   /// Takes the neighbour that promises the highest quality: its level counts the hits still to come. Among rivals for
