@@ -30,9 +30,9 @@ BOOST_AUTO_TEST_CASE(overlaps_complete_the_tracks_of_a_pair_and_spoil_none) {
     for (int event = 0; event < 150; ++event) {
       const double pt = 1 + 0.2 * event, phi = 2.39996 * event, slope = event % 3 == 0 ? 0 : 0.005 * event;
       const bool is_opposite = opening > 1;
-      simulator.append_gun_event(
-          event, {pion(pt, phi, slope), pion(is_opposite ? -pt : pt, phi + opening, is_opposite ? -slope : slope)},
-          sample);
+      const std::array pair{pion(pt, phi, slope),
+                            pion(is_opposite ? -pt : pt, phi + opening, is_opposite ? -slope : slope)};
+      simulator.append_gun_event(event, pair, sample);
     }
     const scoring::Score without = score_its(sample, track(its_job({"max_overlap_chi2=0"}), sample.events));
     const scoring::Score with = score_its(sample, track(its_job(), sample.events));

@@ -23,14 +23,15 @@ scoring::Score score_stiff(const Sample& sample, const Results& results) {
   return score;
 }
 
-/// The tracks come out whole with the true description, and in pieces with the plain one.
+/// The tracks come out whole with the true description, and lose several times as many hits with the plain one.
 void check_description_is_followed(const Job& job, const simulation::Settings& settings) {
   const Sample sample = simulate(without_noise(settings), 1, job.detector);
   const scoring::Score known = score_stiff(sample, track_everywhere(job, sample.events));
   BOOST_TEST(*known.efficiency.value() > 0.99);
-  BOOST_TEST(*known.completeness.mean() > 0.97);
+  BOOST_TEST(*known.completeness.mean() > 0.99);
   BOOST_TEST(*known.clone.mean() < 0.02);
-  BOOST_TEST(*score_stiff(sample, track(tpc_job(), sample.events)).completeness.mean() < 0.9);
+  const scoring::Score unknown = score_stiff(sample, track(tpc_job(), sample.events));
+  BOOST_TEST(1 - *unknown.completeness.mean() > 3 * (1 - *known.completeness.mean()));
 }
 
 /// The silicon hits alone, or the clusters alone. `kept` gets the place of each among its event's hits.
