@@ -25,7 +25,7 @@ struct WorkAccount {
 struct Ledger {
   /// The words of a verdict. The first is 0 until the batch is halted, then kBadHits for bad input, or
   /// at least kFirstStage for too much work.
-  /// GCC 12 would not let a kernel's function return a Meter that held a struct with static variables.
+  /// GCC 12 would not let a kernel's function return a meter that held a struct with static variables.
   enum : Index { kHalt = 0, kEvent = 1, kVerdictWords = 2, kBadHits = 2, kFirstStage = 3 };
 
   WorkAccount* accounts = nullptr;
@@ -50,53 +50,6 @@ struct Ledger {
 inline constexpr unsigned kPortionBits = 13;
 inline constexpr Steps kPortion = Steps{1} << kPortionBits;
 inline constexpr std::uint32_t kGoldenStride = 0x9E3779B1U;  // 2^32 over the golden ratio
-
-/// Counts the work of one item in a register, so that its loops touch no memory for it, and books it when the item
-/// ends. It books whole portions, so that few items touch the account. Each starts with a share of a portion that is
-/// spread evenly by `salt`, so that countless small items still add up to their sum.
-template <class EventOf>
-class Meter {
- public:
-  /// `salt` should vary between items, and must not depend on the event's place in the batch. `event_of()` gives that
-  /// place, and is seldom called.
-  Meter(const Ledger& ledger, std::uint32_t salt, EventOf event_of)
-      : ledger_(ledger), event_of_(event_of), owed_(salt * kGoldenStride >> (32 - kPortionBits)) {}
-  [[gnu::always_inline]] ~Meter() {
-    if (owed_ >= kPortion && ledger_.accounts != nullptr) [[unlikely]] {
-      ledger_.book(event_of_(), owed_ - owed_ % kPortion);
-    }
-  }
-  Meter(const Meter&) = delete;
-  Meter& operator=(const Meter&) = delete;
-
-  /// False once the item has done too much. The batch's output is then never read, and the kernel should leave its
-  /// loops.
-  bool spend(Steps steps) {
-    owed_ += steps;
-    if (owed_ < ledger_.item_limit) [[likely]] {
-      return true;
-    }
-    return ledger_.accounts == nullptr;
-  }
-
-  /// Books a long item's work before it ends; false if the batch is then halted. Without it, all the threads of a GPU
-  /// may each run up to the limit for one item. It slows a loop, so it is for kernels in which that takes long.
-  bool check_in() {
-    if (owed_ < 16 * kPortion || ledger_.accounts == nullptr) [[likely]] {
-      return true;
-    }
-    const Steps due = owed_ - owed_ % kPortion;
-    ledger_.book(event_of_(), due);
-    if (due < ledger_.item_limit) ledger_.item_limit -= due;
-    owed_ -= due;
-    return !ledger_.is_halted();
-  }
-
- private:
-  Ledger ledger_;
-  EventOf event_of_;
-  Steps owed_;
-};
 
 /// Where an item of a kernel comes from.
 struct Origin {

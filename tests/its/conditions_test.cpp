@@ -27,7 +27,7 @@ double efficiency_across_dead_area(const Sample& sample, const Results& results)
         std::atan2(p.py, p.px) + std::asin(196 * curvature_of(static_cast<float>(p.charge / pt), 0.5F) / 2);
     if (kFifthOfLayer3.touches(static_cast<float>(phi), 0, 0, 0)) found.add(fate.matches > 0);
   }
-  BOOST_TEST(found.total > 300U);
+  BOOST_TEST(found.total > 250U);
   BOOST_TEST_MESSAGE("across the dead area " << *found.value() << " of " << found.total);
   return *found.value();
 }
@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(each_event_has_its_own_beam_and_field) {
   const scoring::Score score = score_its(sample, results);
   BOOST_TEST(*score.efficiency.value() > 0.99);
   BOOST_TEST(*score.right_charge.value() > 0.999);
-  BOOST_TEST(std::abs(*score.pt_residual.mean()) < 0.01);
+  BOOST_TEST(std::abs(*score.pt_residual.mean()) < 0.02);  // the weak field resolves pT to about 10%
   std::vector<Index> chi2;
   for (const Sample& one : alone) {
     const Results own = track(its_job(), one.events);

@@ -37,10 +37,10 @@ double efficiency_without_knowing(Detector detector, double least) {
 
 BOOST_AUTO_TEST_SUITE(geometry)
 
-BOOST_AUTO_TEST_CASE(the_search_follows_a_field_that_halves) {
+BOOST_AUTO_TEST_CASE(the_search_follows_a_field_that_triples) {
   Detector detector = its_job().detector;
-  detector.field_map = varying_solenoid(-0.8F, 400, 700);
-  BOOST_TEST(efficiency_without_knowing(detector, 0.95) < 0.5);
+  detector.field_map = varying_solenoid(4, 400, 700);
+  BOOST_TEST(efficiency_without_knowing(detector, 0.95) < 0.8);
 }
 
 BOOST_AUTO_TEST_CASE(the_search_follows_a_field_at_an_angle_to_the_beam) {

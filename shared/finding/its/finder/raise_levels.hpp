@@ -23,8 +23,8 @@ struct RaiseLevels {
     if (candidates.empty()) return;
     unsigned highest = 0;
     for (const Index other : metered(candidates, work)) {
-      if (NeighbourTest::matches(context, triplet, triplets[other]))
-        highest = math::max<unsigned>(highest, triplets[other].level);
+      const Triplet& outer = triplets[other];
+      if (outer.level > highest && NeighbourTest::matches(context, triplet, outer)) highest = outer.level;
     }
     triplet.level = static_cast<std::uint8_t>(triplet.level + highest);
   }
