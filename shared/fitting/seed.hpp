@@ -49,10 +49,10 @@ class Seed {
       return scattering_rate(pt * math::sqrt(secant2), particle.mass) * x_over_x0 * secant2 * math::sqrt(secant2);
     };
 
-    // The mean square of q/pT, given its measured value and a Gaussian prior as wide as the usual value.
+    // The square of q/pT is a mean of its measured and its usual value, weighted by how well the hits measure it.
     const float kink_per_q2 = math::square(0.5F * chord_ * per_q), usual2 = 1 / math::square(particle.usual_pt);
     const float trust = usual2 * kink_per_q2 / (usual2 * kink_per_q2 + of_hits + of_scattering(particle.usual_pt));
-    pt_ = 1 / math::max(math::sqrt(math::square(trust * q_over_pt_) + (1 - trust) * usual2), kLeastInversePt);
+    pt_ = 1 / math::max(math::sqrt(trust * q_over_pt_ * q_over_pt_ + (1 - trust) * usual2), kLeastInversePt);
 
     const float scattered = of_scattering(pt_);
     angle_variance_ = of_hits + scattered;

@@ -33,6 +33,12 @@ NamedWords members_of(const std::vector<v1::Result>& results) {
     for (const v1::Track& track : result.tracks()) {
       add_state(words, "tracks/inner", track.inner);
       if (track.outer) add_state(words, "tracks/outer", *track.outer);
+      const v1::Perigee perigee = track.perigee.value_or(v1::Perigee{});
+      add_words(words["tracks/perigee"], perigee.d0, perigee.z0, perigee.phi, perigee.theta, perigee.q_over_p);
+      for (const float value : perigee.covariance) add_words(words["tracks/perigee_covariance"], value);
+      add_words(words["tracks/perigee_beam"], perigee.beam_x, perigee.beam_y);
+      add_words(words["tracks/flags"],
+                (track.fit_failed ? 1 : 0) + (track.has_outliers ? 2 : 0) + (track.perigee ? 0 : 4));
       add_words(words["tracks/chi2"], track.chi2);
       add_words(words["tracks/ndf"], track.ndf);
       add_words(words["tracks/frame"], track.frame);

@@ -57,6 +57,25 @@ BOOST_AUTO_TEST_CASE(a_continuous_chambers_track_is_exported_with_its_time) {
   BOOST_TEST(std::abs(tracks.number(tracks.require("z")) - 206.5) < 0.1);
 }
 
+BOOST_AUTO_TEST_CASE(the_perigee_is_measured_from_the_events_beam) {
+  shell("twintrack simulate --detector trackml --dndeta 0.1 --beam 1.5,-2 -o e.h5 && twintrack run gbts e.h5 -o t.h5");
+  shell("twintrack export t.h5 --tracks t.csv --at perigee");
+  io::CsvReader tracks("t.csv", {"pt"});
+  int prompt = 0;
+  while (tracks.next_row()) {
+    const auto value = [&](const char* name) { return tracks.number(tracks.require(name)); };
+    BOOST_TEST(std::abs(value("x") - 1.5 + value("d0") * std::sin(value("phi"))) < 1e-4);
+    BOOST_TEST(std::abs(value("y") + 2 - value("d0") * std::cos(value("phi"))) < 1e-4);
+    prompt += std::abs(value("d0")) < 3 * value("sigma_d0") ? 1 : 0;
+  }
+  BOOST_TEST(prompt > 20);
+  BOOST_TEST(prompt > 0.8 * static_cast<double>(tracks.line_number()));
+  check_contains(shell("twintrack export t.h5 --hits h.csv --at perigee", 2), "--at needs --tracks");
+  check_contains(
+      shell("twintrack run gbts e.h5 -o t.h5 --lean && twintrack export t.h5 --tracks t.csv --at perigee", 2),
+      "it is lean");
+}
+
 BOOST_AUTO_TEST_CASE(imported_helices_come_back_as_tracks) {
   import_rows(helix_rows(12, 8));
   check_contains(shell("twintrack run its e.h5 -o t.h5 --set energy_loss=false"), "8 tracks from 56 hits in 1 event");
@@ -182,6 +201,8 @@ BOOST_AUTO_TEST_CASE(files_of_format_version_1_still_open) {
   BOOST_TEST(read_json("s.json").at("findable") == 8);
   BOOST_TEST(read_json("s.json").at("efficiency") == 1.0);
   check_contains(shell("twintrack export tracks-v1.h5 --hits /dev/stdout"), ",706\n");
+  check_contains(shell("twintrack export tracks-v1.h5 --tracks /dev/stdout --at outer"), ",-393.1291,-11.59");
+  check_contains(shell("twintrack export tracks-v1.h5 --tracks t.csv --at perigee", 2), "0.1.0 stored none");
 }
 
 BOOST_AUTO_TEST_CASE(learnt_links_serve_both_pixel_methods) {

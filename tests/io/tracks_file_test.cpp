@@ -3,6 +3,7 @@
 
 #include "io/hdf5/layout.hpp"
 #include "io/tracks/export.hpp"
+#include "shared/event/events.hpp"
 #include "shared/event/track_row.hpp"
 #include "tests/io/helpers.hpp"
 #include "tests/io/tracks_writing.hpp"
@@ -66,14 +67,27 @@ BOOST_AUTO_TEST_CASE(export_gives_global_quantities_and_the_users_ids) {
   BOOST_TEST(read("h.csv") == "event,track_id,hit_id\n40,0,8\n40,0,7\n41,0,1152921504606846976\n41,0,100\n41,1,200\n");
   // eta = asinh(3/4) = ln 2, and phi = 90 + 30 degrees.
   BOOST_TEST(read("t.csv") ==
-             "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count\n"
-             "40,0,,0,0,0,0.5,1,10,0,0,,0,2\n"
-             "41,0,0.25,0.6931472,2.0943952,-1,2.5,5,-4,2.9999998,5,1,3,2\n"
-             "41,1,2,0,0,1,0,0,1,2,3,,0,1\n");
+             "event,track_id,pt,eta,phi,q,chi2,ndf,x,y,z,vertex_id,frame,hit_count,flags\n"
+             "40,0,,0,0,0,0.5,1,10,0,0,,0,2,0\n"
+             "41,0,0.25,0.6931472,2.0943952,-1,2.5,5,-4,2.9999998,5,1,3,2,0\n"
+             "41,1,2,0,0,1,0,0,1,2,3,,0,1,5\n");
+}
+
+BOOST_AUTO_TEST_CASE(export_gives_the_outer_end_and_the_perigee) {
+  tracks[0].outer.state = {0, 300, 4, 5, 0, 0, 2};
+  // It heads along +x, and passes a beam at (1, 2) on the side of larger y.
+  tracks[0].perigee = {{0.5F, -7, 0, std::numbers::pi_v<float> / 4, -std::sqrt(0.125F)}, {0.25F, 0, 4}, {1, 2}};
+  const io::TracksReader reader(save("t.h5"));
+  io::export_csv(reader, {"", "outer.csv", ""}, io::TrackPoint::kOuter);
+  check_contains(read("outer.csv"), "\n41,0,0.5,0,0,1,2.5,5,300,4,5,1,3,2,0\n");
+  io::export_csv(reader, {"", "perigee.csv", ""}, io::TrackPoint::kPerigee);
+  check_contains(read("perigee.csv"), ",hit_count,flags,d0,z0,sigma_d0,sigma_z0\n");
+  check_contains(read("perigee.csv"), "\n41,0,2,0.8813");
+  check_contains(read("perigee.csv"), ",0,-1,2.5,5,1,2.5,-7,1,3,2,0,0.5,-7,0.5,2\n41,1,,,,,0,0,,,,,0,1,5,,,,\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_track_whose_hits_lie_beyond_its_event_is_refused) {
-  tracks[1].hit_count = 2;
+  tracks[1].head.hit_count = 2;
   check_refused([&] { io::export_csv(io::TracksReader(save("t.h5")), {"h.csv", "", ""}); }, "event 41, track 1");
   BOOST_TEST(listing() == "t.h5");
 }
@@ -117,7 +131,7 @@ BOOST_AUTO_TEST_CASE(provenance_is_not_compared) {
 BOOST_AUTO_TEST_CASE(the_earliest_unequal_bit_is_located) {
   save("a.h5");
   tracks[0].outer.covariance[4] = -0.0F;
-  tracks[1].chi2 = 1;
+  tracks[1].head.chi2 = 1;
   const diff::Comparison comparison = diff::compare_files("a.h5", save("b.h5"));
   BOOST_TEST(comparison.differences.size() == 2U);
   check_contains(diff::to_text(comparison),
@@ -131,16 +145,16 @@ BOOST_AUTO_TEST_CASE(a_tolerance_is_marked_and_spares_only_near_floats) {
   save("a.h5");
   const auto compare = [&](std::uint64_t ulps) { return diff::compare_files("a.h5", save("b.h5"), ulps); };
   BOOST_TEST(compare(3).verdict() == "identical");
-  tracks[0].chi2 = std::bit_cast<float>(std::bit_cast<Index>(tracks[0].chi2) + 3);
+  tracks[0].head.chi2 = std::bit_cast<float>(std::bit_cast<Index>(tracks[0].head.chi2) + 3);
   check_contains(diff::to_text(compare(2)), "3 ULP apart");
   BOOST_TEST(!compare(2).passes());
   BOOST_TEST((compare(3).passes() && !compare(3).identical()));
   BOOST_TEST(diff::to_text(compare(3)).starts_with("tolerated"));
   check_contains(diff::to_text(compare(3)), "NOT bit identity");
-  tracks[0].ndf += 1;
+  tracks[0].head.ndf += 1;
   BOOST_TEST(!compare(UINT64_MAX).passes());
-  tracks[0].ndf -= 1;
-  tracks[0].chi2 = std::numeric_limits<float>::quiet_NaN();
+  tracks[0].head.ndf -= 1;
+  tracks[0].head.chi2 = std::numeric_limits<float>::quiet_NaN();
   BOOST_TEST(!compare(UINT64_MAX).passes());
 }
 
@@ -154,12 +168,12 @@ BOOST_AUTO_TEST_CASE(tracks_are_paired_by_their_hits) {
   tracks.push_back(tracks[1]);
   check_contains(changes(), "first in table tracks, event 41: 2 rows against 3\ntracks: 0 lost, 1 gained");
   tracks.resize(1);
-  tracks[0].hit_count = 3;
+  tracks[0].head.hit_count = 3;
   tracks[0].inner.state[6] = -2;
   check_contains(changes(), "1 lost, 0 gained, 1 with other hits, 0 refitted, 1 unchanged; pT changes by up to 100%");
   tracks[0].inner.state[6] = 4;
   check_contains(changes(), "1 unchanged; 1 with the opposite charge\n");
-  tracks[0].hit_count = 1;  // half of the hits are no majority
+  tracks[0].head.hit_count = 1;  // half of the hits are no majority
   check_contains(changes(), "2 lost, 1 gained");
   events.info[1].id = 42;
   events.info[0].id = 43;

@@ -77,11 +77,17 @@ struct DescribeFinalTrack {
     const FittedTrack& track = fitted[finals[i].fitted];
     const Index first_track = partition_point({0, i}, [&](Index other) { return event(other) < track.event; });
     const EventInfo& info = events[track.event];
-    // The gas scatters too little for chi2 to tell the species, so the walls' scattering is the mean over the mix.
+    // The gas scatters too little for chi2 to tell the species, so the errors are the mean over the mix. Slow kaons and
+    // protons are too rare, and stop too soon, to count in full.
+    constexpr float kSlowest = 0.6F;  // [GeV]
     const float momentum = assumed_momentum(track.inner, info.field);
+    const float ratio = model.species.scattering_ratio(math::max(momentum, kSlowest), model.mass, 0, 0);
     MaterialRates rates(model.medium, momentum, model.mass);
-    rates.scattering *= model.species.scattering_ratio(momentum, model.mass, 0, 0);
-    TrackRow row = stored_track(track, kNone, rates, model, {info.field, {info.beam_x, info.beam_y}});
+    rates.scattering *= ratio;
+    Fit fit = track;
+    fit.inner.covariance.scale(kQOverPt, math::sqrt(ratio));
+    fit.outer.covariance.scale(kQOverPt, math::sqrt(ratio));
+    TrackRow row = stored_track(fit, kNone, rates, model, {info.field, {info.beam_x, info.beam_y}});
     row.head.first_hit = hit_offsets[i] - hit_offsets[first_track];
     row.head.hit_count = hit_offsets[i + 1] - hit_offsets[i];
     return row;
