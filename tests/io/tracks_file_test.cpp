@@ -39,7 +39,7 @@ struct TwoEvents : InScratchFolder {
       return Results{{table_of_rows("tracks", {0, static_cast<Index>(rows.size())}, rows),
                       table_of_rows("track_hits", {0, static_cast<Index>(hits.size())}, hits)}};
     };
-    const Results first = results({{0, 2, 0, kNone, 0.5F, 1, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}}}, {{1}, {0}});
+    const Results first = results({{{0, 2, 0, kNone, 0.5F, 1, 0}, {{0, 10, 0, 0, 0, 0, 0}, {}}, {}, {}}}, {{1}, {0}});
     const Results second = second_is_missing ? results({}, {}) : results(tracks, track_hits);
     const auto part = [&](std::size_t event, const Results& own) {
       io::TracksPart labelled{{events.info[event].id}, own, {}};
