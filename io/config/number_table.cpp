@@ -56,7 +56,7 @@ NumberTable read_csv_table(const TableKind& kind, const std::string& path) {
       if (is_id) {
         values->push_back(csv.integer<std::uint32_t>(column));
       } else {
-        values->push_back(static_cast<float>(csv.number(column, kLargestValue) * factor));
+        values->push_back(static_cast<float>(csv.number(column, kLargestValue) * factor) + 0.0F);  // -0 becomes 0
       }
     }
   }

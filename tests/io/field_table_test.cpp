@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(maps_as_people_save_them_are_the_same_map) {
   for (const char* csv :
        {"\xEF\xBB\xBF\"B_z\";\"B_r\";\"Z\";\"R\";Probe\r\n1;0,25;100;40;a\r\n2,5;0;0;40;a\r\n1;-0,25;-100;40;b\r\n"
         "1,5;0;100;0;a\r\n2;0;0;0;a\r\n1,5;0;-100;0;a\r\n;;;;\r\n",
-        "Solenoid survey\n# r[cm] z[m] Br[mT] Bz[kG]\n0 -0.1 0 15\n0 0 0 20\n0 0.1 0 15\n"
+        "Solenoid survey\n# r[cm] z[m] Br[mT] Bz[kG]\n0 -0.1 -0.0 15\n0 0 0 20\n0 0.1 0 15\n"
         "4 -0.1 -250 10\n4 0 0 25\n4 0.1 250 10"}) {
     BOOST_TEST(load(csv).identity() == expected);
   }
