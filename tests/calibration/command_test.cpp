@@ -95,6 +95,7 @@ BOOST_FIXTURE_TEST_CASE(hits_alone_lead_to_a_calibrated_description, InShell) {
     BOOST_TEST(found.layers[i].layer_id == 100 - i);
     BOOST_TEST(std::abs(found.layers[i].z - truth.layers[i].z) < 0.1);
   }
+  BOOST_TEST(found.layers[3].x_over_x0 == 0.01F);  // no layer lies behind it, so the draft's guess stays
   BOOST_TEST(std::abs(found.field - 2) < 0.02);
   BOOST_TEST(std::abs(found.layers[0].sigma_u / truth.layers[0].sigma_u - 1) < 0.25);
   BOOST_TEST(std::abs(found.layers[0].x_over_x0 / truth.layers[0].x_over_x0 - 1) < 0.25);

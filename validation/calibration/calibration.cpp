@@ -38,6 +38,7 @@ struct Score {
 struct Pass {
   Score path, noise;  ///< the latter for relative changes
   std::vector<std::size_t> layer_hits;
+  std::vector<std::size_t> departures;  ///< the tracks that go on from each layer to another
   std::size_t tracks = 0, ended_early = 0;
   double gated_variance;  ///< of a unit Gaussian inside the gate; expecting it keeps the cut from biasing the noise
 
@@ -45,12 +46,17 @@ struct Pass {
       : path(kPathUnknowns),
         noise(model.noise.size()),
         layer_hits(model.detector.layers.size()),
+        departures(layer_hits.size()),
         gated_variance(1 - gate * std::sqrt(2 / std::numbers::pi) * std::exp(-gate * gate / 2) /
                                std::erf(gate / std::numbers::sqrt2)) {
     for (const TrueTrack& track : all) {
       const Innovations innovations = follow(track, model, gate);
       add(innovations);
-      for (std::size_t hit = 0; hit < innovations.hits; ++hit) ++layer_hits[track.hits[hit].layer];
+      for (std::size_t hit = 0; hit < innovations.hits; ++hit) {
+        const std::uint32_t layer = track.hits[hit].layer;
+        ++layer_hits[layer];
+        if (hit + 1 < innovations.hits && track.hits[hit + 1].layer != layer) ++departures[layer];
+      }
       if (innovations.hits < 2) continue;
       ++tracks;
       if (innovations.hits < track.hits.size()) ++ended_early;
@@ -238,6 +244,7 @@ void describe_field(const Model& model, const PathFit& fit, std::span<const True
 }
 
 void describe_noise(const Model& model, const Pass& pass, const VectorXd& errors, Calibration& result) {
+  constexpr std::size_t kLeastDepartures = 10;
   const auto estimate = [&](double described, int index, double power) {
     return noise_estimate(described, model.noise[index], errors[index], power);
   };
@@ -246,6 +253,8 @@ void describe_noise(const Model& model, const Pass& pass, const VectorXd& errors
     result.layers.push_back({pass.layer_hits[i], estimate(layer.sigma_u, noise_index(i, kVarianceU), 2),
                              estimate(layer.sigma_v, noise_index(i, kVarianceV), 2),
                              estimate(layer.x_over_x0, noise_index(i, kThickness), 1)});
+    // The kinks between overlapping sensors alone miss the layer's supports, and are too close for a thin scatterer.
+    if (pass.departures[i] < kLeastDepartures) result.layers.back().x_over_x0 = {layer.x_over_x0, layer.x_over_x0};
   }
   Estimate& pipe = result.beam_pipe = estimate(model.detector.beam_pipe.x_over_x0, model.pipe_index(), 1);
   if (std::abs(pipe.value - pipe.described) < kCompatible * pipe.error) {
