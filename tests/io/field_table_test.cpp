@@ -110,9 +110,9 @@ BOOST_AUTO_TEST_CASE(a_bad_map_is_refused_with_its_cause) {
   check_map_refused("r,z,br,bz\n0,-0.1,0,2\n0,0.1,0,2\n0.04,-0.1,0,2\n0.04,0.1,0,2\n", "its lengths are not in mm");
   check_map_refused("r,z,br,bz\n0,-99,0,2\n0,99,0,2\n", "at least two different values of r");
   check_map_refused("r,z,br,bz\n", "b.csv: has no rows");
-  check_map_refused(kAxialMap, "cannot stand beside 'file'", "max_z = 5");
   std::filesystem::remove("b.csv");
   check_refused([] { io::load_description("d.toml"); }, "b.csv");
+  check_map_refused(kAxialMap, "cannot stand beside 'file'", "max_z = 5");
 }
 
 BOOST_AUTO_TEST_CASE(an_events_file_keeps_the_map_without_its_csv_file) {
