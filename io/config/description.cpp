@@ -12,6 +12,7 @@
 #include "io/config/conditions.hpp"
 #include "io/config/field_table.hpp"
 #include "io/config/module_table.hpp"
+#include "io/config/rings.hpp"
 #include "io/config/settings.hpp"
 #include "io/config/toml_reader.hpp"
 #include "io/events/checksum.hpp"
@@ -108,6 +109,7 @@ void read_layer(TomlReader& toml, Detector& detector, std::size_t index) {
   });
   read_dead_areas(toml, layer, static_cast<std::uint32_t>(index), detector.dead_areas);
   toml.on_close([&toml, &layers, index] { check_layer(toml, layers, index); });
+  read_rings(toml, layer, static_cast<std::uint32_t>(index), detector.modules);
 }
 
 void read_passive(TomlReader& toml, MaterialSurface& surface) {

@@ -103,8 +103,8 @@ Vector3f outermost_point(const Module& module, const Layer& layer) {
 
 std::string describe_overhang(const Module& module, const Layer& layer, Vector3f point) {
   return fmt::format(
-      "module {} reaches r = {:g} mm, z = {:g} mm, outside layer {}, which spans r = {} to {} mm and z = {} to {} mm",
-      module.id, point.transverse().length(), point.z, module.layer, layer.min_radius, layer.max_radius,
+      "reaches r = {:g} mm, z = {:g} mm, outside layer {}, which spans r = {} to {} mm and z = {} to {} mm",
+      point.transverse().length(), point.z, module.layer, layer.min_radius, layer.max_radius,
       layer.z - layer.half_length, layer.z + layer.half_length);
 }
 
@@ -134,7 +134,7 @@ std::vector<std::optional<std::uint32_t>> layers_of_rows(const NumberTable& tabl
 
 const TableKind& module_table_kind() {
   static const TableKind kKind = [] {
-    TableKind kind{"modules", {}, {"module_id", "cx", "cy", "cz"}, 1U << 18U};
+    TableKind kind{"modules", {}, {"module_id", "cx", "cy", "cz"}, kMostModules};
     for (const char* name : {"layer", "volume_id", "layer_id", "module_id"}) kind.columns[name] = Quantity::kId;
     for (const char* name : {"cx", "cy", "cz", "module_minhu", "module_maxhu", "module_hv"}) {
       kind.columns[name] = Quantity::kLength;
@@ -145,6 +145,12 @@ const TableKind& module_table_kind() {
     return kind;
   }();
   return kKind;
+}
+
+std::optional<std::string> overhang_of(const Module& module, const Layer& layer) {
+  const Vector3f point = outermost_point(module, layer);
+  if (distance_outside(layer, point) <= 0) return std::nullopt;
+  return describe_overhang(module, layer, point);
 }
 
 std::optional<std::uint32_t> layer_named(const Detector& detector, std::uint32_t volume_id, std::uint32_t layer_id) {
@@ -166,19 +172,21 @@ std::vector<Module> modules_from(const NumberTable& table, const Detector& detec
     if (!layers[row]) continue;
     Module& module = listed.emplace_back(rows[row], row).first;
     const Layer& layer = detector.layers[module.layer = *layers[row]];
-    if (layer.staves.count > 0) {
-      refuse("{}: gives layer {} a module, but the description gives it 'staves'; leave those out", table.place(row),
-             module.layer);
+    if (layer.staves.count > 0 || !detector.modules_of(module.layer).empty()) {
+      refuse("{}: gives layer {} a module, but the description gives it '{}'; leave those out", table.place(row),
+             module.layer, layer.staves.count > 0 ? "staves" : "rings");
     }
+    if (!is_named(module)) refuse("{}: module_id must be below {}", table.place(row), kUnnamedModule);
     const bool holds_centre = distance_outside(layer, module.plane.centre) <= 0;
     const Vector3f point = holds_centre ? outermost_point(module, layer) : module.plane.centre;
     const double outside = distance_outside(layer, point);
     if (!holds_centre || outside > kMostOverhang * std::max({module.min_half_u, module.max_half_u, module.half_v})) {
-      refuse("{}: {}; check the layer's bounds, the unit and the axes", table.place(row),
+      refuse("{}: module {} {}; check the layer's bounds, the unit and the axes", table.place(row), module.id,
              describe_overhang(module, layer, point));
     }
     if (outside > 0 && overhanging++ == 0) {
-      first_overhang = fmt::format("{}: {}", table.place(row), describe_overhang(module, layer, point));
+      first_overhang =
+          fmt::format("{}: module {} {}", table.place(row), module.id, describe_overhang(module, layer, point));
     }
   }
   if (listed.empty()) {
@@ -202,8 +210,9 @@ std::vector<Module> modules_from(const NumberTable& table, const Detector& detec
     notes.push_back(fmt::format("{} partly outside the layers, where hits are left out; the first is {}",
                                 counted(overhanging, "module"), first_overhang));
   }
-  std::vector<Module> modules(listed.size());
-  std::ranges::transform(listed, modules.begin(), [](const auto& entry) { return entry.first; });
+  std::vector<Module> named(listed.size()), modules(listed.size() + detector.modules.size());
+  std::ranges::transform(listed, named.begin(), [](const auto& entry) { return entry.first; });
+  std::ranges::merge(detector.modules, named, modules.begin(), {}, &Module::layer, &Module::layer);
   return modules;
 }
 

@@ -33,7 +33,7 @@ class HitParser {
         layers_(csv, detector),
         modules_(csv, detector, mm_per_unit) {
     if (detector.chamber.exists()) pads_.emplace(csv, detector);
-    if (csv.has("x") || detector.modules.empty()) {
+    if (csv.has("x") || !modules_.has_table()) {
       x_ = csv.require("x", "; local coordinates need a table of 'modules' in the description");
       y_ = csv.require("y");
       if (!is_continuous())
@@ -122,7 +122,7 @@ class HitParser {
     if (modules_.names_modules(place.layer)) {
       modules_.check(place.position, place.layer, {math::square(hit_.sigma_u[0]), math::square(hit_.sigma_v[0])});
     }
-    tally_.global_hits_on_modules += !modules_.is_local() && !detector_.modules_of(place.layer).empty();
+    tally_.global_hits_on_modules += !modules_.is_local() && modules_.is_listed(place.layer);
   }
 
   /// Between silicon and a chamber another unit may move a hit to the other part, whose columns its row leaves open.

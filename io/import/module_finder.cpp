@@ -4,14 +4,19 @@
 #include <cmath>
 
 #include "io/base/messages.hpp"
+#include "io/config/module_table.hpp"
 #include "io/import/units.hpp"
 #include "shared/event/events.hpp"
 
 namespace twintrack::io {
 
 ModuleFinder::ModuleFinder(CsvRow& csv, const Detector& detector, double mm_per_unit)
-    : csv_(csv), detector_(detector), mm_per_unit_(mm_per_unit), has_global_(csv.has("x")) {
-  if (detector.modules.empty()) return;
+    : csv_(csv),
+      detector_(detector),
+      mm_per_unit_(mm_per_unit),
+      has_global_(csv.has("x")),
+      has_table_(std::ranges::any_of(detector.modules, is_named)) {
+  if (!has_table_) return;
   id_ = csv.find("module_id");
   if (id_) u_ = csv.find("u");
   if (u_) v_ = csv.find("v");
@@ -20,11 +25,17 @@ ModuleFinder::ModuleFinder(CsvRow& csv, const Detector& detector, double mm_per_
   }
 }
 
+bool ModuleFinder::is_listed(std::uint32_t layer) const {
+  if (!has_table_) return false;
+  const std::span<const Module> modules = detector_.modules_of(layer);
+  return !modules.empty() && is_named(modules.front());
+}
+
 const Module& ModuleFinder::module(std::uint32_t layer) const {
   const std::span<const Module> modules = detector_.modules_of(layer);
   const auto id = csv_.integer<std::uint32_t>(*id_);
   const auto found = std::ranges::lower_bound(modules, id, {}, &Module::id);
-  if (found == modules.end() || found->id != id) {
+  if (found == modules.end() || found->id != id || !is_named(*found)) {
     csv_.reject_value(*id_, fmt::format("but the table of modules has no such module in layer {}", layer));
   }
   return *found;

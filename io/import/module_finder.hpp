@@ -13,8 +13,12 @@ class ModuleFinder {
 
   /// Whether the row's position comes from `u` and `v`.
   bool is_local() const { return u_ && !(has_global_ && csv_.is_empty(*u_)); }
+  /// Whether the description has a table of modules.
+  bool has_table() const { return has_table_; }
+  /// Whether that table lists this layer's modules.
+  bool is_listed(std::uint32_t layer) const;
   /// Whether the rows of this layer name their modules.
-  bool names_modules(std::uint32_t layer) const { return id_ && !detector_.modules_of(layer).empty(); }
+  bool names_modules(std::uint32_t layer) const { return id_ && is_listed(layer); }
 
   /// The global position of a row with local coordinates.
   Vector3f place(std::uint32_t layer) const;
@@ -27,7 +31,7 @@ class ModuleFinder {
   CsvRow& csv_;
   const Detector& detector_;
   double mm_per_unit_;
-  bool has_global_;
+  bool has_global_, has_table_;
   std::optional<std::size_t> id_, u_, v_;
 };
 

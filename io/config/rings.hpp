@@ -1,0 +1,14 @@
+// A layer's `rings`: regular rings of flat modules around the beam, which stand for a table of modules.
+#pragma once
+
+#include <vector>
+
+#include "io/config/toml_reader.hpp"
+#include "shared/geometry/detector.hpp"
+
+namespace twintrack::io {
+
+/// Appends the modules of the layer with this index when its table closes. The layer and the list must last until then.
+void read_rings(TomlReader& toml, const Layer& layer, std::uint32_t index, std::vector<Module>& modules);
+
+}  // namespace twintrack::io
