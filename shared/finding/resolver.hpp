@@ -35,11 +35,6 @@ struct Auction {
 
   /// kNone if nobody has bid.
   Index winner(Index item) const { return static_cast<Index>(best[item]); }
-  Index count_won(Index candidate, std::span<const Index> items) const {
-    Index won = 0;
-    for (const Index item : items) won += winner(item) == candidate ? 1 : 0;
-    return won;
-  }
 };
 
 /// What a round of `resolve` makes of a candidate. One that is rejected has an item of one that is accepted.

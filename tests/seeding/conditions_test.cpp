@@ -172,6 +172,23 @@ BOOST_AUTO_TEST_CASE(gaps_between_staves_are_dead_areas) {
   check_both_find(detector, shoot(detector, fan(-1, 1)));
 }
 
+BOOST_AUTO_TEST_CASE(discs_that_each_cover_half_the_azimuth) {
+  std::vector<Layer> layers;
+  std::vector<DeadArea> dead;
+  for (Index i = 0; i < 24; ++i) {
+    layers.push_back(disc(15.0F * static_cast<float>(i) - 60, 6, 50));
+    dead.push_back({i, i % 2 == 0 ? 0 : math::kPi, math::kHalfPi});
+  }
+  const Detector detector = detector_of(0, layers, dead);
+  check_both_find(detector, shoot(detector, fan(4, 12, -100, 0)));
+}
+
+BOOST_AUTO_TEST_CASE(dead_areas_excuse_no_path_that_misses_the_live_inner_layers) {
+  const Detector detector = detector_of(2, barrels(5), {{3}});
+  const Sample late = shoot(detector_of(2, barrels(5), {{0}, {3}}), fan(-1, 1));
+  BOOST_TEST(track(job_in(detector, "gbts"), late.events)["tracks"].rows() == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(each_hit_has_its_own_errors) {
   simulation::Settings settings;
   settings.error_spread = 25;
@@ -283,6 +300,28 @@ BOOST_AUTO_TEST_CASE(close_neighbours_keep_their_hits) {
   }
   BOOST_TEST(moved > 50U);
   BOOST_TEST(found(trackml(), "gbts", sample) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(overlaps_and_dropped_edges_cost_a_jet_next_to_no_tracks) {
+  constexpr double kWidth = 0.003;  // of a jet of five pions of 20 GeV [rad]
+  for (const double tau : {0.5, 4.0, 10.0}) {
+    BOOST_TEST_INFO_SCOPE("tau " << tau);
+    std::mt19937 random(3);
+    const auto uniform = [&] { return static_cast<double>(random() % 2001) / 1000 - 1; };
+    std::vector<Shot> shots;
+    for (int jet = 0; jet < 40; ++jet) {
+      for (int i = 0; i < 5; ++i) {
+        const double phi = 0.157 * jet + kWidth * uniform(), slope = tau + kWidth * uniform() * std::hypot(1, tau);
+        shots.push_back(pion(jet % 2 == 0 ? 20 : -20, phi, slope));
+      }
+    }
+    const Sample sample = shoot(trackml(), shots);
+    const auto efficiency = [&](const Assignments& assignments) {
+      return *score_pixel(sample, track(seeding_job("gbts", assignments), sample.events)).efficiency.value();
+    };
+    BOOST_TEST(efficiency({}) >= 0.85);
+    BOOST_TEST(efficiency({}) >= efficiency({"max_overlap_chi2=0", "duplicate_window=0"}) - 0.04);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(no_hit_is_on_two_tracks) {

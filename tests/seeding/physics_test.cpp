@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(a_lower_threshold_finds_slower_tracks) {
   BOOST_TEST(efficiency({"min_pt=0.3"}) >= 0.98);
 }
 
-BOOST_AUTO_TEST_CASE(the_light_filter_states_its_errors) {
+BOOST_AUTO_TEST_CASE(the_fit_states_its_errors_at_both_ends) {
   simulation::Settings settings = light_pileup(0.3);
   settings.record_crossings = true;
   const Sample sample = simulate(settings, 3, trackml());

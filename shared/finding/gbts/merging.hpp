@@ -1,5 +1,5 @@
 // Merges a particle's duplicate chains. Once overlaps are attached, chains through different modules hold the same
-// hits, so a chain that loses too many hits to better ones is dropped. Each hit then goes to one of those that are
+// hits, so a chain that loses too many layers to better ones is dropped. Each hit then goes to one of those that are
 // left.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace twintrack::gbts {
 
-/// The nodes of each proposal, layer by layer from the outside in.
+/// The nodes of each proposal, layer by layer from the outside in. In each layer, the path's own comes first.
 struct Chains : List<Index> {
   std::span<const Index> nodes_of(Index root) const { return {items + offsets[root], of(root).size()}; }
 };
@@ -25,7 +25,9 @@ struct BidForNodes {
   }
 };
 
-/// One item for each proposal. A chain that is no duplicate bids again, so that a dropped one takes no hit with it.
+/// One item for each proposal. A duplicate is known by the hits of its path alone, so that a layer which it shares with
+/// a neighbour counts once, however many modules overlap there. Any other chain bids again, so that a dropped one takes
+/// no hit with it.
 template <class Atomics>
 struct DropDuplicates {
   Chains chains;
@@ -35,8 +37,13 @@ struct DropDuplicates {
 
   void operator()(Index root) const {
     const std::span<const Index> own = chains.nodes_of(root);
-    const auto size = static_cast<float>(own.size());
-    if (own.empty() || size - static_cast<float>(among_all.count_won(root, own)) > max_shared * size) return;
+    if (own.empty()) return;
+    Index lost = 0;
+    for (Index k = 0; k < own.size(); ++k) {
+      const bool is_on_path = k == 0 || proposals.nodes[own[k]].layer != proposals.nodes[own[k - 1]].layer;
+      lost += is_on_path && among_all.winner(own[k]) != root ? 1 : 0;
+    }
+    if (static_cast<float>(lost) > max_shared * static_cast<float>(proposals[root].size + 1)) return;
     among_kept.place<Atomics>(bid_of(proposals.rank(root), root), own);
   }
 };

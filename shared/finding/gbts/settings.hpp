@@ -35,7 +35,7 @@ struct Settings : FitSettings {
   PathSettings paths;
   std::uint32_t bidding_rounds = 1;  ///< what is then undecided is left to the merging
   float max_overlap_chi2 = 20;       ///< for a further hit on one of a track's layers; 0 attaches none
-  float max_shared = 0.3F;           ///< a chain that loses more of its hits to better ones is their duplicate
+  float max_shared = 0.3F;           ///< a chain that loses more of its layers to better ones is their duplicate
   bool graph_only = false;
   bool extract_on_host = false;
 
