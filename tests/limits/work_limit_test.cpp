@@ -119,8 +119,8 @@ BOOST_AUTO_TEST_CASE(a_dense_event_is_refused_at_its_stage_and_its_neighbours_ar
                                   {"gbts", 200, "edges"},
                                   {"gbts", 60, "matching"},
                                   {"gbts", 25, "graph"},
-                                  {"gbts", 800, "overlaps", {"paths.min_hits=3"}, 3},
-                                  {"gbts", 800, "overlaps", {"paths.min_hits=3", "extract_on_host=true"}, 3},
+                                  {"gbts", 600, "overlaps", {"paths.min_hits=3"}, 1},
+                                  {"gbts", 600, "overlaps", {"paths.min_hits=3", "extract_on_host=true"}, 1},
 
                                   {"triplets", 300, "doublets"},
                                   {"triplets", 40, "matching"},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "shared/core/errors.hpp"
+#include "shared/event/track_row.hpp"
 #include "validation/scoring/matching.hpp"
 
 namespace twintrack::scoring {
@@ -38,9 +39,14 @@ Pulls compute_pulls(const simulation::Sample& sample, const Results& results, co
       const auto add_end = [&](const Column& state, const Column& covariance, std::size_t hit,
                                const simulation::Vector3& momentum, auto& moments) {
         if (sample.truth.hit_particle[hit] != particle.id || transverse(momentum) == 0) return;
+        // If the hit at this end is an outlier, the state lies at another hit.
+        constexpr double kRounding = 0.01;  // [mm]
+        const double alpha = state.at<float>(track.row, 0), x = state.at<float>(track.row, 1);
+        const double off_plane = events.x[hit] * std::cos(alpha) + events.y[hit] * std::sin(alpha) - x;
+        if ((tracks["flags"].words[track.row] & kHasOutliers) != 0 && std::abs(off_plane) > kRounding) return;
         constexpr std::size_t kFirstParameter = 2;  // after alpha and x
-        const auto expected = true_parameters(sample.crossings[hit].position, momentum, particle.charge, field,
-                                              state.at<float>(track.row, 0), state.at<float>(track.row, 1));
+        const auto expected =
+            true_parameters(sample.crossings[hit].position, momentum, particle.charge, field, alpha, x);
         for (unsigned i = 0; i < kParameterCount; ++i) {
           if (i == kQOverPt && field == 0) continue;
           const double variance = covariance.at<float>(track.row, Covariance::position(i, i));
