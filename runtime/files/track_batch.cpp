@@ -21,10 +21,10 @@ std::string describe_missing(const v1::EventHeader& event, const v1::Fault& faul
 }
 
 /// The one value of a column that a lean file need not store; empty for any other. Seeds have little else to leave out.
-std::vector<std::uint32_t> constant_of(const v1::ColumnInfo& column, const BatchTask& task) {
+std::vector<std::uint32_t> constant_of(const v1::ColumnInfo& column, const BatchTask& task, bool has_vertices) {
   static const std::map<std::string, std::uint32_t> kOfSeeds{{"hit_count", 3}, {"frame", 0}, {"vertex", kNone}};
   if (!task.lean || task.method != triplets::Settings::kMethod || column.table != "tracks" ||
-      !kOfSeeds.contains(column.name))
+      !kOfSeeds.contains(column.name) || (has_vertices && column.name == "vertex"))
     return {};
   const auto* const values = static_cast<const std::uint32_t*>(column.data);
   const std::uint32_t constant = kOfSeeds.at(column.name);
@@ -72,6 +72,8 @@ TrackedPart track_batch(const BatchTask& task, const io::EventsReader& reader, c
 
   part.schema = {{}, !task.lean, io::chunk_bytes_for(reader.hit_count() + reader.event_count())};
   std::vector<Table>& known = part.schema.tables;
+  const bool has_vertices =
+      std::ranges::any_of(tables.columns(), [](const v1::ColumnInfo& column) { return column.table == "vertices"; });
   for (const v1::ColumnInfo& column : tables.columns()) {
     if (known.empty() || known.back().name != column.table) {
       known.push_back({column.table, {}, {}});
@@ -79,7 +81,7 @@ TrackedPart track_batch(const BatchTask& task, const io::EventsReader& reader, c
       part.values.offsets.push_back(tables.offsets(column.table).data());
     }
     known.back().columns.push_back({column.name, static_cast<ValueType>(column.type),
-                                    static_cast<std::uint32_t>(column.width), constant_of(column, task)});
+                                    static_cast<std::uint32_t>(column.width), constant_of(column, task, has_vertices)});
     if (known.back().columns.back().words.empty()) part.values.columns.push_back(column.data);
   }
 

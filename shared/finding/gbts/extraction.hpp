@@ -100,7 +100,7 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 
   ex.stage("output");
-  publish_tracks(ex, nodes, batch.fit, batch.event_count, tracks);
+  publish_tracks(ex, nodes, batch.fit, {settings.vertexing, batch.event_count, dump_stages}, tracks);
 }
 
 }  // namespace twintrack::gbts

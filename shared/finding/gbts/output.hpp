@@ -7,6 +7,7 @@
 #include "shared/finding/gbts/graph.hpp"
 #include "shared/finding/gbts/merging.hpp"
 #include "shared/finding/seeding/fit_nodes.hpp"
+#include "shared/vertexing/stage.hpp"
 
 namespace twintrack::gbts {
 
@@ -40,10 +41,11 @@ struct DescribeTrack {
 };
 
 template <class Executor>
-void publish_tracks(Executor& ex, const Nodes& nodes, const seeding::NodeFit& fit, Index events, const Tracks& tracks) {
+void publish_tracks(Executor& ex, const Nodes& nodes, const seeding::NodeFit& fit, const vertexing::Request& request,
+                    const Tracks& tracks) {
   auto* const seen = ex.template allocate<SiliconPrediction>(tracks.hit_count.bound);
-  publish(ex, "tracks", events, tracks.count, DescribeTrack{nodes, fit, tracks, seen});
-  publish(ex, "track_hits", events, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
+  vertexing::publish_tracks(ex, request, tracks.count, DescribeTrack{nodes, fit, tracks, seen});
+  publish(ex, "track_hits", request.events, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 }
 
 }  // namespace twintrack::gbts

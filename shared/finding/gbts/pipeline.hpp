@@ -54,7 +54,7 @@ void publish_graph(Executor& ex, const GraphBatch& batch) {
   const GraphByEvent graph{batch.nodes, batch.graph};
   publish(ex, "graph_edges", batch.event_count, batch.graph.edge_count, DescribeGraphEdge{graph});
   publish(ex, "graph_neighbours", batch.event_count, batch.graph.neighbour_count, DescribeNeighbour{graph});
-  publish_tracks(ex, batch.nodes, batch.fit, batch.event_count, {});
+  publish_tracks(ex, batch.nodes, batch.fit, {vertexing::Settings{}, batch.event_count, false}, {});
 }
 
 template <KernelExecutor Executor>

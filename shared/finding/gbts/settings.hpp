@@ -3,6 +3,7 @@
 
 #include "shared/finding/seeding/settings.hpp"
 #include "shared/fitting/fit_settings.hpp"
+#include "shared/vertexing/settings.hpp"
 
 namespace twintrack::gbts {
 
@@ -38,6 +39,7 @@ struct Settings : FitSettings {
   float max_shared = 0.3F;           ///< a chain that loses more of its layers to better ones is their duplicate
   bool graph_only = false;
   bool extract_on_host = false;
+  vertexing::Settings vertexing;
 
   void visit(SettingsVisitor& v) {
     visit_particle(v);
@@ -49,6 +51,7 @@ struct Settings : FitSettings {
     v.number("max_shared", max_shared, 0, 1);
     v.flag("graph_only", graph_only);
     v.flag("extract_on_host", extract_on_host);
+    v.nested("vertexing", vertexing);
   }
 
   /// Throws InputError if the settings contradict each other or the detector.

@@ -133,12 +133,18 @@ class Pipeline {
         ex_.expand(firsts.count, ListTrackClusters{firsts.items, clusters.points, members_, batch_.next_twin});
     const Index events = batch_.events.count;
     List<Index> kept{};
-    if (settings_.mode != Mode::kNoVertex) {
+    Index* frames = nullptr;
+    if (settings_.vertexing.enabled) {
+      frames = ex_.template allocate<Index>(firsts.count.bound);
+      ex_.for_each(firsts.count, FindVertexFrames{firsts.items, members_, vertices_.items, frames});
+    } else if (settings_.mode != Mode::kNoVertex) {
       kept = ex_.compact(vertices_.count, IsFlagged{has_track});
       publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
     }
-    publish(ex_, "tracks", events, firsts.count,
-            DescribeTrack{batch_, members_, firsts, rows, hits, vertices_.first_of_frame, kept.offsets});
+    vertexing::publish_tracks(
+        ex_, {settings_.vertexing, events, job_.dump_stages, {batch_.frame_count, frames, batch_.first_frame}},
+        firsts.count, DescribeTrack{batch_, members_, firsts, rows, hits, vertices_.first_of_frame, kept.offsets},
+        [&](const vertexing::DescribeVertex& found) { return DescribeFittedVertex{batch_, found}; });
     publish(ex_, "track_hits", events, hits.count, DescribeTrackHit<IndexedBatch>{batch_, hits.items});
   }
 

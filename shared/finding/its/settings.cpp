@@ -114,6 +114,7 @@ void Settings::visit(SettingsVisitor& v) {
   v.nested("single_vertex", single_vertex);
   v.nested("beam_line", beam_line);
   v.nested("passes", passes);
+  v.nested("vertexing", vertexing);
 }
 
 void Settings::check(const Detector& detector) const {

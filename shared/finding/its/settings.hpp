@@ -9,6 +9,7 @@
 #include "shared/core/work_limit.hpp"
 #include "shared/fitting/fit_settings.hpp"
 #include "shared/geometry/detector.hpp"
+#include "shared/vertexing/settings.hpp"
 
 namespace twintrack::its {
 
@@ -116,6 +117,7 @@ struct Settings : FitSettings {
   UpcSettings upc;
   GeometricCuts single_vertex;
   BeamLine beam_line;
+  vertexing::Settings vertexing{.beam_spread = 0.05F};
   std::vector<PassSettings> passes{
       {.min_pt = 0.3F, .vertex_tolerance = 0.02F},
       {.min_pt = 0.11F, .vertex_tolerance = 0.05F, .max_hit_chi2 = 100, .max_chi2_per_ndf = 25},

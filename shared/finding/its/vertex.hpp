@@ -17,13 +17,14 @@ enum class VertexSource : Index {
   kVertexer,
   kUpcRound,
   kGiven,
+  kFittedTracks,
   kBeamLine  ///< stands for a stretch of the beam, whose half length is the error in z
 };
 
 struct Vertex {
   float x, y, z;                    ///< [mm]
   std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
-  Index contributors;               ///< lines that point to it
+  Index contributors;               ///< lines that point to it, or its fitted tracks
   Index frame;                      ///< on kVertexLayer
   VertexSource source;
 

@@ -7,6 +7,7 @@
 #include "shared/finding/job.hpp"
 #include "shared/finding/tpc/merger/isolate_hits.hpp"
 #include "shared/finding/tpc/sector/stage.hpp"
+#include "shared/vertexing/stage.hpp"
 
 namespace twintrack::tpc {
 
@@ -61,7 +62,7 @@ LegLinks link_legs(Executor& ex, const PackedRows& rows, const List<Index>& hits
 
 template <class Executor>
 void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count, const SectorOutput& found,
-                    const FitModel& model) {
+                    const FitModel& model, const vertexing::Request& request) {
   ex.stage("output");
   const PackedRows& rows = tracks.rows;
   const Index events = rows.events.count, sectors = 2 * rows.geometry.sectors;
@@ -71,8 +72,8 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
   ex.for_each(found.track_count,
               CountSectorTracks<typename Executor::Atomics>{rows, found.sector, found.ends.of_end, counts});
   publish(ex, "sectors", events, events * sectors, DescribeSector{counts, sectors});
-  publish(ex, "tracks", events, finals.count,
-          DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets, model});
+  vertexing::publish_tracks(ex, request, finals.count,
+                            DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets, model});
   publish(ex, "tpc_tracks", events, finals.count, DescribeTpcTrack{tracks, finals.items});
   publish(ex, "track_hits", events, hits.count, DescribeTrackHit<PackedRows>{rows, hits.items});
 }
@@ -80,6 +81,9 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& batch) {
   const Chamber& chamber = job.detector.chamber;
+  if (settings.vertexing.enabled && batch.hits.time != nullptr) {
+    throw InputError("tpc.vertexing needs the z of tracks, which continuous readout does not measure");
+  }
   SpareBuffers spare{};
   ex.limit_work(settings.work, batch);
   const FitModel model = upload_fit_model(ex, job.detector, settings);
@@ -103,7 +107,8 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});
-  publish_tracks(ex, {rows, hits, fitted, legs}, merged, found, model);
+  publish_tracks(ex, {rows, hits, fitted, legs}, merged, found, model,
+                 {settings.vertexing, rows.events.count, job.dump_stages});
 }
 
 }  // namespace twintrack::tpc

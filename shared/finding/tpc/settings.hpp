@@ -9,6 +9,7 @@
 #include "shared/core/work_limit.hpp"
 #include "shared/fitting/fit_settings.hpp"
 #include "shared/geometry/detector.hpp"
+#include "shared/vertexing/settings.hpp"
 
 namespace twintrack::tpc {
 
@@ -107,6 +108,7 @@ struct Settings : FitSettings {
   SelectorSettings selector;
   MergerSettings merger;
   IsolationSettings isolation;
+  vertexing::Settings vertexing{.beam_spread = 0.05F, .max_sigma_z = 10};
 
   void visit(SettingsVisitor& v) {
     visit_particle(v);
@@ -118,6 +120,7 @@ struct Settings : FitSettings {
     v.nested("selector", selector);
     v.nested("merger", merger);
     v.nested("isolation", isolation);
+    v.nested("vertexing", vertexing);
   }
 
   /// Throws InputError if the settings contradict each other or the detector.

@@ -8,6 +8,7 @@
 #include "shared/event/publish.hpp"
 #include "shared/finding/seeding/fit_nodes.hpp"
 #include "shared/finding/triplets/match_doublets.hpp"
+#include "shared/vertexing/stage.hpp"
 
 namespace twintrack::triplets {
 
@@ -116,16 +117,17 @@ struct DescribeTriplet {
 };
 
 template <class Executor>
-void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::NodeFit& fit, Index events, bool with_covariance) {
+void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::NodeFit& fit, const vertexing::Request& request,
+                   bool with_covariance) {
   const Index count = ex.read(seeds.kept.count);
   if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(DescribeSeed::Row));
   const DescribeWholeSeed whole{seeds, fit};
   if (with_covariance) {
-    publish(ex, "tracks", events, count, whole);
+    vertexing::publish_tracks(ex, request, count, whole);
   } else {
-    publish(ex, "tracks", events, count, DescribeSeed{whole});
+    vertexing::publish_tracks(ex, request, count, DescribeSeed{whole});
   }
-  publish(ex, "track_hits", events, 3 * count, DescribeTrackHit<Nodes, SeedNodes>{seeds.nodes, {seeds}});
+  publish(ex, "track_hits", request.events, 3 * count, DescribeTrackHit<Nodes, SeedNodes>{seeds.nodes, {seeds}});
 }
 
 }  // namespace twintrack::triplets

@@ -42,7 +42,8 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   dump(kept.count, selected.items, kept.items);
 
   ex.stage("output");
-  publish_seeds(ex, {nodes, selected, kept}, batch.fit, batch.event_count, settings.covariance);
+  publish_seeds(ex, {nodes, selected, kept}, batch.fit, {settings.vertexing, batch.event_count, job.dump_stages},
+                settings.covariance);
   publish(ex, "counts", batch.event_count, batch.event_count,
           DescribeCounts{nodes.events, batch.event_count, batch.node_count, batch.edges.offsets, by_middle.offsets,
                          selected.offsets});

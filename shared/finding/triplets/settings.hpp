@@ -3,6 +3,7 @@
 
 #include "shared/finding/seeding/settings.hpp"
 #include "shared/fitting/fit_settings.hpp"
+#include "shared/vertexing/settings.hpp"
 
 namespace twintrack::triplets {
 
@@ -51,6 +52,7 @@ struct Settings : FitSettings {
   StripSettings strips;
   ConfirmSettings confirm;
   bool covariance = false;  ///< adds the inner covariance and the outer state, which doubles the output
+  vertexing::Settings vertexing;
 
   void visit(SettingsVisitor& v) {
     visit_particle(v);
@@ -59,6 +61,7 @@ struct Settings : FitSettings {
     v.nested("strips", strips);
     v.nested("confirm", confirm);
     v.flag("covariance", covariance);
+    v.nested("vertexing", vertexing);
   }
 
   /// Throws InputError if the settings contradict each other or the detector.

@@ -5,6 +5,7 @@
 
 #include "shared/finding/its/fit/fit_tracks.hpp"
 #include "shared/finding/its/vertexer/frame_masks.hpp"
+#include "shared/vertexing/stage.hpp"
 
 namespace twintrack::its {
 
@@ -55,6 +56,30 @@ struct DescribeVertex {
     Vertex row = at(i);
     row.frame = batch.clusters.frames[row.frame].number;
     return {row, batch.reported(batch.clusters.interval(at(i).frame, kVertexLayer))};
+  }
+};
+
+/// One item for each track. Layers may number their frames differently, so a track takes the frame of its seed vertex.
+struct FindVertexFrames {
+  const Index* first_clusters;
+  const Membership* members;
+  const Vertex* seed_vertices;
+  Index* frames;
+
+  void operator()(Index track) const { frames[track] = seed_vertices[members[first_clusters[track]].vertex].frame; }
+};
+
+struct DescribeFittedVertex {
+  using Row = Timed<Vertex>;
+
+  IndexedBatch batch;
+  vertexing::DescribeVertex found;
+
+  Index event(Index i) const { return found.event(i); }
+  Row operator()(Index i) const {
+    const vertexing::VertexRow row = found(i);
+    return {{row.x, row.y, row.z, row.covariance, row.contributors, row.frame, VertexSource::kFittedTracks},
+            batch.reported(batch.clusters.interval(found.vertices[i].place.frame, kVertexLayer))};
   }
 };
 

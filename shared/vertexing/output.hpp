@@ -1,0 +1,92 @@
+// The rows of the tables "vertices" and "tracks", and of the stage dumps.
+#pragma once
+
+#include <array>
+#include <bit>
+
+#include "shared/vertexing/assignment.hpp"
+
+namespace twintrack::vertexing {
+
+struct VertexRow {
+  float x, y, z;                    ///< [mm]
+  std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
+  Index contributors;               ///< tracks whose vertex it is
+  Index frame;                      ///< within its event
+
+  static constexpr auto columns() {
+    return std::array{ColumnSpec::real("x"),
+                      ColumnSpec::real("y"),
+                      ColumnSpec::real("z"),
+                      ColumnSpec::real("covariance", 6),
+                      ColumnSpec::index("contributors"),
+                      ColumnSpec::index("frame")};
+  }
+};
+
+/// The outcome of the stage.
+struct DescribeVertex {
+  using Row = VertexRow;
+
+  FittedTracks tracks;
+  FittedVertices vertices;
+  const Tally* tallies;
+  const Assignment* assignments;
+
+  Index event(Index k) const { return vertices[k].place.event; }
+  Row operator()(Index k) const {
+    const FittedVertex& vertex = vertices[k];
+    // The offset counts from the line to which the tracks' perigees refer.
+    const std::array<float, 2> beam = tracks.perigee(tallies[k].last_track).beam;
+    return {
+        beam[0] + vertex.offset.x, beam[1] + vertex.offset.y, vertex.place.z,
+        vertex.covariance,         tallies[k].tracks,         tracks.frames.within_event(vertex.place.frame, event(k))};
+  }
+};
+
+/// A method's row of "tracks" with its vertex.
+template <class MethodRow>
+struct DescribeTrackWithVertex {
+  struct Row {
+    TrackHead head;
+    std::array<std::uint32_t, (sizeof(MethodRow) - sizeof(TrackHead)) / sizeof(std::uint32_t)> rest;
+    float vertex_weight;
+    static constexpr auto columns() {
+      return joined(MethodRow::columns(), std::array{ColumnSpec::real("vertex_weight")});
+    }
+  };
+  DescribeVertex found;
+
+  Index event(Index track) const { return found.tracks.event_of(track); }
+  Row operator()(Index track) const {
+    const Assignment own = found.assignments[track];
+    Row row{found.tracks.read<TrackHead>(track),
+            found.tracks.read<decltype(Row::rest)>(track, sizeof(TrackHead) / sizeof(std::uint32_t)), own.weight};
+    row.head.vertex = kNone;
+    if (own.vertex == kNone) return row;
+    const Index own_event = found.event(own.vertex);
+    row.head.vertex =
+        own.vertex - partition_point({0, own.vertex}, [&](Index k) { return found.event(k) < own_event; });
+    return row;
+  }
+};
+
+/// For the dump of the finding.
+struct DescribeCandidate {
+  struct Row {
+    Index frame;
+    float z, size;
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::index("frame"), ColumnSpec::real("z"), ColumnSpec::real("size")};
+    }
+  };
+  const Candidate* candidates;
+  Frames frames;
+
+  Index event(Index k) const { return candidates[k].place.event; }
+  Row operator()(Index k) const {
+    return {frames.within_event(candidates[k].place.frame, event(k)), candidates[k].place.z, candidates[k].size};
+  }
+};
+
+}  // namespace twintrack::vertexing

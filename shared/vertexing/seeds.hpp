@@ -1,0 +1,110 @@
+// Adds a candidate wherever one would raise the likelihood more than at the places around.
+#pragma once
+
+#include "shared/vertexing/mixture.hpp"
+
+namespace twintrack::vertexing {
+
+/// A crossing at which a vertex is tried.
+struct Seed {
+  Place place;
+  float sigma;  ///< [mm]
+};
+using Seeds = ByPlace<Seed>;
+
+/// A crossing is a seed unless a more precise one lies within so many of its standard deviations.
+inline constexpr float kSeedSpacing = 1;
+/// A seed yields to a better one within so many of its standard deviations.
+inline constexpr float kSeedExclusion = 2.5F;
+/// A seed needs this share of `min_gain`. The rest may come when its neighbours make room for it.
+inline constexpr float kSeedGainShare = 0.25F;
+/// The numbers of tracks for which a seed is tried.
+inline constexpr float kSmallTrial = 2;
+inline constexpr float kLargeTrial = 7;
+
+/// One item for each crossing, in the order of their places.
+struct ListSeeds {
+  using Item = Seed;
+
+  const Crossing* crossings;
+  const Index* by_place;
+  Count count;
+
+  const Crossing& at(Index i) const { return crossings[by_place[i]]; }
+  Origin origin(Index i) const { return at(i).place.origin(); }
+  template <class Emit, class Work>
+  void operator()(Index i, Emit& emit, Work& work) const {
+    const Crossing own = at(i);
+    const auto is_near = [&](Index other) {
+      return at(other).place.frame == own.place.frame &&
+             math::abs(at(other).place.z - own.place.z) < kSeedSpacing * own.sigma && work.spend(kStepsToTest);
+    };
+    for (Index other = i; other-- > 0 && is_near(other);) {
+      if (at(other).sigma <= own.sigma) return;
+    }
+    for (Index other = i + 1; other < count.value() && is_near(other); ++other) {
+      if (at(other).sigma < own.sigma) return;
+    }
+    emit(Seed{own.place, own.sigma});
+  }
+};
+
+struct Trial {
+  float gain;  ///< in the logarithm of the likelihood, with all candidates held fixed
+  float size;
+};
+
+/// One item for each seed.
+struct TrySeeds {
+  Mixture mixture;
+  Seeds seeds;
+  Trial* trials;
+
+  Origin origin(Index s) const { return seeds[s].place.origin(); }
+  template <class Work>
+  void operator()(Index s, Work& work) const {
+    const Place place = seeds[s].place;
+    const float halo = mixture.halo(place, kNone, work);
+    LogSum small, large;
+    mixture.crossings.visit_near(place, 0, work, [&](Index i, const Crossing& crossing) {
+      const float ratio = crossing.density_from(place.z) / (mixture.expected[i] + halo);
+      small.add_log_of(1 + kSmallTrial * ratio);
+      large.add_log_of(1 + kLargeTrial * ratio);
+    });
+    const Trial few{small.value() - kSmallTrial, kSmallTrial}, many{large.value() - kLargeTrial, kLargeTrial};
+    trials[s] = many.gain > few.gain ? many : few;
+  }
+};
+
+/// One item for each seed. Lists the old and the new candidates in order: each seed brings those up to the next seed.
+struct AddCandidates {
+  using Item = Candidate;
+
+  Candidates candidates;
+  Seeds seeds;
+  const Trial* trials;
+  float min_gain;
+
+  template <class Work>
+  bool is_accepted(Index s, Work& work) const {
+    const float gain = trials[s].gain;
+    const auto is_better = [&](Index other) {
+      return trials[other].gain > gain || (trials[other].gain == gain && other < s);
+    };
+    return gain > kSeedGainShare * min_gain &&
+           find_first(seeds.around(seeds[s].place, kSeedExclusion * seeds[s].sigma), work, is_better) == kNone;
+  }
+
+  Origin origin(Index s) const { return seeds[s].place.origin(); }
+  template <class Emit, class Work>
+  void operator()(Index s, Emit& emit, Work& work) const {
+    const Index first = candidates.first_from(seeds[s].place);
+    const Index last =
+        s + 1 < seeds.count.value() ? candidates.first_from(seeds[s + 1].place) : candidates.count.value();
+    for (Index k = 0; s == 0 && k < first; ++k) emit(candidates[k]);
+    if (is_accepted(s, work)) emit(Candidate{seeds[s].place, trials[s].size, 0});
+    for (Index k = first; k < last; ++k) emit(candidates[k]);
+  }
+};
+
+}  // namespace twintrack::vertexing

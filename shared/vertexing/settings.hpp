@@ -1,0 +1,31 @@
+// Settings of the stage that finds primary vertices from fitted tracks. docs/vertices.md explains each.
+#pragma once
+
+#include <cstdint>
+
+#include "shared/core/settings_visitor.hpp"
+
+namespace twintrack::vertexing {
+
+/// Each method has them as its table `vertexing`.
+struct Settings {
+  bool enabled = false;
+  float beam_spread = 0.015F;   ///< standard deviation of the collisions' x and y about the event's beam [mm]
+  bool beam_constraint = true;  ///< the beam is a measurement in each vertex's fit
+  float max_sigma_z = 1;        ///< a track with a larger error in z may join a vertex, but does not move it [mm]
+  float min_gain = 5;           ///< what a vertex must add to the logarithm of the tracks' likelihood
+  float max_chi2 = 12;          ///< of a track against its vertex, with two degrees of freedom
+  std::uint32_t min_tracks = 2;
+
+  void visit(SettingsVisitor& v) {
+    v.flag("enabled", enabled);
+    v.number("beam_spread", beam_spread, 0.0001F, 10);
+    v.flag("beam_constraint", beam_constraint);
+    v.number("max_sigma_z", max_sigma_z, 0.01F, 100);
+    v.number("min_gain", min_gain, 1, 1e4F);
+    v.number("max_chi2", max_chi2, 1, 100);
+    v.integer("min_tracks", min_tracks, 2, 1'000'000);
+  }
+};
+
+}  // namespace twintrack::vertexing

@@ -1,0 +1,62 @@
+// The stage that any method can end with: primary vertices from its fitted tracks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "shared/core/errors.hpp"
+#include "shared/vertexing/vertex_finder.hpp"
+
+namespace twintrack::vertexing {
+
+/// What the stage needs besides the tracks.
+struct Request {
+  const Settings& settings;
+  Index events;
+  bool dump_stages;
+  Frames frames{events};  ///< tracks of different frames never share a vertex
+};
+
+template <class Row>
+consteval Index perigee_word() {
+  Index word = 0;
+  for (const ColumnSpec& column : Row::columns()) {
+    if (std::string_view(column.name) == kPerigeeColumns[0].name) break;
+    word += column.width;
+  }
+  return word;
+}
+
+/// Publishes the table "tracks" as `publish` would. With the vertexing enabled, it also publishes "vertices", sets each
+/// track's `vertex`, and adds the column `vertex_weight`.
+///
+/// The rows of `describe` start with a TrackHead and have a StoredPerigee, as a TrackRow does. A method whose vertices
+/// have further columns gives `extend`, which turns a DescribeVertex into a description of its own.
+template <class Executor, class Describe, class Extend>
+void publish_tracks(Executor& ex, const Request& request, Count count, const Describe& describe, Extend extend) {
+  using Row = typename Describe::Row;
+  constexpr Index kRowWords = WriteColumns<Describe>::kRowWords, kPerigeeWord = perigee_word<Row>();
+  static_assert(kPerigeeWord < kRowWords, "the rows have no perigee");
+  const Index events = request.events;
+  if (!request.settings.enabled) return publish(ex, "tracks", events, count, describe);
+
+  // The rows come from the kernel that `publish` uses, so a method's fit is compiled only once.
+  const Index rows = ex.read(count);
+  auto* const words = ex.template allocate<std::uint32_t>(events + 1 + std::size_t{rows} * kRowWords);
+  write_columns(ex, WriteColumns<Describe>{describe, rows, events, words, true});
+  if (request.frames.count > kMaxListSize / kBands) throw OutOfMemory(sizeof(Index) * kBands * request.frames.count);
+  const FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames};
+  const DescribeVertex found = VertexFinder<Executor>(ex, request.settings, tracks, request.dump_stages).run(rows);
+
+  ex.stage("output");
+  publish(ex, "vertices", events, found.vertices.count, extend(found));
+  publish(ex, "tracks", events, rows, DescribeTrackWithVertex<Row>{found});
+}
+
+template <class Executor, class Describe>
+void publish_tracks(Executor& ex, const Request& request, Count count, const Describe& describe) {
+  vertexing::publish_tracks(ex, request, count, describe, [](const DescribeVertex& found) { return found; });
+}
+
+}  // namespace twintrack::vertexing

@@ -1,0 +1,86 @@
+// The fitted tracks of a batch, as the vertexing reads them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "shared/core/vector.hpp"
+#include "shared/core/views.hpp"
+#include "shared/event/track_row.hpp"
+
+namespace twintrack::vertexing {
+
+/// A symmetric matrix over d0 and z0.
+struct ImpactMatrix {
+  float dd, dz, zz;
+
+  float determinant() const { return dd * zz - dz * dz; }
+  ImpactMatrix inverse() const {
+    const float scale = 1 / determinant();
+    return {zz * scale, -dz * scale, dd * scale};
+  }
+};
+
+/// A track near the beam, where it is taken to be straight: over 1 mm, a radius of 300 mm bends it by under 2 um.
+struct Line {
+  float d0, z0;     ///< [mm]
+  Vector2 heading;  ///< transverse unit vector
+  float tan_lambda;
+  ImpactMatrix covariance;  ///< [mm^2]
+
+  /// The covariance against a vertex whose x and y are each uncertain by `spread` [mm].
+  ImpactMatrix widened(float spread) const {
+    return {covariance.dd + spread * spread, covariance.dz, covariance.zz + math::square(spread * tan_lambda)};
+  }
+};
+
+/// The readout frames of a batch, numbered through all its events. Without the two lists, each event is one frame.
+struct Frames {
+  Index count = 0;
+  const Index* of_track = nullptr;
+  const Index* first_of_event = nullptr;
+
+  Index of(Index track, Index event) const { return of_track != nullptr ? of_track[track] : event; }
+  Index within_event(Index frame, Index event) const {
+    return first_of_event != nullptr ? frame - first_of_event[event] : 0;
+  }
+};
+
+/// The rows of a method's table "tracks", in the order of their events. Each starts with a TrackHead.
+struct FittedTracks {
+  const std::uint32_t* words;  ///< the offsets of the events, and then whole rows
+  Index events;
+  Index row_words;
+  Index perigee_word;  ///< where in a row its StoredPerigee starts
+  Frames frames;
+
+  Index event_of(Index track) const { return parent_of(track, words, events); }
+
+  /// The part of a track's row that starts at a word.
+  template <class Part>
+  Part read(Index track, Index first_word = 0) const {
+    std::array<std::uint32_t, sizeof(Part) / sizeof(std::uint32_t)> part{};
+    const std::uint32_t* const row = words + events + 1 + std::size_t{track} * row_words;
+    for (Index i = 0; i < part.size(); ++i) part[i] = row[first_word + i];
+    return std::bit_cast<Part>(part);
+  }
+  StoredPerigee perigee(Index track) const { return read<StoredPerigee>(track, perigee_word); }
+
+  /// False if the track has no perigee, or one that cannot be weighed.
+  bool find_line(Index track, Line& line) const {
+    constexpr float kLeastVariance = 1e-8F, kMostVariance = 1e6F;  // [mm^2]
+    constexpr float kLeastSinTheta = 1e-3F, kLeastIndependence = 1e-4F;
+    if ((read<TrackHead>(track).flags & (kFitFailed | kNoPerigee)) != 0) return false;
+    const StoredPerigee stored = perigee(track);
+    const math::SinCos phi = math::sincos(stored.parameters[2]), theta = math::sincos(stored.parameters[3]);
+    const ImpactMatrix c{stored.covariance[0], stored.covariance[1], stored.covariance[2]};
+    if (!(theta.sin > kLeastSinTheta)) return false;
+    line = {stored.parameters[0], stored.parameters[1], {phi.cos, phi.sin}, theta.cos / theta.sin, c};
+    return math::min(c.dd, c.zz) > kLeastVariance && math::max(c.dd, c.zz) < kMostVariance &&
+           c.determinant() > kLeastIndependence * c.dd * c.zz && math::is_finite(line.d0 + line.z0);
+  }
+};
+
+}  // namespace twintrack::vertexing
