@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace twintrack {
@@ -17,11 +18,26 @@ struct Particle {
   bool primary = false;
 };
 
+/// A hit of the input that lies outside the described layers. TrackML's submissions and its score count it all the
+/// same.
+struct LeftOutHit {
+  std::uint64_t id = 0;
+  float x = 0, y = 0, z = 0;   ///< 0 where unknown [mm]
+  std::uint64_t particle = 0;  ///< 0 for noise, and without truth
+  float weight = 0;
+};
+
 /// The truth of the same events as an Events.
 struct Truth {
   std::vector<std::uint64_t> hit_particle;         ///< one particle ID per hit, 0 for noise
   std::vector<std::uint64_t> particle_offsets{0};  ///< by event, as Events::offsets
   std::vector<Particle> particles;
+  std::vector<float> hit_weight{};                  ///< in TrackML's score; empty if the truth gives none
+  std::vector<std::vector<LeftOutHit>> left_out{};  ///< by event, each in the order of the IDs; may be empty
+
+  std::span<const LeftOutHit> left_out_of(std::size_t event) const {
+    return event < left_out.size() ? std::span(left_out[event]) : std::span<const LeftOutHit>();
+  }
 };
 
 }  // namespace twintrack

@@ -183,6 +183,30 @@ void check_hits(const Events& events, const Detector& detector, std::string_view
   }
 }
 
+void check_weights(const Events& events, const Truth& truth, std::string_view origin) {
+  for (std::size_t e = 0; e < events.size() && !truth.hit_weight.empty(); ++e) {
+    for (std::uint64_t i = events.offsets[e]; i < events.offsets[e + 1]; ++i) {
+      if (std::isfinite(truth.hit_weight[i]) && truth.hit_weight[i] >= 0) continue;
+      refuse("{}: event {}, hit_id {}: weight is {}, but must be finite and not negative", origin, events.info[e].id,
+             events.hit_id[i], truth.hit_weight[i]);
+    }
+  }
+}
+
+void check_left_out(std::span<const LeftOutHit> hits, std::span<const std::uint64_t> kept, std::int64_t event,
+                    std::string_view origin) {
+  for (std::size_t i = 0; i < hits.size(); ++i) {
+    const LeftOutHit& hit = hits[i];
+    const auto require = [&](bool holds, std::string_view need) {
+      if (!holds) refuse("{}: /left_out_hits, event {}, hit_id {}: {}", origin, event, hit.id, need);
+    };
+    require(i == 0 || hit.id > hits[i - 1].id, "the IDs must rise within an event");
+    require(!std::ranges::binary_search(kept, hit.id), "this ID is in /hits too");
+    require(std::isfinite(double{hit.x} + hit.y + hit.z + hit.weight), "x, y, z and weight must be finite");
+    require(hit.weight >= 0, "weight must not be negative");
+  }
+}
+
 void check_particles(const Events& events, const Truth& truth, std::string_view origin) {
   std::vector<std::uint64_t> ids;
   for (std::size_t e = 0; e < events.size(); ++e) {

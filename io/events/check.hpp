@@ -49,5 +49,9 @@ void check_event_info(std::span<const EventInfo> info, std::string_view origin);
 void check_hit_order(std::span<const std::uint64_t> ids, std::int64_t event, std::string_view origin);
 void check_hits(const Events& events, const Detector& detector, std::string_view origin);
 void check_particles(const Events& events, const Truth& truth, std::string_view origin);
+void check_weights(const Events& events, const Truth& truth, std::string_view origin);
+/// `kept` are the IDs of the event's other hits.
+void check_left_out(std::span<const LeftOutHit> hits, std::span<const std::uint64_t> kept, std::int64_t event,
+                    std::string_view origin);
 
 }  // namespace twintrack::io

@@ -74,6 +74,17 @@ void for_each_particle_column(const Visit& visit) {
   visit("primary", &Particle::primary, IfAbsent::kRefuse);
 }
 
+/// Likewise for /left_out_hits.
+template <class Visit>
+void for_each_left_out_column(const Visit& visit) {
+  visit("hit_id", &LeftOutHit::id, IfAbsent::kRefuse);
+  visit("x", &LeftOutHit::x, IfAbsent::kDefault);
+  visit("y", &LeftOutHit::y, IfAbsent::kDefault);
+  visit("z", &LeftOutHit::z, IfAbsent::kDefault);
+  visit("particle_id", &LeftOutHit::particle, IfAbsent::kDefault);
+  visit("weight", &LeftOutHit::weight, IfAbsent::kDefault);
+}
+
 /// The type in which a member is stored.
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;

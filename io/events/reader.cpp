@@ -90,6 +90,7 @@ EventsReader::EventsReader(const std::string& path)
   particle_offsets_ = contents_.particles ? read_offsets(file_, "particles", info_.size())
                                           : std::vector<std::uint64_t>(hit_offsets_.size());
   if (!file_.members("vertices").empty()) vertex_offsets_ = read_offsets(file_, "vertices", info_.size());
+  if (!file_.members("left_out_hits").empty()) left_out_offsets_ = read_offsets(file_, "left_out_hits", info_.size());
   GroupCheck events(file_, "events", event_count(), {});
   for_each_event_column(events.visitor());
   events.refuse_unknown();
@@ -100,7 +101,8 @@ EventsReader::EventsReader(const std::string& path)
   for_each_event_column(member_filler(file_, "events", 0, info_));
   check_event_info(info_, path);
   for (std::size_t e = 0; e < info_.size(); ++e) {
-    const std::uint64_t hits = hit_offsets_[e + 1] - hit_offsets_[e];
+    const std::uint64_t left_out = left_out_offsets_.empty() ? 0 : left_out_offsets_[e + 1] - left_out_offsets_[e];
+    const std::uint64_t hits = std::max(hit_offsets_[e + 1] - hit_offsets_[e], left_out);
     const std::uint64_t vertices = vertex_offsets_.empty() ? 0 : vertex_offsets_[e + 1] - vertex_offsets_[e];
     if (std::max({hits, vertices, particle_offsets_[e + 1] - particle_offsets_[e]}) <= kMaxHitsPerEvent) continue;
     refuse("{}: event {} has more than the limit of {} hits, vertices or particles", path, info_[e].id,
@@ -113,6 +115,7 @@ void EventsReader::check_layout() const {
   GroupCheck hits(file_, "hits", hit_count(), {"offsets"});
   for_each_hit_column(hits.visitor());
   hits.column("particle_id", IfAbsent::kDefault);
+  hits.column("weight", IfAbsent::kLeaveEmpty);
   if (description_.detector.chamber.exists()) {
     if (file_.has("hits/time") && file_.has("hits/z")) {
       refuse("{}: a chamber's hits have /hits/z or /hits/time, not both", file_.path());
@@ -131,6 +134,11 @@ void EventsReader::check_layout() const {
     GroupCheck vertices(file_, "vertices", vertex_offsets_.back(), {"offsets"});
     for_each_vertex_column(vertices.visitor());
     vertices.refuse_unknown();
+  }
+  if (!left_out_offsets_.empty()) {
+    GroupCheck left_out(file_, "left_out_hits", left_out_offsets_.back(), {"offsets"});
+    for_each_left_out_column(left_out.visitor());
+    left_out.refuse_unknown();
   }
   if (!contents_.particles) return;
   GroupCheck particles(file_, "particles", particle_offsets_.back(), {"offsets"});
@@ -151,6 +159,14 @@ std::size_t EventsReader::position_of(std::int64_t id) const {
 void EventsReader::read_event(std::size_t position, Events& events, Truth* truth) {
   next_ = position;
   read_until(position + 1, events, truth);
+}
+
+std::vector<LeftOutHit> EventsReader::read_left_out(std::size_t position, std::span<const std::uint64_t> kept) const {
+  if (left_out_offsets_.empty()) return {};
+  std::vector<LeftOutHit> hits(left_out_offsets_[position + 1] - left_out_offsets_[position]);
+  if (!hits.empty()) for_each_left_out_column(member_filler(file_, "left_out_hits", left_out_offsets_[position], hits));
+  check_left_out(hits, kept, info_[position].id, file_.path());
+  return hits;
 }
 
 std::optional<hdf5::Dataset> EventsReader::open_hit_column(const char* name) const {
@@ -204,6 +220,15 @@ void EventsReader::read_truth(const Events& events, Truth& truth) const {
   truth.hit_particle.assign(events.hit_count(), 0);
   if (contents_.hit_particles) {
     file_.open("hits/particle_id", Unwritten::kZeros).read(hit_offsets_[next_], events.hit_count(), truth.hit_particle);
+  }
+  truth.hit_weight.clear();
+  if (const auto weights = open_hit_column("weight")) {
+    weights->read(hit_offsets_[next_], events.hit_count(), truth.hit_weight);
+  }
+  check_weights(events, truth, file_.path());
+  truth.left_out.clear();
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    truth.left_out.push_back(read_left_out(next_ + e, Batch{events, e, e + 1}.slice(events.hit_id)));
   }
   slice_offsets(particle_offsets_, next_, next_ + events.size(), truth.particle_offsets);
   truth.particles.assign(truth.particle_offsets.back(), {});

@@ -33,8 +33,11 @@ class EventsReader {
 
   /// Throws InputError if no event has this ID.
   std::size_t position_of(std::int64_t id) const;
-  /// As `read`, for the one event at `position`. The checksum means nothing afterwards.
+  /// As `read`, for the one event at `position`. The checksum holds only if no event is skipped or repeated.
   void read_event(std::size_t position, Events& events, Truth* truth = nullptr);
+
+  /// The hits that the import left out of the event at `position`, whose other hits have the IDs `kept`.
+  std::vector<LeftOutHit> read_left_out(std::size_t position, std::span<const std::uint64_t> kept) const;
 
   /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
   const RunningChecksum& checksum() const { return checksum_; }
@@ -57,7 +60,8 @@ class EventsReader {
   hdf5::InputFile file_;
   Description description_;
   TruthContents contents_;
-  std::vector<std::uint64_t> vertex_offsets_;  ///< empty if the file has no vertices
+  std::vector<std::uint64_t> vertex_offsets_;    ///< empty if the file has no vertices
+  std::vector<std::uint64_t> left_out_offsets_;  ///< likewise for hits that were left out
   std::vector<EventInfo> info_;
   std::vector<std::uint64_t> hit_offsets_;
   std::vector<std::uint64_t> particle_offsets_;

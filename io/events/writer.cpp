@@ -34,8 +34,14 @@ void EventsWriter::append(const Events& events, const Truth& truth) {
   check_event_info(events.info, path_);
   check_hits(events, detector_, path_);
   if (contents_.particles) check_particles(events, truth, path_);
+  check_weights(events, truth, path_);
   for (std::size_t e = 0; e < events.size(); ++e) {
-    append_columns(Batch{events, e, e + 1}, truth);
+    const Batch event{events, e, e + 1};
+    append_columns(event, truth);
+    const std::span<const LeftOutHit> left_out = truth.left_out_of(e);
+    check_left_out(left_out, event.slice(events.hit_id), events.info[e].id, path_);
+    if (!left_out.empty()) for_each_left_out_column(member_appender(file_, "left_out_hits", left_out));
+    left_out_offsets_.push_back(left_out_offsets_.back() + left_out.size());
     vertices_.insert(vertices_.end(), events.vertices_of(e).begin(), events.vertices_of(e).end());
     vertex_offsets_.push_back(vertices_.size());
   }
@@ -51,6 +57,7 @@ void EventsWriter::append_columns(const Batch& batch, const Truth& truth) {
   });
   file_.append_one("hits/offsets", hits_ += batch.hit_count());
   if (contents_.hit_particles) file_.append("hits/particle_id", batch.slice(truth.hit_particle));
+  if (!truth.hit_weight.empty()) file_.append("hits/weight", batch.slice(truth.hit_weight));
   if (!contents_.particles) return;
   const std::uint64_t first = truth.particle_offsets[batch.first];
   const auto particles = std::span(truth.particles).subspan(first, truth.particle_offsets[batch.last] - first);
@@ -65,6 +72,7 @@ void EventsWriter::commit() {
     for_each_vertex_column(member_appender<GivenVertex>(file_, "vertices", vertices_));
     file_.append<std::uint64_t>("vertices/offsets", vertex_offsets_);
   }
+  if (left_out_offsets_.back() > 0) file_.append<std::uint64_t>("left_out_hits/offsets", left_out_offsets_);
   file_.commit();
 }
 

@@ -28,6 +28,7 @@ class EventsWriter {
   hdf5::OutputFile file_;
   std::vector<GivenVertex> vertices_;
   std::vector<std::uint64_t> vertex_offsets_{0};
+  std::vector<std::uint64_t> left_out_offsets_{0};
   std::vector<EventInfo> info_;
   std::uint64_t hits_ = 0;
   std::uint64_t particles_ = 0;

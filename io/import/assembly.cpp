@@ -1,6 +1,7 @@
 #include "io/import/assembly.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <future>
 #include <numeric>
@@ -28,12 +29,28 @@ void keep_hits(DraftEvent& event, const std::vector<std::uint32_t>& rows) {
   for_each_hit_column([&](const char*, auto member, IfAbsent) { keep_rows(event.hits.*member, rows); });
   keep_rows(event.places, rows);
   keep_rows(event.hit_particle, rows);
+  keep_rows(event.hit_weight, rows);
 }
 
 std::vector<std::uint32_t> all_rows(const DraftEvent& event) {
   std::vector<std::uint32_t> rows(event.hits.hit_id.size());
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
+}
+
+std::vector<LeftOutHit> hits_outside(const DraftEvent& event) {
+  const Events& hits = event.hits;
+  std::vector<LeftOutHit> outside;
+  for (std::size_t row = 0; row < hits.hit_id.size(); ++row) {
+    if (hits.layer[row] != kOutside) continue;
+    const auto known = [row](const std::vector<float>& column) {
+      return column.empty() || !std::isfinite(column[row]) ? 0 : column[row];
+    };
+    const std::uint64_t particle = event.hit_particle.empty() ? 0 : event.hit_particle[row].value_or(0);
+    outside.push_back(
+        {hits.hit_id[row], known(hits.x), known(hits.y), known(hits.z), particle, known(event.hit_weight)});
+  }
+  return outside;
 }
 
 struct Assembler {
@@ -79,6 +96,7 @@ struct Assembler {
     step = {files.last_of_hits, ImportStep::kAfterFile, ImportStep::kHitIds, id};
     sort_hits(id, event);
     if (!options.truth.empty()) event.hit_particle.resize(event.hits.hit_id.size());
+    if (parsed.has_weights()) event.hit_weight.resize(event.hits.hit_id.size());
     if (!options.cells.empty()) event.hits.width.resize(event.hits.hit_id.size());
     std::for_each(after_hits, extents.end(), add);
     return event;
@@ -102,6 +120,7 @@ struct Assembler {
 
   AssembledEvent finish(std::int64_t id, DraftEvent event) const {
     Events& hits = event.hits;
+    std::vector<LeftOutHit> left_out = hits_outside(event);
     std::vector<std::uint32_t> inside = all_rows(event);
     if (std::erase_if(inside, [&](std::uint32_t row) { return hits.layer[row] == kOutside; }) > 0) {
       keep_hits(event, inside);
@@ -112,6 +131,8 @@ struct Assembler {
 
     AssembledEvent assembled{std::move(hits), {}};
     Truth& truth = assembled.truth;
+    truth.hit_weight = std::move(event.hit_weight);
+    truth.left_out.push_back(std::move(left_out));
     for (const auto& listed : event.particles) truth.particles.push_back(listed.second);
     truth.particle_offsets.push_back(truth.particles.size());
     for (const auto& given : event.hit_particle) {

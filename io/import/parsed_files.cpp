@@ -30,6 +30,17 @@ ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options,
     if (file.table != CsvTable::kTruth || file.lack_of_hit_ids.empty()) continue;
     if (files_of(file.event).has_hit_ids) faults_.report({i}, file.lack_of_hit_ids);
   }
+  check_weights();
+}
+
+void ParsedFiles::check_weights() {
+  const auto weighted = std::ranges::find_if(files_, &ParsedFile::has_weights);
+  has_weights_ = weighted != files_.end();
+  for (std::size_t i = 0; has_weights_ && i < files_.size(); ++i) {
+    if (files_[i].table != CsvTable::kTruth || files_[i].has_weights) continue;
+    faults_.report({i, ImportStep::kAfterFile},
+                   fmt::format("{} and {}: only one of them has a column 'weight'", weighted->path, files_[i].path));
+  }
 }
 
 EventFiles ParsedFiles::files_of(std::int64_t event) const {
@@ -78,6 +89,7 @@ void ParsedFiles::read(std::size_t first, std::size_t last) {
       check_columns(*csv);
       files_[file].hit_columns = HitColumns(*csv, detector_);
     }
+    files_[file].has_weights = files_[file].table == CsvTable::kTruth && csv->has("weight");
     if (!csv->has("hit_id")) files_[file].lack_of_hit_ids = csv->fault_of_missing("hit_id");
     return csv;
   };

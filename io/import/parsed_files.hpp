@@ -15,6 +15,7 @@ struct ParsedFile {
   bool is_pipe;
   std::string unused_columns{};
   std::string lack_of_hit_ids{};  ///< the message for a missing column `hit_id`; empty if it is there
+  bool has_weights = false;       ///< for a truth file
   HitColumns hit_columns{};
   RowTally tally{};
 };
@@ -36,6 +37,8 @@ class ParsedFiles {
   const std::vector<std::int64_t>& events() const { return events_; }
   /// Of all hits files together.
   const HitColumns& hit_columns() const { return hit_columns_; }
+  /// Whether the truth files have the column `weight`.
+  bool has_weights() const { return has_weights_; }
   EventFiles files_of(std::int64_t event) const;
 
  private:
@@ -45,6 +48,7 @@ class ParsedFiles {
   /// Hits files must agree on the columns that shape the output.
   void check_columns(const CsvRow& csv) const;
   void parse(std::size_t index, std::uint32_t block, CsvBlock& csv);
+  void check_weights();
   void check_unit(const ParsedFile& file) const;
 
   const Detector& detector_;
@@ -56,7 +60,7 @@ class ParsedFiles {
   CsvRow first_header_;
   HitColumns hit_columns_;
   bool events_are_files_;
-  bool all_have_hit_ids_ = true;
+  bool all_have_hit_ids_ = true, has_weights_ = false;
   std::vector<ParsedFile> files_;
   std::vector<std::int64_t> events_;
 };

@@ -39,6 +39,7 @@ struct DraftEvent {
   std::vector<RowPlace> places;
   std::vector<CellSpan> cell_spans;
   std::vector<std::optional<std::uint64_t>> hit_particle;
+  std::vector<float> hit_weight;  ///< empty unless the truth has weights
   std::uint64_t truth_rows = 0;
   std::map<std::uint64_t, Particle> particles;
 };

@@ -14,7 +14,8 @@ struct TruthRow {
   std::uint64_t line : 63;
   std::uint64_t has_hit_id : 1;
   std::uint64_t hit_id;
-  std::uint64_t particle_id;
+  std::uint64_t particle_id = 0;
+  double weight = 0;
 };
 
 struct ParticleRow {
@@ -60,12 +61,14 @@ void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows) {
   EventFinder events(csv, known);
   const auto hit_column = csv.find("hit_id");
   const std::size_t particle_column = csv.require("particle_id");
+  const auto weight_column = csv.find("weight");
   while (csv.next_row()) {
     const std::int64_t event = events.require();
-    TruthRow row{csv.line_number(), hit_column.has_value(), hit_column ? csv.integer<std::uint64_t>(*hit_column) : 0,
-                 0};
+    TruthRow row{csv.line_number(), hit_column.has_value(), hit_column ? csv.integer<std::uint64_t>(*hit_column) : 0};
     try {
       row.particle_id = csv.integer<std::uint64_t>(particle_column);
+      if (weight_column) row.weight = csv.number(*weight_column);
+      if (row.weight < 0) csv.reject_value(*weight_column, "but must not be negative");
     } catch (const InputError&) {
       rows.add(event, row);  // an unknown or repeated hit is this row's first fault
       throw;
@@ -84,6 +87,7 @@ void insert_truth(StoredRows& rows, DraftEvent& event) {
     }
     if (event.hit_particle[hit]) rows.reject_row(fmt::format("hit_id {} is repeated; a hit has one particle", id));
     event.hit_particle[hit] = row.particle_id;
+    if (!event.hit_weight.empty()) event.hit_weight[hit] = static_cast<float>(row.weight);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "io/base/messages.hpp"
 #include "io/base/pending_file.hpp"
 #include "io/tracks/kinematics.hpp"
+#include "io/tracks/submission.hpp"
 #include "shared/event/track_row.hpp"
 
 namespace twintrack::io {
@@ -170,8 +171,8 @@ struct ExportedTable {
 
 }  // namespace
 
-void export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint point,
-                const std::function<void(std::size_t)>& count_events) {
+std::vector<std::string> export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint point,
+                                    const std::function<void(std::size_t)>& count_events) {
   const Results layout = reader.read(0, 0).results;
   std::list<ExportedTable> tables;
   if (!paths.hits.empty()) {
@@ -193,6 +194,11 @@ void export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint
         header_with("event,vertex_id,x,y,z,sigma_x,sigma_y,sigma_z,contributors,frame", further_of_vertices(layout)),
         add_vertices);
   }
+  std::optional<Submission> submission;
+  if (!paths.submission.empty()) {
+    tables.emplace_back(paths.submission, Submission::kHeader,
+                        std::bind_front(&Submission::add_event, &submission.emplace(reader, paths.events)));
+  }
   CsvText text;
   for (std::size_t first = 0; first < reader.event_ids().size();) {
     const TracksPart part = reader.read(first, reader.end_of_part(first));
@@ -204,7 +210,13 @@ void export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint
     first += part.event_ids.size();
     if (count_events) count_events(part.event_ids.size());
   }
+  if (submission) submission->check_origin();
   for (ExportedTable& table : tables) table.file.commit();
+  if (!submission || !submission->has_gaps()) return {};
+  return {
+      fmt::format("the hit IDs in {} have gaps. If release 0.1.0 imported it, the submission lacks the hits that "
+                  "were left out; import again to have them",
+                  paths.events)};
 }
 
 }  // namespace twintrack::io

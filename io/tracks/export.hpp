@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "io/tracks/reader.hpp"
 
@@ -16,10 +17,13 @@ struct ExportPaths {
   std::string hits;
   std::string tracks;
   std::string vertices;
+  std::string submission{};
+  std::string events{};  ///< is read for the submission
 };
 
-/// Tells `count_events`, if given, how many more events are done.
-void export_csv(const TracksReader& reader, const ExportPaths& paths, TrackPoint point = TrackPoint::kInner,
-                const std::function<void(std::size_t)>& count_events = {});
+/// Tells `count_events`, if given, how many more events are done. Returns notes for the user.
+std::vector<std::string> export_csv(const TracksReader& reader, const ExportPaths& paths,
+                                    TrackPoint point = TrackPoint::kInner,
+                                    const std::function<void(std::size_t)>& count_events = {});
 
 }  // namespace twintrack::io

@@ -70,10 +70,12 @@ Majority find_majority(std::vector<Index>& hits, const std::vector<Index>& fate_
   sort_without_repeats(hits);
   std::vector<Index> fates(hits.size());
   std::transform(hits.begin(), hits.end(), fates.begin(), [&](Index hit) { return fate_of_hit[hit]; });
+  std::vector<Index> sorted = fates;
+  std::ranges::sort(sorted);
   Majority best;
   for (const Index fate : fates) {
     if (fate == kNone || fate == best.fate) continue;
-    const auto shared = static_cast<std::uint32_t>(std::count(fates.begin(), fates.end(), fate));
+    const auto shared = static_cast<std::uint32_t>(std::ranges::equal_range(sorted, fate).size());
     if (shared > best.shared) best = {fate, shared};
   }
   return best;
@@ -107,7 +109,6 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
   Matching matching;
   matching.fate_of_hit = assign_hits(events, event, truth, matching.fates);
   const std::vector<Index>& fate_of_hit = matching.fate_of_hit;
-  matching.on_own_track.resize(fate_of_hit.size());
   for (Fate& fate : matching.fates) fate.findable = is_findable(fate, profile);
 
   const Range tracks = event_rows(results["tracks"], batch, event);
@@ -133,9 +134,6 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
 
     const auto [fate, shared] = find_majority(hits, fate_of_hit);
     if (fate == kNone || !shares_enough(shared, length, matching.fates[fate], profile)) continue;
-    for (const Index hit : hits) {
-      if (fate_of_hit[hit] == fate) matching.on_own_track[hit] = true;
-    }
     if (length < profile.min_hits) continue;
     track.fate = fate;
     ++matching.fates[fate].matches;

@@ -35,7 +35,6 @@ struct Matching {
   std::vector<Fate> fates;  ///< the listed particles first, in their order
   std::vector<TrackMatch> tracks;
   std::vector<Index> fate_of_hit;  ///< by the event's hits; kNone for noise
-  std::vector<bool> on_own_track;  ///< likewise: on a track that shares enough hits with the hit's particle
 };
 
 double transverse_momentum(const Particle& particle);

@@ -152,7 +152,7 @@ void Scorer::add(const Batch& batch, const Truth& truth, const Results& results)
     }
     score_perigees(matching, results["tracks"], batch.events, event, field_map_.on_host(), score_);
     if (score_.profile.rule == Rule::kTrackml) {
-      if (const auto value = trackml_score(batch.events, event, matching)) score_.trackml_score.add(*value);
+      if (const auto value = trackml_score(batch, event, truth, results)) score_.trackml_score.add(*value);
     }
     if (has_vertices)
       score_vertices(matching, results["vertices"], event_rows(results["vertices"], batch, event), score_);

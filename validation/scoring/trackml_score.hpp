@@ -3,11 +3,13 @@
 
 #include <optional>
 
-#include "validation/scoring/matching.hpp"
+#include "io/truth.hpp"
+#include "shared/event/events.hpp"
+#include "shared/event/results.hpp"
 
 namespace twintrack::scoring {
 
-/// None for an event whose hits have no weight.
-std::optional<double> trackml_score(const Events& events, std::size_t event, const Matching& matching);
+/// None for an event whose hits have no weight. The arguments are those of `match_event`, which must have taken them.
+std::optional<double> trackml_score(const Batch& batch, std::size_t event, const Truth& truth, const Results& results);
 
 }  // namespace twintrack::scoring

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "io/base/messages.hpp"
@@ -5,22 +7,41 @@
 #include "io/hdf5/input.hpp"
 
 namespace twintrack::cli {
+namespace {
+
+/// The events file as `run` was given it.
+std::string events_of(const io::TracksReader& reader) {
+  const std::string path = reader.provenance("input");
+  std::error_code unknown;
+  if (std::filesystem::exists(path, unknown)) return path;
+  io::refuse("--submission needs the events file for the hits on no track{}; name it with --events",
+             path.empty() ? "" : fmt::format(", but {} is not found from here", path));
+}
+
+}  // namespace
 
 ExitStatus export_command(const ExportArguments& arguments) {
-  const io::ExportPaths& paths = arguments.paths;
-  if (paths.hits.empty() && paths.tracks.empty() && paths.vertices.empty()) {
-    io::refuse("nothing to export; give --hits, --tracks or --vertices");
+  io::ExportPaths paths = arguments.paths;
+  if (paths.hits.empty() && paths.tracks.empty() && paths.vertices.empty() && paths.submission.empty()) {
+    io::refuse("nothing to export; give --hits, --tracks, --vertices or --submission");
   }
   if (!arguments.at.empty() && paths.tracks.empty()) io::refuse("--at needs --tracks");
+  if (!paths.events.empty() && paths.submission.empty()) io::refuse("--events needs --submission");
   const io::TrackPoint point = arguments.at == "perigee" ? io::TrackPoint::kPerigee
                                : arguments.at == "outer" ? io::TrackPoint::kOuter
                                                          : io::TrackPoint::kInner;
-  io::check_outputs({paths.hits, paths.tracks, paths.vertices}, io::hdf5::with_linked_files({arguments.tracks}));
+  const std::vector outputs{paths.hits, paths.tracks, paths.vertices, paths.submission};
+  io::check_outputs(outputs, io::hdf5::with_linked_files({arguments.tracks}));
   const io::TracksReader reader(arguments.tracks);
+  if (!paths.submission.empty()) {
+    if (paths.events.empty()) paths.events = events_of(reader);
+    io::check_outputs(outputs, io::hdf5::with_linked_files({paths.events}));
+  }
   const std::string incompleteness = reader.incompleteness();
   Progress progress("export", reader.event_ids().size());
-  io::export_csv(reader, paths, point, [&](std::size_t events) { progress.advance(events); });
+  const auto notes = io::export_csv(reader, paths, point, [&](std::size_t events) { progress.advance(events); });
   progress.erase();
+  for (const std::string& text : notes) note(text);
   if (incompleteness.empty()) return kDone;
   note(incompleteness + "; the other events were exported");
   return kNoResources;
