@@ -99,14 +99,14 @@ template <class Work, class PositionOf, class Move>
 void order_in_bin(Range bin, Index own, Work& work, PositionOf position_of, Move move) {
   if (bin.size() == 1) return move(own, own, bin);
   const auto hit = position_of(own);
-  const auto is_twin = [&](const auto& other) { return other.z == hit.z && other.x == hit.x && other.y == hit.y; };
+  const auto is_twin = [&](const auto& other) { return (other.z == hit.z) & (other.x == hit.x) & (other.y == hit.y); };
   Index before = 0, count = 0;
   // The first twin moves them all, and the others stop on meeting it. So a spot of n twins takes n steps, and not n^2.
   const Index earlier_twin = find_first(bin, work, [&](Index place) {
     const auto other = position_of(place);
-    before += (other.z != hit.z ? other.z < hit.z : other.x != hit.x ? other.x < hit.x : other.y < hit.y) ? 1 : 0;
-    count += is_twin(other) ? 1 : 0;
-    return place < own && count > 0;
+    before += (other.z < hit.z) | ((other.z == hit.z) & ((other.x < hit.x) | ((other.x == hit.x) & (other.y < hit.y))));
+    count += is_twin(other);
+    return (place < own) & (count > 0);
   });
   if (earlier_twin != kNone) return;
   const Range twins{bin.first + before, bin.first + before + count};

@@ -37,10 +37,9 @@ IndexLoop metered(Range candidates, Work& work) {
 /// The first candidate for which `is_wanted(i)`, or kNone. Only those up to it are charged for.
 template <class Work, class IsWanted>
 Index find_first(Range candidates, Work& work, IsWanted is_wanted) {
-  for (Index i = candidates.first; i < candidates.last && work.spend(kStepsToTest); ++i) {
-    if (is_wanted(i)) return i;
-  }
-  return kNone;
+  Index i = candidates.first;
+  while (i < candidates.last && !is_wanted(i)) ++i;
+  return work.spend(kStepsToTest * (i - candidates.first + 1)) && i < candidates.last ? i : kNone;
 }
 
 /// Calls `visit(i)`, in order, for each candidate that `passes(i)`. Testing up to 32 candidates before visiting any

@@ -111,7 +111,6 @@ BOOST_AUTO_TEST_CASE(a_dense_event_is_refused_at_its_stage_and_its_neighbours_ar
                                   {"its", 6, "pass0_roads"},
                                   {"its", 100, "upc_lines", {"upc.enabled=true", "frames.min_multiplicity=1000"}},
                                   {"its", 500, "final_fit", {"frames.max_multiplicity=20"}, 3},
-                                  {"tpc", 100'000, "packed_rows", {}, 101},
                                   {"tpc", 100, "pass0_links"},
                                   {"tpc", 100, "pass0_links", {}, {}, true},
                                   {"tpc", 3000, "isolated_hits", {"isolation.y=1", "isolation.z=1"}, 101},

@@ -107,7 +107,7 @@ struct GatherClusters {
   }
 
   template <class Work>
-  void operator()(Index place, Work& work) const {
+  [[gnu::flatten]] void operator()(Index place, Work& work) const {
     const auto position_of = [&](Index other) { return hit_points[sorted.order[other]]; };
     order_in_bin(sorted.of(bins[sorted.order[place]]), place, work, position_of,
                  [&](Index from, Index to, Range twins) {

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstdint>
 
-#include "shared/finding/hit_grid.hpp"
 #include "shared/finding/tpc/rows/packed_rows.hpp"
 
 namespace twintrack::tpc {
@@ -109,39 +108,16 @@ struct FindBinOfHit {
   }
 };
 
-/// One item for each hit, in the order of their bins.
 struct GatherPackedHits {
-  Geometry geometry;
-  EventView events;
-  const RowGrid* grids;
-  Groups bins;
+  const Index* order;
   const PackedHit* packed;
   const std::uint16_t* rows;
   PackedHit* sorted;
   std::uint16_t* sorted_rows;
-  Index* order;
 
-  Origin origin(Index place) const { return packed[bins.order[place]].origin_in(events.event_of_hit(place)); }
-
-  template <class Work>
-  void operator()(Index place, Work& work) const {
-    struct Position {
-      std::int32_t x, y;
-      float z;
-    };
-    const auto position_of = [&](Index other) {
-      const PackedHit hit = packed[bins.order[other]];
-      return Position{hit.y, 256 * hit.off_plane + hit.sector, hit.w};
-    };
-    const PackedHit own = packed[bins.order[place]];
-    const std::uint16_t row = rows[bins.order[place]];
-    const RowGrid grid = grids[geometry.slice_of(events.event_of_hit(place), own.sector) * geometry.row_count + row];
-    order_in_bin(bins.of(grid.bin(static_cast<float>(own.y) * geometry.y_unit, own.w)), place, work, position_of,
-                 [&](Index from, Index to, Range /*twins*/) {
-                   order[to] = bins.order[from];
-                   sorted[to] = packed[bins.order[from]];
-                   sorted_rows[to] = row;
-                 });
+  void operator()(Index i) const {
+    sorted[i] = packed[order[i]];
+    sorted_rows[i] = rows[order[i]];
   }
 };
 

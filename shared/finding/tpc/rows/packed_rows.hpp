@@ -1,5 +1,4 @@
-// A batch's hits, packed and ordered by event, slice, row, grid bin and position. Kernels name a hit by its place in
-// this order.
+// A batch's hits, packed and ordered by event, slice, row and grid bin. Kernels name a hit by its place in this order.
 #pragma once
 
 #include <cstdint>
@@ -18,8 +17,6 @@ struct alignas(8) PackedHit {
   std::int16_t y;         ///< local, in Geometry::y_unit
   std::int8_t off_plane;  ///< local x less the row's, in Geometry::x_unit
   std::uint8_t sector;
-
-  Origin origin_in(Index event) const { return {event, math::ordered_bits(w) + static_cast<std::uint16_t>(y)}; }
 };
 
 /// Covers one row of one slice with about as many bins as it has hits. y runs fastest.
@@ -64,7 +61,15 @@ struct PackedRows {
     return {math::fma(x, axes.cos_alpha, -y * axes.sin_alpha), math::fma(x, axes.sin_alpha, y * axes.cos_alpha)};
   }
 
-  Origin origin(Index hit) const { return hits[hit].origin_in(event_of(hit)); }
+  /// The hits of the same bin.
+  Range bin_of(Index hit) const {
+    const PackedHit packed = hits[hit];
+    return bins.of(grid(geometry.slice_of(event_of(hit), packed.sector), row_of[hit]).bin(y_of(packed), packed.w));
+  }
+
+  Origin origin(Index hit) const {
+    return {event_of(hit), math::ordered_bits(hits[hit].w) + static_cast<std::uint16_t>(hits[hit].y)};
+  }
 
   /// Calls `visit(hit, packed)`, in increasing order, for every hit inside the window and for some near it.
   template <class Work, class Visit>

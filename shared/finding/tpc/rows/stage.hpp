@@ -56,11 +56,10 @@ PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& f
 
   auto* const hits = ex.template allocate<PackedHit>(hit_count);
   auto* const row_of = ex.template allocate<std::uint16_t>(hit_count);
-  ex.for_each(hit_count, GatherPackedHits{geometry, events, grids, bins, unsorted, input.row, hits, row_of, keys});
+  ex.for_each(hit_count, GatherPackedHits{bins.order, unsorted, input.row, hits, row_of});
   static_assert(sizeof(PackedHit) == sizeof(std::uint64_t));
-  // The keys' buffer now holds the final order, which leaves that of the first order free.
-  spare = {const_cast<Index*>(bins.order), reinterpret_cast<std::uint64_t*>(unsorted)};
-  return {geometry, events, hit_count, hits, row_of, grids, {keys, bins.offsets}};
+  spare = {keys, reinterpret_cast<std::uint64_t*>(unsorted)};
+  return {geometry, events, hit_count, hits, row_of, grids, bins};
 }
 
 }  // namespace twintrack::tpc

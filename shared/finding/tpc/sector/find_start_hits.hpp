@@ -1,6 +1,7 @@
 // Cleans the links, and finds the heads of the chains that remain.
 #pragma once
 
+#include "shared/finding/hit_grid.hpp"
 #include "shared/finding/tpc/sector/find_neighbours.hpp"
 
 namespace twintrack::tpc {
@@ -51,12 +52,26 @@ struct FindStartHits {
   }
 };
 
-template <class T>
-struct CopyItems {
-  const T* from;
-  T* to;
+/// One item for each start hit. Those of one bin come in the order of their IDs, and leave in that of their positions.
+/// Tracklets and tracks keep this order, which breaks their ties.
+struct OrderStartHits {
+  PackedRows rows;
+  List<Index> seeds;   ///< by hit
+  List<Index> starts;  ///< by seed
+  Index* ordered;
 
-  void operator()(Index i) const { to[i] = from[i]; }
+  Origin origin(Index i) const { return rows.origin(starts[i]); }
+
+  template <class Work>
+  void operator()(Index i, Work& work) const {
+    const Range hits = rows.bin_of(starts[i]);
+    const Range bin{starts.offsets[seeds.offsets[hits.first]], starts.offsets[seeds.offsets[hits.last]]};
+    const auto position_of = [&](Index other) {
+      const PackedHit hit = rows.hits[starts[other]];
+      return Vector3f{rows.off_plane(hit), rows.y_of(hit), hit.w};
+    };
+    order_in_bin(bin, i, work, position_of, [&](Index from, Index to, Range /*twins*/) { ordered[to] = starts[from]; });
+  }
 };
 
 }  // namespace twintrack::tpc

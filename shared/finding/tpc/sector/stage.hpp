@@ -67,7 +67,7 @@ class SectorTracker {
 
     stage("start_hits");
     const List<Index> starts = ex_.expand(seeds.count, FindStartHits{seeds.items, cleaned, per_hit_, pass.min_chain});
-    ex_.for_each(starts.count, CopyItems<Index>{starts.items, start_hits_});
+    ex_.for_each(starts.count, OrderStartHits{rows_, seeds, starts, start_hits_});
     dump(starts.count, DescribeTrackHit<PackedRows>{rows_, start_hits_});
     return ex_.read(starts.count);
   }
