@@ -33,8 +33,8 @@ class TomlEditor {
   /// Removes a table of plain values, however it is written, and the comment right above it.
   void remove(const toml::table& table) {
     std::size_t first = table.source().begin.line;
-    erase_lines(first, first);
-    while (--first > 0 && text_[line_starts_[first - 1]] == '#') erase_lines(first, first);
+    while (first > 1 && text_[line_starts_[first - 2]] == '#') --first;
+    erase_lines(first, table.source().begin.line);
     for (const auto& [key, value] : table) erase_lines(key.source().begin.line, value.source().end.line);
   }
 
