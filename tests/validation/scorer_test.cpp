@@ -337,6 +337,25 @@ BOOST_AUTO_TEST_CASE(the_innermost_truth_follows_the_field_map_and_the_passive_m
   }
 }
 
+BOOST_AUTO_TEST_CASE(with_silicon_in_a_chamber_a_profile_judges_its_own_part) {
+  Detector detector;
+  detector.layers.resize(7);
+  detector.chamber.rows.resize(80);
+  // The first particle crosses everything, and the second ends three rows short of being findable in the chamber.
+  const std::vector<Index> whole = add_particle(primary(1), 87);
+  add_particle(primary(1), 74);
+  // The third has a hit on every row, but misses a silicon layer.
+  sample.truth.hit_particle[add_particle(primary(1), 87).front()] = 0;
+  add_track({whole.begin() + 3, whole.begin() + 47});
+  for (const auto& [name, completeness] : {std::pair("its", 4.0 / 7), {"tpc", 0.5}}) {
+    Scorer scorer(find_profile(name), detector);
+    scorer.add(sample.events, sample.truth, results);
+    BOOST_TEST(scorer.score().efficiency.total == 2U);
+    BOOST_TEST(scorer.score().efficiency.passed == 1U);
+    BOOST_TEST(*scorer.score().completeness.mean() == completeness, tolerance(1e-12));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_core_width_of_pulls_ignores_their_tails) {
   simulation::Random random(1);
   ParameterErrors errors, too_wide;

@@ -33,8 +33,7 @@ HitList hits_of(const io::TracksPart& part, std::size_t track) {
 
 class Display {
  public:
-  Display(io::EventsReader& reader, std::size_t position)
-      : velocity_(reader.description().detector.chamber.drift_velocity) {
+  Display(io::EventsReader& reader, std::size_t position) : detector_(reader.description().detector) {
     reader.read_event(position, events_, &truth_);
   }
 
@@ -46,7 +45,8 @@ class Display {
   }
 
   void add_matched_tracks(const io::TracksPart& tracks, const scoring::Profile& profile) {
-    const scoring::Matching matching = scoring::match_event({events_, 0, 1}, 0, truth_, tracks.results, profile);
+    const scoring::Matching matching =
+        scoring::match_event({events_, 0, 1}, 0, truth_, tracks.results, profile, profile.judged_layers(detector_));
     std::vector<HitList>&matched = kinds_["matched"], &fake = kinds_["fake"], &missed = kinds_["missed"];
     for (const scoring::TrackMatch& track : matching.tracks) {
       (track.fate == kNone ? fake : matched).push_back(hits_of(tracks, track.row));
@@ -111,12 +111,12 @@ class Display {
     std::string text;
     for (const Index hit : hits) {
       text += fmt::format("{}{:.1f},{:.1f},{:.1f}", text.empty() ? "" : ",", events_.x[hit], events_.y[hit],
-                          events_.time.empty() ? events_.z[hit] : events_.time[hit] * velocity_);
+                          events_.time.empty() ? events_.z[hit] : events_.time[hit] * detector_.chamber.drift_velocity);
     }
     return "[" + text + "]";
   }
 
-  float velocity_;
+  const Detector& detector_;
   Events events_;
   Truth truth_;
   std::map<std::string, std::vector<HitList>> kinds_;

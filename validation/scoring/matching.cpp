@@ -21,8 +21,11 @@ void sort_without_repeats(std::vector<T>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
+bool is_judged(std::uint16_t layer, Range layers) { return layer >= layers.first && layer < layers.last; }
+
 /// Starts a fate for each particle, and returns the fate of each hit: kNone for noise.
-std::vector<Index> assign_hits(const Events& events, std::size_t event, const Truth& truth, std::vector<Fate>& fates) {
+std::vector<Index> assign_hits(const Events& events, std::size_t event, const Truth& truth, Range layers,
+                               std::vector<Fate>& fates) {
   std::unordered_map<std::uint64_t, Index> fate_of_id;
   fate_of_id.reserve(truth.particle_offsets[event + 1] - truth.particle_offsets[event]);
   for (std::size_t i = truth.particle_offsets[event]; i < truth.particle_offsets[event + 1]; ++i) {
@@ -38,7 +41,7 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
   std::vector<std::uint64_t> visited_layers;
   for (std::size_t hit = 0; hit < fate_of_hit.size(); ++hit) {
     const std::uint64_t id = truth.hit_particle[first + hit];
-    if (id == 0) continue;
+    if (id == 0 || !is_judged(events.layer[first + hit], layers)) continue;
     const auto [entry, unlisted] = fate_of_id.try_emplace(id, static_cast<Index>(fates.size()));
     if (unlisted) fates.emplace_back();
     fate_of_hit[hit] = entry->second;
@@ -101,13 +104,13 @@ Range event_rows(const Table& table, const Batch& batch, std::size_t event) {
 }
 
 Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
-                     const Profile& profile) {
+                     const Profile& profile, Range layers) {
   const Events& events = batch.events;
   if (truth.hit_particle.size() != events.hit_count() || truth.particle_offsets.size() != events.offsets.size()) {
     refuse_event(events, event, "the truth is missing, or belongs to other events");
   }
   Matching matching;
-  matching.fate_of_hit = assign_hits(events, event, truth, matching.fates);
+  matching.fate_of_hit = assign_hits(events, event, truth, layers, matching.fates);
   const std::vector<Index>& fate_of_hit = matching.fate_of_hit;
   for (Fate& fate : matching.fates) fate.findable = is_findable(fate, profile);
 
@@ -132,9 +135,11 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
     track.middle_hit = events.offsets[event] + hits[length / 2];
     track.last_hit = events.offsets[event] + hits.back();
 
+    std::erase_if(hits, [&](Index hit) { return !is_judged(events.layer[events.offsets[event] + hit], layers); });
+    const auto judged = static_cast<std::uint32_t>(hits.size());
     const auto [fate, shared] = find_majority(hits, fate_of_hit);
-    if (fate == kNone || !shares_enough(shared, length, matching.fates[fate], profile)) continue;
-    if (length < profile.min_hits) continue;
+    if (fate == kNone || !shares_enough(shared, judged, matching.fates[fate], profile)) continue;
+    if (judged < profile.min_hits) continue;
     track.fate = fate;
     ++matching.fates[fate].matches;
     matching.fates[fate].best_shared = std::max(matching.fates[fate].best_shared, shared);

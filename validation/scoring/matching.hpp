@@ -50,8 +50,8 @@ inline double stored_parameter(const Column& state, std::size_t row, Parameter w
 Range event_rows(const Table& table, const Batch& batch, std::size_t event);
 
 /// `event` counts from the start of `batch.events`. Throws InputError if the truth or the results do not fit the
-/// events.
+/// events. Hits outside `layers` count neither for their particles nor for their tracks.
 Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
-                     const Profile& profile);
+                     const Profile& profile, Range layers = {0, kNone});
 
 }  // namespace twintrack::scoring

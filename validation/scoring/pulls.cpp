@@ -43,7 +43,9 @@ Pulls compute_pulls(const simulation::Sample& sample, const Results& results, co
         constexpr double kRounding = 0.01;  // [mm]
         const double alpha = state.at<float>(track.row, 0), x = state.at<float>(track.row, 1);
         const double off_plane = events.x[hit] * std::cos(alpha) + events.y[hit] * std::sin(alpha) - x;
-        if ((tracks["flags"].words[track.row] & kHasOutliers) != 0 && std::abs(off_plane) > kRounding) return;
+        const Column* const flags = find_named(tracks.columns, "flags");
+        if (flags != nullptr && (flags->words[track.row] & kHasOutliers) != 0 && std::abs(off_plane) > kRounding)
+          return;
         constexpr std::size_t kFirstParameter = 2;  // after alpha and x
         const auto expected =
             true_parameters(sample.crossings[hit].position, momentum, particle.charge, field, alpha, x);

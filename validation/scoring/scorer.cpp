@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "shared/geometry/scatterers.hpp"
 #include "validation/scoring/coordinates.hpp"
 #include "validation/scoring/matching.hpp"
 #include "validation/scoring/perigee.hpp"
@@ -128,10 +129,22 @@ void score_vertices(const Matching& matching, const Table& vertices, Range rows,
   score.vertices += rows.size();
 }
 
+/// The material before a track's first hit. For a chamber's tracks, the silicon is a part of it.
+simulation::Surfaces passive_for(const Profile& profile, Detector detector) {
+  if (profile.judged_layers(detector).first > 0) {
+    for (const Scatterer& item : list_scatterers(detector)) {
+      if (item.layer != kNone) detector.passive.push_back(item.surface);
+    }
+  }
+  return simulation::Surfaces::passive_of(detector);
+}
+
 }  // namespace
 
 Scorer::Scorer(const Profile& profile, const Detector& detector)
-    : passive_(simulation::Surfaces::passive_of(detector)), field_map_(detector.field_map) {
+    : passive_(passive_for(profile, detector)),
+      field_map_(detector.field_map),
+      layers_(profile.judged_layers(detector)) {
   score_.profile = profile;
 }
 
@@ -140,7 +153,7 @@ void Scorer::add(const Batch& batch, const Truth& truth, const Results& results)
                                         [](const Table& table) { return table.name == "vertices"; });
   score_.has_vertices = score_.has_vertices || has_vertices;
   for (std::size_t event = batch.first; event < batch.last; ++event) {
-    const Matching matching = match_event(batch, event, truth, results, score_.profile);
+    const Matching matching = match_event(batch, event, truth, results, score_.profile, layers_);
     score_finding(matching, score_);
     const Column* const inner_state = find_named(results["tracks"].columns, "inner_state");
     const EventCoordinates coordinates(batch.events, event, inner_state);

@@ -34,6 +34,10 @@ struct Profile {
   double min_pt;             ///< [GeV]
   double max_eta;
   Rule rule = Rule::kAlice;
+  bool is_for_chamber = false;
+
+  /// The values of a hit's `layer` that count. Where silicon lies in a chamber, a profile judges only one of the two.
+  Range judged_layers(const Detector& detector) const;
 };
 
 std::vector<std::string> profile_names();
@@ -83,6 +87,7 @@ class Scorer {
  private:
   simulation::Surfaces passive_;
   FieldMap field_map_;
+  Range layers_;
   Score score_;
 };
 
