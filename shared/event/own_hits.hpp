@@ -8,7 +8,7 @@
 
 namespace twintrack {
 
-enum class HitKind { kSilicon, kChamber };
+enum class HitKind { kSiliconHit, kCluster };
 
 inline bool has_both_kinds(const Detector& detector) { return !detector.layers.empty() && detector.chamber.exists(); }
 
@@ -17,7 +17,7 @@ struct IsOfKind {
   Index silicon_layers;
   HitKind kind;
 
-  bool operator()(Index hit) const { return (layer[hit] < silicon_layers) == (kind == HitKind::kSilicon); }
+  bool operator()(Index hit) const { return (layer[hit] < silicon_layers) == (kind == HitKind::kSiliconHit); }
 };
 
 /// One item for each chosen value.
@@ -55,7 +55,7 @@ OwnHits load_own_hits(Executor& ex, const Detector& detector, const BatchView& b
   };
   for_each_column(
       [&](std::string_view name, auto*& column) {
-        const bool is_row = name == "layer" && kind == HitKind::kChamber;
+        const bool is_row = name == "layer" && kind == HitKind::kCluster;
         if (column != nullptr) column = gather(column, chosen.items, own.count, is_row ? silicon_layers : 0);
       },
       own.hits);

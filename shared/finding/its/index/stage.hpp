@@ -26,7 +26,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   }
   const Index* const first_frame = ex.upload(std::span<const Index>(frame_offsets));
   const Layer* const layers = ex.upload(std::span(timed));
-  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kSilicon);
+  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kSiliconHit);
 
   ex.stage("index_tables");
   const Hits hits{given.x, given.y, given.z, given.layer,
