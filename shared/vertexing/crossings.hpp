@@ -94,7 +94,7 @@ struct ListCrossings {
   template <class Emit>
   void operator()(Index track, Emit& emit) const {
     Line line{};
-    if (!tracks.find_line(track, line)) return;
+    if ((tracks.is_repeat != nullptr && tracks.is_repeat[track]) || !tracks.find_line(track, line)) return;
     if (line.d0 * line.d0 > kMaxBeamChi2 * line.widened(settings.beam_spread).dd) return;
     const Index event = tracks.event_of(track);
     const Crossing crossing = crossing_of(line, settings.beam_spread, event, tracks.frames.of(track, event), track);

@@ -24,7 +24,7 @@ struct VertexRow {
   }
 };
 
-/// The outcome of the stage.
+/// Describes "vertices", and holds all else that the stage has found.
 struct DescribeVertex {
   using Row = VertexRow;
 

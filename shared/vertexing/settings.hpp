@@ -13,7 +13,7 @@ struct Settings {
   float beam_spread = 0.015F;   ///< standard deviation of the collisions' x and y about the event's beam [mm]
   bool beam_constraint = true;  ///< the beam is a measurement in each vertex's fit
   float max_sigma_z = 1;        ///< a track with a larger error in z may join a vertex, but does not move it [mm]
-  float min_gain = 5;           ///< what a vertex must add to the logarithm of the tracks' likelihood
+  float min_gain = 3.5F;        ///< what a vertex must add to the logarithm of the tracks' likelihood
   float max_chi2 = 12;          ///< of a track against its vertex, with two degrees of freedom
   std::uint32_t min_tracks = 2;
 

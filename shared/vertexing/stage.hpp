@@ -16,6 +16,8 @@ struct Request {
   Index events;
   bool dump_stages;
   Frames frames{events};  ///< tracks of different frames never share a vertex
+  /// On the device, for a method that finds a particle several times. A repeat may join a vertex, but does not move it.
+  const bool* is_repeat = nullptr;
 };
 
 template <class Row>
@@ -46,7 +48,7 @@ void publish_tracks(Executor& ex, const Request& request, Count count, const Des
   auto* const words = ex.template allocate<std::uint32_t>(events + 1 + std::size_t{rows} * kRowWords);
   write_columns(ex, WriteColumns<Describe>{describe, rows, events, words, true});
   if (request.frames.count > kMaxListSize / kBands) throw OutOfMemory(sizeof(Index) * kBands * request.frames.count);
-  const FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames};
+  const FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames, request.is_repeat};
   const DescribeVertex found = VertexFinder<Executor>(ex, request.settings, tracks, request.dump_stages).run(rows);
 
   ex.stage("output");

@@ -55,6 +55,7 @@ struct FittedTracks {
   Index row_words;
   Index perigee_word;  ///< where in a row its StoredPerigee starts
   Frames frames;
+  const bool* is_repeat;  ///< null if no track is
 
   Index event_of(Index track) const { return parent_of(track, words, events); }
 

@@ -24,6 +24,19 @@ struct Seeds {
   Index first_of(Index event) const { return kept.offsets[selected.offsets[nodes.events[event].first_hit]]; }
 };
 
+/// One item for each seed. A particle gives a seed on every layer, and the vertexing must count it once. So a seed is a
+/// repeat if its inner hit is the middle of another, or if it is not the first for its own middle hit.
+struct FlagRepeats {
+  Seeds seeds;
+  bool* is_repeat;
+
+  Index first_around(Index node) const { return seeds.kept.offsets[seeds.selected.offsets[node]]; }
+  void operator()(Index seed) const {
+    const Triplet own = seeds[seed];
+    is_repeat[seed] = first_around(own.inner) != first_around(own.inner + 1) || seed != first_around(own.middle);
+  }
+};
+
 struct DescribeWholeSeed {
   struct Row {
     TrackRow track;
@@ -117,10 +130,15 @@ struct DescribeTriplet {
 };
 
 template <class Executor>
-void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::NodeFit& fit, const vertexing::Request& request,
+void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::NodeFit& fit, vertexing::Request request,
                    bool with_covariance) {
   const Index count = ex.read(seeds.kept.count);
   if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(DescribeSeed::Row));
+  if (request.settings.enabled) {
+    bool* const is_repeat = ex.template allocate<bool>(count);
+    ex.for_each(count, FlagRepeats{seeds, is_repeat});
+    request.is_repeat = is_repeat;
+  }
   const DescribeWholeSeed whole{seeds, fit};
   if (with_covariance) {
     vertexing::publish_tracks(ex, request, count, whole);
