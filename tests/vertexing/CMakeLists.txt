@@ -1,0 +1,1 @@
+twintrack_add_test(vertexing twintrack_test_support twintrack_validation)
