@@ -31,7 +31,7 @@ struct LinkedEvent {
   }
 
   void check_edges() {
-    const FindEdges find{batch->search};
+    const FindEdges<Form::kGeneral> find{batch->search};
     const Nodes& nodes = find.nodes;
     for (Index outer = 0; outer < batch->node_count; ++outer) {
       std::multiset<Index> expected, found;
@@ -95,7 +95,8 @@ struct LinkedEvent {
             expected.insert(node);
         }
       }
-      for_each_closing_match(search, edge, unlimited, [&](Index node, const Match&) { found.insert(node); });
+      for_each_closing_match<Form::kGeneral>(search, edge, unlimited,
+                                             [&](Index node, const Match&) { found.insert(node); });
       BOOST_REQUIRE(found == expected);
       total += found.size();
     }

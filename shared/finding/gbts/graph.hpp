@@ -5,6 +5,7 @@
 
 namespace twintrack::gbts {
 
+using seeding::Form;
 using seeding::Nodes;
 
 /// A helix needs hits on this many layers.
@@ -65,6 +66,7 @@ struct ListKeptEdges {
 };
 
 /// One item for each kept edge. It lists the inner nodes of the closing edges that continue it.
+template <Form kForm>
 struct FindClosingEdges {
   using Item = Index;
 
@@ -77,8 +79,9 @@ struct FindClosingEdges {
 
   template <class Emit, class Work>
   void operator()(Index i, Emit& emit, Work& work) const {
+    search.assume_form<kForm>();
     if (!reserve(bytes_per_edge, work)) return;
-    seeding::for_each_closing_match(search, edges[kept[i]], work, [&](Index node, const seeding::Match&) {
+    seeding::for_each_closing_match<kForm>(search, edges[kept[i]], work, [&](Index node, const seeding::Match&) {
       if (reserve(bytes_per_edge, work)) emit(node);
     });
   }

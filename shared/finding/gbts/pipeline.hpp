@@ -25,8 +25,10 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
   const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * neighbours.count.bound));
   auto* const kept = ex.template allocate<Index>(kept_count.bound);
   ex.for_each(edges.count, ListKeptEdges{rank, kept});
+  const std::size_t bytes = bytes_per_graph_edge(max_level);
   const List<Index> closing =
-      ex.expand(kept_count, FindClosingEdges{batch.search, edges.items, kept, bytes_per_graph_edge(max_level)});
+      batch.is_plain ? ex.expand(kept_count, FindClosingEdges<Form::kPlain>{batch.search, edges.items, kept, bytes})
+                     : ex.expand(kept_count, FindClosingEdges<Form::kGeneral>{batch.search, edges.items, kept, bytes});
 
   const Index most_edges = kept_count.bound + closing.count.bound;
   const Index most_neighbours = neighbours.count.bound + closing.count.bound;

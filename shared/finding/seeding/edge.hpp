@@ -35,11 +35,21 @@ struct alignas(16) Edge {
   Index inner, outer;
 };
 
+/// The hottest kernels are compiled twice. The plain form knows no dead areas, no coarse layers and no hits with their
+/// own errors, and so needs far fewer of a GPU's registers. Where both forms apply, they give the same bits.
+enum class Form { kPlain, kGeneral };
+
 /// What the searches for edges and for their matches read.
 struct Search {
   Nodes nodes;
   const Interval* tau_limits;  ///< of each node's |tau|; null without cluster widths
   Cuts cuts;
+
+  /// Lets the compiler leave the hits' own errors out of a plain kernel.
+  template <Form kForm>
+  [[gnu::always_inline]] void assume_form() const {
+    if (kForm == Form::kPlain && nodes.has_own_errors()) __builtin_unreachable();
+  }
 
   bool widths_allow(Index inner, Index outer, float tau) const {
     return tau_limits == nullptr || tau_limits[inner].within(tau_limits[outer]).holds(math::abs(tau));

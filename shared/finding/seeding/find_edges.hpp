@@ -46,6 +46,7 @@ class DuplicateFilter {
 
 /// One item for each node. It lists the edges of the open links that end on the node, so the list's offsets say which
 /// edges come into each node.
+template <Form kForm>
 struct FindEdges : Search {
   using Item = Edge;
 
@@ -53,6 +54,7 @@ struct FindEdges : Search {
 
   template <class Emit, class Work>
   [[gnu::flatten]] void operator()(Index outer, Emit& emit, Work& work) const {
+    assume_form<kForm>();
     const Node node = nodes[outer];
     const LayerModel& layer = nodes.layers[node.layer];
     const Range open_links = layer.open_links;
@@ -68,16 +70,16 @@ struct FindEdges : Search {
     for (Index l = open_links.first; l < open_links.last; ++l) {
       const Link& link = nodes.links[l];
       const NodeErrors largest = own + nodes.largest_errors(node.event, link.inner_layer);
-      for_each_partner(nodes, event, link, link_cuts(of_node, link, event, largest), work, [&](Index inner) {
+      for_each_partner<kForm>(nodes, event, link, link_cuts(of_node, link, event, largest), work, [&](Index inner) {
         const Node partner = nodes[inner];
         NodeErrors errors = largest;
-        if (nodes.has_own_errors()) [[unlikely]] {
+        if (has_own_errors()) [[unlikely]] {
           errors = own + nodes.errors(inner);
           if (!link_cuts(of_node, link, event, errors).pass(partner)) return;
         }
         const Arc arc(partner, node);
         const Slope slope = Slope::between(partner, node, arc, errors);
-        if (!widths_allow(inner, outer, slope.tau) || !has_few_holes(*this, link, inner, outer)) return;
+        if (!widths_allow(inner, outer, slope.tau) || !has_few_holes<kForm>(*this, link, inner, outer)) return;
         if (drops_duplicates) {
           const DuplicateFilter::Heading heading{slope, 0.5F * node.r * arc.curvature(),
                                                  errors.u * math::square(arc.inverse_length), link.inner_layer,
@@ -89,6 +91,8 @@ struct FindEdges : Search {
       });
     }
   }
+
+  bool has_own_errors() const { return kForm == Form::kGeneral && nodes.has_own_errors(); }
 
   /// Its `tau` is empty if the node lies outside the region.
   PartnerCuts node_cuts(Index outer, const EventModel& event) const {
@@ -112,10 +116,10 @@ struct FindEdges : Search {
   PartnerCuts link_cuts(PartnerCuts partners, const Link& link, const EventModel& event, NodeErrors errors) const {
     const Node& node = partners.outer;
     partners.step = link.step;
-    partners.tolerance = cuts.window * (nodes.has_own_errors() ? math::sqrt(errors.u) : link.sigma_u);
+    partners.tolerance = cuts.window * (has_own_errors() ? math::sqrt(errors.u) : link.sigma_u);
     // In a weak field, scattering turns a track further than the field does.
     if (partners.bend * node.r < link.stray) partners.bend = link.stray / node.r;
-    if (errors.z + errors.r > cuts.coarse_variance && !partners.tau.empty()) [[unlikely]] {
+    if (kForm == Form::kGeneral && cuts.is_coarse(errors) && !partners.tau.empty()) [[unlikely]] {
       const LayerModel& layer = nodes.layers[link.inner_layer];
       const float steepest = partners.tau.reach();
       const float least_step = math::max(math::max(node.r - layer.radius.high, link.step.low),

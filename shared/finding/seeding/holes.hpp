@@ -82,8 +82,10 @@ class Course {
 };
 
 /// Whether an edge on this link has no more holes than the settings allow.
-inline bool has_few_holes(const Search& search, const Link& link, Index inner, Index outer) {
-  return !link.counts_holes || Course(search.nodes, search.cuts, inner, outer).between(link).is_allowed(search.cuts);
+template <Form kForm>
+bool has_few_holes(const Search& search, const Link& link, Index inner, Index outer) {
+  return kForm == Form::kPlain || !link.counts_holes ||
+         Course(search.nodes, search.cuts, inner, outer).between(link).is_allowed(search.cuts);
 }
 
 /// Whether a layer that the link skips has a dead area within `reach` of an azimuth.

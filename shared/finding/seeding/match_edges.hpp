@@ -172,7 +172,7 @@ template <class Work, class Visit>
 }
 
 /// Calls `visit(inner node, Match)` for each node that continues the edge inwards on a closing link.
-template <class Work, class Visit>
+template <Form kForm, class Work, class Visit>
 [[gnu::flatten]] void for_each_closing_match(const Search& search, const Edge& edge, Work& work, Visit visit) {
   const Nodes& nodes = search.nodes;
   const Node middle = nodes[edge.inner];
@@ -182,12 +182,12 @@ template <class Work, class Visit>
   for (Index l = closing_links.first; l < closing_links.last; ++l) {
     const Link& link = nodes.links[l];
     if (link.guard_radius > 0 && !junction.clears_guard(link)) continue;
-    for_each_partner(nodes, junction.event(), link, junction.partner_cuts(link), work, [&](Index node) {
+    for_each_partner<kForm>(nodes, junction.event(), link, junction.partner_cuts(link), work, [&](Index node) {
       const Arc arc(nodes[node], middle);
       const Slope slope = junction.slope_from(node, arc);
       Match match{};
       if (junction.matches(node, arc, slope, match) && search.widths_allow(node, edge.inner, slope.tau) &&
-          has_few_holes(search, link, node, edge.inner))
+          has_few_holes<kForm>(search, link, node, edge.inner))
         visit(node, match);
     });
   }

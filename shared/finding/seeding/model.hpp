@@ -63,6 +63,9 @@ struct Cuts {
 
   explicit Cuts(const SearchSettings& settings);
 
+  /// For the errors of an edge's two hits together.
+  bool is_coarse(NodeErrors errors) const { return errors.z + errors.r > coarse_variance; }
+
   bool holds_phi(float phi, float margin) const {
     return math::abs(math::wrap_angle(phi - phi_centre)) <= phi_half_width + margin;
   }

@@ -51,7 +51,7 @@ inline Interval steps_to_rise(Interval rise, Interval tau) {
 
 /// Calls `visit(node)` for each node of a link's inner layer that passes the cuts. The outer node pairs with a run of
 /// eta bins in each of a few phi bins.
-template <class Work, class Visit>
+template <Form kForm, class Work, class Visit>
 [[gnu::always_inline]] inline void for_each_partner(const Nodes& nodes, const EventModel& event, const Link& link,
                                                     const PartnerCuts& partners, Work& work, Visit visit) {
   constexpr float kRounding = 0.01F, kLeastRadius = 1e-3F;  // [mm]
@@ -70,7 +70,7 @@ template <class Work, class Visit>
   const float phi = math::wrap_angle(math::fma(-0.5F * partners.turn, step.low + step.high, node.phi));
   const float half_width = math::fma(0.5F * math::abs(partners.turn), radius.high - radius.low,
                                      partners.max_offset(radius.low) / radius.low);
-  if (link.is_bridge) [[unlikely]] {
+  if (kForm == Form::kGeneral && link.is_bridge) [[unlikely]] {
     const float reach = math::fma(math::abs(partners.turn), step.high, half_width + event.beam_offset / radius.low);
     if (!skips_dead_area(nodes, link, node.phi, reach)) return;
   }

@@ -1,6 +1,7 @@
 // The stages that gbts and triplets start with: nodes, then edges.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -49,6 +50,7 @@ struct LinkedBatch {
   Index event_count, node_count;
   List<Edge> edges;  ///< by outer node
   NodeFit fit;
+  bool is_plain;  ///< whether kernels may take Form::kPlain
 };
 
 /// `edge_stage` is the method's word for the second stage.
@@ -88,9 +90,13 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
 
   ex.stage(edge_stage);
   const Search search{nodes, limits, Cuts(settings)};
-  const List<Edge> edges = ex.expand(count, FindEdges{search});
+  const auto is_coarse = [&](const LayerModel& layer) { return search.cuts.is_coarse(layer.errors + layer.errors); };
+  const bool is_plain =
+      model.dead_areas.empty() && !nodes.has_own_errors() && std::ranges::none_of(model.layers, is_coarse);
+  const List<Edge> edges = is_plain ? ex.expand(count, FindEdges<Form::kPlain>{search})
+                                    : ex.expand(count, FindEdges<Form::kGeneral>{search});
   if (job.dump_stages) dump_stage(ex, event_count, edges.count, DescribeEdge{nodes, edges.items});
-  return {search, event_count, count, edges, fit};
+  return {search, event_count, count, edges, fit, is_plain};
 }
 
 }  // namespace twintrack::seeding

@@ -6,6 +6,7 @@
 
 namespace twintrack::triplets {
 
+using seeding::Form;
 using seeding::Nodes;
 
 struct Triplet {
@@ -18,6 +19,7 @@ struct Triplet {
 };
 
 /// One item for each doublet, as the outer one.
+template <Form kForm>
 struct MatchDoublets {
   using Item = Triplet;
   /// Added to the score for each strip hit, so that the more precise triplets are selected first.
@@ -31,6 +33,7 @@ struct MatchDoublets {
 
   template <class Emit, class Work>
   void operator()(Index doublet, Emit& emit, Work& work) const {
+    search.assume_form<kForm>();
     const seeding::Edge edge = doublets[doublet];
     const auto add = [&](Index inner, const seeding::Match& match) {
       const Index count = strips_in(inner) + strips_in(edge.inner) + strips_in(edge.outer);
@@ -41,7 +44,7 @@ struct MatchDoublets {
     seeding::for_each_listed_match(search, doublets, doublet, work, [&](Index inner, const seeding::Match& match) {
       add(doublets[inner].inner, match);
     });
-    seeding::for_each_closing_match(search, edge, work, add);
+    seeding::for_each_closing_match<kForm>(search, edge, work, add);
   }
 
   Index strips_in(Index node) const { return search.nodes.layers[search.nodes[node].layer].is_strip ? 1 : 0; }

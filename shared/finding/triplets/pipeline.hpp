@@ -19,7 +19,10 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   };
 
   ex.stage("matching");
-  const List<Triplet> matched = ex.expand(batch.edges.count, MatchDoublets{batch.search, settings.strips, batch.edges});
+  const List<Triplet> matched =
+      batch.is_plain
+          ? ex.expand(batch.edges.count, MatchDoublets<Form::kPlain>{batch.search, settings.strips, batch.edges})
+          : ex.expand(batch.edges.count, MatchDoublets<Form::kGeneral>{batch.search, settings.strips, batch.edges});
   dump(matched.count, matched.items);
 
   ex.stage("selection");

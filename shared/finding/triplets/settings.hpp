@@ -19,7 +19,9 @@ struct StripSettings {
     v.flag("three", three);
   }
   bool allow(std::uint32_t strips) const {
-    return strips == 0 || (strips == 1 && one) || (strips == 2 && two) || (strips == 3 && three);
+    // A choice among the members would be compiled as an index, which moves a whole kernel out of a GPU's registers.
+    const std::uint32_t allowed = 1U + (one ? 2U : 0U) + (two ? 4U : 0U) + (three ? 8U : 0U);
+    return (allowed >> strips & 1U) != 0;
   }
 };
 
@@ -28,7 +30,7 @@ struct ConfirmSettings {
   float min_distance = 20;           ///< between the outer hits of two triplets that confirm each other then [mm]
   std::uint32_t barrel_support = 1;  ///< selected triplets that must agree with one wholly in the barrel
   std::uint32_t disc_support = 1;    ///< and with any other
-  float trusted_score = 10;          ///< a triplet with a lower score needs no support
+  float trusted_score = 9;           ///< a triplet with a lower score needs no support
   float window = 3;                  ///< on the difference of two curvatures, in standard deviations
 
   void visit(SettingsVisitor& v) {
