@@ -14,7 +14,7 @@ namespace twintrack::training {
 
 struct Settings {
   double min_pt = 0.9;       ///< of the primary particles that count [GeV]
-  double min_share = 0.005;  ///< of the particles that leave a link's inner layer
+  double min_share = 0.002;  ///< of the particles that leave a link's inner layer
   bool mirror = false;       ///< a step also counts for its image in z
 };
 
