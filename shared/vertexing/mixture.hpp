@@ -13,8 +13,6 @@ struct Candidate {
 };
 using Candidates = ByPlace<Candidate>;
 
-/// Tracks that come from no vertex, such as fakes, for each mm of the beam line.
-inline constexpr float kStrayDensity = 0.1F;
 /// Decays and interactions surround each vertex with a halo of tracks: this share of its own...
 inline constexpr float kHaloShare = 0.05F;
 /// ...in a Cauchy distribution of this half width [mm]...
@@ -25,7 +23,8 @@ inline constexpr float kHaloReach = 10;
 struct Mixture {
   Crossings crossings;
   Candidates candidates;
-  float* expected;  ///< at each crossing, the density of tracks like it from all candidates and strays [1/mm]
+  float stray_density;  ///< [1/mm]
+  float* expected;      ///< at each crossing, the density of tracks like it from all candidates and strays [1/mm]
 
   /// The density of the halos of all candidates but one [1/mm]. It is too flat to move a candidate, and only counts
   /// when one is made or tested.
@@ -62,7 +61,7 @@ struct SumDensities {
   template <class Work>
   void operator()(Index i, Work& work) const {
     const Crossing crossing = mixture.crossings.items[i];
-    float sum = kStrayDensity;
+    float sum = mixture.stray_density;
     for (const Index k : metered(mixture.candidates.around(crossing.place, kReach * crossing.sigma), work)) {
       sum += mixture.candidates[k].size * crossing.density(crossing.damping(mixture.candidates[k].place.z));
     }

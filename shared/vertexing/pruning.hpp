@@ -35,8 +35,8 @@ struct TestCandidates {
     mixture.crossings.visit_near(own.place, next.place.z - own.place.z, work, [&](Index i, const Crossing& crossing) {
       const auto density = [&](const Candidate& from) { return from.size * crossing.density_from(from.place.z); };
       // Rounding must not take the difference below the strays.
-      const float without_own = math::max(mixture.expected[i] - density(own), kStrayDensity);
-      const float without_both = math::max(without_own - density(next), kStrayDensity);
+      const float without_own = math::max(mixture.expected[i] - density(own), mixture.stray_density);
+      const float without_both = math::max(without_own - density(next), mixture.stray_density);
       const float inverse = 1 / (mixture.expected[i] + halo);
       dropping.add_log_of((without_own + halo) * inverse);
       merging.add_log_of((without_both + density(both) + halo) * inverse);

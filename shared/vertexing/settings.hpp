@@ -13,6 +13,7 @@ struct Settings {
   float beam_spread = 0.015F;   ///< standard deviation of the collisions' x and y about the event's beam [mm]
   bool beam_constraint = true;  ///< the beam is a measurement in each vertex's fit
   float max_sigma_z = 1;        ///< a track with a larger error in z may join a vertex, but does not move it [mm]
+  float stray_density = 0.1F;   ///< tracks from no vertex, such as fakes, along the beam line of a frame [1/mm]
   float min_gain = 3.5F;        ///< what a vertex must add to the logarithm of the tracks' likelihood
   float max_chi2 = 12;          ///< of a track against its vertex, with two degrees of freedom
   std::uint32_t min_tracks = 2;
@@ -22,6 +23,7 @@ struct Settings {
     v.number("beam_spread", beam_spread, 0.0001F, 10);
     v.flag("beam_constraint", beam_constraint);
     v.number("max_sigma_z", max_sigma_z, 0.01F, 100);
+    v.number("stray_density", stray_density, 0.001F, 1000);
     v.number("min_gain", min_gain, 1, 1e4F);
     v.number("max_chi2", max_chi2, 1, 100);
     v.integer("min_tracks", min_tracks, 2, 1'000'000);

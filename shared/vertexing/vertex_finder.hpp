@@ -62,7 +62,10 @@ class VertexFinder {
     const Groups by_band = ex_.group(bands, count, frames * kBands);
     auto* const arranged = ex_.template allocate<Crossing>(count.bound);
     ex_.for_each(count, ArrangeCrossings{listed.items, by_place, by_band.order, arranged});
-    mixture_ = {{arranged, count, by_band.offsets, settings_.max_sigma_z}, {}, ex_.filled(count.bound, kStrayDensity)};
+    mixture_ = {{arranged, count, by_band.offsets, settings_.max_sigma_z},
+                {},
+                settings_.stray_density,
+                ex_.filled(count.bound, settings_.stray_density)};
     const List<Seed> seeds = ex_.expand(count, ListSeeds{listed.items, by_place, count});
     return {seeds.items, seeds.count};
   }

@@ -54,7 +54,7 @@ struct Settings : FitSettings {
   StripSettings strips;
   ConfirmSettings confirm;
   bool covariance = false;  ///< adds the inner covariance and the outer state, which doubles the output
-  vertexing::Settings vertexing;
+  vertexing::Settings vertexing{.stray_density = 2};  ///< in pile-up, a third of the seeds are fakes
 
   void visit(SettingsVisitor& v) {
     visit_particle(v);
