@@ -2,6 +2,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/config/description.hpp"
+#include "io/config/field_table.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -20,6 +21,30 @@ void read_dead_area(TomlReader& toml, const Layer& layer, DeadArea& area) {
   if (area.min_v >= area.max_v) toml.reject(max_name, fmt::format("must exceed {}", min_name));
   area.phi = math::wrap_angle((min_phi + max_phi) / 2);
   area.half_width = (max_phi - min_phi) / 2;
+}
+
+/// An axial map whose axis is moved to `axis`, on a grid in x, y and z that reaches as far from the beam.
+FieldMap moved(const TomlReader& toml, const FieldMap& axial, Vector2 axis) {
+  const FieldAxis &r = axial.grid.x, &z = axial.grid.z;
+  // With half the spacing, the second interpolation adds little to the error of the first.
+  const float reach = static_cast<float>(r.points - 1) / r.points_per_mm;
+  const FieldAxis across{4 * (r.points - 1) + 1, -reach, 2 * r.points_per_mm};
+  if (std::uint64_t{across.points} * across.points * z.points > field_table_kind().most_rows) {
+    toml.reject("bz", fmt::format("is too fine for axis_x and axis_y: it would take over {} points in x, y and z",
+                                  field_table_kind().most_rows));
+  }
+  const auto at = [](const FieldAxis& line, std::uint32_t i) {
+    return line.first + static_cast<float>(i) / line.points_per_mm;
+  };
+  FieldMap map{{across, across, z}, {}};
+  for (std::uint32_t i = 0; i < across.points; ++i) {
+    for (std::uint32_t j = 0; j < across.points; ++j) {
+      for (std::uint32_t k = 0; k < z.points; ++k) {
+        map.shares.push_back(axial.on_host().at({at(across, i) - axis.x, at(across, j) - axis.y, at(z, k)}));
+      }
+    }
+  }
+  return map;
 }
 
 }  // namespace
@@ -50,6 +75,9 @@ void read_field_map(TomlReader& toml, float field, FieldMap& map) {
   toml.number("max_radius", max_radius, 1, kMaxLength);
   toml.number("min_z", min_z, -kMaxLength, kMaxLength);
   toml.number("max_z", max_z, -kMaxLength, kMaxLength);
+  Vector2 axis{0, 0};
+  toml.number("axis_x", axis.x, -kMaxLength, kMaxLength);
+  toml.number("axis_y", axis.y, -kMaxLength, kMaxLength);
   std::vector<float> bz, br;
   toml.matrix("bz", bz, columns, -kMaxField, kMaxField);
   toml.matrix("br", br, radial_columns, -kMaxField, kMaxField);
@@ -75,6 +103,8 @@ void read_field_map(TomlReader& toml, float field, FieldMap& map) {
     map.grid = {{radii, 0, static_cast<float>(radii - 1) / max_radius},
                 {},
                 {heights, min_z, static_cast<float>(heights - 1) / (max_z - min_z)}};
+    if (axis.length() >= max_radius) toml.reject("max_radius", "must reach from axis_x and axis_y to the z axis");
+    if (axis.x != 0 || axis.y != 0) map = moved(toml, map, axis);
   });
 }
 

@@ -175,7 +175,7 @@ void read_field_file(TomlReader& toml, float field, NamedFiles& files) {
   read_file_name(toml, "file", files.field_map);
   toml.flag("mirror", files.mirror);
   if (field == 0) toml.reject("file", "needs the description's 'field', the nominal Bz, which must not be 0");
-  for (const char* name : {"bz", "br", "max_radius", "min_z", "max_z"}) {
+  for (const char* name : {"bz", "br", "max_radius", "min_z", "max_z", "axis_x", "axis_y"}) {
     if (toml.has(name)) toml.reject(name, "cannot stand beside 'file', which holds the whole map");
   }
 }
