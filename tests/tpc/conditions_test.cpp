@@ -1,6 +1,7 @@
 // Field maps, passive material among the rows, silicon in the same description, and the hits' IDs.
 #include <boost/test/unit_test.hpp>
 
+#include "shared/core/errors.hpp"
 #include "tests/support/variations.hpp"
 #include "tests/tpc/fixture.hpp"
 
@@ -59,7 +60,7 @@ Events hits_of_one_kind(const Events& events, std::uint16_t layers, bool cluster
 
 BOOST_AUTO_TEST_SUITE(conditions)
 
-BOOST_AUTO_TEST_CASE(the_search_follows_a_field_that_halves) {
+BOOST_AUTO_TEST_CASE(the_search_follows_a_field_that_falls_by_two_fifths) {
   Job job = tpc_job();
   job.detector.field_map = varying_solenoid(-0.8F, 2500, 2500);
   check_description_is_followed(job, collisions(150, 1));
@@ -94,6 +95,8 @@ BOOST_AUTO_TEST_CASE(with_silicon_in_a_chamber_each_method_finds_what_it_does_am
   both.chamber = chamber.detector.chamber;
   both.chamber.walls.erase(both.chamber.walls.begin(), both.chamber.walls.end() - 1);
   const Events events = simulate(without_noise(collisions(30, 1)), 3, both).events;
+  BOOST_CHECK_THROW(track({both, gbts::Settings{}}, events), InputError);
+  BOOST_CHECK_THROW(track({both, triplets::Settings{}}, events), InputError);
   for (const Job& alone : {silicon, chamber}) {
     std::vector<Index> kept;
     const Events own = hits_of_one_kind(events, 7, alone.detector.chamber.exists(), kept);

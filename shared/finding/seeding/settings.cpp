@@ -14,6 +14,8 @@ void SearchSettings::check(const Detector& detector, std::string_view method) co
   const std::size_t layers = detector.layers.size();
   require(layers >= 3 && layers <= kMaxLayers, " needs 3 to " + std::to_string(kMaxLayers) + " silicon layers, and '" +
                                                    detector.name + "' has " + std::to_string(layers));
+  require(!detector.chamber.exists(), " takes no description with a chamber, and '" + detector.name +
+                                          "' has one; its and tpc each take their own hits from it");
   require(region.min_eta < region.max_eta, ".region.min_eta must be below max_eta");
   require(region.min_phi != region.max_phi, ".region.min_phi must differ from max_phi");
   require(region.min_z < region.max_z, ".region.min_z must be below max_z");
