@@ -43,6 +43,17 @@ struct Shell : InShell {
 
 BOOST_FIXTURE_TEST_SUITE(command, Shell)
 
+BOOST_AUTO_TEST_CASE(a_submission_finds_its_events_file_or_asks_for_it) {
+  import_rows(helix_rows(3, 12));
+  shell("twintrack run its e.h5 -o t.h5 --backend reference && twintrack export t.h5 --submission full.csv");
+  BOOST_TEST(std::ranges::count(read("full.csv"), '\n') == 1 + 12 * 7);
+  shell("twintrack run its e.h5 -o t.h5 --backend reference --lean && mv e.h5 moved.h5");
+  check_contains(shell("twintrack export t.h5 --submission lean.csv", 2), "name it with --events");
+  shell("twintrack export t.h5 --submission moved.h5 --events moved.h5", 2);
+  shell("twintrack export t.h5 --submission lean.csv --events moved.h5");
+  BOOST_TEST(read("lean.csv") == read("full.csv"));
+}
+
 BOOST_AUTO_TEST_CASE(a_continuous_chambers_track_is_exported_with_its_time) {
   // A straight track from the origin with dz/dx = 0.5, made at 7000 ns, along the middle of MPD's sector 0.
   std::string rows = "x,y,sector,time\n";

@@ -64,6 +64,16 @@ BOOST_AUTO_TEST_CASE(a_grid_in_three_dimensions_is_linear_between_its_points) {
   BOOST_TEST((tesla_at(description, {70, 11, -430}) - exact({25, 11, -90})).length() < 1e-6);
 }
 
+BOOST_AUTO_TEST_CASE(a_map_in_the_description_may_have_its_axis_beside_the_beam) {
+  const std::string text = std::string(kTwoLayers) +
+                           "[field_map]\naxis_x = 50\naxis_y = -100\nmax_radius = 200\nmin_z = -100\nmax_z = 100\n"
+                           "bz = [[2, 2], [2, 2], [1, 1]]\nbr = [[0, 0], [-0.2, 0.2], [-0.4, 0.4]]\n";
+  const FieldMap map = io::parse_description(text, "d.toml").detector.field_map;
+  BOOST_TEST((map.on_host().at({50, -100, 100}) - Vector3f{0, 0, 1}).length() < 1e-5F);
+  BOOST_TEST((map.on_host().at({50, 50, 50}) - Vector3f{0, 0.075F, 0.75F}).length() < 1e-5F);
+  check_refused([&] { io::parse_description(replaced(text, "-100", "-300"), "d.toml"); }, "must reach from axis_x");
+}
+
 BOOST_AUTO_TEST_CASE(maps_as_people_save_them_are_the_same_map) {
   const std::string expected = load(kAxialMap).identity();
   for (const char* csv :

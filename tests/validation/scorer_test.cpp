@@ -180,6 +180,24 @@ BOOST_AUTO_TEST_CASE(the_trackml_score_weighs_hits_by_their_order_and_pt) {
   BOOST_TEST(*score("pixel", Rule::kTrackml).trackml_score.mean() == 39.0 / 49 / 1.2, tolerance(1e-12));
 }
 
+BOOST_AUTO_TEST_CASE(the_trackml_score_counts_secondaries_and_hits_that_were_left_out) {
+  Particle secondary = primary(3);
+  secondary.primary = false;
+  add_track(add_particle(secondary, 8));
+  sample.truth.left_out = {{{.id = 1, .y = 500, .particle = sample.truth.particles[0].id}}};  // 6 of 49 parts
+  add_particle(primary(0.04), 9);                                                             // too soft for any weight
+  BOOST_TEST(*score("whole", Rule::kTrackml).trackml_score.mean() == 43.0 / 49, tolerance(1e-12));
+}
+
+BOOST_AUTO_TEST_CASE(the_trackml_score_takes_given_weights_and_gives_a_hit_to_its_longest_track) {
+  const std::vector<Index> a = add_particle(primary(1), 5), b = add_particle(primary(1), 4);
+  sample.truth.hit_weight = {1, 1, 1, 1, 2, 1, 1, 1, 1};
+  add_track({a[0], a[1], a[2], a[4], b[0]});
+  add_track({b[0], b[1], b[2]});  // keeps only half of its particle's hits
+  BOOST_TEST(*score("whole", Rule::kTrackml).trackml_score.mean() == 0.5, tolerance(1e-12));
+  BOOST_TEST(default_profile("ckf").name == "whole");
+}
+
 BOOST_AUTO_TEST_CASE(bins_hold_particles_at_their_true_place_and_tracks_at_their_own) {
   const std::vector<Index> hits = add_particle(primary(0.25));
   add_track(hits, 4);
