@@ -21,9 +21,10 @@ double pbpb_dndeta(Random& random) {
   return 3 + 2048 * overlap * overlap * overlap;
 }
 
-constexpr std::array kPresets{Preset{"pp", 500e-6, 198, 2304, 7, pp_dndeta},
-                              Preset{"pbpb", 50e-6, 594, 96, 515, pbpb_dndeta},
-                              Preset{"pileup", 200 / kBunchSpacing, 1, 1, 4, pileup_dndeta, 4, 0.015, 55.5, 8e-4}};
+constexpr std::array kPresets{
+    Preset{"pp", 500e-6, 198, 2304, 7, pp_dndeta}, Preset{"pbpb", 50e-6, 594, 96, 515, pbpb_dndeta},
+    Preset{"pileup", 200 / kBunchSpacing, 1, 1, 4, pileup_dndeta, 4, 0.015, 55.5, 8e-4},
+    Preset{"pileup-whole", 200 / kBunchSpacing, 1, 1, 4, pileup_dndeta, 4, 0.015, 55.5, 1.5e-4}};
 
 /// dN/dpT rises as pT^(rise - 1) and falls as pT^-(fall + 1): a beta prime distribution.
 struct Spectrum {
