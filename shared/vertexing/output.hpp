@@ -2,27 +2,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
+#include <cstdint>
 
+#include "shared/event/vertex_row.hpp"
 #include "shared/vertexing/assignment.hpp"
 
 namespace twintrack::vertexing {
-
-struct VertexRow {
-  float x, y, z;                    ///< [mm]
-  std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
-  Index contributors;               ///< tracks whose vertex it is
-  Index frame;                      ///< within its event
-
-  static constexpr auto columns() {
-    return std::array{ColumnSpec::real("x"),
-                      ColumnSpec::real("y"),
-                      ColumnSpec::real("z"),
-                      ColumnSpec::real("covariance", 6),
-                      ColumnSpec::index("contributors"),
-                      ColumnSpec::index("frame")};
-  }
-};
 
 /// Describes "vertices", and holds all else that the stage has found.
 struct DescribeVertex {

@@ -39,8 +39,8 @@ struct ListSeeds {
       return at(other).place.frame == own.place.frame &&
              math::abs(at(other).place.z - own.place.z) < kSeedSpacing * own.sigma && work.spend(kStepsToTest);
     };
-    for (Index other = i; other-- > 0 && is_near(other);) {
-      if (at(other).sigma <= own.sigma) return;
+    for (Index above = i; above > 0 && is_near(above - 1); --above) {
+      if (at(above - 1).sigma <= own.sigma) return;
     }
     for (Index other = i + 1; other < count.value() && is_near(other); ++other) {
       if (at(other).sigma < own.sigma) return;

@@ -6,7 +6,7 @@
 #include "shared/core/types.hpp"
 #include "shared/core/vector.hpp"
 #include "shared/core/views.hpp"
-#include "shared/event/column_spec.hpp"
+#include "shared/event/vertex_row.hpp"
 
 namespace twintrack::its {
 
@@ -29,15 +29,7 @@ struct Vertex {
   VertexSource source;
 
   Vector3f position() const { return {x, y, z}; }
-  static constexpr auto columns() {
-    return std::array{ColumnSpec::real("x"),
-                      ColumnSpec::real("y"),
-                      ColumnSpec::real("z"),
-                      ColumnSpec::real("covariance", 6),
-                      ColumnSpec::index("contributors"),
-                      ColumnSpec::index("frame"),
-                      ColumnSpec::index("source")};
-  }
+  static constexpr auto columns() { return joined(VertexRow::columns(), std::array{ColumnSpec::index("source")}); }
 };
 
 /// The vertices of a batch, by frame and then by z.

@@ -77,7 +77,7 @@ struct DescribeFittedVertex {
 
   Index event(Index i) const { return found.event(i); }
   Row operator()(Index i) const {
-    const vertexing::VertexRow row = found(i);
+    const VertexRow row = found(i);
     return {{row.x, row.y, row.z, row.covariance, row.contributors, row.frame, VertexSource::kFittedTracks},
             batch.reported(batch.clusters.interval(found.vertices[i].place.frame, kVertexLayer))};
   }
