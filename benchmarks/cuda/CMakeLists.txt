@@ -6,7 +6,7 @@ if(NOT TWINTRACK_CUDART OR NOT EXISTS ${toolkit}/include/cub)
 endif()
 
 set(sources backend.cpp device.cpp primitives.cpp)
-foreach(method its tpc gbts triplets)
+foreach(method its tpc gbts triplets ckf)
   configure_file(method.cpp.in ${method}.cpp @ONLY)
   list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${method}.cpp)
 endforeach()

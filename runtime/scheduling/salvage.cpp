@@ -89,7 +89,7 @@ class Salvage {
     if (std::max(batch_.hits_of(event), batch_.vertices_of(event).size()) > kMaxHitsPerEvent) {
       cause = fmt::format("it has more than the limit of {} hits or vertices", kMaxHitsPerEvent);
     } else if (cause.empty() && info.frame_count > 1 && !takes_time_frames(job_.settings)) {
-      cause = fmt::format("gbts and triplets take events of one readout frame, but event {} has {}", info.id,
+      cause = fmt::format("gbts, triplets and ckf take events of one readout frame, but event {} has {}", info.id,
                           info.frame_count);
     }
     return cause.empty() ? std::nullopt : std::optional(Omission{event, Omission::Kind::kBadInput, cause});

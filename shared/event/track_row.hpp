@@ -27,9 +27,10 @@ struct StoredPerigee {
 
 /// The bits of a track's `flags`.
 enum TrackFlag : Index {
-  kFitFailed = 1,    ///< the states are rough estimates from three hits, and chi2 and ndf are 0
-  kHasOutliers = 2,  ///< some of the track's hits are not in its fit
-  kNoPerigee = 4,    ///< the track could not be followed to the beam, and its perigee is all zeros
+  kFitFailed = 1,     ///< the states are rough estimates from three hits, and chi2 and ndf are 0
+  kHasOutliers = 2,   ///< some of the track's hits are not in its fit
+  kNoPerigee = 4,     ///< the track could not be followed to the beam, and its perigee is all zeros
+  kSearchCapped = 8,  ///< the search left out some of its branches or hits for lack of room
 };
 
 /// The columns that the tracks of every method have, in every release.

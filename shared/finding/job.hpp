@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "shared/core/executor.hpp"
+#include "shared/finding/ckf/settings.hpp"
 #include "shared/finding/gbts/settings.hpp"
 #include "shared/finding/its/settings.hpp"
 #include "shared/finding/tpc/settings.hpp"
@@ -13,11 +14,11 @@
 namespace twintrack {
 
 /// One alternative per method. Each has `kMethod` (its name), `visit(SettingsVisitor&)` and `check(const Detector&)`.
-using MethodSettings = std::variant<its::Settings, tpc::Settings, gbts::Settings, triplets::Settings>;
+using MethodSettings = std::variant<its::Settings, tpc::Settings, gbts::Settings, triplets::Settings, ckf::Settings>;
 
 /// Whether an event may have several readout frames.
 inline bool takes_time_frames(const MethodSettings& settings) {
-  return !std::holds_alternative<gbts::Settings>(settings) && !std::holds_alternative<triplets::Settings>(settings);
+  return std::holds_alternative<its::Settings>(settings) || std::holds_alternative<tpc::Settings>(settings);
 }
 
 struct Job {

@@ -32,6 +32,13 @@ inline float path_to_line(const TrackState& state, float curvature, Vector2 line
   return math::abs(curvature) > kStraight ? -turn / curvature : -along;
 }
 
+/// The sine of the track's angle to the radial direction on a cylinder around the z axis. It lies beyond +-1 if the
+/// track does not get there.
+inline float sin_on_cylinder(const TrackState& state, float curvature, float radius) {
+  const Vector2 place{state.x, state.y}, heading{cos_from_sin(state.sin_phi), state.sin_phi};
+  return math::fma(0.5F * curvature, radius * radius - place.dot(place), place.cross(heading)) / radius;
+}
+
 /// The transverse path of an outgoing track to a cylinder around the z axis, negative if that lies inside [mm].
 inline float path_to_cylinder(const TrackState& state, float curvature, float radius) {
   const Vector2 place{state.x, state.y}, heading{cos_from_sin(state.sin_phi), state.sin_phi};

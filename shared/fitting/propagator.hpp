@@ -39,33 +39,51 @@ struct Plane {
   Vector2 normal;
 };
 
-class Propagator {
+/// How far a track has come through the detector.
+struct Progress {
+  TrackState state{};
+  MaterialRates rates;
+  Index layer = kNone;  ///< where the state lies; the caller crosses that layer's sensors
+  Direction direction = Direction::kInwards;
+  bool z_rises = false;
+  Index cylinder = kNone, disc = kNone;  ///< the next of each among the scatterers
+
+  void pass(bool is_disc) {
+    disc += !is_disc ? 0 : z_rises ? 1 : kNone;  // kNone wraps round to -1
+    cylinder += is_disc ? 0 : direction == Direction::kOutwards ? 1 : kNone;
+  }
+};
+
+class Propagator : public Progress {
  public:
   /// `field` is the event's nominal Bz [T].
   Propagator(const FieldShape& shape, float field, const Scatterers& scatterers)
       : shape_(shape), scatterers_(scatterers), field_(field) {}
 
-  TrackState state{};
-  MaterialRates rates;
-  Index layer = kNone;  ///< where the state lies; the caller crosses that layer's sensors
-
   /// Call it before the first move in a direction.
-  void head(Direction direction) {
-    direction_ = direction;
-    z_rises_ = (state.tan_lambda >= 0) == (direction == Direction::kOutwards);
+  void head(Direction way) {
+    direction = way;
+    z_rises = (state.tan_lambda >= 0) == (direction == Direction::kOutwards);
     const auto next = [&](Range range, float position, bool rises) {
       const auto is_below = [&](Index i) { return scatterers_.items[i].surface.position < position; };
       return partition_point(range, is_below) - (rises ? 0 : 1);
     };
-    cylinder_ = next(scatterers_.cylinders, math::hypot(state.x, state.y), direction == Direction::kOutwards);
-    disc_ = next(scatterers_.discs, state.z, z_rises_);
+    cylinder = next(scatterers_.cylinders, math::hypot(state.x, state.y), direction == Direction::kOutwards);
+    disc = next(scatterers_.discs, state.z, z_rises);
   }
 
   /// Moves to a plane on the layer `target`. After a failure the state is of no use.
   [[nodiscard]] bool reach(const Plane& plane, Index target) {
-    const float sign = direction_ == Direction::kOutwards ? 1 : -1;
+    const float sign = direction == Direction::kOutwards ? 1 : -1;
     return travel(plane, target,
                   [&] { return Leg{sign * chord_between(state.position(), plane.point).length(), true}; });
+  }
+
+  /// The plane, or one turned towards the track if that meets it at a grazing angle, as it does near its apex.
+  Plane facing_track(const Plane& plane) const {
+    constexpr float kGrazing = 0.8F, kTurn = 0.7071F;  // sines
+    const float sin = sin_on_cylinder(state, curvature_of(state.q_over_pt, field_), plane.point.transverse().length());
+    return math::abs(sin) > kGrazing ? Plane{plane.point, plane.normal.turned(math::copysign(kTurn, sin))} : plane;
   }
 
   /// Moves to the closest approach to a line along z, or to within a fraction of a millimetre of it.
@@ -85,8 +103,17 @@ class Propagator {
   void cross(float x_over_x0, Vector3f normal) {
     constexpr float kLeastCosine = 0.02F;  // no layer is so wide that a grazing path through it has no end
     const float cosine = math::abs(normal.dot(state.tangent())) / math::sqrt(state.secant2());
-    cross_material(state, rates, x_over_x0 / math::max(cosine, kLeastCosine), direction_);
+    cross_material(state, rates, x_over_x0 / math::max(cosine, kLeastCosine), direction);
   }
+
+  /// Crosses a cylinder or a disc on which the state lies.
+  void cross(const MaterialSurface& surface) {
+    const Vector2 radial = state.position().transverse() * (1 / math::hypot(state.x, state.y));
+    cross(surface.x_over_x0, surface.shape == Shape::kDisc ? Vector3f{0, 0, 1} : Vector3f{radial.x, radial.y, 0});
+  }
+
+  /// Moves by a transverse path through empty space, and ends on a plane across the track.
+  [[nodiscard]] bool advance(float path) { return move({path, false}, {}); }
 
   /// The field that bends the track where the state lies [T].
   float local_field() const {
@@ -94,12 +121,6 @@ class Propagator {
     return field_ * FieldShape::bending(shape_.at(state.position()), state.heading(), state.tan_lambda);
   }
   float curvature() const { return curvature_of(state.q_over_pt, local_field()); }
-
- private:
-  struct Leg {
-    float path;  ///< transverse, and negative inwards [mm]
-    bool ends_on_plane;
-  };
 
   /// The plane across the track after a transverse path.
   Plane ahead(float path) const {
@@ -110,6 +131,12 @@ class Propagator {
     return {state.position() + Vector3f{chord.x, chord.y, path * state.tan_lambda}, turned(along)};
   }
 
+ private:
+  struct Leg {
+    float path;  ///< transverse, and negative inwards [mm]
+    bool ends_on_plane;
+  };
+
   /// The next scatterer on the straight line in r and z between two points, apart from the layers at its ends.
   const MaterialSurface* next_surface(Vector2 from, Vector2 to, Index target) {
     constexpr float kBeyond = 2;
@@ -118,14 +145,13 @@ class Propagator {
       const float position = scatterers_.items[i].surface.position;
       return (position < end) == rises ? math::min((position - start) / (end - start), 1.0F) : kBeyond;
     };
-    for (const bool outwards = direction_ == Direction::kOutwards;;) {
-      const float to_cylinder = share(cylinder_, scatterers_.cylinders, from.x, to.x, outwards);
-      const float to_disc = share(disc_, scatterers_.discs, from.y, to.y, z_rises_);
+    for (const bool outwards = direction == Direction::kOutwards;;) {
+      const float to_cylinder = share(cylinder, scatterers_.cylinders, from.x, to.x, outwards);
+      const float to_disc = share(disc, scatterers_.discs, from.y, to.y, z_rises);
       if (to_cylinder == kBeyond && to_disc == kBeyond) return nullptr;
       const bool is_disc = to_disc < to_cylinder;
-      const Scatterer& next = scatterers_.items[is_disc ? disc_ : cylinder_];
-      disc_ += !is_disc ? 0 : z_rises_ ? 1 : kNone;  // kNone wraps round to -1
-      cylinder_ += is_disc ? 0 : outwards ? 1 : kNone;
+      const Scatterer& next = scatterers_.items[is_disc ? disc : cylinder];
+      pass(is_disc);
       const float v =
           is_disc ? math::fma(to_disc, to.x - from.x, from.x) : math::fma(to_cylinder, to.y - from.y, from.y);
       const bool is_at_end = next.layer != kNone && (next.layer == layer || next.layer == target);
@@ -140,8 +166,7 @@ class Propagator {
       const MaterialSurface* const surface = next_surface(from, to, target);
       if (!move(surface != nullptr ? Leg{path_to(*surface, end.point), false} : last_leg(), end)) return false;
       if (surface == nullptr) break;
-      const Vector2 radial = state.position().transverse() * (1 / math::hypot(state.x, state.y));
-      cross(surface->x_over_x0, surface->shape == Shape::kDisc ? Vector3f{0, 0, 1} : Vector3f{radial.x, radial.y, 0});
+      cross(*surface);
     }
     layer = target;
     return true;
@@ -177,9 +202,6 @@ class Propagator {
   const FieldShape& shape_;
   const Scatterers& scatterers_;
   float field_;
-  Direction direction_ = Direction::kInwards;
-  bool z_rises_ = false;
-  Index cylinder_ = kNone, disc_ = kNone;  ///< the next of each on the way
 };
 
 }  // namespace twintrack

@@ -10,8 +10,9 @@ enum class FitPasses { kInwards, kBoth };
 
 /// See SiliconPath for `Hits`, Hypothesis for `usual_pt`, and TrackFit for `seen`.
 template <FitPasses kPasses, class Hits>
-[[gnu::flatten]] TrackRow fit_silicon(const Hits& hits, const FitModel& model, const FitEvent& event, float usual_pt,
-                                      SiliconPrediction* seen) {
+[[gnu::always_inline, gnu::flatten]] inline TrackRow fit_silicon(const Hits& hits, const FitModel& model,
+                                                                 const FitEvent& event, float usual_pt,
+                                                                 SiliconPrediction* seen) {
   const SiliconPath<Hits> path(hits, model, event.field, usual_pt);
   TrackFit fitter(path, seen, kPasses == FitPasses::kBoth ? Direction::kOutwards : Direction::kInwards);
   const auto scattering_ratio = [&](float chi2, std::int32_t ndf) {

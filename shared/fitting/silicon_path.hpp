@@ -92,7 +92,8 @@ class SiliconPath {
     TrackState& state = filter.state;
     const bool is_there =
         state.axes.cos_alpha == plane.normal.x && state.x == plane.normal.dot(hit.position.transverse());
-    if (!is_there && !filter.reach(plane, hit.layer)) return false;
+    if (!is_there && !filter.reach(kDetail == SensorDetail::kExact ? filter.facing_track(plane) : plane, hit.layer))
+      return false;
 
     if constexpr (kDetail == SensorDetail::kSearch) {
       const HitErrors errors = layer.unturned(hit.own.errors);

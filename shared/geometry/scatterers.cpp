@@ -21,7 +21,7 @@ std::vector<Scatterer> list_scatterers(const Detector& detector) {
     const MaterialSurface barrel{Shape::kBarrel, layer.radius, -layer.half_length, layer.half_length, layer.x_over_x0};
     all.push_back({layer.is_disc() ? disc : barrel, i});
   }
-  std::erase_if(all, [](const Scatterer& item) { return item.surface.x_over_x0 == 0; });
+  std::erase_if(all, [](const Scatterer& item) { return item.layer == kNone && item.surface.x_over_x0 == 0; });
   std::ranges::sort(all, {}, [](const Scatterer& item) {
     const MaterialSurface& surface = item.surface;
     return std::tuple(surface.shape, surface.position, item.layer, surface.min_v, surface.max_v, surface.x_over_x0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "shared/core/errors.hpp"
@@ -62,18 +63,25 @@ Tracks merge_chains(Executor& ex, const GraphBatch& batch, const Chains& chains,
   return {tracks, hits, {roots.bound, track_count}, {chains.count.bound, hit_count}};
 }
 
+struct Proposed {
+  Proposals proposals;
+  Bid* node_bids;  ///< kNoBid twice for each node
+};
+
+/// The stages up to the bidding. `prefix` goes before their names.
 template <class Executor>
-void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& batch, bool dump_stages) {
+Proposed propose_paths(Executor& ex, const Settings& settings, const GraphBatch& batch, bool dump_stages,
+                       const std::string& prefix = "") {
   using Atomics = typename Executor::Atomics;
   const Nodes& nodes = batch.nodes;
   const Count roots = batch.graph.edge_count;
   const seeding::Cuts cuts(settings.search);
 
-  ex.stage("levels");
+  ex.stage(prefix + "levels");
   const Index* const levels = find_levels(ex, batch);
   if (dump_stages) dump_stage(ex, batch.event_count, roots, DescribeLevel{{nodes, batch.graph}, levels});
 
-  ex.stage("paths");
+  ex.stage(prefix + "paths");
   const Proposals proposals{ex.template allocate<Proposal>(roots.bound),
                             ex.template allocate<Index>(std::size_t{roots.bound} * batch.max_level),
                             batch.max_level,
@@ -86,17 +94,26 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   ex.for_each(roots, ExtractPaths<Atomics>{nodes, cuts, settings.paths, batch.graph, levels, proposals, {bids}});
   if (dump_stages) dump_stage(ex, batch.event_count, roots, describe);
 
-  ex.stage("bidding");
+  ex.stage(prefix + "bidding");
   Bid* const spare = settings.bidding_rounds > 1 ? ex.template allocate<Bid>(roots.bound) : nullptr;
   resolve(ex, roots, proposals, {bids}, spare, settings.bidding_rounds);
   if (dump_stages) dump_stage(ex, batch.event_count, roots, describe);
+  return {proposals, bids + roots.bound};
+}
+
+template <class Executor>
+void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& batch, bool dump_stages) {
+  const Nodes& nodes = batch.nodes;
+  const Count roots = batch.graph.edge_count;
+  const seeding::Cuts cuts(settings.search);
+  const auto [proposals, node_bids] = propose_paths(ex, settings, batch, dump_stages);
 
   ex.stage("overlaps");
   const Chains chains{ex.expand(roots, AttachOverlaps{nodes, cuts, proposals, settings.max_overlap_chi2})};
   if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit<Nodes>{nodes, chains.items});
 
   ex.stage("merging");
-  const Tracks tracks = merge_chains(ex, batch, chains, proposals, bids + roots.bound, settings);
+  const Tracks tracks = merge_chains(ex, batch, chains, proposals, node_bids, settings);
   if (dump_stages) dump_stage(ex, batch.event_count, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 
   ex.stage("output");

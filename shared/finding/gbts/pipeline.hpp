@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 
 #include "shared/finding/gbts/host_extraction.hpp"
 #include "shared/finding/seeding/connections.hpp"
@@ -9,16 +10,18 @@
 
 namespace twintrack::gbts {
 
+/// `prefix` goes before the names of the stages.
 template <class Executor>
-Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_level, bool dump_stages) {
+Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_level, bool dump_stages,
+                  const std::string& prefix = "") {
   const List<seeding::Edge>& edges = batch.edges;
-  ex.stage("matching");
+  ex.stage(prefix + "matching");
   const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
   if (dump_stages) {
     dump_stage(ex, batch.event_count, neighbours.count, DescribeMatch{batch.search.nodes, edges, neighbours});
   }
 
-  ex.stage("graph");
+  ex.stage(prefix + "graph");
   auto* const rank = ex.template allocate<Index>(std::size_t{edges.count.bound} + 1);
   ex.for_each(edges.count, FlagEdgesWithNeighbours{neighbours, rank});
   ex.for_each(neighbours.count, FlagNeighbours<typename Executor::Atomics>{neighbours.items, rank});

@@ -44,27 +44,12 @@ struct DescribeEdge {
   }
 };
 
-/// A batch with its edges.
-struct LinkedBatch {
-  Search search;
-  Index event_count, node_count;
-  List<Edge> edges;  ///< by outer node
-  NodeFit fit;
-  bool is_plain;  ///< whether kernels may take Form::kPlain
-};
-
-/// `edge_stage` is the method's word for the second stage.
+/// Sorts a batch's hits into nodes. `described` are the detector's layers on the device.
 template <class Executor>
-LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const FitSettings& fit_settings,
-                       const Model& model, const BatchView& batch, const char* edge_stage) {
-  ex.limit_work(settings.work, batch);
-  const std::vector<std::byte> packed = model.packed();
-  const ModelView tables = model.view(ex.upload(std::span(packed)));
-  const NodeFit fit{upload_fit_model(ex, job.detector, fit_settings), settings.min_pt};
-  const HitColumns given = load_batch(ex, job.detector, batch).hits;
+Search make_nodes(Executor& ex, const Job& job, const SearchSettings& settings, const Model& model,
+                  const ModelView& tables, const Layer* described, const HitColumns& given, const BatchView& batch) {
   const bool has_widths = settings.widths.use && given.width != nullptr;
   const Hits hits{given.x, given.y, given.z, given.layer, has_widths ? given.width : nullptr};
-
   ex.stage("nodes");
   const auto event_count = static_cast<Index>(batch.size()), count = static_cast<Index>(batch.hit_count());
   auto* const unsorted = ex.template allocate<Node>(count);
@@ -82,21 +67,56 @@ LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& setti
     auto* const sensors = ex.template allocate<OwnSensor>(count);
     auto* const errors = ex.template allocate<NodeErrors>(count);
     ErrorBounds* const bounds = ex.filled(batch.size() * model.layers.size(), ErrorBounds{});
-    ex.for_each(count,
-                GatherOwnSensors<typename Executor::Atomics>{given, fit.model.layers, nodes, sensors, errors, bounds});
+    ex.for_each(count, GatherOwnSensors<typename Executor::Atomics>{given, described, nodes, sensors, errors, bounds});
     nodes = {tables, sorted, positions, order, groups.offsets, sensors, errors, bounds};
   }
   if (job.dump_stages) dump_stage(ex, event_count, count, DescribeNode{nodes});
+  return {nodes, limits, Cuts(settings)};
+}
 
-  ex.stage(edge_stage);
-  const Search search{nodes, limits, Cuts(settings)};
+template <class Executor>
+ModelView upload_model(Executor& ex, const Model& model) {
+  const std::vector<std::byte> packed = model.packed();
+  return model.view(ex.upload(std::span(packed)));
+}
+
+/// A batch with its edges.
+struct LinkedBatch {
+  Search search;
+  Index event_count, node_count;
+  List<Edge> edges;  ///< by outer node
+  NodeFit fit;
+  bool is_plain;  ///< whether kernels may take Form::kPlain
+};
+
+/// Finds the edges among the first `nodes` of the search. It leaves the batch's `fit` empty.
+template <class Executor>
+LinkedBatch link_nodes(Executor& ex, const Job& job, const Model& model, const Search& search, Count nodes,
+                       const BatchView& batch) {
   const auto is_coarse = [&](const LayerModel& layer) { return search.cuts.is_coarse(layer.errors + layer.errors); };
   const bool is_plain =
-      model.dead_areas.empty() && !nodes.has_own_errors() && std::ranges::none_of(model.layers, is_coarse);
-  const List<Edge> edges = is_plain ? ex.expand(count, FindEdges<Form::kPlain>{search})
-                                    : ex.expand(count, FindEdges<Form::kGeneral>{search});
-  if (job.dump_stages) dump_stage(ex, event_count, edges.count, DescribeEdge{nodes, edges.items});
-  return {search, event_count, count, edges, fit, is_plain};
+      model.dead_areas.empty() && !search.nodes.has_own_errors() && std::ranges::none_of(model.layers, is_coarse);
+  const List<Edge> edges = is_plain ? ex.expand(nodes, FindEdges<Form::kPlain>{search})
+                                    : ex.expand(nodes, FindEdges<Form::kGeneral>{search});
+  const auto event_count = static_cast<Index>(batch.size());
+  if (job.dump_stages) dump_stage(ex, event_count, edges.count, DescribeEdge{search.nodes, edges.items});
+  return {search, event_count, static_cast<Index>(batch.hit_count()), edges, {}, is_plain};
+}
+
+/// `edge_stage` is the method's word for the second stage.
+template <class Executor>
+LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const FitSettings& fit_settings,
+                       const Model& model, const BatchView& batch, const char* edge_stage) {
+  ex.limit_work(settings.work, batch);
+  const ModelView tables = upload_model(ex, model);
+  const NodeFit fit{upload_fit_model(ex, job.detector, fit_settings), settings.min_pt};
+  const HitColumns given = load_batch(ex, job.detector, batch).hits;
+  const Search search = make_nodes(ex, job, settings, model, tables, fit.model.layers, given, batch);
+
+  ex.stage(edge_stage);
+  LinkedBatch linked = link_nodes(ex, job, model, search, static_cast<Index>(batch.hit_count()), batch);
+  linked.fit = fit;
+  return linked;
 }
 
 }  // namespace twintrack::seeding

@@ -1,0 +1,112 @@
+// The hits that earlier passes have left, with their sensors and their density.
+#pragma once
+
+#include "shared/finding/seeding/edge.hpp"
+#include "shared/fitting/silicon_path.hpp"
+
+namespace twintrack::ckf {
+
+using seeding::kEtaBins;
+using seeding::Nodes;
+
+/// A hit on its sensor. Hits are numbered as the nodes of the whole batch are.
+struct alignas(16) SensorHit {
+  SensorPlane plane;  ///< its centre is the hit
+  HitErrors errors;
+  Index layer;
+};
+
+/// What the passes know of each hit.
+struct Claim {
+  Index next;   ///< on its track, outwards; kNone after the last
+  Index flags;  ///< of TrackFlag, if it is its track's first hit
+  float score;  ///< likewise
+  enum : std::uint16_t { kFree, kFirst, kLater } role;
+  std::uint16_t pass;
+};
+
+/// One item for each node of the whole batch.
+struct PlaceOnSensors {
+  Nodes nodes;
+  FitModel model;
+  SensorHit* hits;
+  Claim* claims;
+
+  void operator()(Index i) const {
+    const Index layer = nodes[i].layer;
+    const SiliconHit hit{{nodes.positions[i].x, nodes.positions[i].y, nodes[i].z},
+                         layer,
+                         nodes.own != nullptr ? nodes.own[i] : OwnSensor::of(model.layers[layer])};
+    hits[i] = {hit.sensor(model, hit.plane().normal), hit.own.errors, layer};
+    claims[i] = {kNone, 0, 0, Claim::kFree, 0};
+  }
+};
+
+struct IsFree {
+  const Claim* claims;
+
+  bool operator()(Index hit) const { return claims[hit].role == Claim::kFree; }
+};
+
+/// One item for each free hit. It keeps its place in the order, so nothing needs sorting again.
+struct CopyFreeNodes {
+  Nodes all;
+  const seeding::Interval* all_limits;
+  const Index* free;
+  seeding::Node* nodes;
+  Vector2* positions;
+  Index* hits;
+  seeding::NodeErrors* errors;  ///< this and the next are null if the batch has none
+  seeding::Interval* limits;
+
+  void operator()(Index i) const {
+    const Index hit = free[i];
+    nodes[i] = all[hit];
+    positions[i] = all.positions[hit];
+    hits[i] = all.hits[hit];
+    if (errors != nullptr) errors[i] = all.own_errors[hit];
+    if (limits != nullptr) limits[i] = all_limits[hit];
+  }
+};
+
+/// One item for each event, layer and bin in v. It finds where the free nodes of its bins start, and counts them.
+struct CountFreeNodes {
+  Nodes all;
+  const Index* new_place;  ///< of each hit, or of the next free one
+  Index* bin_offsets;
+  Index* counts;
+
+  void operator()(Index i) const {
+    const Index layers = i / kEtaBins;
+    const seeding::EventModel& event = all.events[layers / all.layer_count];
+    Index count = 0, bin = event.first_bin_of(layers % all.layer_count) + i % kEtaBins;
+    for (Index row = 0; row < event.phi_bins; ++row, bin += kEtaBins) {
+      const Index end = new_place[all.bin_offsets[bin + 1]];
+      bin_offsets[bin + 1] = end;
+      count += end - new_place[all.bin_offsets[bin]];
+    }
+    counts[i] = count;
+    if (i == 0) bin_offsets[0] = 0;
+  }
+};
+
+struct FreeHits {
+  Nodes nodes;
+  const Index* hit_of_node;
+  const SensorHit* hits;
+  const Index* counts;  ///< see CountFreeNodes
+
+  /// Of the free hits on a layer, as a mean around the beam [1/mm^2].
+  float density(Index event, Index layer, float v, float radius) const {
+    const HitGrid grid = nodes.events[event].grid(nodes.layers[layer]);
+    const float bins_per_mm = grid.v_axis.position(v + 0.5F) - grid.v_axis.position(v - 0.5F);
+    const Index count = counts[(event * nodes.layer_count + layer) * kEtaBins + grid.v_bin(v)];
+    return static_cast<float>(math::max(count, Index{1})) * bins_per_mm / (math::kTwoPi * radius);
+  }
+
+  Index count(const seeding::EventModel& event) const {
+    return nodes.bin_offsets[event.first_bin_of(nodes.layer_count)] - nodes.bin_offsets[event.first_bin];
+  }
+};
+
+}  // namespace twintrack::ckf

@@ -1,0 +1,118 @@
+// Takes a track to the next layer on its way, and says where on it the track's hits can lie.
+#pragma once
+
+#include "shared/finding/seeding/nodes.hpp"
+#include "shared/fitting/fit_model.hpp"
+#include "shared/fitting/kalman.hpp"
+#include "shared/fitting/propagator.hpp"
+
+namespace twintrack::ckf {
+
+/// A track that meets a barrel or the radial direction at a smaller cosine is about to turn back, and ends.
+inline constexpr float kLeastIncidence = 0.1F;
+
+/// Moves on to the next layer that the track may touch, across the passive material before it. Null if there is none.
+[[gnu::always_inline]] inline const Scatterer* reach_next_layer(Propagator& filter, const FitModel& model) {
+  // A layer's edge may be this far off without the covariance having been moved there [mm; share of the path].
+  constexpr float kNear = 10, kStray = 0.02F, kNever = 1e30F;
+  const Scatterers& all = model.scatterers;
+  const TrackState& state = filter.state;
+  const float sign = filter.direction == Direction::kOutwards ? 1 : -1;
+  for (float curvature = filter.curvature();;) {
+    float to_cylinder = kNever, to_disc = kNever;
+    if (filter.cylinder - all.cylinders.first < all.cylinders.size()) {
+      const float radius = all.items[filter.cylinder].surface.position;
+      if (math::abs(sin_on_cylinder(state, curvature, radius)) < 1)
+        to_cylinder = sign * path_to_cylinder(state, curvature, radius);
+    }
+    if (filter.disc - all.discs.first < all.discs.size() && state.tan_lambda != 0) {
+      to_disc = sign * (all.items[filter.disc].surface.position - state.z) / state.tan_lambda;
+      if (!(math::abs(to_disc * curvature) < math::kPi && math::abs(to_disc) < kMaxLength)) to_disc = kNever;
+    }
+    const bool is_disc = to_disc < to_cylinder;
+    if (!is_disc && !(to_cylinder < kNever)) return nullptr;
+    const Scatterer& next = all.items[is_disc ? filter.disc : filter.cylinder];
+    const MaterialSurface& surface = next.surface;
+    filter.pass(is_disc);
+    if (next.layer != kNone && next.layer == filter.layer) continue;
+
+    const float path = sign * (is_disc ? to_disc : to_cylinder);
+    float v = math::fma(path, state.tan_lambda, state.z);
+    if (is_disc) {
+      const Plane there = filter.ahead(path);
+      v = there.point.transverse().length();
+      if (there.normal.dot(there.point.transverse()) < kLeastIncidence * v) return nullptr;
+    }
+    const float stretch = is_disc ? 1 : math::max(math::abs(state.tan_lambda), 1.0F);
+    const float margin = next.layer == kNone ? 0 : stretch * math::fma(kStray, math::abs(path), kNear);
+    if (v < surface.min_v - margin || v > surface.max_v + margin) continue;
+    if (!filter.advance(path)) return nullptr;
+    if (next.layer != kNone) {
+      filter.layer = next.layer;
+      return &next;
+    }
+    filter.cross(surface);
+    curvature = filter.curvature();
+  }
+}
+
+/// Where a track crosses a layer, on whose sensors' depth that depends.
+struct Crossing {
+  GridPoint point;  ///< about the beam
+  float radius;     ///< likewise [mm]
+  /// How far the sensors' depth can move it, and its standard deviations with those of the hits [mm].
+  float shift_u, shift_v, sigma_u, sigma_v;
+
+  /// The state lies within the layer's depth or near it. `largest` are the errors of the layer's hits.
+  Crossing(const TrackState& state, float curvature, const seeding::LayerModel& layer, seeding::NodeErrors largest,
+           Vector2 beam) {
+    constexpr float kLeastSlope = 0.1F;
+    const Vector3f place = state.position();
+    const Vector2 from_beam = chord_between(beam, place);
+    radius = from_beam.length();
+    point = {math::atan2(from_beam.y, from_beam.x), layer.is_disc ? radius : place.z};
+    const Vector2 heading = state.heading() * (1 / radius);
+    const float cos = math::max(from_beam.dot(heading), kLeastIncidence), sin = math::abs(from_beam.cross(heading));
+    const float slope = math::abs(state.tan_lambda),
+                path_per_depth = 1 / (layer.is_disc ? math::max(slope, kLeastSlope) : cos);
+    const seeding::Interval depth = layer.is_disc ? layer.z : layer.radius;
+    const float own_depth = layer.is_disc ? place.z : place.transverse().length();
+    const float path = (math::abs(own_depth - depth.middle()) + depth.half_width()) * path_per_depth;
+    // The track and the layer both curve.
+    const float bend = 0.5F * path * path * (math::abs(curvature) + 1 / radius) * (layer.is_disc ? 1 : path_per_depth);
+    const Covariance& c = state.covariance;
+    const float across = math::sqrt(c(kY, kY)) + path * math::sqrt(c(kSinPhi, kSinPhi));
+    const float up = math::sqrt(c(kZ, kZ)) + path * math::sqrt(c(kTanLambda, kTanLambda));
+    const HitErrors hit = largest.on_layer(layer.is_disc, slope * path_per_depth);
+    shift_u = math::fma(path, sin, bend);
+    if (layer.is_disc) {
+      const float along = up * path_per_depth;
+      shift_v = math::fma(path, cos, bend);
+      sigma_u = math::sqrt(math::square(math::fma(along, sin, across * cos)) + hit.u);
+      sigma_v = math::sqrt(math::square(math::fma(along, cos, across * sin)) + hit.v);
+    } else {
+      shift_v = slope * math::fma(bend, sin, path);
+      sigma_u = math::sqrt(math::square(across * path_per_depth) + hit.u);
+      sigma_v = math::sqrt(math::square(math::fma(across * slope, sin * path_per_depth, up)) + hit.v);
+    }
+  }
+
+  GridWindow window(float sigmas) const {
+    constexpr float kWidest = 0.5F;
+    const float reach_v = math::fma(sigmas, sigma_v, shift_v);
+    return {point.phi, math::min(math::fma(sigmas, sigma_u, shift_u) / radius, kWidest), point.v - reach_v,
+            point.v + reach_v};
+  }
+
+  /// Whether a particle here must have left a hit: it is clear of the layer's edges and dead areas.
+  bool needs_hit(const seeding::Nodes& nodes, const seeding::LayerModel& layer) const {
+    constexpr float kSigmas = 2;
+    const GridWindow near = window(kSigmas);
+    for (Index i = layer.dead_areas.first; i < layer.dead_areas.last; ++i) {
+      if (nodes.dead_areas[i].touches(near.phi, near.half_width, near.min_v, near.max_v)) return false;
+    }
+    return layer.v.holds(near.min_v) && layer.v.holds(near.max_v);
+  }
+};
+
+}  // namespace twintrack::ckf
