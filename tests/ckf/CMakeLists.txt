@@ -1,0 +1,1 @@
+twintrack_add_test(ckf twintrack_test_support twintrack_validation)

@@ -1,0 +1,122 @@
+// What the filter does with single particles: holes, kinks, wrong turns, apexes and far origins.
+#include <boost/test/unit_test.hpp>
+
+#include "shared/core/errors.hpp"
+#include "tests/ckf/fixture.hpp"
+
+namespace twintrack::test {
+namespace {
+
+/// Ten barrels without overlaps, so that a central particle has one hit in each.
+Job ten_barrels(const Assignments& assignments = {}) {
+  Job job = ckf_job(assignments, "trackml-barrel");
+  for (Layer& layer : job.detector.layers) layer.staves.count = 0;
+  index_sensors(job.detector);
+  return job;
+}
+
+Index hit_on(const Events& events, Index layer) {
+  return static_cast<Index>(std::ranges::find(events.layer, layer) - events.layer.begin());
+}
+
+/// Moves a hit out of every track's way.
+void spoil(Events& events, Index layer) {
+  const Index hit = hit_on(events, layer);
+  events.x[hit] = -events.x[hit];
+  events.y[hit] = -events.y[hit];
+}
+
+std::vector<Index> layers_of_only_track(const Job& job, const Events& events) {
+  const std::vector<HitList> tracks = hit_lists(track(job, events));
+  BOOST_REQUIRE(!tracks.empty());
+  std::vector<Index> layers;
+  for (const Index hit : tracks.front()) layers.push_back(events.layer[hit]);
+  return layers;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(follow)
+
+BOOST_AUTO_TEST_CASE(a_track_goes_on_across_as_many_holes_as_allowed) {
+  Sample sample = shoot_cleanly(ten_barrels().detector, {pion(2, 1, 0.3)});
+  spoil(sample.events, 5);
+  spoil(sample.events, 6);
+  BOOST_TEST(layers_of_only_track(ten_barrels(), sample.events) == (std::vector<Index>{0, 1, 2, 3, 4, 7, 8, 9}));
+  Job strict = ten_barrels({"follow.max_holes=1"});
+  BOOST_TEST(layers_of_only_track(strict, sample.events) == (std::vector<Index>{0, 1, 2, 3, 4}));
+  strict.detector.dead_areas = {{.layer = 5, .phi = 1, .half_width = 0.3F}};
+  BOOST_TEST(layers_of_only_track(strict, sample.events).size() == 8U);
+}
+
+BOOST_AUTO_TEST_CASE(a_second_branch_mends_a_wrong_turn) {
+  // Two stiff particles that touch on the fifth layer, where one's hit may suit the other better.
+  const Job job = ten_barrels();
+  std::vector<Shot> shots;
+  for (int pair = 0; pair < 60; ++pair) {
+    const double phi = 0.1 * pair, slope = 0.01 * pair - 0.3, radius = job.detector.layers[4].radius;
+    shots.push_back(pion(1, phi + std::asin(0.3e-3 * radius), slope));
+    shots.push_back(pion(-1, phi - std::asin(0.3e-3 * radius), slope));
+  }
+  const Sample sample = shoot_cleanly(job.detector, shots);
+  const auto completeness = [&](const Job& own) {
+    return *score_whole(sample, track(own, sample.events), 0.5).completeness.mean();
+  };
+  BOOST_TEST(completeness(job) > 0.995);
+  const Job greedy = ten_barrels({"follow.max_branches=1"});
+  BOOST_TEST(completeness(greedy) < completeness(job) - 0.005);
+  const std::vector<Index> flags = track(greedy, sample.events)["tracks"]["flags"].words;
+  BOOST_TEST(std::ranges::count(flags, kSearchCapped) > 20);
+}
+
+BOOST_AUTO_TEST_CASE(a_track_is_followed_round_a_kink) {
+  Sample sample = shoot_cleanly(ten_barrels().detector, {pion(5, 0, 0)});
+  Events& events = sample.events;
+  // From the fourth layer on, it rises so much faster that its next hit is an outlier.
+  for (Index layer = 4; layer < 10; ++layer) {
+    events.z[hit_on(events, layer)] += 0.035F * (events.x[hit_on(events, layer)] - events.x[hit_on(events, 3)]);
+  }
+  BOOST_TEST(layers_of_only_track(ten_barrels(), events).size() == 10U);
+  BOOST_TEST(layers_of_only_track(ten_barrels({"follow.max_kink_chi2=0"}), events).size() < 10U);
+}
+
+BOOST_AUTO_TEST_CASE(soft_tracks_are_found_and_fitted_up_to_their_apex) {
+  const Job job = ckf_job();
+  std::vector<Shot> shots;
+  for (int i = 0; i < 100; ++i) shots.push_back(pion((i % 2 == 0 ? 1 : -1) * (0.195 + 0.0013 * i), 0.37 * i, 0.2 + i % 5 * 0.4));
+  const Sample sample = shoot_cleanly(job.detector, shots);
+  const Results results = track(job, sample.events);
+  BOOST_TEST(*score_whole(sample, results, 0.15).efficiency.value() == 1.0);
+  for (const Index flags : results["tracks"]["flags"].words) BOOST_TEST((flags & kFitFailed) == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_particle_from_beyond_the_pixels_is_found_unless_soft_ones_are_skipped) {
+  const Sample sample = shoot_cleanly(ten_barrels().detector, {pion(2, 0.03, 0.2, {200, 0, 30})});
+  BOOST_TEST(layers_of_only_track(ten_barrels(), sample.events) == (std::vector<Index>{4, 5, 6, 7, 8, 9}));
+  BOOST_TEST(hit_lists(track(ten_barrels({"min_pt=0.9"}), sample.events)).empty());
+}
+
+BOOST_AUTO_TEST_CASE(without_a_field_tracks_are_straight) {
+  Job job = ten_barrels();
+  job.detector.field = 0;
+  const Sample sample = shoot_cleanly(job.detector, {pion(1, 2, -0.4)});
+  BOOST_TEST(layers_of_only_track(job, sample.events).size() == 10U);
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_event_has_no_tracks_on_any_backend) {
+  const Job job = ten_barrels();
+  const Results results = track_everywhere(job, shoot_cleanly(job.detector, {}).events);
+  BOOST_TEST(results["tracks"].rows() == 0U);
+  BOOST_TEST(results["vertices"].rows() == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(settings_that_can_give_no_track_are_refused) {
+  BOOST_CHECK_THROW(ten_barrels({"min_layers=11"}), InputError);
+  BOOST_CHECK_THROW(ten_barrels({"passes=[]"}), InputError);
+  BOOST_CHECK_THROW(ten_barrels({"min_pt=0.1", "passes=[{min_pt=0.5}]"}), InputError);
+  BOOST_CHECK_THROW(ckf_job({}, "alice-tpc"), InputError);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace twintrack::test
