@@ -1,5 +1,6 @@
 #include "io/tracks/reader.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "io/base/messages.hpp"
@@ -73,6 +74,18 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
     if (offsets_["tpc_tracks"] != offsets_["tracks"]) refuse("{}: /tpc_tracks must have a row for each track", path);
   }
   if (!is_lean()) file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");
+}
+
+std::uint64_t TracksReader::count_flagged(std::uint32_t flag) const {
+  constexpr std::uint64_t kRowsAtOnce = 1U << 20U;
+  const hdf5::Dataset dataset = file_.open("tracks/flags");
+  std::uint64_t count = 0;
+  for (std::uint64_t first = 0; first < dataset.rows(); first += kRowsAtOnce) {
+    std::vector<Index> flags;
+    dataset.read(first, std::min(kRowsAtOnce, dataset.rows() - first), flags);
+    count += std::ranges::count_if(flags, [&](Index own) { return (own & flag) != 0; });
+  }
+  return count;
 }
 
 std::size_t TracksReader::end_of_part(std::size_t first) const {

@@ -34,6 +34,8 @@ class TracksReader {
   /// A lean file names hits only by their positions in their events.
   bool is_lean() const { return is_lean_; }
   std::string incompleteness() const { return describe_incompleteness(file_); }
+  /// The tracks that have this TrackFlag. The file must have the column.
+  std::uint64_t count_flagged(std::uint32_t flag) const;
   /// Empty if the file does not say.
   std::string provenance(const std::string& name) const { return file_.text("provenance", name).value_or(""); }
 

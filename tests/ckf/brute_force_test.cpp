@@ -14,9 +14,18 @@ TrackState state_at(const simulation::Crossing& crossing, float charge, float si
   const Vector2 axis{static_cast<float>(crossing.arriving.x / pt), static_cast<float>(crossing.arriving.y / pt)};
   const Vector2 place{static_cast<float>(crossing.position.x), static_cast<float>(crossing.position.y)};
   const auto slope = static_cast<float>(crossing.arriving.z / pt);
-  const auto variance = [&](float scale) { return math::square(scale * size * static_cast<float>(random.uniform(0.3, 1))); };
-  return {{axis.x, axis.y}, axis.dot(place), axis.cross(place), static_cast<float>(crossing.position.z), 0, slope,
-          charge / pt, Covariance::diagonal(variance(1), variance(math::hypot(1, slope)), variance(0.005F), variance(0.005F), variance(0.01F))};
+  const auto variance = [&](float scale) {
+    return math::square(scale * size * static_cast<float>(random.uniform(0.3, 1)));
+  };
+  return {{axis.x, axis.y},
+          axis.dot(place),
+          axis.cross(place),
+          static_cast<float>(crossing.position.z),
+          0,
+          slope,
+          charge / pt,
+          Covariance::diagonal(variance(1), variance(math::hypot(1, slope)), variance(0.005F), variance(0.005F),
+                               variance(0.01F))};
 }
 
 /// kAnyChi2 if the track does not get to the sensor.
@@ -42,7 +51,8 @@ BOOST_AUTO_TEST_CASE(a_window_holds_every_hit_that_suits_the_track) {
   const Events& events = sample.events;
   std::vector<std::vector<ckf::SensorHit>> hits(detector.layers.size());
   for (std::size_t i = 0; i < events.hit_count(); ++i) {
-    const SiliconHit hit{{events.x[i], events.y[i], events.z[i]}, events.layer[i], OwnSensor::of(detector.layers[events.layer[i]])};
+    const SiliconHit hit{
+        {events.x[i], events.y[i], events.z[i]}, events.layer[i], OwnSensor::of(detector.layers[events.layer[i]])};
     hits[hit.layer].push_back({hit.sensor(bench.model, hit.plane().normal), hit.own.errors, hit.layer});
   }
 
@@ -52,12 +62,13 @@ BOOST_AUTO_TEST_CASE(a_window_holds_every_hit_that_suits_the_track) {
   for (std::size_t i = 0; i < events.hit_count(); i += 60) {
     const simulation::Crossing& truth = sample.crossings[i];
     // The search does not follow a track that is about to turn back.
-    if (transverse(truth.arriving) < 0.15 ||
-        truth.arriving.x * truth.position.x + truth.arriving.y * truth.position.y <
-            0.5 * transverse(truth.arriving) * transverse(truth.position)) continue;
+    if (transverse(truth.arriving) < 0.15 || truth.arriving.x * truth.position.x + truth.arriving.y * truth.position.y <
+                                                 0.5 * transverse(truth.arriving) * transverse(truth.position))
+      continue;
     ++tracks;
     const auto radius = static_cast<float>(transverse(truth.position));
-    const TrackState state = state_at(truth, static_cast<float>(random.sign()), radius * (i % 120 == 0 ? 0.01F : 0.001F), random);
+    const TrackState state =
+        state_at(truth, static_cast<float>(random.sign()), radius * (i % 120 == 0 ? 0.01F : 0.001F), random);
     const float curvature = curvature_of(state.q_over_pt, detector.field);
     const seeding::LayerModel layer = seeding::model_of_layer(detector, events.layer[i], {}, {-200, 200}, 0.14F);
     const GridWindow window = ckf::Crossing(state, curvature, layer, layer.errors, {0, 0}).window(std::sqrt(kMaxChi2));
@@ -68,7 +79,8 @@ BOOST_AUTO_TEST_CASE(a_window_holds_every_hit_that_suits_the_track) {
       const float chi2 = exact_chi2(state, hit, detector.field);
       if (!(chi2 < kMaxChi2)) continue;
       ++suited;
-      missed += window.holds({std::atan2(place.y, place.x), layer.is_disc ? place.length() : hit.plane.centre.z}) ? 0 : 1;
+      missed +=
+          window.holds({std::atan2(place.y, place.x), layer.is_disc ? place.length() : hit.plane.centre.z}) ? 0 : 1;
       worst = std::max(worst, std::abs(track.match(0, hit).chi2 - chi2) / (1 + chi2));
     }
   }

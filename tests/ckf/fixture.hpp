@@ -15,7 +15,8 @@ inline Job ckf_job_in(const std::string& text) {
   return {description.detector, io::load_settings("ckf", description, {})};
 }
 
-inline scoring::Score score_whole(const Sample& sample, const Results& results, double min_pt, unsigned min_layers = 7) {
+inline scoring::Score score_whole(const Sample& sample, const Results& results, double min_pt,
+                                  unsigned min_layers = 7) {
   scoring::Profile profile = scoring::find_profile("whole");
   profile.min_pt = min_pt;
   profile.min_layers = min_layers;

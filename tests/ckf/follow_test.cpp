@@ -83,7 +83,8 @@ BOOST_AUTO_TEST_CASE(a_track_is_followed_round_a_kink) {
 BOOST_AUTO_TEST_CASE(soft_tracks_are_found_and_fitted_up_to_their_apex) {
   const Job job = ckf_job();
   std::vector<Shot> shots;
-  for (int i = 0; i < 100; ++i) shots.push_back(pion((i % 2 == 0 ? 1 : -1) * (0.195 + 0.0013 * i), 0.37 * i, 0.2 + i % 5 * 0.4));
+  for (int i = 0; i < 100; ++i)
+    shots.push_back(pion((i % 2 == 0 ? 1 : -1) * (0.195 + 0.0013 * i), 0.37 * i, 0.2 + i % 5 * 0.4));
   const Sample sample = shoot_cleanly(job.detector, shots);
   const Results results = track(job, sample.events);
   BOOST_TEST(*score_whole(sample, results, 0.15).efficiency.value() == 1.0);
@@ -113,7 +114,7 @@ BOOST_AUTO_TEST_CASE(an_empty_event_has_no_tracks_on_any_backend) {
 BOOST_AUTO_TEST_CASE(settings_that_can_give_no_track_are_refused) {
   BOOST_CHECK_THROW(ten_barrels({"min_layers=11"}), InputError);
   BOOST_CHECK_THROW(ten_barrels({"passes=[]"}), InputError);
-  BOOST_CHECK_THROW(ten_barrels({"min_pt=0.1", "passes=[{min_pt=0.5}]"}), InputError);
+  BOOST_CHECK_THROW(ten_barrels({"min_pt=0.01"}), InputError);
   BOOST_CHECK_THROW(ckf_job({}, "alice-tpc"), InputError);
 }
 

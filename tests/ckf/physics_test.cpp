@@ -44,11 +44,12 @@ BOOST_AUTO_TEST_CASE(whole_tracks_are_found_in_pile_up_in_a_real_field) {
 }
 
 BOOST_AUTO_TEST_CASE(a_small_pixel_detector_in_a_strong_field_needs_only_its_description) {
-  std::string text = "name = 'pixels'\nfield = 3.8\npreset = 'pileup'\nbeam_pipe = { radius = 22, x_over_x0 = 0.002 }\n";
+  std::string text =
+      "name = 'pixels'\nfield = 3.8\npreset = 'pileup'\nbeam_pipe = { radius = 22, x_over_x0 = 0.002 }\n";
   for (const double radius : {29, 68, 109, 160}) text += barrel(radius, 270, kPixels);
   for (const double z : {-516, -396, -291, 291, 396, 516}) {
-    text += fmt::format("[[layers]]\nshape = 'disc'\nz = {}\nmin_radius = 45\nmax_radius = 161\nhalf_length = 1\n{}\n", z,
-                        kPixels);
+    text += fmt::format("[[layers]]\nshape = 'disc'\nz = {}\nmin_radius = 45\nmax_radius = 161\nhalf_length = 1\n{}\n",
+                        z, kPixels);
   }
   const Job job = ckf_job_in(text);
   const Sample sample = simulate(light_pileup(0.3), 1, job.detector);

@@ -34,8 +34,11 @@ struct Trial {
   double dndeta;
 };
 
-constexpr Trial kTrials[] = {
-    {"its", "alice-its", 150}, {"tpc", "alice-tpc", 8}, {"gbts", "trackml", 0.4}, {"triplets", "trackml", 0.4}};
+constexpr Trial kTrials[] = {{"its", "alice-its", 150},
+                             {"tpc", "alice-tpc", 8},
+                             {"gbts", "trackml", 0.4},
+                             {"triplets", "trackml", 0.4},
+                             {"ckf", "trackml-full", 0.1}};
 
 struct TrialSample {
   explicit TrialSample(const Trial& trial) : method(trial.method) {

@@ -8,6 +8,9 @@
 #include "io/base/pending_file.hpp"
 #include "io/hdf5/input.hpp"
 #include "io/tracks/checkpoint.hpp"
+#include "io/tracks/reader.hpp"
+#include "shared/event/track_row.hpp"
+#include "shared/finding/ckf/settings.hpp"
 
 namespace twintrack::cli {
 namespace {
@@ -16,6 +19,12 @@ ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report)
   fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
              io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
   save_text(arguments.timing, timing_json(report));
+  if (arguments.method == ckf::Settings::kMethod) {
+    if (const std::uint64_t capped = io::TracksReader(arguments.output).count_flagged(kSearchCapped); capped > 0) {
+      note(fmt::format("the search for {} stopped at its limit on branches or hits; they have the flag {}",
+                       io::counted(capped, "track"), Index{kSearchCapped}));
+    }
+  }
   if (report.missing_events == 0) return kDone;
   note(fmt::format("{} is marked incomplete: {} did not fit the limits on memory or work", arguments.output,
                    io::counted(report.missing_events, "event")));

@@ -224,7 +224,7 @@ struct Options {
 /// Runs one method. It keeps its devices, threads and memory from call to call, also after an InputError.
 class Tracker {
  public:
-  /// `method` is "its", "tpc", "gbts" or "triplets".
+  /// `method` is "its", "tpc", "gbts", "triplets" or "ckf".
   Tracker(const Detector& detector, const std::string& method, const Options& options = {});
   Tracker(Tracker&&) noexcept;
   Tracker& operator=(Tracker&&) noexcept;
