@@ -186,11 +186,14 @@ class Follower {
         if (!is_first) {
           constexpr float kOverlapCost = 1;  // about a third of the crossings meet a further sensor
           if (!has_hit || evidence - cost < kOverlapCost || !take(match, evidence - cost - kOverlapCost, first)) break;
+          if (found[1].hit == kNone) break;
           continue;
         }
         if (is_given) {
           if (!take(match, evidence - cost, first)) return false;
           tally_.regret += cost - 1;
+          // The way back finds the overlaps of the seed's layers.
+          if (!is_inwards()) break;
           continue;
         }
         const bool needs_hit = crossing.needs_hit(nodes, layer);
@@ -214,6 +217,7 @@ class Follower {
         fork_regrets_[fork] = tally_.regret + hole_cost + math::max(evidence, 0.0F);
         if (!take(match, evidence - cost, first)) return true;
         tally_.regret += cost - 1;
+        if (found[1].hit == kNone && above < 0 && !wants_kink) break;
       }
       if (tally_.holes > settings.max_holes) return true;
       if (tally_.size == first) continue;
@@ -223,7 +227,7 @@ class Follower {
       tally_.holes = 0;
       ++tally_.layers;
       last_ = filter_.state;
-      if (tally_.layers >= given.size()) assume_momentum();
+      if (!is_inwards() && tally_.layers >= given.size() && tally_.layers % 2 == 1) assume_momentum();
     }
   }
 

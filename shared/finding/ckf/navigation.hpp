@@ -46,7 +46,8 @@ inline constexpr float kLeastIncidence = 0.1F;
     const float stretch = is_disc ? 1 : math::max(math::abs(state.tan_lambda), 1.0F);
     const float margin = next.layer == kNone ? 0 : stretch * math::fma(kStray, math::abs(path), kNear);
     if (v < surface.min_v - margin || v > surface.max_v + margin) continue;
-    if (!filter.advance(path)) return nullptr;
+    // A layer's support is crossed where the layer is, which saves a step.
+    if (math::abs(path) > kNear && !filter.advance(path)) return nullptr;
     if (next.layer != kNone) {
       filter.layer = next.layer;
       return &next;
@@ -68,30 +69,34 @@ struct Crossing {
            Vector2 beam) {
     constexpr float kLeastSlope = 0.1F;
     const Vector3f place = state.position();
-    const Vector2 from_beam = chord_between(beam, place);
-    radius = from_beam.length();
-    point = {math::atan2(from_beam.y, from_beam.x), layer.is_disc ? radius : place.z};
-    const Vector2 heading = state.heading() * (1 / radius);
-    const float cos = math::max(from_beam.dot(heading), kLeastIncidence), sin = math::abs(from_beam.cross(heading));
-    const float slope = math::abs(state.tan_lambda),
-                path_per_depth = 1 / (layer.is_disc ? math::max(slope, kLeastSlope) : cos);
+    const Vector2 heading = state.heading();
+    const float slope = math::abs(state.tan_lambda), own_radius = place.transverse().length();
+    const float depth_per_path = layer.is_disc
+                                     ? math::copysign(math::max(slope, kLeastSlope), state.tan_lambda)
+                                     : math::max(place.transverse().dot(heading) / own_radius, kLeastIncidence);
     const seeding::Interval depth = layer.is_disc ? layer.z : layer.radius;
-    const float own_depth = layer.is_disc ? place.z : place.transverse().length();
-    const float path = (math::abs(own_depth - depth.middle()) + depth.half_width()) * path_per_depth;
+    const float to_middle = (depth.middle() - (layer.is_disc ? place.z : own_radius)) / depth_per_path;
+    const Vector2 from_beam = chord_between(beam, place) + heading * to_middle;
+    radius = from_beam.length();
+    point = {math::atan2(from_beam.y, from_beam.x),
+             layer.is_disc ? radius : math::fma(to_middle, state.tan_lambda, place.z)};
+    const float cos = math::abs(from_beam.dot(heading)) / radius, sin = math::abs(from_beam.cross(heading)) / radius;
+    const float path_per_depth = 1 / math::abs(depth_per_path), half_way = depth.half_width() * path_per_depth;
+    const float path = math::abs(to_middle) + half_way;
     // The track and the layer both curve.
     const float bend = 0.5F * path * path * (math::abs(curvature) + 1 / radius) * (layer.is_disc ? 1 : path_per_depth);
     const Covariance& c = state.covariance;
     const float across = math::sqrt(c(kY, kY)) + path * math::sqrt(c(kSinPhi, kSinPhi));
     const float up = math::sqrt(c(kZ, kZ)) + path * math::sqrt(c(kTanLambda, kTanLambda));
     const HitErrors hit = largest.on_layer(layer.is_disc, slope * path_per_depth);
-    shift_u = math::fma(path, sin, bend);
+    shift_u = math::fma(half_way, sin, bend);
     if (layer.is_disc) {
       const float along = up * path_per_depth;
-      shift_v = math::fma(path, cos, bend);
+      shift_v = math::fma(half_way, cos, bend);
       sigma_u = math::sqrt(math::square(math::fma(along, sin, across * cos)) + hit.u);
       sigma_v = math::sqrt(math::square(math::fma(along, cos, across * sin)) + hit.v);
     } else {
-      shift_v = slope * math::fma(bend, sin, path);
+      shift_v = slope * math::fma(bend, sin, half_way);
       sigma_u = math::sqrt(math::square(across * path_per_depth) + hit.u);
       sigma_v = math::sqrt(math::square(math::fma(across * slope, sin * path_per_depth, up)) + hit.v);
     }

@@ -9,10 +9,14 @@
 namespace twintrack::ckf {
 
 std::vector<PassSettings> default_passes() {
-  return {{.min_pt = 0.9F},
-          {.min_pt = 0.5F},
-          {.min_pt = 0.28F},
-          {.min_pt = 0.15F, .min_score = 10},
+  // The prompt passes have most hits to look at. A track that they miss for a hole or a kink is found by the last two.
+  const auto prompt = [](float min_pt, float min_score) {
+    return PassSettings{.min_pt = min_pt, .window = 3.5F, .max_disc_holes = 0, .min_score = min_score};
+  };
+  return {prompt(0.9F, 15),
+          prompt(0.5F, 15),
+          prompt(0.28F, 15),
+          prompt(0.15F, 10),
           {.min_pt = 0.5F, .max_impact = 20, .strips = true, .min_quality = 22, .min_score = 10},
           {.min_pt = 0.15F, .max_impact = 10, .strips = true, .min_quality = 22, .min_score = 8}};
 }
