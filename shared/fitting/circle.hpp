@@ -19,15 +19,16 @@ inline float sin_half_turn(float chord, float curvature) {
   return math::clamp(0.5F * chord * curvature, -kMaxSinPhi, kMaxSinPhi);
 }
 
-/// The share of the nominal field that gives the circle through three points of a track its curvature. That is the
-/// share at their centre of gravity, if the field varies linearly. It keeps away from 0, so that it can divide.
+/// The share of the nominal field that gives the circle through three points of a track its curvature. The field counts
+/// most at the middle point, and not at all at the ends. The share keeps away from 0, so that it can divide.
 inline float bending_through(const FieldShape& shape, Vector3f a, Vector3f b, Vector3f c) {
   constexpr float kLeastShare = 0.02F, kLeastLength = 1e-3F;  // the second in mm
   if (shape.is_uniform()) return 1;
   const Vector2 chord = chord_between(a, c);
   const float per_length = 1 / math::max(chord.length(), kLeastLength);
-  const float share =
-      FieldShape::bending(shape.at((a + b + c) * (1.0F / 3)), chord * per_length, (c.z - a.z) * per_length);
+  const float weight = math::min(chord_between(a, b).length() * per_length, 1.0F);
+  const Vector3f mean = shape.at(b.towards(c, 1.0F / 3)).towards(shape.at(b.towards(a, 1.0F / 3)), weight);
+  const float share = FieldShape::bending(mean, chord * per_length, (c.z - a.z) * per_length);
   return math::copysign(math::max(math::abs(share), kLeastShare), share);
 }
 

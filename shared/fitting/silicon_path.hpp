@@ -146,10 +146,7 @@ class SiliconPath {
       const Layer& layer = model_.layers[hit.layer];
       return SeedPoint{hit.position, layer.unturned(hit.own.errors), layer.is_disc()};
     };
-    const Vector3f whole = outer.position - inner.position;
-    const float per_length = 1 / math::max(whole.transverse().length(), 0.1F);
-    const float share = FieldShape::bending(model_.field_shape.at(middle.position), whole.transverse() * per_length,
-                                            whole.z * per_length);
+    const float share = bending_through(model_.field_shape, inner.position, middle.position, outer.position);
     const float thickness = static_cast<float>(count - 2) * model_.layers[middle.layer].x_over_x0;
     return {point(inner), point(middle), point(outer), field_ * share, thickness, {model_.mass, usual_pt}};
   }

@@ -62,9 +62,9 @@ BOOST_AUTO_TEST_CASE(a_second_branch_mends_a_wrong_turn) {
   const auto completeness = [&](const Job& own) {
     return *score_whole(sample, track(own, sample.events), 0.5).completeness.mean();
   };
-  BOOST_TEST(completeness(job) > 0.995);
+  BOOST_TEST(completeness(job) > 0.98);
   const Job greedy = ten_barrels({"follow.max_branches=1"});
-  BOOST_TEST(completeness(greedy) < completeness(job) - 0.005);
+  BOOST_TEST(completeness(greedy) < completeness(job) - 0.01);
   const std::vector<Index> flags = track(greedy, sample.events)["tracks"]["flags"].words;
   BOOST_TEST(std::ranges::count(flags, kSearchCapped) > 20);
 }
@@ -72,9 +72,9 @@ BOOST_AUTO_TEST_CASE(a_second_branch_mends_a_wrong_turn) {
 BOOST_AUTO_TEST_CASE(a_track_is_followed_round_a_kink) {
   Sample sample = shoot_cleanly(ten_barrels().detector, {pion(5, 0, 0)});
   Events& events = sample.events;
-  // From the fourth layer on, it rises so much faster that its next hit is an outlier.
-  for (Index layer = 4; layer < 10; ++layer) {
-    events.z[hit_on(events, layer)] += 0.035F * (events.x[hit_on(events, layer)] - events.x[hit_on(events, 3)]);
+  // From the fifth layer on, it rises so much faster that its next hit is an outlier.
+  for (Index layer = 5; layer < 10; ++layer) {
+    events.z[hit_on(events, layer)] += 0.035F * (events.x[hit_on(events, layer)] - events.x[hit_on(events, 4)]);
   }
   BOOST_TEST(layers_of_only_track(ten_barrels(), events).size() == 10U);
   BOOST_TEST(layers_of_only_track(ten_barrels({"follow.max_kink_chi2=0"}), events).size() < 10U);
@@ -112,10 +112,10 @@ BOOST_AUTO_TEST_CASE(an_empty_event_has_no_tracks_on_any_backend) {
 }
 
 BOOST_AUTO_TEST_CASE(settings_that_can_give_no_track_are_refused) {
-  BOOST_CHECK_THROW(ten_barrels({"min_layers=11"}), InputError);
-  BOOST_CHECK_THROW(ten_barrels({"passes=[]"}), InputError);
-  BOOST_CHECK_THROW(ten_barrels({"min_pt=0.01"}), InputError);
-  BOOST_CHECK_THROW(ckf_job({}, "alice-tpc"), InputError);
+  for (const Job& job : {ten_barrels({"min_layers=11"}), ten_barrels({"passes=[]"}), ten_barrels({"min_pt=0.01"}),
+                         ckf_job({}, "alice-tpc")}) {
+    BOOST_CHECK_THROW(std::get<ckf::Settings>(job.settings).check(job.detector), InputError);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

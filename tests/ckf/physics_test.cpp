@@ -10,7 +10,7 @@
 namespace twintrack::test {
 namespace {
 
-std::string barrel(double radius, double half_length, const std::string& sensors) {
+std::string barrel_layer(double radius, double half_length, const std::string& sensors) {
   return fmt::format("[[layers]]\nradius = {}\nmin_radius = {}\nmax_radius = {}\nhalf_length = {}\n{}\n", radius,
                      radius - 1, radius + 1, half_length, sensors);
 }
@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(whole_tracks_are_found_in_pile_up_in_a_real_field) {
   BOOST_TEST(*stiff.completeness.mean() >= 0.99);
   BOOST_TEST(*all.efficiency.value() >= 0.987);
   BOOST_TEST(*all.fake.value() <= 0.01);
-  BOOST_TEST(*all.clone.mean() <= 0.005);
+  BOOST_TEST(*stiff.clone.mean() <= 0.002);
   BOOST_TEST(results["vertices"].rows() > 50U);
   for (const scoring::ParameterErrors& errors : all.perigee) BOOST_TEST(std::abs(*errors.pull_core_width() - 1) < 0.1);
 
@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(whole_tracks_are_found_in_pile_up_in_a_real_field) {
 BOOST_AUTO_TEST_CASE(a_small_pixel_detector_in_a_strong_field_needs_only_its_description) {
   std::string text =
       "name = 'pixels'\nfield = 3.8\npreset = 'pileup'\nbeam_pipe = { radius = 22, x_over_x0 = 0.002 }\n";
-  for (const double radius : {29, 68, 109, 160}) text += barrel(radius, 270, kPixels);
+  for (const double radius : {29, 68, 109, 160}) text += barrel_layer(radius, 270, kPixels);
   for (const double z : {-516, -396, -291, 291, 396, 516}) {
     text += fmt::format("[[layers]]\nshape = 'disc'\nz = {}\nmin_radius = 45\nmax_radius = 161\nhalf_length = 1\n{}\n",
                         z, kPixels);
@@ -61,13 +61,14 @@ BOOST_AUTO_TEST_CASE(a_small_pixel_detector_in_a_strong_field_needs_only_its_des
 
 BOOST_AUTO_TEST_CASE(a_barrel_with_stereo_strips_needs_only_its_description) {
   std::string text = "name = 'stereo'\nfield = 2\npreset = 'pileup'\n";
-  for (const double radius : {35, 70, 120}) text += barrel(radius, 400, kPixels);
+  for (const double radius : {35, 70, 120}) text += barrel_layer(radius, 400, kPixels);
   for (const double radius : {300, 370, 440, 510}) {
     for (const int side : {0, 1}) {
-      text += barrel(radius + 3 * side, 750,
-                     fmt::format("x_over_x0 = 0.012\nsigma_u = 0.02\nsigma_v = 18\nsensor = 'strip'\ncoordinates = 1\n"
-                                 "stereo = {}",
-                                 side == 0 ? -0.02 : 0.02));
+      text += barrel_layer(
+          radius + 3 * side, 750,
+          fmt::format("x_over_x0 = 0.012\nsigma_u = 0.02\nsigma_v = 18\nsensor = 'strip'\ncoordinates = 1\n"
+                      "stereo = {}",
+                      side == 0 ? -0.02 : 0.02));
     }
   }
   const Job job = ckf_job_in(text);

@@ -252,14 +252,26 @@ class Follower {
     return true;
   }
 
+  /// An outlier at this distance tells of a kink at the last hit, where an electron may have radiated too [mm].
+  void allow_kink(TrackState& state, float miss) const {
+    constexpr float kRadiated = 0.1F, kLeastLever = 1;  // of the momentum, [mm]
+    const float lever = math::max(chord_between(last_.position(), state.position()).length(), kLeastLever);
+    const float angle = miss / (is_inwards() ? -lever : lever);
+    Covariance& c = state.covariance;
+    for (const unsigned i : {kY, kZ}) {
+      c(i, i) += miss * miss;
+      c(i + kSinPhi, i) += miss * angle;
+      c(i + kSinPhi, i + kSinPhi) += angle * angle;
+    }
+    c(kQOverPt, kQOverPt) += math::square(kRadiated * state.q_over_pt);
+  }
+
   /// Filters the hit, crosses its sensor, and lists it among the layer's hits from `first`.
   bool take(const Match& match, float gain, Index first) {
     const SensorHit& taken = hit(match.hit);
     TrackState state = filter_.state;
-    // An outlier tells of a kink, after which the earlier hits say less.
-    const float excess = match.chi2 / around_.settings.max_chi2;
-    if (excess > 1) {
-      for (float& element : state.covariance.packed) element *= excess * 4;
+    if (match.chi2 > around_.settings.max_chi2 && tally_.layers > 0 && tally_.size == first) {
+      allow_kink(state, (taken.plane.centre - state.position() - state.tangent() * match.path).length());
     }
     if (!propagate(state, math::fma(match.path, cos_from_sin(state.sin_phi), state.x), filter_.local_field()))
       return false;

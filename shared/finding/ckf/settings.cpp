@@ -13,21 +13,22 @@ std::vector<PassSettings> default_passes() {
   const auto prompt = [](float min_pt, float min_score) {
     return PassSettings{.min_pt = min_pt, .window = 3.5F, .max_disc_holes = 0, .min_score = min_score};
   };
-  return {prompt(0.9F, 15),
-          prompt(0.5F, 15),
-          prompt(0.28F, 15),
-          prompt(0.15F, 10),
-          {.min_pt = 0.5F, .max_impact = 20, .strips = true, .min_quality = 22, .min_score = 10},
-          {.min_pt = 0.15F, .max_impact = 10, .strips = true, .min_quality = 22, .min_score = 8}};
+  return {prompt(0.9F, 6),
+          prompt(0.5F, 6),
+          prompt(0.28F, 4),
+          prompt(0.15F, 0),
+          {.min_pt = 0.5F, .max_impact = 20, .strips = true, .min_quality = 22, .min_score = 3},
+          {.min_pt = 0.2F, .max_impact = 6, .window = 3.5F, .strips = true, .min_quality = 24, .min_score = 3}};
 }
 
 std::vector<PassSettings> Settings::active_passes() const {
   const float lowest = std::ranges::min(passes, {}, &PassSettings::min_pt).min_pt;
   std::vector<PassSettings> active;
   for (PassSettings pass : passes) {
-    // Later passes count on the soft tracks' hits being gone.
+    // Later passes count on the soft tracks' hits being gone. Without them, a doubtful track gets no second chance.
     const bool is_last = min_pt > lowest && pass.min_pt <= min_pt;
     if (is_last || (min_pt > 0 && pass.min_pt == lowest)) pass.min_pt = min_pt;
+    if (is_last) pass.min_score = std::ranges::min(passes, {}, &PassSettings::min_score).min_score;
     active.push_back(pass);
     if (is_last) break;
   }
