@@ -156,6 +156,7 @@ class Follower {
       } else if (above < 0) {
         surface_ = reach_next_layer(filter_, around_.model);
         if (surface_ == nullptr) return true;
+        if (has_hit_on(filter_.layer)) continue;
       }
       if (!work_.spend(kStepsToVisit)) return false;
       const seeding::LayerModel& layer = nodes.layers[filter_.layer];
@@ -241,6 +242,14 @@ class Follower {
       if (regret < fork_regrets_[fork]) forks_[fork].above = rivals[k - 1].chi2, fork_regrets_[fork] = regret;
       break;
     }
+  }
+
+  /// Layers whose depths overlap can come up again after a given hit.
+  bool has_hit_on(Index layer) const {
+    for (Index i = 0; i < tally_.size; ++i) {
+      if (hit(trail_.hits[i]).layer == layer) return true;
+    }
+    return false;
   }
 
   /// Two hits of one sensor are those of two particles.
