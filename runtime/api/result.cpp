@@ -48,6 +48,7 @@ std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std:
     if (vertex.words[row] != kNone) track.vertex = vertex.words[row];
     track.fit_failed = (flags.words[row] & kFitFailed) != 0;
     track.has_outliers = (flags.words[row] & kHasOutliers) != 0;
+    track.search_capped = (flags.words[row] & kSearchCapped) != 0;
     if ((flags.words[row] & kNoPerigee) != 0) continue;
     const auto [d0, z0, phi, theta, q_over_p] = perigee.floats<5>(row);
     const auto [beam_x, beam_y] = beam.floats<2>(row);

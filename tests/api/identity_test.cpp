@@ -37,8 +37,8 @@ NamedWords members_of(const std::vector<v1::Result>& results) {
       add_words(words["tracks/perigee"], perigee.d0, perigee.z0, perigee.phi, perigee.theta, perigee.q_over_p);
       for (const float value : perigee.covariance) add_words(words["tracks/perigee_covariance"], value);
       add_words(words["tracks/perigee_beam"], perigee.beam_x, perigee.beam_y);
-      add_words(words["tracks/flags"],
-                (track.fit_failed ? 1 : 0) + (track.has_outliers ? 2 : 0) + (track.perigee ? 0 : 4));
+      add_words(words["tracks/flags"], (track.fit_failed ? 1 : 0) + (track.has_outliers ? 2 : 0) +
+                                           (track.perigee ? 0 : 4) + (track.search_capped ? 8 : 0));
       add_words(words["tracks/chi2"], track.chi2);
       add_words(words["tracks/ndf"], track.ndf);
       add_words(words["tracks/frame"], track.frame);
@@ -150,6 +150,8 @@ BOOST_AUTO_TEST_CASE(gbts_and_triplets) {
   check_everywhere("gbts", sample);
   check_everywhere("triplets", sample);
 }
+
+BOOST_AUTO_TEST_CASE(whole_events) { check_everywhere("ckf", simulate("--detector acts-generic --dndeta 0.05", 1)); }
 
 BOOST_AUTO_TEST_CASE(own_ids_widths_and_vertices_match_an_import) {
   Sample sample = simulate("--detector alice-its --preset pp --frames 1 --one-collision-per-frame --dndeta 10", 1);

@@ -147,6 +147,7 @@ struct Track {
   std::optional<Perigee> perigee{};     ///< absent if the track could not be followed to the beam
   bool fit_failed = false;              ///< its states are then rough estimates, and chi2 and ndf are 0
   bool has_outliers = false;            ///< some of its hits are not in the fit
+  bool search_capped = false;           ///< the search of ckf stopped at its limit on branches or hits
 };
 
 struct Vertex {

@@ -74,7 +74,8 @@ struct FollowSeeds {
       given = outer_hits(best.trail);
       start = loosened(best.last);
       score = -around.settings.hole_cost * static_cast<float>(std::popcount(best.tally.gaps & 3U)) -
-              (best.tally.holes > 0 ? 3 : 0) + prior_of(start, conditions);
+              (best.tally.holes > 0 ? kStopCost : 0) +
+              prior_of(start, conditions.field, free.count(conditions), z_range);
     }
     score += best.tally.score;
     if (!(score >= min_score)) return;
@@ -126,20 +127,6 @@ struct FollowSeeds {
         math::fma(kFactor2, c(kY, kY), kPosition2), math::fma(kFactor2, c(kZ, kZ), kPosition2 * state.secant2()),
         kFactor2 * c(kSinPhi, kSinPhi), kFactor2 * c(kTanLambda, kTanLambda), kFactor2 * c(kQOverPt, kQOverPt));
     return state;
-  }
-
-  /// The logarithm of how many tracks to expect within the errors of the start, per mm of distance from the beam. It
-  /// turns the likelihood of the hits from that start into odds.
-  float prior_of(const TrackState& start, const seeding::EventModel& event) const {
-    // Tracks have so many hits each, and spread over so many units of eta, and of q/pT [1/GeV].
-    constexpr float kHits = 10, kEtaRange = 8, kQRange = 10;
-    constexpr float kGaussian = 2.5066283F;  // the width that holds a Gaussian's area at its peak, in sigma
-    const auto width = [&](unsigned i) { return kGaussian * math::sqrt(start.covariance(i, i)); };
-    const float tracks = static_cast<float>(around.free.count(event)) / kHits;
-    const float of_direction =
-        width(kSinPhi) / math::kTwoPi * width(kTanLambda) / (kEtaRange * math::sqrt(start.secant2()));
-    const float of_momentum = event.field == 0 ? 1 : width(kQOverPt) / kQRange;
-    return math::log(tracks * of_direction * of_momentum * width(kY) * width(kZ) / z_range);
   }
 };
 

@@ -1,7 +1,7 @@
 // The combinatorial Kalman filter: follows one track from layer to layer, and tries other hits where it goes badly.
 #pragma once
 
-#include "shared/finding/ckf/hit_search.hpp"
+#include "shared/finding/ckf/forks.hpp"
 #include "shared/finding/ckf/settings.hpp"
 #include "shared/finding/overlaps.hpp"
 
@@ -12,17 +12,6 @@ struct Trail {
   std::array<Index, kMostHits> hits;
   std::array<float, kMostHits> gains;  ///< what each adds to the score
   Index size;
-};
-
-/// The accounts of one way through the layers. A score is the logarithm of the likelihood of the hits as a track, over
-/// that as chance hits.
-struct Tally {
-  Index size = 0, layers = 0;
-  float score = 0;   ///< up to the last hit
-  float regret = 0;  ///< how far the likelihood falls short of a usual track's
-  Index holes = 0;   ///< since the last hit
-  Index gaps = 0;    ///< a bit for each layer with a hit, the latest lowest: whether a hole lies before it
-  float chi2 = 0;
 };
 
 struct Followed {
@@ -58,79 +47,33 @@ class Follower {
     filter_.head(direction);
     assume_momentum();
     tally_ = {};
-    fork_regrets_.fill(kAnyChi2);
-    least_dropped_ = kAnyChi2;
+    forks_.clear();
     best.tally = {.score = -kAnyChi2, .regret = kAnyChi2};
     best.is_capped = false;
     float above = -1;
     for (Index branches = 1;; ++branches) {
       const bool is_whole = walk(given, above, best.is_capped);
       if (is_whole) offer(best);
-      const Index latest = latest_fork(best.tally.regret + kSlack);
-      if (latest == kNone || branches == around_.settings.max_branches || !work_.check_in()) {
-        best.is_capped = best.is_capped || latest != kNone || least_dropped_ < best.tally.regret + kSlack;
+      const float too_much = best.tally.regret + kSlack;
+      const Fork* const fork = forks_.take_latest(too_much);
+      if (fork == nullptr || branches == around_.settings.max_branches || !work_.check_in()) {
+        best.is_capped = best.is_capped || fork != nullptr || forks_.least_dropped() < too_much;
         return;
       }
-      fork_regrets_[latest] = kAnyChi2;
-      const Fork& fork = forks_[latest];
-      static_cast<Progress&>(filter_) = fork.progress;
-      tally_ = fork.tally;
-      last_ = fork.last;
-      surface_ = fork.surface;
-      above = fork.above;
+      static_cast<Progress&>(filter_) = fork->progress;
+      tally_ = fork->tally;
+      last_ = fork->last;
+      surface_ = fork->surface;
+      above = fork->above;
     }
   }
 
  private:
   /// A branch is tried if it has less regret at its start than the best one at its end, or so little more.
   static constexpr float kSlack = 1;
-  /// The logarithm of the odds against a track that ends, or starts, inside the detector.
-  static constexpr float kStopCost = 3;
-  static constexpr Index kMostForks = 8;
-
-  /// A layer to come back to, for its next best hit or for none.
-  struct Fork {
-    Progress progress;
-    Tally tally;
-    TrackState last;
-    const Scatterer* surface;
-    float above;  ///< the chi2 of the hit that has been tried
-  };
-
-  /// Later forks come first, as going back to an earlier one overwrites their hits. Those with `too_much` regret are
-  /// given up. kNone if none is left.
-  Index latest_fork(float too_much) {
-    Index latest = kNone;
-    for (Index i = 0; i < forks_.size(); ++i) {
-      if (!(fork_regrets_[i] < math::min(too_much, kAnyChi2)))
-        fork_regrets_[i] = kAnyChi2;
-      else if (latest == kNone || forks_[i].tally.size > forks_[latest].tally.size)
-        latest = i;
-    }
-    return latest;
-  }
-
-  /// A place for a new fork: a free one, or that of the least promising.
-  Index vacate_fork() {
-    Index worst = 0;
-    for (Index i = 1; i < forks_.size(); ++i) worst = fork_regrets_[i] > fork_regrets_[worst] ? i : worst;
-    least_dropped_ = math::min(least_dropped_, fork_regrets_[worst]);
-    return worst;
-  }
 
   const SensorHit& hit(Index number) const { return around_.free.hits[number]; }
   bool is_inwards() const { return filter_.direction == Direction::kInwards; }
-
-  /// -ln of a likelihood with the tails of Student's t, as kaons, protons and electrons stray further than pions.
-  static float cost_of(float chi2) {
-    constexpr float kTails = 8;
-    return (0.5F * kTails + 1) * math::log(math::fma(chi2, 1 / kTails, 1));
-  }
-
-  /// The logarithm of how much closer than chance the track foretells a hit.
-  static float evidence_of(const Match& match, float density) {
-    return -0.5F * math::log(math::square(math::kTwoPi * density) * match.determinant);
-  }
 
   /// The scattering follows the momentum as far as the hits so far tell it.
   void assume_momentum() {
@@ -142,14 +85,13 @@ class Follower {
                      around_.model.mass};
   }
 
-  /// Goes on to the end of one branch. It resumes on the present layer if `above` is not negative.
+  /// Goes on to the end of one branch. It resumes on the present layer if `above` is not negative. False if the branch
+  /// has broken down.
   [[gnu::always_inline]] bool walk(const std::array<Index, 3>& given, float above, bool& is_capped) {
-    const FollowSettings& settings = around_.settings;
-    const Nodes& nodes = around_.free.nodes;
     for (;; above = -1) {
-      const bool is_given = tally_.layers < given.size();
-      if (is_given) {
-        const SensorHit& next = hit(given[tally_.layers]);
+      const Index given_hit = tally_.layers < given.size() ? given[tally_.layers] : kNone;
+      if (given_hit != kNone) {
+        const SensorHit& next = hit(given_hit);
         const Vector2 place = next.plane.centre.transverse();
         const Plane radial{next.plane.centre, place * (1 / place.length())};
         if (tally_.layers > 0 && !filter_.reach(filter_.facing_track(radial), next.layer)) return false;
@@ -159,71 +101,26 @@ class Follower {
         if (has_hit_on(filter_.layer)) continue;
       }
       if (!work_.spend(kStepsToVisit)) return false;
-      const seeding::LayerModel& layer = nodes.layers[filter_.layer];
-      const Index first = tally_.size;
-      float density = 0;
-      Matches rivals;
-      Index fork = kNone;
-      // The first round takes the layer's best hit, and later ones the hits of overlapping sensors.
-      for (bool wants_kink = false;;) {
-        const bool is_first = tally_.size == first;
-        if (tally_.size == kMostHits) return is_capped = true;
-        const float curvature = filter_.curvature();
-        const LocalTrack track(filter_.state, curvature);
-        const Crossing crossing(filter_.state, curvature, layer, nodes.largest_errors(event_, filter_.layer), beam());
-        if (is_first) density = around_.free.density(event_, filter_.layer, crossing.point.v, crossing.radius);
-        Matches found;
-        if (is_given && is_first) {
-          found[0] = track.match(given[tally_.layers], hit(given[tally_.layers]));
-        } else {
-          found = search_layer(around_.free, event_, filter_.layer, track, crossing, is_first ? above : -1,
-                               wants_kink && is_first ? settings.max_kink_chi2 : settings.max_chi2, work_,
-                               [&](Index other) { return is_on_new_sensor(other, first); });
-        }
-        const Match& match = found[0];
-        const bool has_hit = match.hit != kNone;
-        const float evidence = has_hit ? evidence_of(match, density) : 0, cost = has_hit ? cost_of(match.chi2) : 0;
-
-        if (!is_first) {
-          constexpr float kOverlapCost = 1;  // about a third of the crossings meet a further sensor
-          if (!has_hit || evidence - cost < kOverlapCost || !take(match, evidence - cost - kOverlapCost, first)) break;
-          if (found[1].hit == kNone) break;
-          continue;
-        }
-        if (is_given) {
-          if (!take(match, evidence - cost, first)) return false;
-          tally_.regret += cost - 1;
-          // The way back finds the overlaps of the seed's layers.
-          if (!is_inwards()) break;
-          continue;
-        }
-        const bool needs_hit = crossing.needs_hit(nodes, layer);
-        const float hole_cost = needs_hit ? settings.hole_cost : 0;
-        // A kink is looked for only where a hit so far out could still be likelier than a hole.
-        const float room = math::kTwoPi * density * crossing.sigma_u * crossing.sigma_v;
-        if (!has_hit && !wants_kink && needs_hit && settings.max_kink_chi2 > settings.max_chi2 &&
-            -math::log(room) - cost_of(settings.max_chi2) > -hole_cost) {
-          wants_kink = true;
-          continue;
-        }
-        if (!has_hit || evidence - cost < -hole_cost) {
-          if (layer.v.holds(crossing.point.v)) filter_.cross(surface_->surface);
-          tally_.holes += needs_hit ? 1 : 0;
-          tally_.regret += needs_hit ? hole_cost + math::max(-math::log(room), 0.0F) : 0;
-          break;
-        }
-        rivals = found;
-        fork = vacate_fork();
-        forks_[fork] = {filter_, tally_, last_, surface_, kAnyChi2};
-        fork_regrets_[fork] = tally_.regret + hole_cost + math::max(evidence, 0.0F);
-        if (!take(match, evidence - cost, first)) return true;
-        tally_.regret += cost - 1;
-        if (found[1].hit == kNone && above < 0 && !wants_kink) break;
+      if (tally_.size == kMostHits) {
+        is_capped = true;
+        return true;
       }
-      if (tally_.holes > settings.max_holes) return true;
-      if (tally_.size == first) continue;
-      if (fork != kNone) aim_fork(fork, rivals, first);
-      tally_.score -= settings.hole_cost * static_cast<float>(tally_.holes);
+
+      const Index first = tally_.size;
+      const Choice choice = choose(given_hit, above);
+      const Match& best = choice.matches[0];
+      if (tally_.holes > around_.settings.max_holes) return true;
+      if (best.hit == kNone) continue;
+      const float evidence = evidence_of(best, choice.density), cost = cost_of(best.chi2);
+      const float regret_of_hole = tally_.regret + choice.hole_cost + math::max(evidence, 0.0F);
+      const Index fork =
+          given_hit != kNone ? kNone : forks_.add({filter_, tally_, last_, surface_, kAnyChi2}, regret_of_hole);
+      if (!take(best, evidence - cost, first)) return given_hit == kNone;
+      tally_.regret += cost - kUsualCost;
+      if (choice.may_overlap) take_overlaps(first, choice.density);
+      if (fork != kNone) aim_fork(fork, choice.matches, first);
+
+      tally_.score -= around_.settings.hole_cost * static_cast<float>(tally_.holes);
       tally_.gaps = tally_.gaps << 1U | (tally_.holes > 0 ? 1U : 0U);
       tally_.holes = 0;
       ++tally_.layers;
@@ -232,15 +129,68 @@ class Follower {
     }
   }
 
+  struct Choice {
+    Matches matches;  ///< the first has no hit if the track passes the layer without one
+    float density;    ///< of the free hits there [1/mm^2]
+    float hole_cost;
+    bool may_overlap;  ///< whether a search for further sensors can find anything
+  };
+
+  Crossing crossing_here(float curvature) const {
+    const Nodes& nodes = around_.free.nodes;
+    return {filter_.state, curvature, nodes.layers[filter_.layer], nodes.largest_errors(event_, filter_.layer), beam()};
+  }
+
+  /// Finds the present layer's best hit above a chi2. If a hole is likelier, it crosses the layer.
+  [[gnu::always_inline]] Choice choose(Index given_hit, float above) {
+    const FollowSettings& settings = around_.settings;
+    const float curvature = filter_.curvature();
+    const LocalTrack track(filter_.state, curvature);
+    const Crossing crossing = crossing_here(curvature);
+    const float density = around_.free.density(event_, filter_.layer, crossing.point.v, crossing.radius);
+    // The way back finds the overlaps of the seed's layers.
+    if (given_hit != kNone) return {{track.match(given_hit, hit(given_hit))}, density, 0, is_inwards()};
+
+    const seeding::LayerModel& layer = around_.free.nodes.layers[filter_.layer];
+    const bool needs_hit = crossing.needs_hit(around_.free.nodes, layer);
+    const float hole_cost = needs_hit ? settings.hole_cost : 0;
+    const auto lost_evidence = [&] { return -math::log(math::kTwoPi * density * crossing.sigma_u * crossing.sigma_v); };
+    for (float below = settings.max_chi2;; below = settings.max_kink_chi2) {
+      const Matches found = search_layer(around_.free, event_, filter_.layer, track, crossing, above, below, work_,
+                                         [](Index /*any*/) { return true; });
+      if (found[0].hit != kNone) {
+        if (evidence_of(found[0], density) - cost_of(found[0].chi2) < -hole_cost) break;
+        return {found, density, hole_cost, found[1].hit != kNone || above >= 0 || below > settings.max_chi2};
+      }
+      // A kink is looked for only where a hit so far out could still be likelier than a hole.
+      if (!needs_hit || below >= settings.max_kink_chi2 || lost_evidence() - cost_of(below) <= -hole_cost) break;
+    }
+    if (layer.v.holds(crossing.point.v)) filter_.cross(surface_->surface);
+    tally_.holes += needs_hit ? 1 : 0;
+    tally_.regret += needs_hit ? hole_cost + math::max(lost_evidence(), 0.0F) : 0;
+    return {};
+  }
+
+  /// Adds the hits of further sensors to the layer's hits from `first`.
+  [[gnu::always_inline]] void take_overlaps(Index first, float density) {
+    constexpr float kOverlapCost = 1;  // about a third of the crossings meet a further sensor
+    for (bool has_more = true; has_more && tally_.size < kMostHits;) {
+      const float curvature = filter_.curvature();
+      const Matches found =
+          search_layer(around_.free, event_, filter_.layer, {filter_.state, curvature}, crossing_here(curvature), -1,
+                       around_.settings.max_chi2, work_, [&](Index other) { return is_on_new_sensor(other, first); });
+      if (found[0].hit == kNone) return;
+      const float gain = evidence_of(found[0], density) - cost_of(found[0].chi2) - kOverlapCost;
+      has_more = gain >= 0 && take(found[0], gain, first) && found[1].hit != kNone;
+    }
+  }
+
   /// A fork's next choice is the best rival that has not been taken as an overlap, or else a hole.
   void aim_fork(Index fork, const Matches& rivals, Index first) {
     for (Index k = 1; k < rivals.size() && rivals[k].hit != kNone; ++k) {
       bool is_taken = false;
       for (Index i = first; i < tally_.size; ++i) is_taken = is_taken || trail_.hits[i] == rivals[k].hit;
-      if (is_taken) continue;
-      const float regret = forks_[fork].tally.regret + cost_of(rivals[k].chi2) - 1;
-      if (regret < fork_regrets_[fork]) forks_[fork].above = rivals[k - 1].chi2, fork_regrets_[fork] = regret;
-      break;
+      if (!is_taken) return forks_.offer(fork, rivals[k - 1].chi2, cost_of(rivals[k].chi2) - kUsualCost);
     }
   }
 
@@ -309,7 +259,7 @@ class Follower {
     Tally ended = tally_;
     const float holes = around_.settings.hole_cost * static_cast<float>(ended.holes);
     if (is_inwards()) {
-      const auto [gain, regret] = judge_origin(holes);
+      const auto [gain, regret] = judge_origin(filter_, beam(), holes);
       ended.score += gain;
       ended.regret += regret;
     } else {
@@ -325,26 +275,6 @@ class Follower {
     best.tally.regret = least_regret;
   }
 
-  struct Verdict {
-    float gain, regret;
-  };
-
-  /// The logarithm of the density of tracks at this one's distance from the beam [1/mm]. It comes from the beam, with
-  /// holes that cost so much, or from a decay or conversion, whose distances are spread evenly in their logarithm.
-  Verdict judge_origin(float holes) {
-    constexpr float kBeamSize = 0.03F, kLeastDistance = 0.3F, kDistances = 10;  // [mm], [mm], 2 ln(largest / least)
-    const Plane nearest = filter_.ahead(path_to_line(filter_.state, filter_.curvature(), beam()));
-    const float distance = math::abs(nearest.normal.cross(chord_between(beam(), nearest.point)));
-    const float displaced = -kStopCost - math::log(kDistances * (distance + kLeastDistance));
-    if (holes > 2 * kStopCost || !filter_.advance(path_to_line(filter_.state, filter_.curvature(), beam()))) {
-      return {displaced, kStopCost};
-    }
-    const float variance = filter_.state.covariance(kY, kY) + kBeamSize * kBeamSize;
-    const float centre = -0.5F * math::log(math::kTwoPi * variance);
-    const float gain = math::max(centre - cost_of(distance * distance / variance) - holes, displaced);
-    return {gain, math::max(centre - gain - 0.5F, 0.0F)};
-  }
-
   Vector2 beam() const { return {conditions_.beam_x, conditions_.beam_y}; }
 
   const Surroundings& around_;
@@ -356,9 +286,7 @@ class Follower {
   TrackState last_{};
   Tally tally_;
   Trail trail_;
-  std::array<Fork, kMostForks> forks_;
-  std::array<float, kMostForks> fork_regrets_;  ///< with each one's next choice; kAnyChi2 for a free place
-  float least_dropped_ = kAnyChi2;              ///< the regret of the best fork that has found no room
+  Forks forks_;
 };
 
 }  // namespace twintrack::ckf
