@@ -55,10 +55,10 @@ oracle::Scatterer scatterer_of(double momentum, double thickness) {
           1 - simulation::stopping_power(momentum, kMass) * path / (beta * momentum), straggling / (beta * momentum)};
 }
 
-oracle::Estimate estimate_of(std::span<const float, 5> parameters, const std::array<float, 15>& packed) {
+oracle::Estimate stored_estimate(std::span<const float, 5> parameters, const std::array<float, 15>& packed) {
   const TrackState state{{1, 0},        0,       parameters[0], parameters[1], parameters[2], parameters[3],
                          parameters[4], {packed}};
-  return test::estimate_of(state);
+  return estimate_of(state);
 }
 
 struct Beam {
@@ -91,9 +91,9 @@ void check_fits(const Detector& detector, Beam beam, const oracle::Field& field,
     const oracle::Parameters guess{0, shot.vertex.z, std::atan2(shot.momentum.y, shot.momentum.x),
                                    std::atan2(beam.pt, shot.momentum.z), (shot.pdg > 0 ? 1 : -1) / norm(shot.momentum)};
     const oracle::Fit expected = oracle::fit(stations_of(hits, detector), guess, setup);
-    perigee.add(estimate_of(row.perigee.parameters, row.perigee.covariance), expected.perigee, measured);
-    inner.add(estimate_of(std::span(row.inner.state).last<5>(), row.inner.covariance), expected.inner, measured);
-    outer.add(estimate_of(std::span(row.outer.state).last<5>(), row.outer.covariance), expected.outer, measured);
+    perigee.add(stored_estimate(row.perigee.parameters, row.perigee.covariance), expected.perigee, measured);
+    inner.add(stored_estimate(std::span(row.inner.state).last<5>(), row.inner.covariance), expected.inner, measured);
+    outer.add(stored_estimate(std::span(row.outer.state).last<5>(), row.outer.covariance), expected.outer, measured);
     chi2 = std::max(std::abs(row.head.chi2 - expected.chi2) / (1 + expected.chi2), chi2);
   }
   perigee.check(0.15, 0.06);

@@ -18,7 +18,7 @@ struct Fork {
 class Forks {
  public:
   void clear() {
-    regrets_.fill(kAnyChi2);
+    for (float& regret : regrets_) regret = kAnyChi2;
     least_dropped_ = kAnyChi2;
   }
 
