@@ -1,7 +1,6 @@
 #include "runtime/files/resume.hpp"
 
 #include "io/base/messages.hpp"
-#include "io/base/pending_file.hpp"
 
 namespace twintrack::files {
 namespace {
@@ -24,40 +23,13 @@ bool continues(const LaterRun& later, const io::RunIdentity& earlier, const std:
   return true;
 }
 
-/// Writes the batches anew as parts, and then puts that file in the old one's place.
-void migrate(const LaterRun& later, io::CheckpointV1& old, const std::string& path) {
-  if (!io::checksum_of_file(later.reader.path()).matches(old.input_checksum)) refuse_other_run(path, "other events");
-  io::PendingFile pending(path);
-  const io::RandomFile file(pending.temporary_path(), path);
-  std::optional<io::TracksLayout> layout;
-  io::TracksPart part;
-  for (std::string omission; old.next(part, omission);) {
-    if (!layout) {
-      const io::CheckpointHead head{
-          later.identity, part.schema(io::chunk_bytes_for(later.reader.hit_count() + later.reader.event_count()))};
-      head.write(file);
-      layout = head.layout();
-    }
-    io::PartShape shape = part.shape();
-    if (!omission.empty()) shape.missing = {{part.event_ids.at(0), omission}};
-    shape.input_checksum = later.source.read(layout->events(), layout->events() + shape.events).checksum;
-    layout->place(shape).write(file, part.values());
-  }
-  pending.commit();
-}
-
 }  // namespace
 
 EarlierRun take_over_checkpoint(const LaterRun& later, std::unique_ptr<io::RandomFile>& checkpoint) {
   const std::string path = checkpoint->name();
-  std::optional<io::CheckpointV1> old = io::CheckpointV1::read(*checkpoint);
-  if (old && continues(later, old->run, path)) {
-    migrate(later, *old, path);
-    std::string obstacle;
-    std::unique_ptr<io::RandomFile> migrated = io::open_checkpoint(path, obstacle);
-    if (!migrated) io::refuse("{} cannot serve as the checkpoint: {}", path, obstacle);
-    checkpoint = std::move(migrated);
-  }
+  // Release 0.1.0 has another fit, so its tracks cannot stand beside this one's.
+  const std::optional<io::CheckpointV1> old = io::CheckpointV1::read(*checkpoint);
+  if (old) continues(later, old->run, path);
   const std::optional<io::CheckpointHead> head = io::CheckpointHead::read(*checkpoint);
   if (!head && later.run.resume && checkpoint->size() > 0 && !old) {
     later.listener.note(fmt::format("starting anew: the start of {} is damaged", path));

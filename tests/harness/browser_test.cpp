@@ -47,7 +47,7 @@ BOOST_FIXTURE_TEST_CASE(the_report_draws_itself_and_keeps_names_as_text, WithFau
   const std::string detector = read(TWINTRACK_SOURCE_DIR "/data/detectors/trackml.toml");
   write("d.toml", replaced(detector, "name = \"", "name = \"</pre></script><marquee>"));
   const std::string events = R"("<img src=x>&lt;'.h5")";
-  shell("twintrack simulate --detector d.toml --events 2 --dndeta 1 -o " + events);
+  shell("twintrack simulate --detector d.toml --events 2 --dndeta 0.7 -o " + events);
   contracted("validate triplets " + events + " --report r.html --min-pt 0.5");
   const std::string page = rendered("r.html", kInspection);
   check_contains(

@@ -136,19 +136,17 @@ BOOST_AUTO_TEST_CASE(a_checkpoint_of_format_version_1_still_opens) {
   BOOST_TEST(tracks == 25U);
 }
 
-BOOST_AUTO_TEST_CASE(a_run_of_release_0_1_0_is_resumed_and_its_outputs_are_known_to_be_of_the_same_events) {
+BOOST_AUTO_TEST_CASE(a_run_of_release_0_1_0_is_done_anew_and_its_outputs_are_known_to_be_of_the_same_events) {
   shell("cp '" TWINTRACK_SOURCE_DIR "'/tests/jobs/stored/stopped-v1/* .");
-  const std::string run = "twintrack run its small.h5 --backend reference -o ", old = read("t.h5.checkpoint");
-  check_contains(shell("twintrack run its events.h5 -o t.h5 --resume", 2), "is from a run with");
-  BOOST_TEST((read("t.h5.checkpoint") == old));
-  BOOST_TEST(resumed_events(shell(run + "t.h5 --resume")) == 4U);
-  shell(run + "fresh.h5");
-  for (const char* other : {"fresh.h5", "finished.h5"}) {
-    const std::string verdict = shell(fmt::format("twintrack diff t.h5 {}", other));
-    BOOST_TEST((verdict.starts_with("identical") && verdict.find("warning") == std::string::npos), verdict);
-  }
+  const std::string run = "twintrack run its small.h5 --backend reference -o ";
+  check_contains(shell(run + "t.h5 --resume"), "whose results may differ");
+  shell(run + "fresh.h5 && twintrack diff t.h5 fresh.h5");
+  const std::string verdict = shell("twintrack diff t.h5 finished.h5", 1);
+  BOOST_TEST(verdict.find("other events") == std::string::npos, verdict);
   shell("twintrack score small.h5 t.h5 && twintrack score small.h5 finished.h5");
-  shell("twintrack regress its small.h5 --backend reference --baseline baseline.json");
+  const std::string regress = "twintrack regress its small.h5 --backend reference --baseline baseline.json";
+  check_contains(shell(regress, 1), "differs first in event 0");
+  shell(regress + " --by physics");
   check_contains(shell("twintrack regress its events.h5 --backend reference --baseline baseline.json", 2),
                  "from other events");
 }

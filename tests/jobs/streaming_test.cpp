@@ -22,13 +22,16 @@ BOOST_AUTO_TEST_CASE(a_lean_file_is_small_and_has_the_full_ones_values) {
     const io::TracksPart lean = reader.read(0, 4), full = io::TracksReader("full.h5").read(0, 4);
     BOOST_TEST(lean.hit_ids.empty());
     const bool has_covariance = find_named(full.results["tracks"].columns, "inner_covariance") != nullptr;
-    BOOST_TEST(lean.results["tracks"].columns.size() == (has_covariance ? 8U : 7U));
+    BOOST_TEST(lean.results["tracks"].columns.size() == (has_covariance ? 9U : 8U));
     BOOST_TEST(lean.results["tracks"].rows() > 100U);
     for (const Table& table : lean.results.tables) {
       for (const Column& column : table.columns)
         BOOST_TEST((column == full.results[table.name][column.name]), column.name);
     }
-    shell("twintrack score e.h5 full.h5 >a.txt && twintrack score e.h5 lean.h5 | sed s/lean.h5/full.h5/ | cmp - a.txt");
+    // The perigee's figures come last.
+    const std::string score = shell("twintrack score e.h5 lean.h5 | sed s/lean.h5/full.h5/");
+    check_contains(score, "efficiency");
+    BOOST_TEST(shell("twintrack score e.h5 full.h5").starts_with(score));
     shell("twintrack export lean.h5 --hits hits.csv --tracks tracks.csv && twintrack report e.h5 lean.h5 -o page.html");
     BOOST_TEST(read("hits.csv").starts_with("event,track_id,hit_index\n0,0,"));
     check_contains(shell("twintrack diff full.h5 lean.h5", 1), "hit_id");

@@ -84,6 +84,7 @@ struct DescribeFinalTrack {
     const float ratio = model.species.scattering_ratio(math::max(momentum, kSlowest), model.mass, 0, 0);
     MaterialRates rates(model.medium, momentum, model.mass);
     rates.scattering *= ratio;
+    rates.straggling = math::hypot(rates.straggling, rates.momentum_loss * math::sqrt(math::abs(ratio - 1)));
     Fit fit = track;
     fit.inner.covariance.scale(kQOverPt, math::sqrt(ratio));
     fit.outer.covariance.scale(kQOverPt, math::sqrt(ratio));
