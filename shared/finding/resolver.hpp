@@ -2,13 +2,24 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "shared/core/views.hpp"
 #include "shared/finding/search.hpp"
 
 namespace twintrack {
+
+/// The items of a candidate. GCC 12 refuses a std::span in device code.
+struct IndexSpan {
+  const Index* first;
+  Index count;
+
+  const Index* begin() const { return first; }
+  const Index* end() const { return first + count; }
+  Index size() const { return count; }
+  bool empty() const { return count == 0; }
+  Index operator[](Index i) const { return first[i]; }
+};
 
 /// Lower is better.
 using Rank = std::uint32_t;
@@ -29,7 +40,7 @@ struct Auction {
     Atomics::min(best + item, bid);
   }
   template <class Atomics>
-  void place(Bid bid, std::span<const Index> items) const {
+  void place(Bid bid, IndexSpan items) const {
     for (const Index item : items) place<Atomics>(bid, item);
   }
 
@@ -50,7 +61,7 @@ struct RenewBids : Candidates {
   template <class Work>
   void operator()(Index i, Work& work) const {
     if (!this->is_open(i)) return;
-    const std::span<const Index> items = this->items(i);
+    const IndexSpan items = this->items(i);
     for (const Index item : items) {
       if (this->is_taken(item)) return this->settle(i, Outcome::kRejected);
     }
@@ -71,7 +82,7 @@ struct AcceptWinners {
 
   void operator()(Index i) const {
     if (!candidates.is_open(i)) return;
-    const std::span<const Index> items = candidates.items(i);
+    const IndexSpan items = candidates.items(i);
     for (const Index wanted : items) {
       if (auction.winner(wanted) == i) continue;
       for (Index k = 0; next != nullptr && k < items.size(); ++k) Atomics::store(next + items[k], kNoBid);

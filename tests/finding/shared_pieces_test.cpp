@@ -31,7 +31,7 @@ struct Triples {
   static Origin origin(Index i) { return {0, i}; }
   bool is_open(Index i) const { return outcomes[i] == Outcome::kBidding || outcomes[i] == Outcome::kOutbid; }
   Rank rank(Index i) const { return ranks[i]; }
-  std::span<const Index> items(Index i) const { return {wanted + 3 * i, 3}; }
+  IndexSpan items(Index i) const { return {wanted + 3 * i, 3}; }
   bool is_taken(Index item) const { return taken[item] != 0; }
   void settle(Index i, Outcome outcome) const {
     outcomes[i] = outcome;

@@ -19,7 +19,7 @@ struct ListSeeds {
   template <class Emit>
   void operator()(Index root, Emit& emit) const {
     if (!proposals.is_alive(root)) return;
-    const std::span<const Index> path = proposals.items(root);
+    const IndexSpan path = proposals.items(root);
     const gbts::GraphEdge inner = proposals.edges[path[path.size() - 1]];
     emit(Triplet{inner.inner, inner.outer, proposals.edges[path[path.size() - 2]].outer});
   }
@@ -30,7 +30,7 @@ struct Candidate {
   float score;
   Index flags;  ///< of TrackFlag
 
-  std::span<const Index> hits() const { return {trail.hits.data(), trail.size}; }
+  IndexSpan hits() const { return {trail.hits.data(), trail.size}; }
 };
 
 /// One item for each seed. A candidate that is good enough bids for its hits.

@@ -10,7 +10,7 @@ namespace twintrack::gbts {
 
 /// The nodes of each proposal, layer by layer from the outside in. In each layer, the path's own comes first.
 struct Chains : List<Index> {
-  std::span<const Index> nodes_of(Index root) const { return {items + offsets[root], of(root).size()}; }
+  IndexSpan nodes_of(Index root) const { return {items + offsets[root], of(root).size()}; }
 };
 
 /// One item for each proposal.
@@ -36,7 +36,7 @@ struct DropDuplicates {
   float max_shared;
 
   void operator()(Index root) const {
-    const std::span<const Index> own = chains.nodes_of(root);
+    const IndexSpan own = chains.nodes_of(root);
     if (own.empty()) return;
     Index lost = 0;
     for (Index k = 0; k < own.size(); ++k) {

@@ -99,7 +99,7 @@ struct ExtractPaths {
     return {nodes, cuts, graph.edges[edge].inner, graph.edges[edge].outer};
   }
 
-  seeding::Skipped skipped_along(std::span<const Index> path) const {
+  seeding::Skipped skipped_along(IndexSpan path) const {
     seeding::Skipped all;
     for (const Index edge : path) {
       const seeding::Link& link =

@@ -1,8 +1,6 @@
 // A path proposed as a track, and its bid for its edges.
 #pragma once
 
-#include <span>
-
 #include "shared/finding/gbts/graph.hpp"
 #include "shared/finding/resolver.hpp"
 
@@ -36,7 +34,7 @@ struct Proposals {
   Proposal& operator[](Index root) const { return of_root[root]; }
   Index* path(Index root) const { return paths + std::size_t{root} * stride; }
 
-  std::span<const Index> items(Index root) const { return {path(root), of_root[root].size}; }
+  IndexSpan items(Index root) const { return {path(root), of_root[root].size}; }
   Rank rank(Index root) const { return greatest_first(of_root[root].quality); }
   Origin origin(Index root) const { return {nodes[edges[root].outer].event, rank(root)}; }
   bool is_taken(Index edge) const { return taken[edge] != 0; }

@@ -1,8 +1,6 @@
 // Turns the roads that win all their clusters into tracks.
 #pragma once
 
-#include <span>
-
 #include "shared/finding/its/fit/fit_roads.hpp"
 #include "shared/finding/resolver.hpp"
 
@@ -34,7 +32,7 @@ struct RoadCandidates {
   Origin origin(Index i) const { return {frames[vertices[roads[i].vertex].frame].event, ranks[i]}; }
   bool is_open(Index i) const { return ranks[i] != kRejected; }
   Rank rank(Index i) const { return ranks[i]; }
-  std::span<const Index> items(Index i) const { return {roads[i].clusters.data(), roads[i].size}; }
+  IndexSpan items(Index i) const { return {roads[i].clusters.data(), roads[i].size}; }
   bool is_taken(Index cluster) const { return use[cluster] != Use::kFree; }
 
   void settle(Index i, Outcome outcome) const {
