@@ -24,7 +24,7 @@ struct WorkLimit {
 
 /// Settings in TOML without the limit's line. That leaves what decides the tracks, as files without the limit have it.
 inline std::string without_work_limit(std::string toml) {
-  const std::size_t start = toml.find("\n" + std::string(WorkLimit::kName) + " = ");
+  const std::size_t start = toml.find(std::string("\n").append(WorkLimit::kName).append(" = "));
   if (start != std::string::npos) toml.erase(start, toml.find('\n', start + 1) - start);
   return toml;
 }

@@ -30,7 +30,8 @@ io::Description toy(double field, double sigma = 1, double thickness = 1, const 
                         sigma * sigma_v, thickness * x_over_x0);
   };
   const auto barrel = [](int radius) {
-    return fmt::format("radius = {}\nmin_radius = {}\nmax_radius = {}\nhalf_length = 400", radius, radius - 5, radius + 5);
+    return fmt::format("radius = {}\nmin_radius = {}\nmax_radius = {}\nhalf_length = 400", radius, radius - 5,
+                       radius + 5);
   };
   add(barrel(35) + "\nstaves = { count = 14, width = 19, tilt = 0.25 }", 0.01, 0.02, 0.008);
   add(barrel(70), 0.02, 0.06, 0.02);
@@ -80,11 +81,13 @@ void check_layers(const Calibration& result, const Detector& truth, std::size_t 
   for (std::size_t i = 0; i < truth.layers.size(); ++i) {
     const calibration::LayerEstimates& fitted = result.layers[i];
     const Layer& layer = truth.layers[i];
-    for (const auto& [estimate, value] : {std::pair(fitted.sigma_u, layer.sigma_u), std::pair(fitted.sigma_v, layer.sigma_v),
-                                          std::pair(fitted.x_over_x0, layer.x_over_x0)}) {
+    for (const auto& [estimate, value] :
+         {std::pair(fitted.sigma_u, layer.sigma_u), std::pair(fitted.sigma_v, layer.sigma_v),
+          std::pair(fitted.x_over_x0, layer.x_over_x0)}) {
       if (estimate.outcome != Outcome::kMeasured) continue;
       const double pull = (estimate.value - value) / estimate.error;
-      BOOST_TEST(std::abs(pull) < 4, "layer " << i << ": " << estimate.value << " +- " << estimate.error << " for " << value);
+      BOOST_TEST(std::abs(pull) < 4,
+                 "layer " << i << ": " << estimate.value << " +- " << estimate.error << " for " << value);
       squares += pull * pull;
       ++measured;
     }

@@ -62,8 +62,7 @@ void collect_tracks(const Detector& detector, const Events& events, const Truth&
             {plane_of(detector, events, hit), events.layer[hit], own(events.sigma_u), own(events.sigma_v)});
       }
       const Vector3f vertex{particle.vx, particle.vy, particle.vz};
-      std::ranges::sort(track->hits, {},
-                               [vertex](const TrueHit& hit) { return (hit.plane.centre - vertex).length(); });
+      std::ranges::sort(track->hits, {}, [vertex](const TrueHit& hit) { return (hit.plane.centre - vertex).length(); });
       track->hits.resize(std::min(track->hits.size(), most_hits));
       tracks.push_back(std::move(*track));
     }
