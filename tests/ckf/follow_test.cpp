@@ -82,9 +82,9 @@ BOOST_AUTO_TEST_CASE(a_track_is_followed_round_a_kink) {
 
 BOOST_AUTO_TEST_CASE(soft_tracks_are_found_and_fitted_up_to_their_apex) {
   const Job job = ckf_job();
-  std::vector<Shot> shots;
+  std::vector<Shot> shots(100);
   for (int i = 0; i < 100; ++i)
-    shots.push_back(pion((i % 2 == 0 ? 1 : -1) * (0.195 + 0.0013 * i), 0.37 * i, 0.2 + i % 5 * 0.4));
+    shots[i] = pion((i % 2 == 0 ? 1 : -1) * (0.195 + 0.0013 * i), 0.37 * i, 0.2 + i % 5 * 0.4);
   const Sample sample = shoot_cleanly(job.detector, shots);
   const Results results = track(job, sample.events);
   BOOST_TEST(*score_whole(sample, results, 0.15).efficiency.value() == 1.0);

@@ -145,10 +145,10 @@ BOOST_FIXTURE_TEST_CASE(ordering_a_bin_is_a_stable_sort_by_position, Random) {
 
 BOOST_FIXTURE_TEST_CASE(rounds_of_bids_accept_what_taking_candidates_in_order_of_rank_does, Random) {
   constexpr Index kCount = 3000, kItems = 2000;
-  std::vector<Index> wanted, order(kCount);
-  std::vector<Rank> ranks;
-  for (Index i = 0; i < 3 * kCount; ++i) wanted.push_back(below(kItems));
-  for (Index i = 0; i < kCount; ++i) ranks.push_back(greatest_first(static_cast<float>(below(200)) - 100));
+  std::vector<Index> wanted(3 * kCount), order(kCount);
+  std::vector<Rank> ranks(kCount);
+  for (Index& item : wanted) item = below(kItems);
+  for (Rank& rank : ranks) rank = greatest_first(static_cast<float>(below(200)) - 100);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Index i) { return std::pair(ranks[i], i); });
   std::vector<Outcome> expected(kCount);
