@@ -13,6 +13,7 @@
 #include "io/tracks/kinematics.hpp"
 #include "io/tracks/submission.hpp"
 #include "shared/event/track_row.hpp"
+#include "shared/event/vertex_row.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -48,7 +49,7 @@ FurtherColumns further_of_tracks(const Results& results) {
 }
 
 FurtherColumns further_of_vertices(const Results& results) {
-  return further_columns(results["vertices"], kUsualVertexColumns);
+  return further_columns(results["vertices"], VertexRow::columns());
 }
 
 std::string header_with(std::string header, const FurtherColumns& further) {

@@ -6,6 +6,7 @@
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
 #include "shared/event/track_row.hpp"
+#include "shared/event/vertex_row.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -58,7 +59,7 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
   event_ids_ = read_event_ids(file_.open("events/id"));
   require_columns(file_, "tracks", kRequiredTrackColumns);
   require_columns(file_, "track_hits", TrackHitRow::columns());
-  if (!file_.members("vertices").empty()) require_columns(file_, "vertices", kUsualVertexColumns);
+  if (!file_.members("vertices").empty()) require_columns(file_, "vertices", VertexRow::columns());
   for (const std::string& dataset : file_.datasets()) {
     if (!dataset.ends_with("/offsets") || (stages == StageTables::kSkip && dataset.starts_with("stages/"))) continue;
     const std::string table = dataset.substr(0, dataset.rfind('/'));

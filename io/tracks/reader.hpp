@@ -11,14 +11,6 @@
 
 namespace twintrack::io {
 
-/// What any table "vertices" has.
-inline constexpr std::array kUsualVertexColumns{ColumnSpec::real("x"),
-                                                ColumnSpec::real("y"),
-                                                ColumnSpec::real("z"),
-                                                ColumnSpec::real("covariance", 6),
-                                                ColumnSpec::index("contributors"),
-                                                ColumnSpec::index("frame")};
-
 /// Empty for a complete file; otherwise "PATH is incomplete: " and the events that it lacks.
 std::string describe_incompleteness(const hdf5::InputFile& tracks_file);
 

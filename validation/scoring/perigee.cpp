@@ -3,14 +3,13 @@
 #include <cmath>
 #include <numbers>
 
+#include "shared/event/track_row.hpp"
 #include "validation/simulation/helix.hpp"
 
 namespace twintrack::scoring {
 namespace {
 
 constexpr unsigned kAzimuth = 2, kInverseMomentum = 4;  // positions among the perigee's parameters
-/// The flags of a track whose fit failed, or did not reach the beam line.
-constexpr std::uint32_t kWithoutPerigee = 1U | 4U;
 
 /// Whether the particle has turned back towards the beam by the time that it reaches this z.
 bool has_turned_back(const Particle& particle, double z, double field) {
@@ -44,7 +43,7 @@ void score_perigees(const Matching& matching, const Table& tracks, const Events&
   const EventInfo& info = events.info[event];
   for (const TrackMatch& track : matching.tracks) {
     if (track.fate == kNone || !matching.fates[track.fate].findable) continue;
-    if (flags != nullptr && (flags->at<std::uint32_t>(track.row) & kWithoutPerigee) != 0) continue;
+    if (flags != nullptr && (flags->at<std::uint32_t>(track.row) & (kFitFailed | kNoPerigee)) != 0) continue;
     const Particle& particle = *matching.fates[track.fate].particle;
     if (particle.charge == 0 || !has_azimuth(particle)) continue;
     const double field = info.field * field_shape.at({particle.vx, particle.vy, particle.vz}).z;

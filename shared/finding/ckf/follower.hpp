@@ -250,7 +250,6 @@ class Follower {
     trail_.hits[place] = match.hit;
     trail_.gains[place] = gain;
     tally_.score += gain;
-    tally_.chi2 += match.chi2;
     return true;
   }
 

@@ -16,7 +16,6 @@ struct Tally {
   float regret = 0;  ///< how far the likelihood falls short of a usual track's
   Index holes = 0;   ///< since the last hit
   Index gaps = 0;    ///< a bit for each layer with a hit, the latest lowest: whether a hole lies before it
-  float chi2 = 0;
 };
 
 /// The mean of `cost_of` for a track's own hits.
@@ -41,10 +40,11 @@ struct Verdict {
 /// holes that cost so much, or from a decay or conversion, whose distances are spread evenly in their logarithm.
 inline Verdict judge_origin(Propagator& filter, Vector2 beam, float holes) {
   constexpr float kBeamSize = 0.03F, kLeastDistance = 0.3F, kDistances = 10;  // [mm], [mm], 2 ln(largest / least)
-  const Plane nearest = filter.ahead(path_to_line(filter.state, filter.curvature(), beam));
+  const float path = path_to_line(filter.state, filter.curvature(), beam);
+  const Plane nearest = filter.ahead(path);
   const float distance = math::abs(nearest.normal.cross(chord_between(beam, nearest.point)));
   const float displaced = -kStopCost - math::log(kDistances * (distance + kLeastDistance));
-  if (holes > 2 * kStopCost || !filter.advance(path_to_line(filter.state, filter.curvature(), beam))) {
+  if (holes > 2 * kStopCost || !filter.advance(path)) {
     return {displaced, kStopCost};
   }
   const float variance = filter.state.covariance(kY, kY) + kBeamSize * kBeamSize;
