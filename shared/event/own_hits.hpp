@@ -38,10 +38,12 @@ struct OwnHits {
 };
 
 /// Loads a batch as if it had the hits of one kind alone, so a cluster's `layer` is its row. `EventView::given_index`
-/// leads back to the input. All hits are checked, and only a detector with both kinds pays for a copy.
+/// leads back to the input. All hits are checked, and only a detector with both kinds pays for a copy. `loaded` is
+/// the batch, if it is on the device already.
 template <class Executor>
-OwnHits load_own_hits(Executor& ex, const Detector& detector, const BatchView& batch, HitKind kind) {
-  const LoadedBatch all = load_batch(ex, detector, batch);
+OwnHits load_own_hits(Executor& ex, const Detector& detector, const BatchView& batch, HitKind kind,
+                      const LoadedBatch* loaded) {
+  const LoadedBatch all = loaded != nullptr ? *loaded : load_batch(ex, detector, batch);
   OwnHits own{all.events, all.hits, static_cast<Index>(batch.hit_count())};
   if (!has_both_kinds(detector)) return own;
 

@@ -1,6 +1,7 @@
 // The stages of the `its` method, in order. docs/its.md describes them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -19,6 +20,14 @@
 
 namespace twintrack::its {
 
+/// The final tracks on the device, in the order of their events.
+struct FoundTracks {
+  IndexedBatch batch;  ///< a cluster that is on no track is free
+  Count count;
+  const TrackRow* rows;  ///< the fit's part of each
+  List<Index> hits;      ///< the clusters of each track from the inside out, each followed by its twins
+};
+
 template <class Executor>
 class Pipeline {
  public:
@@ -29,12 +38,14 @@ class Pipeline {
         model_(upload_fit_model(executor, job.detector, settings)),
         passes_(executor, job.detector, settings, model_.field_shape) {}
 
-  void run(const BatchView& events) {
+  /// Runs every stage up to the final fit, and publishes only stage dumps. `loaded` is the batch, if it is on the
+  /// device already.
+  FoundTracks find(const BatchView& events, const LoadedBatch* loaded = nullptr) {
     ex_.limit_work(settings_.work_in_mode(), events);
-    Vertexer<Executor> vertexer(ex_, settings_, events, job_.dump_stages);
-    batch_ = build_index(ex_, job_.detector, events);
+    vertexer_.emplace(ex_, settings_, events, job_.dump_stages);
+    batch_ = build_index(ex_, job_.detector, events, loaded);
     dump(batch_.cluster_count, DescribeCluster{batch_});
-    vertices_ = vertexer.run(batch_, model_.field_shape);
+    vertices_ = vertexer_->run(batch_, model_.field_shape);
     members_ = ex_.template allocate<Membership>(batch_.cluster_count);
 
     for (Index pass = 0; pass < passes_.count(); ++pass) {
@@ -42,8 +53,12 @@ class Pipeline {
       // The later, the fewer free hits there are to mistake for a partner. But short tracks could be made of partners.
       if (pass + 1 == passes_.count() || passes_.cuts(pass + 1).settings.max_missing > 0) attach_overlaps(pass);
     }
-    fit_and_publish();
-    vertexer.publish_masks();
+    return fit_tracks();
+  }
+
+  void run(const BatchView& events) {
+    publish_tracks(find(events));
+    vertexer_->publish_masks();
   }
 
  private:
@@ -117,20 +132,24 @@ class Pipeline {
     dump(count, DescribeCluster{batch_});
   }
 
-  void fit_and_publish() {
+  FoundTracks fit_tracks() {
     const Clusters& clusters = batch_.clusters;
     ex_.stage("final_fit");
     ex_.for_each(batch_.cluster_count, FlagAmbiguous<Atomics>{clusters, settings_.ambiguity_distance, members_});
-    const List<Index> firsts = ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_});
+    const List<Index> firsts = firsts_ = ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_});
     auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
-    Index* const has_track = ex_.filled(vertices_.count.bound, Index{0});
+    has_track_ = ex_.filled(vertices_.count.bound, Index{0});
     ex_.for_each(firsts.count,
-                 FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_.on_device(), rows, has_track});
+                 FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_.on_device(), rows, has_track_});
     dump(firsts.count, DescribeFit{batch_, firsts.items, rows});
-
-    ex_.stage("output");
     const List<Index> hits =
         ex_.expand(firsts.count, ListTrackClusters{firsts.items, clusters.points, members_, batch_.next_twin});
+    return {batch_, firsts.count, rows, hits};
+  }
+
+  void publish_tracks(const FoundTracks& tracks) {
+    ex_.stage("output");
+    const List<Index>&firsts = firsts_, &hits = tracks.hits;
     const Index events = batch_.events.count;
     List<Index> kept{};
     Index* frames = nullptr;
@@ -138,12 +157,13 @@ class Pipeline {
       frames = ex_.template allocate<Index>(firsts.count.bound);
       ex_.for_each(firsts.count, FindVertexFrames{firsts.items, members_, vertices_.items, frames});
     } else if (settings_.mode != Mode::kNoVertex) {
-      kept = ex_.compact(vertices_.count, IsFlagged{has_track});
+      kept = ex_.compact(vertices_.count, IsFlagged{has_track_});
       publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
     }
     vertexing::publish_tracks(
         ex_, {settings_.vertexing, events, job_.dump_stages, {batch_.frame_count, frames, batch_.first_frame}},
-        firsts.count, DescribeTrack{batch_, members_, firsts, rows, hits, vertices_.first_of_frame, kept.offsets},
+        firsts.count,
+        DescribeTrack{batch_, members_, firsts, tracks.rows, hits, vertices_.first_of_frame, kept.offsets},
         [&](const vertexing::DescribeVertex& found) { return DescribeFittedVertex{batch_, found}; });
     publish(ex_, "track_hits", events, hits.count, DescribeTrackHit<IndexedBatch>{batch_, hits.items});
   }
@@ -162,9 +182,12 @@ class Pipeline {
   const Settings& settings_;
   FitModel model_;
   PassTables passes_;
+  std::optional<Vertexer<Executor>> vertexer_;
   IndexedBatch batch_{};
   Vertices vertices_{};
   Membership* members_ = nullptr;  ///< valid for used clusters
+  List<Index> firsts_{};           ///< the first cluster of each final track
+  Index* has_track_ = nullptr;     ///< by seed vertex
 };
 
 template <KernelExecutor Executor>

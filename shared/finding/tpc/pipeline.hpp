@@ -60,14 +60,21 @@ LegLinks link_legs(Executor& ex, const PackedRows& rows, const List<Index>& hits
   return {wanted, bids};
 }
 
+/// The final tracks on the device, in the order of their events.
+struct FoundTracks {
+  FinalTracks tracks;
+  List<FinalTrack> finals;
+  List<Index> hits;  ///< of each final track; those of its fit come first, from the inside out
+  SectorOutput sector_output;
+  FitModel model;
+};
+
 template <class Executor>
-void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count, const SectorOutput& found,
-                    const FitModel& model, const vertexing::Request& request) {
+void publish_tracks(Executor& ex, const FoundTracks& all, const vertexing::Request& request) {
   ex.stage("output");
+  const auto& [tracks, finals, hits, found, model] = all;
   const PackedRows& rows = tracks.rows;
   const Index events = rows.events.count, sectors = 2 * rows.geometry.sectors;
-  const List<FinalTrack> finals = ex.expand(fitted_count, ListFinalTracks{tracks});
-  const List<Index> hits = ex.expand(finals.count, ListFinalHits{tracks, finals.items});
   SectorCounts* const counts = ex.filled(events * sectors, SectorCounts{});
   ex.for_each(found.track_count,
               CountSectorTracks<typename Executor::Atomics>{rows, found.sector, found.ends.of_end, counts});
@@ -78,16 +85,16 @@ void publish_tracks(Executor& ex, const FinalTracks& tracks, Count fitted_count,
   publish(ex, "track_hits", events, hits.count, DescribeTrackHit<PackedRows>{rows, hits.items});
 }
 
-template <KernelExecutor Executor>
-void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& batch) {
+/// Runs every stage but the output, and publishes only stage dumps. `loaded` is the batch, if it is on the device
+/// already.
+template <class Executor>
+FoundTracks find_tracks(Executor& ex, const Job& job, const Settings& settings, const BatchView& batch,
+                        const LoadedBatch* loaded = nullptr) {
   const Chamber& chamber = job.detector.chamber;
-  if (settings.vertexing.enabled && batch.hits.time != nullptr) {
-    throw InputError("tpc.vertexing needs the z of tracks, which continuous readout does not measure");
-  }
   SpareBuffers spare{};
   ex.limit_work(settings.work, batch);
   const FitModel model = upload_fit_model(ex, job.detector, settings);
-  const PackedRows rows = pack_rows(ex, job.detector, model.field_shape, batch, spare);
+  const PackedRows rows = pack_rows(ex, job.detector, model.field_shape, batch, loaded, spare);
   if (job.dump_stages) dump_stage(ex, rows.events.count, rows.hit_count, DescribePackedHit{rows});
 
   const GasModel finding_gas = make_gas_model(chamber, settings.mass, false, settings.follow.scattering_scale);
@@ -107,8 +114,18 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});
-  publish_tracks(ex, {rows, hits, fitted, legs}, merged, found, model,
-                 {settings.vertexing, rows.events.count, job.dump_stages});
+  const FinalTracks tracks{rows, hits, fitted, legs};
+  const List<FinalTrack> finals = ex.expand(merged, ListFinalTracks{tracks});
+  return {tracks, finals, ex.expand(finals.count, ListFinalHits{tracks, finals.items}), found, model};
+}
+
+template <KernelExecutor Executor>
+void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& batch) {
+  if (settings.vertexing.enabled && batch.hits.time != nullptr) {
+    throw InputError("tpc.vertexing needs the z of tracks, which continuous readout does not measure");
+  }
+  const FoundTracks found = find_tracks(ex, job, settings, batch);
+  publish_tracks(ex, found, {settings.vertexing, found.tracks.rows.events.count, job.dump_stages});
 }
 
 }  // namespace twintrack::tpc

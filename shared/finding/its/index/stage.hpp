@@ -13,7 +13,8 @@
 namespace twintrack::its {
 
 template <class Executor>
-IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView& batch) {
+IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView& batch,
+                         const LoadedBatch* loaded = nullptr) {
   const auto layer_count = static_cast<Index>(detector.layers.size());
   const std::vector<Layer> timed = timed_layers(detector);
   const bool staggered = are_staggered(timed);
@@ -26,7 +27,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   }
   const Index* const first_frame = ex.upload(std::span<const Index>(frame_offsets));
   const Layer* const layers = ex.upload(std::span(timed));
-  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kSiliconHit);
+  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kSiliconHit, loaded);
 
   ex.stage("index_tables");
   const Hits hits{given.x, given.y, given.z, given.layer,

@@ -28,7 +28,7 @@ const Surroundings* upload_surroundings(Executor& ex, const Detector& detector, 
 
 template <class Executor>
 PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& field_shape, const BatchView& batch,
-                     SpareBuffers& spare) {
+                     const LoadedBatch* loaded, SpareBuffers& spare) {
   const Chamber& chamber = detector.chamber;
   const bool continuous = batch.hits.time != nullptr;
   const RowPlane* const planes = ex.upload(std::span<const RowPlane>(row_planes(chamber)));
@@ -37,7 +37,7 @@ PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& f
   geometry.surroundings = upload_surroundings(ex, detector, field_shape);
   const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
   if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
-  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kCluster);
+  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kCluster, loaded);
   const InputHits input{given.x, given.y, continuous ? given.time : given.z, given.layer, given.sector};
 
   ex.stage("packed_rows");
