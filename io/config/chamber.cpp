@@ -1,6 +1,8 @@
 #include "io/config/chamber.hpp"
 
+#include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include "io/base/messages.hpp"
 #include "io/config/description.hpp"
@@ -50,6 +52,31 @@ void read_wall(TomlReader& toml, Wall& wall) {
   toml.number("x_over_x0", wall.x_over_x0, 1e-6F, 1);
 }
 
+void read_dead_pads(TomlReader& toml, Chamber& chamber) {
+  const auto last_row = static_cast<std::uint32_t>(chamber.rows.size() - 1);  // a chamber without rows is refused
+  toml.sequence(
+      "dead", 0, [](std::size_t) {},
+      [&](std::size_t) {
+        if (chamber.sectors == 0) toml.reject("sectors", "needs the chamber's number of sectors, which is missing");
+        std::vector<std::uint32_t> sectors(2 * std::size_t{chamber.sectors});
+        std::iota(sectors.begin(), sectors.end(), 0);
+        DeadPads pads{0, 0, last_row, -kMaxLength, kMaxLength};
+        toml.integers("sectors", sectors, 0, 2 * chamber.sectors - 1);
+        toml.integer("first_row", pads.first_row, 0, last_row);
+        toml.integer("last_row", pads.last_row, 0, last_row);
+        toml.number("min_y", pads.min_y, -kMaxLength, kMaxLength);
+        toml.number("max_y", pads.max_y, -kMaxLength, kMaxLength);
+        if (sectors.empty()) toml.reject("sectors", "must name a sector; leave it out for all");
+        if (pads.first_row > pads.last_row) toml.reject("last_row", "must not be below first_row");
+        if (pads.min_y >= pads.max_y) toml.reject("max_y", "must exceed min_y");
+        for (const std::uint32_t sector : sectors) {
+          pads.sector = sector;
+          chamber.dead.push_back(pads);
+        }
+      });
+  std::ranges::sort(chamber.dead, {}, &DeadPads::sector);
+}
+
 void check_chamber(const TomlReader& toml, const Chamber& chamber) {
   if (chamber.rows.empty()) {
     toml.reject("rows", fmt::format("must hold 1 to {} rows in all", kMaxPadRows));
@@ -83,6 +110,7 @@ void read_chamber(TomlReader& toml, Chamber& chamber) {
   toml.flag("snap_to_row", chamber.snap_to_row);
   toml.number("gas_radiation_length", chamber.gas_radiation_length, 1, 1e8F);
   toml.number("gas_density", chamber.gas_density, 0, 0.1F);
+  toml.number("min_dedx", chamber.min_dedx, 1e-12F, 1e9F);
   read_cluster_error(toml, "sigma_y", chamber.sigma_y);
   read_cluster_error(toml, "sigma_z", chamber.sigma_z);
   toml.group("edge", [&] {
@@ -94,6 +122,7 @@ void read_chamber(TomlReader& toml, Chamber& chamber) {
   toml.sequence(
       "walls", 0, [&](std::size_t size) { chamber.walls.resize(size); },
       [&](std::size_t i) { read_wall(toml, chamber.walls[i]); });
+  read_dead_pads(toml, chamber);
   toml.on_close([&] { check_chamber(toml, chamber); });
 }
 

@@ -72,6 +72,8 @@ std::string describe(HitFault fault, const BatchView& event, std::size_t i, cons
       return fmt::format("time is {}, more than {:g} ns from the event's start", hits.time[i], kMaxClusterTime);
     case HitFault::kWidth:
       return fmt::format("width is {}, outside its range of 0 to {}", hits.width[i], kMaxLength);
+    case HitFault::kDeposit:
+      return fmt::format("deposit is {}, outside its range of 0 to {:g}", hits.deposit[i], kMaxDeposit);
     case HitFault::kPosition:
       return describe_position(hits, i, detector);
     case HitFault::kSensor:

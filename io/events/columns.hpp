@@ -30,6 +30,7 @@ void for_each_hit_column(const Visit& visit) {
   visit("alpha", &Events::alpha, IfAbsent::kLeaveEmpty);
   visit("sigma_u", &Events::sigma_u, IfAbsent::kLeaveEmpty);
   visit("sigma_v", &Events::sigma_v, IfAbsent::kLeaveEmpty);
+  visit("deposit", &Events::deposit, IfAbsent::kLeaveEmpty);
 }
 
 /// Likewise for /events.

@@ -127,6 +127,8 @@ void EventsReader::check_layout() const {
   } else if (file_.has("hits/sector") || file_.has("hits/time")) {
     refuse("{}: /hits/sector and /hits/time belong to a chamber, and {} has none", file_.path(),
            description_.detector.name);
+  } else if (file_.has("hits/deposit")) {
+    refuse("{}: /hits/deposit belongs to a chamber, and {} has none", file_.path(), description_.detector.name);
   }
   if (hit_count() > 0) hits.column(file_.has("hits/time") ? "time" : "z", IfAbsent::kRefuse);
   hits.refuse_unknown();

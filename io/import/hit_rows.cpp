@@ -40,7 +40,8 @@ class HitParser {
         z_ = csv.require("z", pads_ ? "; beside silicon layers, a time cannot stand in for it" : "");
     }
     width_ = csv.find("width");
-    hit_.x = hit_.y = hit_.width = hit_.sigma_u = hit_.sigma_v = {0};
+    if (pads_) deposit_ = csv.find("deposit");
+    hit_.x = hit_.y = hit_.width = hit_.sigma_u = hit_.sigma_v = hit_.deposit = {0};
     if (detector.layers.empty()) return;
     alpha_ = csv.find("alpha"), sigma_u_ = csv.find("sigma_u"), sigma_v_ = csv.find("sigma_v");
     if (alpha_) hit_.alpha = {0};
@@ -107,7 +108,13 @@ class HitParser {
     if (alpha_) hit_.alpha[0] = may_be_empty && !is_given(alpha_) ? 0 : static_cast<float>(csv_.number(*alpha_));
     hit_.sigma_u[0] = is_given(sigma_u_) ? length(*sigma_u_) : 0;
     hit_.sigma_v[0] = is_given(sigma_v_) ? length(*sigma_v_) : 0;
-    if (!place.is_cluster) return;
+    hit_.deposit[0] = is_given(deposit_) ? static_cast<float>(csv_.number(*deposit_, kMaxDeposit)) : 0;
+    if (hit_.deposit[0] < 0) csv_.reject_value(*deposit_, "but must not be negative");
+    if (!place.is_cluster) {
+      tally_.silicon_hits_with_deposits += hit_.deposit[0] != 0 && place.layer != kOutside;
+      hit_.deposit[0] = 0;
+      return;
+    }
     tally_.clusters_with_sensor_values +=
         (alpha_ && hit_.alpha[0] != 0) || hit_.sigma_u[0] != 0 || hit_.sigma_v[0] != 0;
     hit_.sigma_u[0] = hit_.sigma_v[0] = 0;
@@ -151,7 +158,7 @@ class HitParser {
   double mm_per_unit_;
   RowTally& tally_;
   HitColumns columns_;
-  std::optional<std::size_t> id_, x_, y_, z_, width_, alpha_, sigma_u_, sigma_v_;
+  std::optional<std::size_t> id_, x_, y_, z_, width_, alpha_, sigma_u_, sigma_v_, deposit_;
   LayerFinder layers_;
   ModuleFinder modules_;
   std::optional<PadRowFinder> pads_;
@@ -165,6 +172,7 @@ HitColumns::HitColumns(const CsvRow& csv, const Detector& detector)
     : has_sector(detector.chamber.exists()),
       z_or_time(csv.has("z") || !detector.layers.empty() ? &Events::z : &Events::time) {
   if (csv.has("width")) optional.push_back(&Events::width);
+  if (has_sector && csv.has("deposit")) optional.push_back(&Events::deposit);
   if (detector.layers.empty()) return;
   if (csv.has("alpha")) optional.push_back(&Events::alpha);
   if (csv.has("sigma_u")) optional.push_back(&Events::sigma_u);

@@ -88,6 +88,8 @@ class Importer {
          "and v");
     note(tally_.rows.clusters_with_sensor_values, "cluster",
          "with alpha, sigma_u or sigma_v, which are not used: they are for silicon");
+    note(tally_.rows.silicon_hits_with_deposits, "silicon hit",
+         "with a deposit, which is not used: it is for clusters");
   }
 
   const Detector& detector_;

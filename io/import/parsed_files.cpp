@@ -122,7 +122,7 @@ std::unique_ptr<CsvReader> ParsedFiles::open(CsvTable table, const std::string& 
 void ParsedFiles::check_columns(const CsvRow& csv) const {
   const bool has_silicon = !detector_.layers.empty();
   std::vector<const char*> names{"event"};
-  if (!has_silicon) names.push_back("z");
+  if (!has_silicon) names.insert(names.end(), {"z", "deposit"});
   // A file of silicon hits and one of a chamber's clusters have different columns.
   if (!has_silicon || !detector_.chamber.exists()) names.insert(names.end(), {"width", "alpha", "sigma_u", "sigma_v"});
   for (const char* name : names) {

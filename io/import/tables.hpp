@@ -74,6 +74,7 @@ struct RowTally {
   std::uint64_t particles_without_event = 0;
   std::uint64_t global_hits_on_modules = 0;
   std::uint64_t clusters_with_sensor_values = 0;
+  std::uint64_t silicon_hits_with_deposits = 0;
 
   void add(const RowTally& other) {
     evidence.add(other.evidence);
@@ -81,6 +82,7 @@ struct RowTally {
     particles_without_event += other.particles_without_event;
     global_hits_on_modules += other.global_hits_on_modules;
     clusters_with_sensor_values += other.clusters_with_sensor_values;
+    silicon_hits_with_deposits += other.silicon_hits_with_deposits;
   }
 };
 

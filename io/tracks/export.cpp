@@ -42,9 +42,15 @@ FurtherColumns further_of_tracks(const Results& results) {
     if (table.name != "tpc_tracks") continue;
     for (const char* name : {"legs", "time", "time_min", "time_max"}) further.push_back(&table[name]);
   }
-  // It comes last, so that the columns of release 0.1.0 keep their places.
+  // The newer columns come last, so that those of release 0.1.0 keep their places.
   const Column* const flags = find_named(results["tracks"].columns, "flags");
   if (flags != nullptr && flags->width == 1) further.push_back(flags);
+  if (const Table* const in_chamber = find_named(results.tables, "tpc_tracks")) {
+    for (const char* name : {"dedx", "mass"}) {
+      const Column* const column = find_named(in_chamber->columns, name);
+      if (column != nullptr && column->width == 1) further.push_back(column);
+    }
+  }
   return further;
 }
 
@@ -59,6 +65,10 @@ std::string header_with(std::string header, const FurtherColumns& further) {
 
 void add_further(const FurtherColumns& further, std::size_t row, CsvText& text) {
   for (const Column* column : further) {
+    if (column->words[row] == 0 && column->name == "dedx") {
+      text.push_back(',');  // it was not measured
+      continue;
+    }
     if (column->type == ValueType::kFloat32) add_text(text, ",{}", column->at<float>(row));
     if (column->type == ValueType::kInt32) add_text(text, ",{}", column->at<std::int32_t>(row));
     if (column->type == ValueType::kUint32) add_text(text, ",{}", column->at<Index>(row));

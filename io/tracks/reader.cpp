@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
@@ -87,6 +88,22 @@ std::uint64_t TracksReader::count_flagged(std::uint32_t flag) const {
     count += std::ranges::count_if(flags, [&](Index own) { return (own & flag) != 0; });
   }
   return count;
+}
+
+std::vector<std::uint64_t> TracksReader::sum_by_event(const std::string& table, const std::string& column) const {
+  const std::vector<std::uint64_t>& offsets = offsets_.at(table);
+  const hdf5::Dataset dataset = file_.open(table + "/" + column);
+  std::vector<std::uint64_t> sums(event_ids_.size());
+  std::vector<Index> counts;
+  for (std::size_t first = 0, last = 0; first < sums.size(); first = last) {
+    last = io::end_of_part(offsets, first, 1U << 20U);
+    dataset.read(offsets[first], offsets[last] - offsets[first], counts);
+    for (std::size_t e = first; e < last; ++e) {
+      const Index* const own = counts.data() + (offsets[e] - offsets[first]);
+      sums[e] = std::accumulate(own, own + (offsets[e + 1] - offsets[e]), std::uint64_t{0});
+    }
+  }
+  return sums;
 }
 
 std::size_t TracksReader::end_of_part(std::size_t first) const {

@@ -28,6 +28,8 @@ class TracksReader {
   std::string incompleteness() const { return describe_incompleteness(file_); }
   /// The tracks that have this TrackFlag. The file must have the column.
   std::uint64_t count_flagged(std::uint32_t flag) const;
+  /// The sum of a column of counts over each event's rows. The file must have the column.
+  std::vector<std::uint64_t> sum_by_event(const std::string& table, const std::string& column) const;
   /// Empty if the file does not say.
   std::string provenance(const std::string& name) const { return file_.text("provenance", name).value_or(""); }
 

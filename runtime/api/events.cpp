@@ -28,6 +28,7 @@ void for_each_column_pair(const Visit& visit) {
   visit("alpha", &v1::Event::alpha, &Events::alpha);
   visit("sigma_u", &v1::Event::sigma_u, &Events::sigma_u);
   visit("sigma_v", &v1::Event::sigma_v, &Events::sigma_v);
+  visit("deposit", &v1::Event::deposit, &Events::deposit);
 }
 
 /// Appends one event to a set.

@@ -10,11 +10,14 @@
 
 namespace twintrack::api {
 
-/// Why the columns z, time and sector of an Event or of Hits do not suit the detector; empty if they do.
+/// Why the columns z, time, sector and deposit of an Event or of Hits do not suit the detector; empty if they do.
 template <class Columns>
 std::string fault_of_chamber_columns(const Columns& hits, const Detector& detector) {
   if (!detector.chamber.exists() && (!hits.time.empty() || !hits.sector.empty())) {
     return "sector and time belong to a chamber, and " + detector.name + " has none";
+  }
+  if (!detector.chamber.exists() && !hits.deposit.empty()) {
+    return "deposit belongs to a chamber, and " + detector.name + " has none";
   }
   if (!detector.layers.empty() && !hits.time.empty()) return "beside silicon layers, a chamber's hits have z, not time";
   return !hits.time.empty() && !hits.z.empty() ? "a chamber's hits have z or time, not both" : "";

@@ -31,6 +31,7 @@ std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std:
                &beam = table["perigee_beam"];
   const StateColumns inner(table, "inner"), outer(table, "outer");
   const auto hits = std::span(track_hits["hit_index"].words).subspan(track_hits.offsets[event]);
+  const Table* const in_chamber = find_named(results.tables, "tpc_tracks");
 
   std::vector<v1::Track> tracks;
   tracks.reserve(table.offsets[event + 1] - table.offsets[event]);
@@ -49,6 +50,10 @@ std::vector<v1::Track> tracks_of(const Results& results, std::size_t event, std:
     track.fit_failed = (flags.words[row] & kFitFailed) != 0;
     track.has_outliers = (flags.words[row] & kHasOutliers) != 0;
     track.search_capped = (flags.words[row] & kSearchCapped) != 0;
+    if (in_chamber != nullptr) {
+      if (const auto dedx = (*in_chamber)["dedx"].at<float>(row); dedx > 0) track.dedx = dedx;
+      track.mass = (*in_chamber)["mass"].at<float>(row);
+    }
     if ((flags.words[row] & kNoPerigee) != 0) continue;
     const auto [d0, z0, phi, theta, q_over_p] = perigee.floats<5>(row);
     const auto [beam_x, beam_y] = beam.floats<2>(row);

@@ -17,7 +17,7 @@ struct HitColumns {
   const std::uint32_t* frame = nullptr;
   const float* width = nullptr;
   const std::uint16_t* sector = nullptr;
-  const float *time = nullptr, *alpha = nullptr, *sigma_u = nullptr, *sigma_v = nullptr;
+  const float *time = nullptr, *alpha = nullptr, *sigma_u = nullptr, *sigma_v = nullptr, *deposit = nullptr;
 };
 
 /// Calls `visit(name, the column in each of the sets...)` for any structs whose members are named as in HitColumns.
@@ -34,6 +34,7 @@ void for_each_column(const Visit& visit, Sets&... sets) {
   visit("alpha", sets.alpha...);
   visit("sigma_u", sets.sigma_u...);
   visit("sigma_v", sets.sigma_v...);
+  visit("deposit", sets.deposit...);
 }
 
 /// Where the columns of hits lie.

@@ -17,6 +17,8 @@ inline constexpr std::uint64_t kMaxHitsPerEvent = 1U << 28U;
 inline constexpr float kMaxLength = 1e5F;
 /// Largest size of a cluster's time. Up to here a float resolves 8 ns, far less than a cluster's error [ns].
 inline constexpr float kMaxClusterTime = 1e8F;
+/// Largest deposit of a cluster, in any unit. Sums of such stay finite.
+inline constexpr float kMaxDeposit = 1e12F;
 
 /// What holds for a whole event: one triggered collision or one time frame.
 struct EventInfo {
@@ -50,6 +52,7 @@ struct Events {
 
   std::vector<float> alpha;             ///< azimuth of the normal of a barrel hit's sensor; the column may be empty
   std::vector<float> sigma_u, sigma_v;  ///< a hit's own errors, 0 for its layer's; each column may be empty [mm]
+  std::vector<float> deposit;           ///< the ionisation of a chamber's cluster, 0 if unknown; may be empty [keV]
 
   std::vector<std::vector<GivenVertex>> vertices;  ///< by event; the list may end early
 

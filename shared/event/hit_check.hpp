@@ -12,7 +12,7 @@
 
 namespace twintrack {
 
-enum class HitFault { kSound, kNotFinite, kFrame, kSector, kLayer, kTime, kWidth, kPosition, kSensor };
+enum class HitFault { kSound, kNotFinite, kFrame, kSector, kLayer, kTime, kWidth, kPosition, kSensor, kDeposit };
 
 /// The range of a hit's own errors and of a vertex's [mm].
 inline constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;
@@ -54,6 +54,7 @@ struct HitLimits {
     if (0 * x + 0 * y + 0 * z + 0 * time + 0 * width + 0 * alpha + 0 * sigma_u + 0 * sigma_v != 0) {
       return HitFault::kNotFinite;
     }
+    if (hits.deposit != nullptr && !(hits.deposit[i] >= 0 && hits.deposit[i] <= kMaxDeposit)) return HitFault::kDeposit;
     if (hits.frame != nullptr && hits.frame[i] >= frame_count) return HitFault::kFrame;
     if (sector_count > 0 && hits.sector[i] >= sector_count) return HitFault::kSector;
     if (hits.layer[i] >= layer_count) return HitFault::kLayer;

@@ -38,6 +38,18 @@ struct Wall {
   float x_over_x0 = 0;
 };
 
+/// Pads that give no clusters: a stretch of local y in consecutive rows of one sector.
+struct DeadPads {
+  std::uint32_t sector = 0;
+  std::uint32_t first_row = 0, last_row = 0;  ///< both are dead
+  float min_y = 0, max_y = 0;                 ///< [mm]
+
+  /// Whether it has a point of a row within `reach` of y.
+  bool touches(std::uint32_t row, float y, float reach) const {
+    return row >= first_row && row <= last_row && y + reach >= min_y && y - reach <= max_y;
+  }
+};
+
 struct Chamber {
   /// Largest |z| of a cluster in drift lengths, which allows for errors of the drift velocity.
   static constexpr double kLongestZ = 1.1;
@@ -53,10 +65,12 @@ struct Chamber {
   bool snap_to_row = false;        ///< that distance is an error of measurement, and the hit belongs on the plane
   float gas_radiation_length = 0;  ///< [mm]
   float gas_density = 0;           ///< [g/cm^3]
+  float min_dedx = 0;              ///< of minimum-ionising particles; 0 for that of the gas in keV [deposit per mm]
   ClusterError sigma_y, sigma_z;
   EdgeError edge;
-  std::vector<PadRow> rows;  ///< from the inside out; empty if the detector has no chamber
-  std::vector<Wall> walls;   ///< from the inside out
+  std::vector<PadRow> rows;    ///< from the inside out; empty if the detector has no chamber
+  std::vector<Wall> walls;     ///< from the inside out
+  std::vector<DeadPads> dead;  ///< in the order of their sectors
 
   bool exists() const { return !rows.empty(); }
   /// Of the electrons that reach the pads from the central electrode [ns].

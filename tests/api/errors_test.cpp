@@ -43,6 +43,7 @@ BOOST_AUTO_TEST_CASE(bad_silicon_events) {
                 {[](v1::Event& e) { e.frame = {UINT32_MAX, 0}; }, "frame is 4294967295"},
                 {[](v1::Event& e) { e.frame_count = 0; }, "frame_count is 0"},
                 {[](v1::Event& e) { e.time = {0, 0}; }, "belong to a chamber"},
+                {[](v1::Event& e) { e.deposit = {1, 1}; }, "deposit belongs to a chamber"},
                 {[](v1::Event& e) { e.alpha = {0, 0}; }, "it has a column 'alpha', unlike the events before it"},
                 {[](v1::Event& e) { e.field = 50; }, "field is 50"},
                 {[](v1::Event& e) { e.beam_y = 500; }, "beam_y is 500"},
@@ -70,8 +71,14 @@ BOOST_AUTO_TEST_CASE(bad_chamber_events) {
                 {[](v1::Event& e) { e.y[0] = std::numeric_limits<float>::quiet_NaN(); }, "y is nan"},
                 {[](v1::Event& e) { e.x[0] = e.y[0] = 1; }, "lies outside row 0"},
                 {[](v1::Event& e) { e.time = {0}; }, "z or time, not both"},
+                {[](v1::Event& e) { e.deposit = {1}; }, "it has a column 'deposit'"},
                 {timed, "only the sector tells"},
                 {[&](v1::Event& e) { timed(e), e.sector = {0}; }, "it has no column 'z'"}});
+  v1::Event with_deposit = good;
+  with_deposit.deposit = {1};
+  check_faults(tracker, with_deposit,
+               {{[](v1::Event& e) { e.deposit = {-1}; }, "deposit is -1"},
+                {[](v1::Event& e) { e.deposit = {std::numeric_limits<float>::quiet_NaN()}; }, "deposit is nan"}});
 }
 
 BOOST_AUTO_TEST_CASE(detectors_options_and_files) {

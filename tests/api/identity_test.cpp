@@ -41,6 +41,10 @@ NamedWords members_of(const std::vector<v1::Result>& results) {
                                            (track.perigee ? 0 : 4) + (track.search_capped ? 8 : 0));
       add_words(words["tracks/chi2"], track.chi2);
       add_words(words["tracks/ndf"], track.ndf);
+      if (track.mass) {
+        add_words(words["tpc_tracks/dedx"], track.dedx.value());
+        add_words(words["tpc_tracks/mass"], *track.mass);
+      }
       add_words(words["tracks/frame"], track.frame);
       add_words(words["tracks/hit_count"], static_cast<std::uint32_t>(track.hit_ids.size()));
       add_words(words["tracks/vertex"], static_cast<std::uint32_t>(track.vertex.value_or(UINT32_MAX)));
@@ -106,7 +110,7 @@ void shuffle_hits(v1::Event& event) {
   // Equal seeds give every column the same permutation.
   const auto shuffle = [](auto&... columns) { (std::ranges::shuffle(columns, std::mt19937(1)), ...); };
   shuffle(event.hit_id, event.x, event.y, event.z, event.layer, event.frame, event.width, event.sector, event.time,
-          event.alpha, event.sigma_u, event.sigma_v);
+          event.alpha, event.sigma_u, event.sigma_v, event.deposit);
 }
 
 struct AgainstCommand : WithLibrary {

@@ -53,7 +53,7 @@ std::vector<std::string> csv_seeds() {
       "\fevent particle_id primary pt eta phi\n3 1 true 1 0.5 2\n",
       "2# format: x, y, z, volume_id, layer_id, (id)+\n1, 0, 0, 8, 2, 5, 6\n1, 0, 0, 9, 2, 5\n",
       "4event,x,y,z\n2,10.5,0,1\n1,0,9,2\n2,30,1,80\n\fevent,particle_id\n1,7\n2,7\n2,8\n",
-      "1x,y,z\r413,10,100\r-425,0,-900\r",
+      "1x,y,z,deposit\r413,10,100,1.5\r-425,0,-900,\r",
       "1x,y,sector,row,time\n413,0,0,0,7000\n425,1,12,1,7010\n\fparticle_id\n1\n1\n"
       "\fparticle_id,primary,pt,eta\n1,1,1,0\n\f\f\f\ftrack_id,hit_id\n0,0\n0,1\n",
       utf16};

@@ -25,6 +25,12 @@ bz = [[2, 2], [1.5, 1]]
 )";
 }
 
+std::string chamber_with_dead_pads() {
+  std::string text = io::load_description("mpd-tpc").text;
+  return text.insert(text.find("walls ="),
+                     "min_dedx = 2\ndead = [{ sectors = [1, 23], first_row = 3, last_row = 9, min_y = 0 }]\n");
+}
+
 /// Each method with every setting spelt out.
 std::vector<std::string> toml_seeds() {
   const std::string disc =
@@ -33,7 +39,7 @@ std::vector<std::string> toml_seeds() {
   const std::vector<std::string> methods = io::method_names();
   std::vector<std::string> seeds;
   for (std::size_t i = 0; i < methods.size(); ++i) {
-    const std::string text = methods[i] == "tpc"   ? io::load_description("mpd-tpc").text
+    const std::string text = methods[i] == "tpc"   ? chamber_with_dead_pads()
                              : methods[i] == "its" ? four_layers() + "[its]\npasses = [{ hole_layers = [1] }]\n"
                                                    : four_layers() + disc;
     const MethodSettings settings = io::load_settings(methods[i], io::parse_description(text, "seed"));

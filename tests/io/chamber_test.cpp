@@ -55,16 +55,33 @@ BOOST_AUTO_TEST_CASE(continuous_clusters_have_a_time_and_no_z) {
   BOOST_TEST(events.z.empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_deposit_may_be_unknown) {
+  BOOST_TEST(import("x,y,z,Deposit [keV]\n100,0,5,1.5\n110,0,5,\n").empty());
+  check_values(events.deposit, {1.5, 0});
+}
+
+BOOST_AUTO_TEST_CASE(dead_pads_are_listed_by_sector) {
+  const std::string dead = "dead = [{ sectors = [7, 2], first_row = 1, max_y = 4 }, { last_row = 0 }]\n";
+  const Chamber chamber = io::parse_description(kSmallChamber + dead, "d.toml").detector.chamber;
+  BOOST_REQUIRE_EQUAL(chamber.dead.size(), 14U);
+  BOOST_TEST(std::ranges::is_sorted(chamber.dead, {}, &DeadPads::sector));
+  const DeadPads& pads = chamber.dead[2];
+  BOOST_TEST((pads.sector == 2 && pads.touches(3, -50, 0) && pads.touches(1, 5, 2)));
+  BOOST_TEST((!pads.touches(0, 0, 0) && !pads.touches(1, 5, 0)));
+}
+
 BOOST_AUTO_TEST_CASE(silicon_hits_and_clusters_share_an_event) {
   const std::string chamber = std::string(kSmallChamber).substr(std::string_view(kSmallChamber).find("[chamber]"));
   const std::string both = replaced(kTwoLayers, "frame_length = 100\n", "") + chamber;
-  const io::ImportOptions options{{write("s.csv", "event,hit_id,x,y,z,layer,sigma_u\n1,1,0,20,3,1,0.5\n"),
-                                   write("c.csv", "event,hit_id,x,y,z,sector,row\n1,2,-130,0,-20,9,2\n")}};
-  io::import_csv(io::parse_description(both, "d.toml"), options, "out.h5");
+  const io::ImportOptions options{{write("s.csv", "event,hit_id,x,y,z,layer,sigma_u,deposit\n1,1,0,20,3,1,0.5,7\n"),
+                                   write("c.csv", "event,hit_id,x,y,z,sector,row,deposit\n1,2,-130,0,-20,9,2,3\n")}};
+  check_contains(io::import_csv(io::parse_description(both, "d.toml"), options, "out.h5").notes.back(),
+                 "1 silicon hit with a deposit");
   io::EventsReader("out.h5").read(events);
   check_values(events.layer, {1, 4});
   check_values(events.sector, {0, 9});
   check_values(events.sigma_u, {0.5, 0});
+  check_values(events.deposit, {0, 3});
   check_refused([&] { io::parse_description(replaced(both, "max_radius = 21", "max_radius = 98"), "d.toml"); },
                 "must end before the chamber's clusters");
 }
@@ -76,6 +93,7 @@ BOOST_AUTO_TEST_CASE(bad_clusters_are_refused) {
   check("x,y,z,sector\n100,0,5,12\n", "h.csv:2");
   check("x,y,z,row\n100,0,5,4\n", "h.csv:2");
   check("x,y,time,sector\n100,0,2e8,0\n", "h.csv:2");
+  check("x,y,z,deposit\n100,0,5,-1\n", "must not be negative");
   check("x,y,z\n10,0,5\n", "--unit cm");
 }
 
@@ -87,6 +105,10 @@ BOOST_AUTO_TEST_CASE(a_bad_chamber_is_refused) {
   check("drift_length = 500\n", "", "'chamber.drift_length' is missing");
   check("max_off_plane = 3", "dead_edge = 60", "covers the whole first row");
   check("max_off_plane = 3", "walls = [{ radius = 120, x_over_x0 = 0.1 }]", "inside the first row");
+  check("max_off_plane = 3", "dead = [{ sectors = [12] }]", "chamber.dead.0.sectors");
+  check("max_off_plane = 3", "dead = [{ last_row = 4 }]", "chamber.dead.0.last_row");
+  check("max_off_plane = 3", "dead = [{ first_row = 2, last_row = 1 }]", "must not be below first_row");
+  check("max_off_plane = 3", "dead = [{ min_y = 2, max_y = 1 }]", "must exceed min_y");
   check("length = 100000", "length = 10", "the unit is mm");
 }
 

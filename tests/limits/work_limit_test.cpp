@@ -25,6 +25,7 @@ struct Crowd {
                                                              : name == "tpc" ? "alice-tpc"
                                                                              : "trackml");
     std::vector<std::string> all = settings;
+    if (name == "tpc") all.emplace_back("max_neighbours=0");  // or the crowds would be dropped as discharges
     if (max_work) all.push_back("max_work=" + std::to_string(*max_work));
     return {description.detector, io::load_settings(method, description, {"", all})};
   }

@@ -1,6 +1,9 @@
 #include "validation/simulation/drift_chamber.hpp"
 
 #include <algorithm>
+#include <numbers>
+
+#include "validation/simulation/portable_math.hpp"
 
 namespace twintrack::simulation {
 namespace {
@@ -8,11 +11,34 @@ namespace {
 constexpr double kClusterEfficiency = 0.97;
 /// Noise clusters per area of a row, in y and z [1/mm^2].
 constexpr double kClusterNoise = 3e-6;
+/// Their mean deposit is Landau's xi over this path, which is about a track's deposit on one row [mm].
+constexpr double kNoisePath = 100;
 
 double cluster_sigma(const ClusterError& error, double pitch, double slope2, double drift_share) {
   const double h = pitch / ClusterError::kReferencePitch;
   const double constant = error.constant, angular = error.angular, diffusion = error.diffusion;
   return std::sqrt(constant * constant + angular * angular * h * slope2 + diffusion * diffusion * drift_share / h);
+}
+
+/// Landau's xi over a path through the gas at the speed of light, for Z / A = 1/2 [keV].
+double landau_scale(const Chamber& chamber, double path) { return 7.677 * chamber.gas_density * path; }
+
+/// The energy left along a path, from Landau's distribution for a gas like neon [keV].
+double draw_ionisation(const Chamber& chamber, const Flight& flight, double path, Random random) {
+  constexpr double kElectronMass = 511, kExcitation = 0.137;  // [keV]
+  constexpr double kHardest = 100;                            // a faster electron leaves its cluster [keV]
+  if (chamber.gas_density == 0) return 0;
+  const double beta_gamma2 = dot(flight.momentum, flight.momentum) / (flight.species.mass * flight.species.mass);
+  const double beta2 = beta_gamma2 / (1 + beta_gamma2), xi = landau_scale(chamber, path) / beta2;
+  // The density effect ends the rise where beta gamma is about the excitation energy over the plasma energy.
+  const double plasma2 = 0.415e-3 * chamber.gas_density;  // [keV^2]
+  const double screened = 1 / (1 / beta_gamma2 + plasma2 / (std::numbers::e * kExcitation * kExcitation));
+  // Landau's variable, by the method of Chambers, Mallows and Stuck.
+  const double angle = random.uniform(0, std::numbers::pi);
+  const Vector3 turn = at_azimuth(angle);
+  const double lambda = portable::log(angle / (random.exponential() * turn.y)) - angle * turn.x / turn.y;
+  const double usual = portable::log(2 * kElectronMass * screened * xi / (kExcitation * kExcitation)) + 0.423 - beta2;
+  return xi * std::max(usual, 1.0) + std::clamp(xi * lambda, -xi * std::max(usual - 1, 0.0), kHardest);
 }
 
 }  // namespace
@@ -79,12 +105,27 @@ void DriftChamber::add_cluster(const Flight& flight, std::uint32_t sector, std::
     z += second * cluster_sigma(chamber_.sigma_z, pitch, dip * dip / cos2, drift);
   }
   if (std::abs(y) > pad_half_width(row) || std::abs(z) > length) return;
-  hits_.push_back({chamber_.rows[row].x * axis + y * across + Vector3{0, 0, z},
-                   layer_of(row),
-                   id,
-                   {flight.position, flight.momentum, flight.momentum},
-                   static_cast<std::uint16_t>(side < 0 ? sector + chamber_.sectors : sector),
-                   time + (length - side * z) / chamber_.drift_velocity});
+  // The deposit has a stream of its own, so that the other draws are the same without it.
+  const double path = chamber_.rows[row].pitch * norm(flight.momentum) / (pt * std::sqrt(cos2));
+  const double ionisation = effects_.deposits ? draw_ionisation(chamber_, flight, path, random.fork(hits_.size())) : 0;
+  read_out({chamber_.rows[row].x * axis + y * across + Vector3{0, 0, z},
+            layer_of(row),
+            id,
+            {flight.position, flight.momentum, flight.momentum},
+            static_cast<std::uint16_t>(side < 0 ? sector + chamber_.sectors : sector),
+            time + (length - side * z) / chamber_.drift_velocity},
+           y, ionisation);
+}
+
+void DriftChamber::read_out(Hit hit, double y, double ionisation) {
+  constexpr double kMinimumPerXi = 11;  // the truncated mean of a minimum-ionising particle
+  for (const DeadPads& pads : chamber_.dead) {
+    if (pads.sector == hit.sector && pads.touches(hit.layer - silicon_layers_, static_cast<float>(y), 0)) return;
+  }
+  const bool has_own_unit = chamber_.min_dedx > 0 && chamber_.gas_density > 0;
+  hit.deposit = static_cast<float>(has_own_unit ? ionisation * chamber_.min_dedx / landau_scale(chamber_, kMinimumPerXi)
+                                                : ionisation);
+  hits_.push_back(hit);
 }
 
 void DriftChamber::add_noise(std::uint32_t frame, Random& random) {
@@ -104,8 +145,9 @@ void DriftChamber::add_noise(std::uint32_t frame, Random& random) {
       const double y = random.uniform(-half_width, half_width);
       const double time = start + span * random.uniform();
       const double z = (sector < chamber_.sectors ? 1 : -1) * (chamber_.drift_length - time * chamber_.drift_velocity);
-      hits_.push_back(
-          {chamber_.rows[row].x * axis + y * left_of(axis) + Vector3{0, 0, z}, layer_of(row), 0, {}, sector, time});
+      const double ionisation = random.fork(hits_.size()).exponential() * landau_scale(chamber_, kNoisePath);
+      read_out({chamber_.rows[row].x * axis + y * left_of(axis) + Vector3{0, 0, z}, layer_of(row), 0, {}, sector, time},
+               y, ionisation);
     }
   }
 }

@@ -46,6 +46,8 @@ class DriftChamber {
 
  private:
   double pad_half_width(std::uint16_t row) const { return chamber_.rows[row].x * edge_slope_ - chamber_.dead_edge; }
+  /// Keeps a cluster at local `y`, unless its pads are dead. `ionisation` is in keV.
+  void read_out(Hit hit, double y, double ionisation);
   std::uint16_t layer_of(std::uint16_t row) const { return static_cast<std::uint16_t>(silicon_layers_ + row); }
 
   const Chamber& chamber_;

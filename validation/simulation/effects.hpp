@@ -11,9 +11,10 @@ struct Effects {
   bool inefficiency = true;
   bool noise = true;
   bool straggling = true;  ///< of the energy loss about its mean
+  bool deposits = true;    ///< of a chamber's clusters; otherwise the events have no such column
 
   /// Perfect helices and perfect sensors.
-  static constexpr Effects none() { return {false, false, false, false, false, false, false}; }
+  static constexpr Effects none() { return {false, false, false, false, false, false, false, false}; }
 };
 
 }  // namespace twintrack::simulation

@@ -173,6 +173,7 @@ void EventBuilder::write(const Hit& hit) {
   events.layer.push_back(hit.layer);
   events.frame.push_back(chamber_ ? 0 : silicon_.frame_of(hit));
   if (chamber_) events.sector.push_back(hit.sector);
+  if (chamber_ && settings_.effects.deposits) events.deposit.push_back(hit.deposit);
   if (settings_.error_spread) {
     // One angle cannot describe a module, and the description has its axes anyway.
     if (detector_.modules.empty()) events.alpha.push_back(hit.alpha);

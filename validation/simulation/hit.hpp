@@ -15,6 +15,7 @@ struct Hit {
   std::uint16_t sector = 0;                   ///< of a chamber
   double time = 0;                            ///< at a chamber's pads, or as a silicon layer's readout sees it [ns]
   float alpha = 0, sigma_u = 0, sigma_v = 0;  ///< of silicon, as in Events
+  float deposit = 0;                          ///< of a cluster, as in Events
 };
 
 }  // namespace twintrack::simulation

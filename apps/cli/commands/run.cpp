@@ -15,6 +15,19 @@
 namespace twintrack::cli {
 namespace {
 
+void note_discharges(const io::TracksReader& reader) {
+  constexpr std::size_t kMostNamed = 10;
+  if (!reader.has_table("sectors")) return;
+  const std::vector<std::uint64_t> dropped = reader.sum_by_event("sectors", "dropped_clusters");
+  std::size_t events = 0;
+  for (std::size_t e = 0; e < dropped.size(); ++e) {
+    if (dropped[e] == 0 || ++events > kMostNamed) continue;
+    note(fmt::format("event {}: dropped {} that lie as densely as in a discharge; sectors/dropped_clusters says where",
+                     reader.event_ids()[e], io::counted(dropped[e], "cluster")));
+  }
+  if (events > kMostNamed) note(fmt::format("and likewise in {}", io::counted(events - kMostNamed, "more event")));
+}
+
 ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report) {
   fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
              io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
@@ -25,6 +38,7 @@ ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report)
                        io::counted(capped, "track"), Index{kSearchCapped}));
     }
   }
+  note_discharges(io::TracksReader(arguments.output));
   if (report.missing_events == 0) return kDone;
   note(fmt::format("{} is marked incomplete: {} did not fit the limits on memory or work", arguments.output,
                    io::counted(report.missing_events, "event")));

@@ -73,6 +73,7 @@ struct Hits {
   Span<const float> time{}, alpha{}, sigma_u{}, sigma_v{};
   /// Set if the columns are in the memory of this one of ColumnTracker::devices, and all writes to them have ended.
   std::optional<std::size_t> on_device{};
+  Span<const float> deposit{};
 };
 
 /// An event that was not tracked.

@@ -83,6 +83,8 @@ struct Event {
   float beam_x = 0, beam_y = 0;
   std::optional<std::uint32_t> frame_count{};  ///< by default the last frame of a hit or vertex, plus 1
   std::vector<GivenVertex> vertices{};
+
+  std::vector<float> deposit{};  ///< a further column: the ionisation of a chamber's cluster in keV; 0 if unknown
 };
 
 /// Reads an events file, without its truth.
@@ -148,6 +150,8 @@ struct Track {
   bool fit_failed = false;              ///< its states are then rough estimates, and chi2 and ndf are 0
   bool has_outliers = false;            ///< some of its hits are not in the fit
   bool search_capped = false;           ///< the search of ckf stopped at its limit on branches or hits
+  std::optional<float> dedx{};          ///< truncated mean of its clusters' deposits per mm of path
+  std::optional<float> mass{};          ///< that a chamber's fit assumed, which dedx suggests where it is known
 };
 
 struct Vertex {
@@ -232,8 +236,8 @@ class Tracker {
   ~Tracker();
 
   /// Checks all events, and gives a result for each, in their order. Those with hits must agree on which of z, time,
-  /// width, alpha, sigma_u and sigma_v they have. A GPU needs many events in a call, and reaches its full rate only
-  /// through twintrack/columns.hpp. Several threads may call it at once.
+  /// width, alpha, sigma_u, sigma_v and deposit they have. A GPU needs many events in a call, and reaches its full
+  /// rate only through twintrack/columns.hpp. Several threads may call it at once.
   std::vector<Result> run(const std::vector<Event>& events);
   Result run(const Event& event);
 

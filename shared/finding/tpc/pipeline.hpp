@@ -35,12 +35,14 @@ List<Index> isolate_hits(Executor& ex, const PackedRows& rows, const List<Index>
 
 template <class Executor>
 const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
-                              const GasModel& gas, const Settings& settings) {
+                              const GasModel& gas, const IonisationModel& ionisation, const Settings& settings) {
   ex.stage("final_fit");
   auto* const fitted = ex.template allocate<FittedTrack>(count.bound);
   const auto scratch = ex.scratch();
   auto* const predictions = ex.template allocate<Prediction>(hits.count.bound);
-  ex.for_each(count, FitMergedTracks{rows, hits, gas, settings.max_hit_chi2, settings.min_hits, predictions, fitted});
+  float* const samples = rows.deposits == nullptr ? nullptr : ex.template allocate<float>(hits.count.bound);
+  ex.for_each(count, FitMergedTracks{rows, hits, gas, ionisation, settings.max_hit_chi2, settings.min_hits, predictions,
+                                     samples, fitted});
   return fitted;
 }
 
@@ -78,7 +80,7 @@ void publish_tracks(Executor& ex, const FoundTracks& all, const vertexing::Reque
   SectorCounts* const counts = ex.filled(events * sectors, SectorCounts{});
   ex.for_each(found.track_count,
               CountSectorTracks<typename Executor::Atomics>{rows, found.sector, found.ends.of_end, counts});
-  publish(ex, "sectors", events, events * sectors, DescribeSector{counts, sectors});
+  publish(ex, "sectors", events, events * sectors, DescribeSector{counts, rows.dropped, sectors});
   vertexing::publish_tracks(ex, request, finals.count,
                             DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets, model});
   publish(ex, "tpc_tracks", events, finals.count, DescribeTpcTrack{tracks, finals.items});
@@ -94,7 +96,7 @@ FoundTracks find_tracks(Executor& ex, const Job& job, const Settings& settings, 
   SpareBuffers spare{};
   ex.limit_work(settings.work, batch);
   const FitModel model = upload_fit_model(ex, job.detector, settings);
-  const PackedRows rows = pack_rows(ex, job.detector, model.field_shape, batch, loaded, spare);
+  const PackedRows rows = pack_rows(ex, job.detector, model.field_shape, batch, loaded, settings.max_neighbours, spare);
   if (job.dump_stages) dump_stage(ex, rows.events.count, rows.hit_count, DescribePackedHit{rows});
 
   const GasModel finding_gas = make_gas_model(chamber, settings.mass, false, settings.follow.scattering_scale);
@@ -110,7 +112,8 @@ FoundTracks find_tracks(Executor& ex, const Job& job, const Settings& settings, 
   }
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
-  const FittedTrack* const fitted = fit_tracks(ex, rows, hits, merged, gas, settings);
+  const FittedTrack* const fitted =
+      fit_tracks(ex, rows, hits, merged, gas, IonisationModel(chamber, settings), settings);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
   const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});

@@ -95,11 +95,23 @@ struct IsolationSettings {
   }
 };
 
+/// How the clusters' deposits are used.
+struct DedxSettings {
+  bool chooses_mass = true;      ///< otherwise every fit assumes `mass`
+  float electron_share = 0.03F;  ///< of all tracks, before their dE/dx is known
+
+  void visit(SettingsVisitor& v) {
+    v.flag("chooses_mass", chooses_mass);
+    v.number("electron_share", electron_share, 0, 0.09F);
+  }
+};
+
 struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "tpc";
 
-  float max_hit_chi2 = 14;      ///< of a hit against all others of its track, in the final fit
-  std::uint32_t min_hits = 15;  ///< of a final track
+  float max_hit_chi2 = 14;            ///< of a hit against all others of its track, in the final fit
+  std::uint32_t min_hits = 15;        ///< of a final track
+  std::uint32_t max_neighbours = 64;  ///< a cluster with more in its row is dropped as part of a discharge; 0 keeps all
   WorkLimit work{5'000};
   std::vector<PassSettings> passes{{.rows_from = 0.65F, .rows_to = 0.8F, .min_chain = 4},
                                    {.rows_from = 0.15F, .rows_to = 0.35F, .min_chain = 4},
@@ -108,18 +120,21 @@ struct Settings : FitSettings {
   SelectorSettings selector;
   MergerSettings merger;
   IsolationSettings isolation;
+  DedxSettings dedx;
   vertexing::Settings vertexing{.beam_spread = 0.05F, .max_sigma_z = 10};
 
   void visit(SettingsVisitor& v) {
     visit_particle(v);
     v.number("max_hit_chi2", max_hit_chi2, 1, 1e4F);
     v.integer("min_hits", min_hits, kFewestHits, kMaxPadRows);
+    v.integer("max_neighbours", max_neighbours, 0, 1000);
     work.visit(v);
     v.nested("passes", passes);
     v.nested("follow", follow);
     v.nested("selector", selector);
     v.nested("merger", merger);
     v.nested("isolation", isolation);
+    v.nested("dedx", dedx);
     v.nested("vertexing", vertexing);
   }
 

@@ -53,7 +53,7 @@ enum class Reach { kOwnSector, kAllSectors };
 template <Reach kReach, class Work, class MayTake, class Visit>
 void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& settings, Index event, RowFilter& filter,
             Index row, Direction direction, float& chi2, Work& work, MayTake may_take, Visit visit) {
-  constexpr float kEdgeSigmas = 2;       // a track this near to the dead edge may have lost its hit there
+  constexpr float kEdgeSigmas = 2;       // a track this near to dead pads may have lost its hit there
   constexpr Index kRowsPerEstimate = 8;  // the momentum changes slowly
   const Geometry& geometry = rows.geometry;
   const Index step = direction == Direction::kOutwards ? 1 : kNone;  // wraps round to -1
@@ -75,7 +75,8 @@ void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& s
     } else {
       hit = kNone;
       const float margin = kEdgeSigmas * math::sqrt(at.y_variance + filter.state.covariance(kY, kY));
-      if (math::abs(filter.state.y) + margin < plane.half_width - geometry.dead_edge) ++gap;
+      const bool is_live = math::abs(filter.state.y) + margin < plane.half_width - geometry.dead_edge;
+      if (is_live && !geometry.is_dead(filter.read_out_by(geometry), row, filter.state.y, margin)) ++gap;
     }
     if (!visit(row, hit)) return;
   }

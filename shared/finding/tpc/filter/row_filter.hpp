@@ -64,6 +64,11 @@ struct RowFilter {
     return copy;
   }
 
+  /// With a trigger, a filter passes the electrode and keeps its sector, so only its z tells the side.
+  Index read_out_by(const Geometry& geometry) const {
+    return geometry.continuous ? sector : geometry.azimuth_of(sector) + (state.z < 0 ? geometry.sectors : 0);
+  }
+
   /// Moves to the plane at `x` of sector `target`. Fails, and stays where it is, if the helix does not get there.
   [[nodiscard, gnu::flatten]] bool move_to(const Geometry& geometry, Index target, float x) {
     const float step = x - state.x;

@@ -1,6 +1,7 @@
 // The final fit of each merged track.
 #pragma once
 
+#include "shared/finding/tpc/merger/ionisation.hpp"
 #include "shared/finding/tpc/merger/z_offset.hpp"
 
 namespace twintrack::tpc {
@@ -43,6 +44,8 @@ struct FittedTrack : Fit {
   Index event;
   float z_offset;  ///< [mm]
   OffsetRange allowed;
+  float dedx;  ///< 0 if unknown [deposit per mm]
+  MassChoice species;
 };
 
 /// One item for each merged track.
@@ -50,9 +53,11 @@ struct FitMergedTracks {
   PackedRows rows;
   List<Index> hit_lists;
   GasModel gas;
+  IonisationModel ionisation;
   float max_hit_chi2;
   Index min_hits;
   Prediction* predictions;  ///< one per listed hit
+  float* samples;           ///< likewise; null without deposits
   FittedTrack* tracks;
 
   [[gnu::flatten]] void operator()(Index i) const {
@@ -72,8 +77,14 @@ struct FitMergedTracks {
       return allowed.nearest_to(offset - side * math::fma(path, state.tan_lambda, state.z));
     };
     const RowFilter rough = start_filter(rows, hits, seed, Direction::kOutwards, event.field, allowed.lowest);
-    const ChamberPath path{rows, hits, gas, event.field, seed, best_offset(rough.state, allowed.lowest)};
     Prediction* const seen = predictions + hit_lists.of(i).first;
+    const float dedx = samples == nullptr
+                           ? 0
+                           : measure_dedx(rows, hits, seed, rough.state.tan_lambda, samples + hit_lists.of(i).first);
+    const MassChoice species = ionisation.choose_mass(dedx, hits.size, event.field == 0 ? 0 : seed.momentum());
+    GasModel own_gas = gas;
+    own_gas.mass = species.mass;
+    const ChamberPath path{rows, hits, own_gas, event.field, seed, best_offset(rough.state, allowed.lowest)};
     Fit fit = TrackFit(path, seen).run(max_hit_chi2, [](auto&&...) { return true; });
     if (fit.hit_count < min_hits) return;
 
@@ -87,7 +98,7 @@ struct FitMergedTracks {
     fit.inner.z = math::fma(side, z_offset - path.z_offset, fit.inner.z);
     fit.outer.z = math::fma(side, z_offset - path.z_offset, fit.outer.z);
     if (allowed.crosses_electrode && fit.ndf > 0) --fit.ndf;
-    tracks[i] = {fit, number, z_offset, allowed};
+    tracks[i] = {fit, number, z_offset, allowed, dedx, species};
   }
 };
 

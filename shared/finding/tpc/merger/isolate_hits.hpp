@@ -29,6 +29,7 @@ struct FlagCrowdedHits {
     const PackedHit own = rows.hits[i];
     const RowGrid grid = rows.grid(rows.geometry.slice_of(rows.event_of(i), own.sector), rows.row_of[i]);
     overlaps[i] = 0;
+    if (own.is_dropped()) return;
     for_each_overlapping(rows, reach, grid, rows.y_of(own), own.w, work, [&](Index hit) {
       if (hit != i) overlaps[i] = 1;
     });

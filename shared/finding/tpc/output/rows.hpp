@@ -77,12 +77,14 @@ struct DescribeFinalTrack {
     const FittedTrack& track = fitted[finals[i].fitted];
     const Index first_track = partition_point({0, i}, [&](Index other) { return event(other) < track.event; });
     const EventInfo& info = events[track.event];
-    // The gas scatters too little for chi2 to tell the species, so the errors are the mean over the mix. Slow kaons and
-    // protons are too rare, and stop too soon, to count in full.
+    // The gas scatters too little for chi2 to tell the species, so the errors without a dE/dx are the mean over the
+    // mix. Slow kaons and protons are too rare, and stop too soon, to count in full.
     constexpr float kSlowest = 0.6F;  // [GeV]
     const float momentum = assumed_momentum(track.inner, info.field);
-    const float ratio = model.species.scattering_ratio(math::max(momentum, kSlowest), model.mass, 0, 0);
-    MaterialRates rates(model.medium, momentum, model.mass);
+    const float ratio = track.species.is_measured()
+                            ? track.species.scattering_ratio
+                            : model.species.scattering_ratio(math::max(momentum, kSlowest), model.mass, 0, 0);
+    MaterialRates rates(model.medium, momentum, track.species.mass);
     rates.scattering *= ratio;
     rates.straggling = math::hypot(rates.straggling, rates.momentum_loss * math::sqrt(math::abs(ratio - 1)));
     Fit fit = track;
@@ -103,9 +105,12 @@ struct DescribeTpcTrack {
     float z_offset;          ///< what the track's time adds to the z of its first hit [mm]
     float time;              ///< of the collision [ns]
     float earliest, latest;  ///< the times that keep the track in its drift volume [ns]
+    float dedx;              ///< 0 if unknown [deposit per mm]
+    float mass;              ///< that the fit assumed [GeV]
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("legs"), ColumnSpec::index("fitted_hits"), ColumnSpec::real("z_offset"),
-                        ColumnSpec::real("time"),  ColumnSpec::real("time_min"),     ColumnSpec::real("time_max")};
+                        ColumnSpec::real("time"),  ColumnSpec::real("time_min"),     ColumnSpec::real("time_max"),
+                        ColumnSpec::real("dedx"),  ColumnSpec::real("mass")};
     }
   };
   FinalTracks tracks;
@@ -115,7 +120,7 @@ struct DescribeTpcTrack {
   Row operator()(Index i) const {
     const Geometry& geometry = tracks.rows.geometry;
     const FittedTrack& track = tracks.fitted[finals[i].fitted];
-    if (!geometry.continuous) return {finals[i].legs, track.hit_count, 0, 0, 0, 0};
+    if (!geometry.continuous) return {finals[i].legs, track.hit_count, 0, 0, 0, 0, track.dedx, track.species.mass};
     const auto time_of = [&](float offset) { return (offset - geometry.drift_length) / geometry.drift_velocity; };
     const float side = geometry.side_of(tracks.rows.hits[hits_of(tracks.hit_lists, finals[i].fitted).front()].sector);
     return {finals[i].legs,
@@ -123,7 +128,9 @@ struct DescribeTpcTrack {
             side * (track.z_offset - geometry.drift_length),
             time_of(track.z_offset),
             time_of(track.allowed.lowest),
-            time_of(track.allowed.highest)};
+            time_of(track.allowed.highest),
+            track.dedx,
+            track.species.mass};
   }
 };
 
@@ -131,8 +138,10 @@ struct DescribeTpcTrack {
 struct SectorCounts {
   Index local_tracks = 0;         ///< sector tracks whose first hit is here
   Index extrapolated_tracks = 0;  ///< pieces of free hits here, found from a sector track of another sector
+  Index dropped_clusters = 0;     ///< of discharges
   static constexpr auto columns() {
-    return std::array{ColumnSpec::index("local_tracks"), ColumnSpec::index("extrapolated_tracks")};
+    return std::array{ColumnSpec::index("local_tracks"), ColumnSpec::index("extrapolated_tracks"),
+                      ColumnSpec::index("dropped_clusters")};
   }
 };
 
@@ -161,10 +170,11 @@ struct DescribeSector {
   using Row = SectorCounts;
 
   const SectorCounts* counts;
+  const Index* dropped;
   Index per_event;
 
   Index event(Index i) const { return i / per_event; }
-  Row operator()(Index i) const { return counts[i]; }
+  Row operator()(Index i) const { return {counts[i].local_tracks, counts[i].extrapolated_tracks, dropped[i]}; }
 };
 
 }  // namespace twintrack::tpc

@@ -62,12 +62,18 @@ std::vector<MaterialSurface> passive_among_rows(const Detector& detector) {
   return among;
 }
 
-GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale) {
+Medium drift_gas(const Chamber& chamber) {
   // Those of neon. The loss in any other drift gas of the same density is within about 15%.
   constexpr Medium kNeon{0, 1.522e-5F, 137e-9F, 11.904F, 2.0735F, 4.6421F, 0.08064F, 3.5771F, 0};
   Medium gas = kNeon;
   gas.radiation_length = chamber.gas_radiation_length;
-  gas.stopping_scale *= energy_loss ? chamber.gas_density : 0;
+  gas.stopping_scale *= chamber.gas_density;
+  return gas;
+}
+
+GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale) {
+  Medium gas = drift_gas(chamber);
+  if (!energy_loss) gas.stopping_scale = 0;
   const float thickness = chamber.gas_thickness();
   return {gas, mass, thickness, math::square(scattering_scale) / (thickness * gas.radiation_length)};
 }

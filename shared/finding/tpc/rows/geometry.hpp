@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "shared/core/math.hpp"
-#include "shared/core/types.hpp"
+#include "shared/core/views.hpp"
 #include "shared/finding/tpc/rows/surroundings.hpp"
 #include "shared/fitting/material.hpp"
 #include "shared/fitting/state.hpp"
@@ -42,6 +42,9 @@ struct Geometry {
   float edge_variance;   ///< [mm^2]
   float y_unit, x_unit;  ///< of packed coordinates; x_unit is 0 if hits belong on their rows' planes [mm]
   const Surroundings* surroundings = nullptr;  ///< null if the field is uniform and the rows have only gas between them
+  const float* pitches = nullptr;              ///< of the rows; null without deposits [mm]
+  const DeadPads* dead = nullptr;              ///< as in Chamber
+  Index dead_count = 0;
 
   /// 1 for a sector that reads out z > 0, and -1 for the others.
   float side_of(Index sector) const { return sector < sectors ? 1.0F : -1.0F; }
@@ -59,6 +62,15 @@ struct Geometry {
   Index slices_per_event() const { return continuous ? 2 * sectors : sectors; }
   Index slice_of(Index event, Index sector) const {
     return event * slices_per_event() + (continuous ? sector : azimuth_of(sector));
+  }
+
+  /// Whether a row of a sector has declared dead pads within `reach` of y.
+  bool is_dead(Index sector, Index row, float y, float reach) const {
+    Index i = partition_point({0, dead_count}, [&](Index other) { return dead[other].sector < sector; });
+    for (; i < dead_count && dead[i].sector == sector; ++i) {
+      if (dead[i].touches(row, y, reach)) return true;
+    }
+    return false;
   }
 
   /// Stands in for z while a track's time is unknown: the z of a track from the centre, within the drift volume.
@@ -81,6 +93,7 @@ std::vector<Axes> axes_of_sectors(const Chamber& chamber);
 Geometry make_geometry(const Chamber& chamber, bool continuous, const RowPlane* rows, const Axes* sector_axes);
 /// The passive surfaces that a track can cross between the first row and the last.
 std::vector<MaterialSurface> passive_among_rows(const Detector& detector);
+Medium drift_gas(const Chamber& chamber);
 GasModel make_gas_model(const Chamber& chamber, float mass, bool energy_loss, float scattering_scale);
 
 }  // namespace twintrack::tpc

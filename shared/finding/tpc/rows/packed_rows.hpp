@@ -17,6 +17,10 @@ struct alignas(8) PackedHit {
   std::int16_t y;         ///< local, in Geometry::y_unit
   std::int8_t off_plane;  ///< local x less the row's, in Geometry::x_unit
   std::uint8_t sector;
+
+  /// A dropped cluster stays in its bin, but lies beyond every window.
+  void drop() { w = 1e15F; }
+  bool is_dropped() const { return w > 1e14F; }
 };
 
 /// Covers one row of one slice with about as many bins as it has hits. y runs fastest.
@@ -45,7 +49,9 @@ struct PackedRows {
   const PackedHit* hits;
   const std::uint16_t* row_of;
   const RowGrid* grids;
-  Groups bins;  ///< its order holds each hit's position in the input
+  Groups bins;                      ///< its order holds each hit's position in the input
+  const float* deposits = nullptr;  ///< in the order of the input; null if it has none
+  const Index* dropped = nullptr;   ///< the clusters of discharges, counted for each sector of each event
 
   float y_of(const PackedHit& hit) const { return static_cast<float>(hit.y) * geometry.y_unit; }
   float off_plane(const PackedHit& hit) const { return static_cast<float>(hit.off_plane) * geometry.x_unit; }

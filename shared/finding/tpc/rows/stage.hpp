@@ -1,6 +1,7 @@
 // Uploads a batch and packs its rows.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "shared/core/errors.hpp"
 #include "shared/event/own_hits.hpp"
 #include "shared/finding/tpc/rows/binning.hpp"
+#include "shared/finding/tpc/rows/discharges.hpp"
 
 namespace twintrack::tpc {
 
@@ -28,13 +30,20 @@ const Surroundings* upload_surroundings(Executor& ex, const Detector& detector, 
 
 template <class Executor>
 PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& field_shape, const BatchView& batch,
-                     const LoadedBatch* loaded, SpareBuffers& spare) {
+                     const LoadedBatch* loaded, Index max_neighbours, SpareBuffers& spare) {
   const Chamber& chamber = detector.chamber;
   const bool continuous = batch.hits.time != nullptr;
   const RowPlane* const planes = ex.upload(std::span<const RowPlane>(row_planes(chamber)));
   const Axes* const sector_axes = ex.upload(std::span<const Axes>(axes_of_sectors(chamber)));
   Geometry geometry = make_geometry(chamber, continuous, planes, sector_axes);
   geometry.surroundings = upload_surroundings(ex, detector, field_shape);
+  if (batch.hits.deposit != nullptr) {
+    std::vector<float> pitches(chamber.rows.size());
+    std::ranges::transform(chamber.rows, pitches.begin(), &PadRow::pitch);
+    geometry.pitches = ex.upload(std::span<const float>(pitches));
+  }
+  if (!chamber.dead.empty()) geometry.dead = ex.upload(std::span(chamber.dead));
+  geometry.dead_count = static_cast<Index>(chamber.dead.size());
   const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
   if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
   const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kCluster, loaded);
@@ -57,9 +66,15 @@ PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& f
   auto* const hits = ex.template allocate<PackedHit>(hit_count);
   auto* const row_of = ex.template allocate<std::uint16_t>(hit_count);
   ex.for_each(hit_count, GatherPackedHits{bins.order, unsorted, input.row, hits, row_of});
+  Index* const dropped = ex.filled(std::size_t{events.count} * 2 * geometry.sectors, Index{0});
+  const PackedRows rows{geometry, events, hit_count, hits, row_of, grids, bins, given.deposit, dropped};
+  if (max_neighbours > 0) {
+    ex.for_each((hit_count + kHitsPerStretch - 1) / kHitsPerStretch,
+                DropDischarges<typename Executor::Atomics>{rows, unsorted, max_neighbours, hits, dropped});
+  }
   static_assert(sizeof(PackedHit) == sizeof(std::uint64_t));
   spare = {keys, reinterpret_cast<std::uint64_t*>(unsorted)};
-  return {geometry, events, hit_count, hits, row_of, grids, bins};
+  return rows;
 }
 
 }  // namespace twintrack::tpc

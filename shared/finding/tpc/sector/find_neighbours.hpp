@@ -38,6 +38,8 @@ struct FindNeighbours {
     const Geometry& geometry = rows.geometry;
     const Index hit = seeds[i], row = rows.row_of[hit];
     const PackedHit middle = rows.hits[hit];
+    links[i] = {kNone, kNone};
+    if (middle.is_dropped()) return;
     const Index slice = geometry.slice_of(rows.event_of(hit), middle.sector);
     const RowPlane plane = geometry.rows[row];
     const RowGrid upper = rows.grid(slice, row + pass.row_step), lower = rows.grid(slice, row - pass.row_step);

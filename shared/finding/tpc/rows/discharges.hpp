@@ -1,0 +1,76 @@
+// Drops the clusters of a discharge. They lie so densely that any prediction finds one, so they would only give false
+// tracks, and at a cost that grows with a power of their number.
+#pragma once
+
+#include "shared/finding/tpc/rows/packed_rows.hpp"
+
+namespace twintrack::tpc {
+
+/// Consecutive hits that are cleared at one look, as nearly all are.
+inline constexpr Index kHitsPerStretch = 16;
+
+/// One item for each stretch of hits. It drops those that have too many neighbours in their row.
+template <class Atomics>
+struct DropDischarges {
+  PackedRows rows;
+  const PackedHit* unsorted;  ///< neighbours are read from here, as their sorted copies change
+  Index max_neighbours;
+  PackedHit* sorted;
+  Index* dropped;
+
+  /// A hit's neighbourhood, which is about 10 cm square in ALICE's chamber.
+  Window around(const PackedHit& hit, Index row) const {
+    constexpr float kSigmas = 25, kUsualSlope2 = 0.25F;
+    const RowPlane plane = rows.geometry.rows[row];
+    const float drift = rows.geometry.drift_length;
+    return {rows.y_of(hit), kSigmas * math::sqrt(plane.y.at(kUsualSlope2, drift)), hit.w,
+            kSigmas * math::sqrt(plane.z.at(kUsualSlope2, drift))};
+  }
+
+  /// It looks at a bounded number of hits, so that a discharge costs in proportion to its size.
+  bool is_crowded(const RowGrid& grid, const Window& window) const {
+    const Index first_y = grid.y_bin(window.y - window.half_y), last_y = grid.y_bin(window.y + window.half_y);
+    // A grid has about a bin for each hit, so only a discharge fills a few bins with this many.
+    const Index most_seen = 16 * max_neighbours + 1000;
+    Index count = 0, seen = 0;
+    for (Index w = grid.w_bin(window.w - window.half_w); w <= grid.w_bin(window.w + window.half_w); ++w) {
+      const Index* const offsets = rows.bins.offsets + grid.first_bin + w * grid.y_bins;
+      for (Index hit = offsets[first_y]; hit < offsets[last_y + 1]; ++hit) {
+        if (++seen > most_seen) return true;
+        const PackedHit other = unsorted[rows.bins.order[hit]];
+        const bool is_near =
+            math::abs(rows.y_of(other) - window.y) <= window.half_y && math::abs(other.w - window.w) <= window.half_w;
+        if (is_near && count++ > max_neighbours) return true;  // the hit itself is among them
+      }
+    }
+    return false;
+  }
+
+  /// Whether the bins around some consecutive hits of one grid have enough others, at any y, to crowd any of them.
+  bool may_be_crowded(const RowGrid& grid, Range hits) const {
+    const Window first = around(sorted[hits.first], rows.row_of[hits.first]);
+    // The hits are in the order of their bins alone, so the reach is counted in bins.
+    const Index reach = math::clamped_bin(first.half_w * grid.w_scale * 1.001F, grid.w_bins) + 1;
+    const Index lowest = grid.w_bin(first.w), highest = grid.w_bin(sorted[hits.last - 1].w);
+    const Index from = lowest - math::min(reach, lowest), to = math::min(highest + reach + 1, grid.w_bins);
+    const Index* const offsets = rows.bins.offsets + grid.first_bin;
+    return offsets[to * grid.y_bins] - offsets[from * grid.y_bins] > max_neighbours;
+  }
+
+  void operator()(Index i) const {
+    const Index end = math::min((i + 1) * kHitsPerStretch, rows.hit_count);
+    for (Index first = i * kHitsPerStretch, last = first; first < end; first = last) {
+      const Index event = rows.event_of(first), row = rows.row_of[first];
+      const RowGrid grid = rows.grid(rows.geometry.slice_of(event, sorted[first].sector), row);
+      last = math::min(rows.bins.offsets[grid.first_bin + grid.y_bins * grid.w_bins], end);
+      if (!may_be_crowded(grid, {first, last})) continue;
+      for (Index hit = first; hit < last; ++hit) {
+        if (!is_crowded(grid, around(sorted[hit], row))) continue;
+        sorted[hit].drop();
+        Atomics::add(dropped + event * 2 * rows.geometry.sectors + sorted[hit].sector, 1);
+      }
+    }
+  }
+};
+
+}  // namespace twintrack::tpc
