@@ -1,5 +1,6 @@
 #include "benchmarks/cycle.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
@@ -19,8 +20,10 @@ void turn(float& x, float& y, double cos, double sin) {
 Events cycled(const Events& source, std::size_t first, std::size_t last, const Detector& detector) {
   constexpr double kGoldenAngle = 2.399963229728653;
   if (source.size() == 0) throw std::invalid_argument("the file has no events");
-  const bool turns =
-      !detector.chamber.exists() && detector.dead_areas.empty() && source.alpha.empty() && source.vertices.empty();
+  // A strip's hit means nothing away from its module.
+  const bool has_strips = std::ranges::count(detector.layers, Sensor::kStrip, &Layer::sensor) > 0;
+  const bool turns = !detector.chamber.exists() && !has_strips && detector.dead_areas.empty() && source.alpha.empty() &&
+                     source.vertices.empty();
   Events events;
   io::for_each_hit_column([&](const char*, auto member, io::IfAbsent) {
     (events.*member).reserve((source.*member).size() * ((last - first) / source.size() + 1));

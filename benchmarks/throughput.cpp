@@ -1,4 +1,4 @@
-// The rate of any method on an events file, with default settings, and the time of each of its stages.
+// The rate of any method on an events file, and the time of each of its stages.
 #include <fmt/format.h>
 
 #include <memory>
@@ -27,6 +27,7 @@ void register_method(const Arguments& arguments) {
           Subject subject{detector, method, device};
           subject.options.batch_events = batch;
           subject.options.streams = streams;
+          if (arguments.named.contains("set")) subject.options.settings = io::split_list(arguments.named.at("set"));
           for (const auto& [kind, time] :
                {std::pair("/whole", &measure), {"/lent", &measure_lent}, {"/stages", &measure_stages}}) {
             const auto body = [=, run = time](benchmark::State& state) { run(state, subject, *events); };
@@ -47,6 +48,6 @@ int main(int argc, char** argv) {
   return twintrack::benchmarks::run_benchmarks(
       argc, argv, 3,
       "benchmark_throughput METHOD EVENTS.h5 DEVICE[,...] [events=N,...] [streams=N,...] "
-      "[batch=N,...]",
+      "[batch=N,...] [set=KEY=VALUE,...]",
       twintrack::benchmarks::register_method);
 }
