@@ -7,6 +7,7 @@
 #include "shared/finding/ckf/settings.hpp"
 #include "shared/finding/gbts/settings.hpp"
 #include "shared/finding/its/settings.hpp"
+#include "shared/finding/plan.hpp"
 #include "shared/finding/tpc/settings.hpp"
 #include "shared/finding/triplets/settings.hpp"
 #include "shared/geometry/detector.hpp"
@@ -26,6 +27,7 @@ struct Job {
   MethodSettings settings;
   bool dump_stages = false;     ///< adds a table under "stages/" for each stage
   bool checksums_only = false;  ///< those tables hold a checksum for each event instead of the rows
+  Plan plan{};                  ///< after the first batch, the detector and the settings must not change
 };
 
 }  // namespace twintrack

@@ -25,7 +25,8 @@ struct LinkedEvent {
     const gbts::Settings& chosen = std::get<gbts::Settings>(job.settings);
     const SearchSettings& settings = chosen.search;
     const BatchView whole = view_of(events);
-    const Model model(job.detector, settings, chosen.mass, connected_layers(job.detector, settings), {}, whole);
+    const Model model = Model(job.detector, settings, chosen.mass, connected_layers(job.detector, settings), {})
+                            .for_batch(settings, whole);
     batch = link_batch(executor, job, settings, chosen, model, whole, "edges");
     for (Index i = 0; i < batch->node_count; ++i) nodes_on[batch->search.nodes[i].layer].push_back(i);
   }

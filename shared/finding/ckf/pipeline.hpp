@@ -9,6 +9,22 @@
 
 namespace twintrack::ckf {
 
+struct Pass {
+  PassSettings settings;
+  gbts::Settings seeds;
+  seeding::Model model;
+  seeding::ModelView tables;  ///< on the device
+};
+
+inline std::vector<Pass> plan_passes(const Detector& detector, const Settings& settings) {
+  std::vector<Pass> passes;
+  for (const PassSettings& pass : settings.active_passes()) {
+    const gbts::Settings seeds = settings.seeding_of(pass, detector);
+    passes.push_back({pass, seeds, gbts::model_of(detector, seeds), {}});
+  }
+  return passes;
+}
+
 template <class Executor>
 class Pipeline {
  public:
@@ -22,14 +38,12 @@ class Pipeline {
 
   void run() {
     ex_.limit_work(settings_.work, batch_);
-    std::vector<Pass> passes;
+    std::vector<Pass> passes = job_.plan.get([&] { return plan_passes(job_.detector, settings_); });
     std::vector<float> usual_pts;
-    for (const PassSettings& pass : settings_.active_passes()) {
-      const gbts::Settings seeds = settings_.seeding_of(pass, job_.detector);
-      const seeding::Model model(job_.detector, seeds.search, seeds.mass, seeds.search.links,
-                                 gbts::closing_for(seeds.paths, job_.detector), batch_);
-      passes.push_back({pass, seeds, model, seeding::upload_model(ex_, model)});
-      usual_pts.push_back(usual_pt_of(pass));
+    for (Pass& pass : passes) {
+      pass.model = pass.model.for_batch(pass.seeds.search, batch_);
+      pass.tables = seeding::upload_model(ex_, pass.model);
+      usual_pts.push_back(usual_pt_of(pass.settings));
     }
     const float* const usual_pts_there = ex_.upload(std::span<const float>(usual_pts));
     model_ = upload_fit_model(ex_, job_.detector, settings_);
@@ -48,13 +62,6 @@ class Pipeline {
  private:
   using Atomics = typename Executor::Atomics;
 
-  struct Pass {
-    PassSettings settings;
-    gbts::Settings seeds;
-    seeding::Model model;
-    seeding::ModelView tables;  ///< on the device
-  };
-
   static float usual_pt_of(const PassSettings& pass) { return math::max(pass.min_pt, 0.3F); }
 
   void run_pass(Index number, const Pass& pass, const seeding::Search& all) {
@@ -66,7 +73,7 @@ class Pipeline {
     const seeding::Search search = free_nodes(all, pass, left, counts);
     const seeding::LinkedBatch linked = seeding::link_nodes(ex_, job_, pass.model, search, left.count, batch_);
 
-    const Index max_level = seeding::longest_chain(pass.seeds.search.links, job_.detector);
+    const Index max_level = pass.model.longest_chain;
     const gbts::Graph graph = gbts::build_graph(ex_, linked, max_level, job_.dump_stages, prefix);
     const auto [proposals, bids] = gbts::propose_paths(
         ex_, pass.seeds, {search.nodes, graph, events_, hit_count_, max_level, {}}, job_.dump_stages, prefix);

@@ -46,10 +46,11 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
 
 /// Only edges that have or are a neighbour are closed, so a closing link serves paths of four hits or more. Dead areas
 /// let a path have fewer hits than the settings ask for.
-inline seeding::Closing closing_for(const PathSettings& paths, const Detector& detector) {
-  const Index excused = seeding::count_dead_layers(seeding::insensitive_areas(detector));
-  return {paths.min_hits > kFewestHits + excused,
-          std::min(paths.min_hits, paths.min_disc_hits) > kFewestHits + excused};
+inline seeding::Model model_of(const Detector& detector, const Settings& settings) {
+  const PathSettings& paths = settings.paths;
+  const Index fewest = kFewestHits + seeding::count_dead_layers(seeding::insensitive_areas(detector));
+  const seeding::Closing closing{paths.min_hits > fewest, std::min(paths.min_hits, paths.min_disc_hits) > fewest};
+  return {detector, settings.search, settings.mass, seeding::connected_layers(detector, settings.search), closing};
 }
 
 /// With the tables of tracks that every method has, but empty.
@@ -64,11 +65,10 @@ void publish_graph(Executor& ex, const GraphBatch& batch) {
 
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
-  const std::vector<seeding::LayerPair> links = seeding::connected_layers(job.detector, settings.search);
-  const seeding::Model model(job.detector, settings.search, settings.mass, links,
-                             closing_for(settings.paths, job.detector), events);
+  const seeding::Model model =
+      job.plan.get([&] { return model_of(job.detector, settings); }).for_batch(settings.search, events);
   const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, settings, model, events, "edges");
-  const Index max_level = seeding::longest_chain(links, job.detector);
+  const Index max_level = model.longest_chain;
   const Graph graph = build_graph(ex, linked, max_level, job.dump_stages);
   const GraphBatch batch{linked.search.nodes, graph, linked.event_count, linked.node_count, max_level, linked.fit};
   if (job.dump_stages)

@@ -116,13 +116,6 @@ Cuts::Cuts(const SearchSettings& settings)
   phi_centre = math::wrap_angle(settings.region.min_phi + phi_half_width);
 }
 
-Model::Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& pairs,
-             Closing closing, const BatchView& batch)
-    : dead_areas(insensitive_areas(detector)) {
-  add_layers(detector, settings, mass, pairs, closing);
-  add_events(settings, batch);
-}
-
 std::vector<std::byte> Model::packed() const {
   static_assert(alignof(LayerModel) == alignof(Link) && alignof(Link) == alignof(EventModel) &&
                 alignof(Link) == alignof(DeadArea));
@@ -152,8 +145,9 @@ ModelView Model::on_host() const {
           count_dead_layers(dead_areas)};
 }
 
-void Model::add_layers(const Detector& detector, const SearchSettings& settings, float mass,
-                       const std::vector<LayerPair>& direct, Closing closing) {
+Model::Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& direct,
+             Closing closing)
+    : dead_areas(insensitive_areas(detector)), longest_chain(seeding::longest_chain(direct, detector)) {
   const Cuts cuts(settings);
   std::vector<bool> is_open;
   std::vector<float> strays;
@@ -188,20 +182,22 @@ void Model::add_layers(const Detector& detector, const SearchSettings& settings,
   }
 }
 
-void Model::add_events(const SearchSettings& settings, const BatchView& batch) {
+Model Model::for_batch(const SearchSettings& settings, const BatchView& batch) const {
   constexpr std::size_t kHitsPerPhiBin = 32, kMaxPhiBins = 1024;
   constexpr std::size_t kMaxEvents = std::size_t{1} << (32 - kLayerBits);
+  Model model = *this;
   std::size_t bins = 0, hits = 0;
   for (std::size_t e = 0; e < batch.size(); ++e) {
     const std::size_t size = batch.hits_of(e);
     const std::size_t phi_bins = std::bit_ceil(std::min(size / (layers.size() * kHitsPerPhiBin), kMaxPhiBins));
-    events.push_back(model_of_event(batch.info[e], hits, bins, phi_bins, settings.min_pt));
+    model.events.push_back(model_of_event(batch.info[e], hits, bins, phi_bins, settings.min_pt));
     hits += size;
     bins += layers.size() * phi_bins * kEtaBins;
   }
   if (std::max(bins, hits) > kMaxListSize / 2 || batch.size() >= kMaxEvents)
     throw OutOfMemory((bins + hits) * sizeof(Index));
-  bin_count = static_cast<Index>(bins);
+  model.bin_count = static_cast<Index>(bins);
+  return model;
 }
 
 }  // namespace twintrack::seeding

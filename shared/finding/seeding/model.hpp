@@ -109,21 +109,20 @@ struct Model {
   std::vector<EventModel> events;
   std::vector<DeadArea> dead_areas;
   Index bin_count = 0;
+  Index longest_chain;  ///< the most edges that the direct links allow a path
 
-  /// `pairs` are sorted, and `mass` is the one that sets the scattering [GeV].
-  Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& pairs,
-        Closing closing, const BatchView& batch);
+  /// The `direct` links are sorted, and `mass` is the one that sets the scattering [GeV].
+  Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& direct,
+        Closing closing);
+
+  /// A copy that has the batch's events too.
+  Model for_batch(const SearchSettings& settings, const BatchView& batch) const;
 
   /// The four tables, one after the other, so that one transfer moves them.
   std::vector<std::byte> packed() const;
   /// Of a copy of `packed()`.
   ModelView view(const std::byte* copy) const;
   ModelView on_host() const;
-
- private:
-  void add_layers(const Detector& detector, const SearchSettings& settings, float mass,
-                  const std::vector<LayerPair>& direct, Closing closing);
-  void add_events(const SearchSettings& settings, const BatchView& batch);
 };
 
 }  // namespace twintrack::seeding

@@ -10,8 +10,10 @@ namespace twintrack::triplets {
 
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
-  const seeding::Model model(job.detector, settings.search, settings.mass, usable_links(job.detector, settings), {},
-                             events);
+  const auto plan = [&] {
+    return seeding::Model(job.detector, settings.search, settings.mass, usable_links(job.detector, settings), {});
+  };
+  const seeding::Model model = job.plan.get(plan).for_batch(settings.search, events);
   const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, settings, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;
   const auto dump = [&](Count count, const Triplet* items, const Index* chosen = nullptr) {
