@@ -20,6 +20,8 @@ macro(add_gpu_images triple architectures)
   list(APPEND TWINTRACK_GPU_ARCHITECTURES ${${architectures}})
   list(JOIN ${architectures} "," joined)
   list(APPEND image_flags "SHELL:-Xopenmp-target=${triple} --offload-arch=${joined}")
+  # A call that is not inlined puts the kernel's arguments and the track's state into the thread's slow memory.
+  list(APPEND image_flags "SHELL:-Xopenmp-target=${triple} -mllvm=-inline-threshold=10000")
 endmacro()
 
 if(TWINTRACK_NVIDIA_ARCHITECTURES)
