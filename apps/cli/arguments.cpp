@@ -231,6 +231,7 @@ void define_export(CLI::App& command, ExportArguments& arguments) {
   add_text(command, "--at", "POINT", "Where --tracks gives them (default: inner)", arguments.at)
       ->check(CLI::IsMember({"inner", "outer", "perigee"}));
   add_text(command, "--vertices", "FILE", "Write the primary vertices", arguments.paths.vertices);
+  add_text(command, "--decays", "FILE", "Write the two-track decays of its-tpc", arguments.paths.decays);
   add_text(command, "--submission", "FILE", "Write every hit once, as TrackML's event_id,hit_id,track_id",
            arguments.paths.submission);
   add_text(command, "--events", "FILE", "The events file for --submission (default: the one that run read)",

@@ -50,6 +50,7 @@ void read_wall(TomlReader& toml, Wall& wall) {
   toml.require({"radius", "x_over_x0"});
   toml.number("radius", wall.radius, 1, kMaxLength);
   toml.number("x_over_x0", wall.x_over_x0, 1e-6F, 1);
+  toml.number("loss_ratio", wall.loss_ratio, 0.1F, 10);
 }
 
 void read_dead_pads(TomlReader& toml, Chamber& chamber) {

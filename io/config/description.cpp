@@ -20,15 +20,6 @@
 namespace twintrack::io {
 namespace {
 
-struct BuiltinDetector {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr BuiltinDetector kBuiltinDetectors[] = {
-#include "builtin_detectors.inc"
-};
-
 constexpr float kMinRadius = 0.1F;         // [mm]
 constexpr float kMostStereo = 1.571F;      // a right angle, however it is rounded
 constexpr std::size_t kMostLayers = 1000;  // and passive surfaces
@@ -123,6 +114,7 @@ void read_passive(TomlReader& toml, MaterialSurface& surface) {
   toml.number(low, surface.min_v, is_disc ? 0 : -kMaxLength, kMaxLength);
   toml.number(high, surface.max_v, is_disc ? 0 : -kMaxLength, kMaxLength);
   toml.number("x_over_x0", surface.x_over_x0, 0, 1);
+  toml.number("loss_ratio", surface.loss_ratio, 0.1F, 10);
   toml.on_close([=, &toml, &surface] {
     if (surface.min_v >= surface.max_v) toml.reject(high, fmt::format("must exceed {}", low));
   });
@@ -233,16 +225,8 @@ TableSource Description::own_tables() const {
   };
 }
 
-std::vector<std::string> builtin_detector_names() {
-  std::vector<std::string> names;
-  for (const BuiltinDetector& builtin : kBuiltinDetectors) names.emplace_back(builtin.name);
-  return names;
-}
-
 Description load_description(const std::string& name_or_path) {
-  for (const BuiltinDetector& builtin : kBuiltinDetectors) {
-    if (builtin.name == name_or_path) return parse_description(std::string(builtin.text), name_or_path);
-  }
+  if (const auto text = builtin_text(name_or_path)) return parse_description(std::string(*text), name_or_path);
   if (name_or_path.find_first_of("./") == std::string::npos && access(name_or_path.c_str(), F_OK) != 0) {
     refuse("{} is neither a file nor a built-in detector; {}", quote(name_or_path),
            suggest(name_or_path, builtin_detector_names()));
@@ -254,6 +238,7 @@ Description load_description(const std::string& name_or_path) {
 Description parse_description(std::string text, std::string origin, const TableSource& source) {
   Detector detector;
   NamedFiles files;
+  text = with_builtin_parts(std::move(text), origin);
   TomlReader toml(text, origin);
   toml.require({"name", "field"});
   toml.text("name", detector.name);

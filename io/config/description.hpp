@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/config/builtin.hpp"
 #include "io/config/number_table.hpp"
 #include "shared/event/events.hpp"
 #include "shared/geometry/detector.hpp"
@@ -31,8 +32,6 @@ struct Description {
   /// Gives these tables again, for a changed text. The description must outlive it.
   TableSource own_tables() const;
 };
-
-std::vector<std::string> builtin_detector_names();
 
 /// Takes a built-in name, or else the path of a TOML file. Throws InputError with file, line and cause.
 Description load_description(const std::string& name_or_path);

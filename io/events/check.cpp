@@ -70,6 +70,11 @@ std::string describe(HitFault fault, const BatchView& event, std::size_t i, cons
                                detector.layers.size() - 1);
     case HitFault::kTime:
       return fmt::format("time is {}, more than {:g} ns from the event's start", hits.time[i], kMaxClusterTime);
+    case HitFault::kZAndTime:
+      return hits.layer[i] < detector.layers.size()
+                 ? fmt::format("time is {}, but must be 0 on the silicon layer {}, whose hits have a frame",
+                               hits.time[i], hits.layer[i])
+                 : fmt::format("z is {}, but must be 0 for a cluster that has a time", hits.z[i]);
     case HitFault::kWidth:
       return fmt::format("width is {}, outside its range of 0 to {}", hits.width[i], kMaxLength);
     case HitFault::kDeposit:

@@ -117,11 +117,8 @@ void EventsReader::check_layout() const {
   hits.column("particle_id", IfAbsent::kDefault);
   hits.column("weight", IfAbsent::kLeaveEmpty);
   if (description_.detector.chamber.exists()) {
-    if (file_.has("hits/time") && file_.has("hits/z")) {
+    if (file_.has("hits/time") && file_.has("hits/z") && description_.detector.layers.empty()) {
       refuse("{}: a chamber's hits have /hits/z or /hits/time, not both", file_.path());
-    }
-    if (file_.has("hits/time") && !description_.detector.layers.empty()) {
-      refuse("{}: beside silicon layers, a chamber's hits have /hits/z, not /hits/time", file_.path());
     }
     if (hit_count() > 0) hits.column("sector", IfAbsent::kRefuse);
   } else if (file_.has("hits/sector") || file_.has("hits/time")) {
@@ -130,7 +127,9 @@ void EventsReader::check_layout() const {
   } else if (file_.has("hits/deposit")) {
     refuse("{}: /hits/deposit belongs to a chamber, and {} has none", file_.path(), description_.detector.name);
   }
-  if (hit_count() > 0) hits.column(file_.has("hits/time") ? "time" : "z", IfAbsent::kRefuse);
+  if (hit_count() > 0 && file_.has("hits/time")) hits.column("time", IfAbsent::kRefuse);
+  if (hit_count() > 0 && (!file_.has("hits/time") || !description_.detector.layers.empty()))
+    hits.column("z", IfAbsent::kRefuse);
   hits.refuse_unknown();
   if (!vertex_offsets_.empty()) {
     GroupCheck vertices(file_, "vertices", vertex_offsets_.back(), {"offsets"});

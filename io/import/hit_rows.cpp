@@ -36,8 +36,7 @@ class HitParser {
     if (csv.has("x") || !modules_.has_table()) {
       x_ = csv.require("x", "; local coordinates need a table of 'modules' in the description");
       y_ = csv.require("y");
-      if (!is_continuous())
-        z_ = csv.require("z", pads_ ? "; beside silicon layers, a time cannot stand in for it" : "");
+      if (!pads_ || csv.has("z")) z_ = csv.require("z");
     }
     width_ = csv.find("width");
     if (pads_) deposit_ = csv.find("deposit");
@@ -53,7 +52,11 @@ class HitParser {
     const std::uint64_t id = id_ ? csv_.integer<std::uint64_t>(*id_) : 0;
     const Place place = modules_.is_local() ? place_local() : place_global();
     const auto [x, y, z] = place.position;
-    const float z_or_time = is_continuous() ? pads_->time() : z;
+    const float z_or_time = place.is_cluster && is_continuous() ? pads_->time() : z;
+    if (place.is_cluster) {
+      ++(is_continuous() ? tally_.clusters_with_time : tally_.clusters_with_z);
+      tally_.clusters_with_z_and_time += pads_->has_z_and_time();
+    }
     hit_.x[0] = x, hit_.y[0] = y;
     read_optional_columns(place);
     const std::uint32_t frame = place.is_cluster ? 0 : frames_->find(place.layer);
@@ -84,7 +87,12 @@ class HitParser {
     return {position, pads_->layer(sector, x, y, z), sector, true};
   }
 
-  Place place_global() { return locate({length(*x_), length(*y_), z_ ? length(*z_) : 0}); }
+  Place place_global() {
+    const float x = length(*x_), y = length(*y_);
+    if (is_continuous() && !is_cluster_at(detector_, x, y))
+      csv_.reject_row("a silicon hit needs z; only a cluster's time can stand in for it");
+    return locate({x, y, is_continuous() ? 0 : length(*z_)});
+  }
 
   Place place_local() const {
     if (!layers_.is_given()) {
@@ -169,8 +177,7 @@ class HitParser {
 }  // namespace
 
 HitColumns::HitColumns(const CsvRow& csv, const Detector& detector)
-    : has_sector(detector.chamber.exists()),
-      z_or_time(csv.has("z") || !detector.layers.empty() ? &Events::z : &Events::time) {
+    : has_sector(detector.chamber.exists()), has_z(csv.has("z") || !detector.layers.empty()), has_time(!has_z) {
   if (csv.has("width")) optional.push_back(&Events::width);
   if (has_sector && csv.has("deposit")) optional.push_back(&Events::deposit);
   if (detector.layers.empty()) return;
@@ -201,7 +208,9 @@ void insert_hits(StoredRows& rows, const HitColumns& own, const HitColumns& all,
     hits.hit_id.push_back(row.has_id ? row.id : hits.hit_id.size());
     hits.x.push_back(row.x);
     hits.y.push_back(row.y);
-    (hits.*all.z_or_time).push_back(row.z_or_time);
+    const bool drifts = all.has_time && row.layer >= detector.layers.size();
+    if (all.has_z) hits.z.push_back(drifts ? 0 : row.z_or_time);
+    if (all.has_time) hits.time.push_back(drifts ? row.z_or_time : 0);
     hits.frame.push_back(row.frame);
     hits.layer.push_back(row.layer);
     if (all.has_sector) hits.sector.push_back(row.sector);

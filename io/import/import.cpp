@@ -86,6 +86,8 @@ class Importer {
     note(tally_.rows.global_hits_on_modules, "hit",
          "given by x, y and z, which the table of modules does not move; an alignment needs the local coordinates u "
          "and v");
+    note(tally_.rows.clusters_with_z_and_time, "cluster",
+         "with z and a time, of which only z is used; leave z empty for continuous readout");
     note(tally_.rows.clusters_with_sensor_values, "cluster",
          "with alpha, sigma_u or sigma_v, which are not used: they are for silicon");
     note(tally_.rows.silicon_hits_with_deposits, "silicon hit",

@@ -19,16 +19,23 @@ class PadRowFinder {
         sector_(csv.find("sector")),
         row_(csv.find("row")),
         layer_(csv.find("layer")) {
-    if (csv.has("z") || silicon_ > 0) return;
+    if (csv.has("z")) {
+      if (silicon_ > 0) z_ = csv.find("z"), time_ = csv.find("time");
+      return;
+    }
     time_ = csv.require("time", "; a chamber's clusters need z, or else time for continuous readout");
     sector_ = csv.require("sector", "; without z, only the sector tells on which side of the electrode a cluster lies");
   }
 
   const PadPlanes& planes() const { return planes_; }
-  bool is_continuous() const { return time_.has_value(); }
+  /// Whether the row has a time in place of z. In a file that holds silicon hits too, such a row leaves z empty.
+  bool is_continuous() const { return time_ && !is_given(z_); }
+  bool has_z_and_time() const { return is_given(time_) && is_given(z_); }
   float time() const { return static_cast<float>(csv_.number(*time_, kMaxClusterTime)); }
 
   std::uint16_t sector(float x, float y, float z) const {
+    if (is_continuous() && !is_given(sector_))
+      csv_.reject_row("a cluster without z needs its 'sector', which tells its side");
     return is_given(sector_) ? csv_.integer<std::uint16_t>(*sector_, 0, 2 * chamber_.sectors - 1)
                              : planes_.sector_at(x, y, z);
   }
@@ -60,7 +67,7 @@ class PadRowFinder {
   const Chamber& chamber_;
   PadPlanes planes_;
   std::uint16_t silicon_;  ///< the number of layers
-  std::optional<std::size_t> sector_, row_, layer_, time_;
+  std::optional<std::size_t> sector_, row_, layer_, z_, time_;
 };
 
 }  // namespace twintrack::io

@@ -31,6 +31,21 @@ ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options,
     if (files_of(file.event).has_hit_ids) faults_.report({i}, file.lack_of_hit_ids);
   }
   check_weights();
+  if (!detector.layers.empty()) choose_readout();
+}
+
+/// Beside silicon hits, only the rows tell whether a chamber is read out continuously.
+void ParsedFiles::choose_readout() {
+  const auto timed =
+      std::ranges::find_if(files_, [](const ParsedFile& file) { return file.tally.clusters_with_time > 0; });
+  const auto placed =
+      std::ranges::find_if(files_, [](const ParsedFile& file) { return file.tally.clusters_with_z > 0; });
+  hit_columns_.has_time = timed != files_.end();
+  if (timed == files_.end() || placed == files_.end()) return;
+  faults_.report(
+      {static_cast<std::size_t>(std::max(timed, placed) - files_.begin()), ImportStep::kAfterFile},
+      fmt::format("{} has {} with z, and {} has {} with a time instead; all must have the same", placed->path,
+                  counted(placed->tally.clusters_with_z, "cluster"), timed->path, timed->tally.clusters_with_time));
 }
 
 void ParsedFiles::check_weights() {

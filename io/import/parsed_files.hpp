@@ -49,6 +49,7 @@ class ParsedFiles {
   void check_columns(const CsvRow& csv) const;
   void parse(std::size_t index, std::uint32_t block, CsvBlock& csv);
   void check_weights();
+  void choose_readout();
   void check_unit(const ParsedFile& file) const;
 
   const Detector& detector_;

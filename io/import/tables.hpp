@@ -57,8 +57,7 @@ struct HitColumns {
   /// Takes in the optional columns of another file.
   void add(const HitColumns& other);
 
-  bool has_sector = false;
-  std::vector<float> Events::* z_or_time = &Events::z;
+  bool has_sector = false, has_z = true, has_time = false;
   std::vector<std::vector<float> Events::*> optional;
 };
 
@@ -74,6 +73,7 @@ struct RowTally {
   std::uint64_t particles_without_event = 0;
   std::uint64_t global_hits_on_modules = 0;
   std::uint64_t clusters_with_sensor_values = 0;
+  std::uint64_t clusters_with_z = 0, clusters_with_time = 0, clusters_with_z_and_time = 0;
   std::uint64_t silicon_hits_with_deposits = 0;
 
   void add(const RowTally& other) {
@@ -82,6 +82,9 @@ struct RowTally {
     particles_without_event += other.particles_without_event;
     global_hits_on_modules += other.global_hits_on_modules;
     clusters_with_sensor_values += other.clusters_with_sensor_values;
+    clusters_with_z += other.clusters_with_z;
+    clusters_with_time += other.clusters_with_time;
+    clusters_with_z_and_time += other.clusters_with_z_and_time;
     silicon_hits_with_deposits += other.silicon_hits_with_deposits;
   }
 };

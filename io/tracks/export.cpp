@@ -12,6 +12,7 @@
 #include "io/base/pending_file.hpp"
 #include "io/tracks/kinematics.hpp"
 #include "io/tracks/submission.hpp"
+#include "shared/event/decay_row.hpp"
 #include "shared/event/track_row.hpp"
 #include "shared/event/vertex_row.hpp"
 
@@ -168,6 +169,29 @@ void add_vertices(const TracksPart& part, std::size_t event, CsvText& text) {
   }
 }
 
+/// The columns of "decays" that are written as they are stored.
+FurtherColumns plain_of_decays(const Results& results) {
+  FurtherColumns plain;
+  for (const ColumnSpec& spec : DecayRow::columns()) {
+    if (spec.width == 1 && spec.type != ValueType::kUint32) plain.push_back(&results["decays"][spec.name]);
+  }
+  return plain;
+}
+
+void add_decays(const TracksPart& part, std::size_t event, CsvText& text) {
+  const Table& decays = part.results["decays"];
+  const FurtherColumns plain = plain_of_decays(part.results);
+  for (std::size_t row = decays.offsets[event]; row < decays.offsets[event + 1]; ++row) {
+    add_text(text, "{},{},{},{},", part.event_ids[event], row - decays.offsets[event],
+             decays["positive_track"].at<Index>(row), decays["negative_track"].at<Index>(row));
+    if (const auto vertex = decays["vertex"].at<Index>(row); vertex != kNone) add_text(text, "{}", vertex);
+    add_further(plain, row, text);
+    for (const std::size_t diagonal : {0, 2, 5})
+      add_text(text, ",{}", std::sqrt(decays["covariance"].at<float>(row, diagonal)));
+    text.push_back('\n');
+  }
+}
+
 struct ExportedTable {
   using AddEvent = std::function<void(const TracksPart&, std::size_t, CsvText&)>;
 
@@ -204,6 +228,15 @@ std::vector<std::string> export_csv(const TracksReader& reader, const ExportPath
         paths.vertices,
         header_with("event,vertex_id,x,y,z,sigma_x,sigma_y,sigma_z,contributors,frame", further_of_vertices(layout)),
         add_vertices);
+  }
+  if (!paths.decays.empty()) {
+    if (!reader.has_table("decays")) {
+      refuse("--decays: the method {} gave no decays; its-tpc finds them, unless decays.enabled is false",
+             quote(reader.method()));
+    }
+    const std::string header =
+        header_with("event,decay_id,positive_track_id,negative_track_id,vertex_id", plain_of_decays(layout));
+    tables.emplace_back(paths.decays, header + ",sigma_x,sigma_y,sigma_z", add_decays);
   }
   std::optional<Submission> submission;
   if (!paths.submission.empty()) {

@@ -19,6 +19,7 @@ struct ExportPaths {
   std::string vertices;
   std::string submission{};
   std::string events{};  ///< is read for the submission
+  std::string decays{};
 };
 
 /// Tells `count_events`, if given, how many more events are done. Returns notes for the user.

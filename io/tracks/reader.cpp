@@ -6,6 +6,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/hdf5/layout.hpp"
+#include "shared/event/decay_row.hpp"
 #include "shared/event/track_row.hpp"
 #include "shared/event/vertex_row.hpp"
 
@@ -61,11 +62,13 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
   require_columns(file_, "tracks", kRequiredTrackColumns);
   require_columns(file_, "track_hits", TrackHitRow::columns());
   if (!file_.members("vertices").empty()) require_columns(file_, "vertices", VertexRow::columns());
+  if (!file_.members("decays").empty()) require_columns(file_, "decays", DecayRow::columns());
   for (const std::string& dataset : file_.datasets()) {
     if (!dataset.ends_with("/offsets") || (stages == StageTables::kSkip && dataset.starts_with("stages/"))) continue;
     const std::string table = dataset.substr(0, dataset.rfind('/'));
     // A link to another file's table, such as the events' hits, is the user's own.
-    const bool is_needed = table == "tracks" || table == "track_hits" || table == "vertices" || table == "tpc_tracks";
+    const bool is_needed =
+        table == "tracks" || table == "track_hits" || table == "vertices" || table == "tpc_tracks" || table == "decays";
     if (!is_needed && file_.is_linked_group(table)) continue;
     offsets_[table] = read_offsets(file_, table, event_ids_.size());
   }

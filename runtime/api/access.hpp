@@ -19,6 +19,7 @@ struct Result::Impl {
   std::optional<Omission> omission;
   std::vector<Track> tracks;
   std::vector<Vertex> vertices;
+  std::vector<Decay> decays;
   std::shared_ptr<const Results> batch;  ///< the tables, which the events of a batch share
   std::size_t event_in_batch = 0;
 };

@@ -67,7 +67,7 @@ class EventAppender {
     }
     for_each_column_pair([&](std::string_view name, auto given, auto /*stored*/) {
       const std::size_t size = (event_.*given).size();
-      const bool required = name == "y" || (name == "z" && !continuous);
+      const bool required = name == "y" || (name == "z" && (!continuous || !detector_.layers.empty()));
       if (size == hits || (size == 0 && !required)) return;
       reject(fmt::format("{} has {}, but x has {}", name, io::counted(size, "value"), hits));
     });

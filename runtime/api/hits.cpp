@@ -16,7 +16,8 @@ GivenBatch::GivenBatch(const v1::Hits& hits, const Detector& detector) {
   if (const std::string fault = fault_of_chamber_columns(hits, detector); !fault.empty()) io::refuse("{}", fault);
   for_each_column(
       [&](std::string_view name, const auto& given, auto*& column) {
-        const bool required = name == "x" || name == "y" || name == "layer" || (name == "z" && !continuous) ||
+        const bool required = name == "x" || name == "y" || name == "layer" ||
+                              (name == "z" && (!continuous || !detector.layers.empty())) ||
                               (name == "sector" && has_chamber);
         if (given.size() != offsets_.back() && (required || !given.empty())) {
           io::refuse("the column {} has {}, but the events have {}", name, io::counted(given.size(), "value"),

@@ -19,8 +19,8 @@ std::string fault_of_chamber_columns(const Columns& hits, const Detector& detect
   if (!detector.chamber.exists() && !hits.deposit.empty()) {
     return "deposit belongs to a chamber, and " + detector.name + " has none";
   }
-  if (!detector.layers.empty() && !hits.time.empty()) return "beside silicon layers, a chamber's hits have z, not time";
-  return !hits.time.empty() && !hits.z.empty() ? "a chamber's hits have z or time, not both" : "";
+  return detector.layers.empty() && !hits.time.empty() && !hits.z.empty() ? "a chamber's hits have z or time, not both"
+                                                                          : "";
 }
 
 /// Keeps a copy of the headers, and the addresses of the columns.

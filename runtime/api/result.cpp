@@ -74,6 +74,24 @@ std::vector<v1::Vertex> vertices_of(const Results& results, std::size_t event) {
   return vertices;
 }
 
+std::vector<v1::Decay> decays_of(const Results& results, std::size_t event) {
+  std::vector<v1::Decay> decays;
+  const Table* const table = find_named(results.tables, "decays");
+  if (table == nullptr) return decays;
+  decays.reserve(table->offsets[event + 1] - table->offsets[event]);
+  for (std::size_t row = table->offsets[event]; row < table->offsets[event + 1]; ++row) {
+    const auto real = [&](const char* name) { return (*table)[name].at<float>(row); };
+    const auto index = [&](const char* name) { return (*table)[name].at<Index>(row); };
+    decays.push_back({index("positive_track"), index("negative_track"),
+                      index("vertex") == kNone ? std::nullopt : std::optional<std::size_t>(index("vertex")),
+                      (*table)["pdg"].at<std::int32_t>(row), real("mass"), real("sigma_mass"), real("x"), real("y"),
+                      real("z"), (*table)["covariance"].floats<6>(row), real("px"), real("py"), real("pz"),
+                      real("mass_k0s"), real("mass_lambda"), real("mass_antilambda"), real("mass_photon"), real("chi2"),
+                      real("pointing_chi2")});
+  }
+  return decays;
+}
+
 double value_of(std::uint32_t word, ValueType type) {
   if (type == ValueType::kFloat32) return std::bit_cast<float>(word);
   if (type == ValueType::kInt32) return std::bit_cast<std::int32_t>(word);
@@ -101,8 +119,8 @@ void append_results(const Batch& batch, const v1::Tables& output, std::vector<v1
       ++fault;
     }
     const auto hit_ids = Batch{batch.events, batch.first + e, batch.first + e + 1}.slice(batch.events.hit_id);
-    results.push_back(v1::Access::result(
-        {batch.info()[e].id, omission, tracks_of(*tables, e, hit_ids), vertices_of(*tables, e), tables, e}));
+    results.push_back(v1::Access::result({batch.info()[e].id, omission, tracks_of(*tables, e, hit_ids),
+                                          vertices_of(*tables, e), decays_of(*tables, e), tables, e}));
   }
 }
 
@@ -118,6 +136,8 @@ const std::vector<Track>& Result::tracks() const& { return api::tracked(impl_).t
 std::vector<Track> Result::tracks() const&& { return tracks(); }
 const std::vector<Vertex>& Result::vertices() const& { return api::tracked(impl_).vertices; }
 std::vector<Vertex> Result::vertices() const&& { return vertices(); }
+const std::vector<Decay>& Result::decays() const& { return api::tracked(impl_).decays; }
+std::vector<Decay> Result::decays() const&& { return decays(); }
 
 std::vector<std::string> Result::column_names() const {
   std::vector<std::string> names;

@@ -74,11 +74,12 @@ class FileTracking {
 
   void note_other_hits() {
     const Detector& detector = reader_.description().detector;
-    if (!has_both_kinds(detector)) return;
+    if (!has_both_kinds(detector) || run_.method == matching::Settings::kMethod) return;
     constexpr std::array kKinds{"silicon hits", "chamber's clusters"};
     const std::size_t own = run_.method == tpc::Settings::kMethod ? 1 : 0;
-    listener_.note(fmt::format("the {} method tracks the {} of detector '{}', and leaves out the {}", run_.method,
-                               kKinds.at(own), detector.name, kKinds.at(1 - own)));
+    listener_.note(
+        fmt::format("the {} method tracks the {} of detector '{}', and leaves out the {}; its-tpc joins both",
+                    run_.method, kKinds.at(own), detector.name, kKinds.at(1 - own)));
   }
 
   io::RunIdentity identity() const {

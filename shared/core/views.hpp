@@ -63,6 +63,12 @@ Index partition_point(Range range, Predicate below) {
   return range.first;
 }
 
+/// The places of the keys from `lowest` to `highest`, among sorted ones.
+inline Range keys_between(const std::uint64_t* keys, Range among, std::uint64_t lowest, std::uint64_t highest) {
+  const Index first = partition_point(among, [&](Index i) { return keys[i] < lowest; });
+  return {first, partition_point({first, among.last}, [&](Index i) { return keys[i] <= highest; })};
+}
+
 /// The parent of `item`, given the `parents + 1` offsets of a list.
 inline Index parent_of(Index item, const Index* offsets, Index parents) {
   return partition_point({0, parents}, [&](Index parent) { return offsets[parent + 1] <= item; });

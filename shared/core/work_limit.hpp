@@ -1,6 +1,7 @@
 // The setting that limits the combinatorial work of an event, which every method has.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,10 +23,13 @@ struct WorkLimit {
   void visit(SettingsVisitor& v) { v.integer(kName, steps_per_hit, 1, 100'000'000); }
 };
 
-/// Settings in TOML without the limit's line. That leaves what decides the tracks, as files without the limit have it.
+/// Settings in TOML without the limits' lines. That leaves what decides the tracks, as files without a limit have it.
 inline std::string without_work_limit(std::string toml) {
-  const std::size_t start = toml.find(std::string("\n").append(WorkLimit::kName).append(" = "));
-  if (start != std::string::npos) toml.erase(start, toml.find('\n', start + 1) - start);
+  const std::string key = std::string(WorkLimit::kName).append(" = ");
+  for (std::size_t found = 0; (found = toml.find(key)) != std::string::npos;) {
+    const std::size_t start = toml.rfind('\n', found) + 1;
+    toml.erase(start, std::min(toml.find('\n', found), toml.size()) + 1 - start);
+  }
   return toml;
 }
 

@@ -43,12 +43,12 @@ struct Events {
   std::vector<std::uint64_t> offsets{0};  ///< event e owns the hits offsets[e], ..., offsets[e + 1] - 1
 
   std::vector<std::uint64_t> hit_id;
-  std::vector<float> x, y, z;         ///< global position; z is empty if `time` is not [mm]
+  std::vector<float> x, y, z;         ///< global position; a cluster with a `time` has no z, or 0 beside silicon [mm]
   std::vector<std::uint16_t> layer;   ///< index into Detector::layers, or into Chamber::rows
   std::vector<std::uint32_t> frame;   ///< readout frame on the hit's layer
   std::vector<float> width;           ///< of the cluster along v, 0 if unknown; the column may be empty [mm]
   std::vector<std::uint16_t> sector;  ///< of a chamber; empty for other detectors
-  std::vector<float> time;            ///< of arrival at a chamber's pads in continuous readout; otherwise empty [ns]
+  std::vector<float> time;  ///< of arrival at a chamber's pads in continuous readout, and 0 on silicon; or empty [ns]
 
   std::vector<float> alpha;             ///< azimuth of the normal of a barrel hit's sensor; the column may be empty
   std::vector<float> sigma_u, sigma_v;  ///< a hit's own errors, 0 for its layer's; each column may be empty [mm]

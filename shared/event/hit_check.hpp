@@ -12,7 +12,19 @@
 
 namespace twintrack {
 
-enum class HitFault { kSound, kNotFinite, kFrame, kSector, kLayer, kTime, kWidth, kPosition, kSensor, kDeposit };
+enum class HitFault {
+  kSound,
+  kNotFinite,
+  kFrame,
+  kSector,
+  kLayer,
+  kTime,
+  kWidth,
+  kPosition,
+  kSensor,
+  kDeposit,
+  kZAndTime
+};
 
 /// The range of a hit's own errors and of a vertex's [mm].
 inline constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;
@@ -60,6 +72,7 @@ struct HitLimits {
     if (hits.layer[i] >= layer_count) return HitFault::kLayer;
     if (hits.layer[i] >= silicon_count) {
       if (math::abs(time) > kMaxClusterTime) return HitFault::kTime;
+      if (hits.time != nullptr && z != 0) return HitFault::kZAndTime;
       const OfRow row = rows[hits.layer[i] - silicon_count];
       const math::SinCos axis = sector_axes[hits.sector[i]];
       const bool inside = math::abs(x * axis.cos + y * axis.sin - row.x) <= row.x_reach &&
@@ -67,6 +80,7 @@ struct HitLimits {
       return inside ? HitFault::kSound : HitFault::kPosition;
     }
     if (sector_count > 0 && hits.sector[i] != 0) return HitFault::kSector;
+    if (time != 0) return HitFault::kZAndTime;
     if (width < 0 || width > kMaxLength) return HitFault::kWidth;
     const OfLayer layer = layers[hits.layer[i]];
     const float radius_squared = x * x + y * y;

@@ -11,15 +11,18 @@
 #include "shared/finding/tpc/settings.hpp"
 #include "shared/finding/triplets/settings.hpp"
 #include "shared/geometry/detector.hpp"
+#include "shared/matching/settings.hpp"
 
 namespace twintrack {
 
 /// One alternative per method. Each has `kMethod` (its name), `visit(SettingsVisitor&)` and `check(const Detector&)`.
-using MethodSettings = std::variant<its::Settings, tpc::Settings, gbts::Settings, triplets::Settings, ckf::Settings>;
+using MethodSettings =
+    std::variant<its::Settings, tpc::Settings, gbts::Settings, triplets::Settings, ckf::Settings, matching::Settings>;
 
 /// Whether an event may have several readout frames.
 inline bool takes_time_frames(const MethodSettings& settings) {
-  return std::holds_alternative<its::Settings>(settings) || std::holds_alternative<tpc::Settings>(settings);
+  return std::holds_alternative<its::Settings>(settings) || std::holds_alternative<tpc::Settings>(settings) ||
+         std::holds_alternative<matching::Settings>(settings);
 }
 
 struct Job {

@@ -79,16 +79,17 @@ inline void add_scattering(TrackState& state, float angle2) {
   c(kQOverPt, kQOverPt) += angle2 * q_tan * q_tan;
 }
 
-/// Takes the state through a path of `x_over_x0` radiation lengths.
-inline void cross_material(TrackState& state, const MaterialRates& rates, float x_over_x0, Direction direction) {
+/// Takes the state through a path of `x_over_x0` radiation lengths. See MaterialSurface for `loss_ratio`.
+inline void cross_material(TrackState& state, const MaterialRates& rates, float x_over_x0, Direction direction,
+                           float loss_ratio = 1) {
   constexpr float kMaxLoss = 0.3F;  // beyond this a layer is not thin, and the particle is about to stop
   add_scattering(state, scattering_variance(rates.scattering, x_over_x0, rates.inverse_beta2));
-  const float kept = 1 - math::min(rates.momentum_loss * x_over_x0, kMaxLoss);
+  const float slowing = x_over_x0 * loss_ratio, kept = 1 - math::min(rates.momentum_loss * slowing, kMaxLoss);
   const float scale = direction == Direction::kOutwards ? 1 / kept : kept;
   state.q_over_pt *= scale;
   state.covariance.scale(kQOverPt, scale);
   state.covariance(kQOverPt, kQOverPt) +=
-      math::square(state.q_over_pt * math::min(rates.straggling * x_over_x0, kMaxLoss));
+      math::square(state.q_over_pt * math::min(rates.straggling * slowing, kMaxLoss));
 }
 
 }  // namespace twintrack

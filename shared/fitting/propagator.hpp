@@ -72,6 +72,9 @@ class Propagator : public Progress {
     disc = next(scatterers_.discs, state.z, z_rises);
   }
 
+  /// Goes on from where it, or another propagator, has been.
+  void resume(const Progress& earlier) { static_cast<Progress&>(*this) = earlier; }
+
   /// Moves to a plane on the layer `target`. After a failure the state is of no use.
   [[nodiscard]] bool reach(const Plane& plane, Index target) {
     const float sign = direction == Direction::kOutwards ? 1 : -1;
@@ -100,16 +103,17 @@ class Propagator : public Progress {
   }
 
   /// Crosses a thin layer where the state lies. `normal` is a unit vector.
-  void cross(float x_over_x0, Vector3f normal) {
+  void cross(float x_over_x0, Vector3f normal, float loss_ratio = 1) {
     constexpr float kLeastCosine = 0.02F;  // no layer is so wide that a grazing path through it has no end
     const float cosine = math::abs(normal.dot(state.tangent())) / math::sqrt(state.secant2());
-    cross_material(state, rates, x_over_x0 / math::max(cosine, kLeastCosine), direction);
+    cross_material(state, rates, x_over_x0 / math::max(cosine, kLeastCosine), direction, loss_ratio);
   }
 
   /// Crosses a cylinder or a disc on which the state lies.
   void cross(const MaterialSurface& surface) {
     const Vector2 radial = state.position().transverse() * (1 / math::hypot(state.x, state.y));
-    cross(surface.x_over_x0, surface.shape == Shape::kDisc ? Vector3f{0, 0, 1} : Vector3f{radial.x, radial.y, 0});
+    cross(surface.x_over_x0, surface.shape == Shape::kDisc ? Vector3f{0, 0, 1} : Vector3f{radial.x, radial.y, 0},
+          surface.loss_ratio);
   }
 
   /// Moves by a transverse path through empty space, and ends on a plane across the track.

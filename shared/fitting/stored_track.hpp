@@ -19,6 +19,12 @@ inline StoredState stored(const TrackState& state, float field) {
           state.covariance.packed};
 }
 
+inline TrackState restored(const StoredState& from) {
+  const std::array<float, 7>& values = from.state;
+  const math::SinCos alpha = math::sincos(values[0]);
+  return {{alpha.cos, alpha.sin}, values[1], values[2], values[3], values[4], values[5], values[6], {from.covariance}};
+}
+
 /// From a state near the closest approach, on a plane across the track.
 inline StoredPerigee perigee_of(TrackState state, float curvature, const FitEvent& event) {
   const Vector2 heading = state.heading();

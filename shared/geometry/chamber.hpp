@@ -36,6 +36,7 @@ struct EdgeError {
 struct Wall {
   float radius = 0;  ///< [mm]
   float x_over_x0 = 0;
+  float loss_ratio = 1;  ///< as in MaterialSurface
 };
 
 /// Pads that give no clusters: a stretch of local y in consecutive rows of one sector.

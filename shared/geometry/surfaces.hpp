@@ -31,6 +31,7 @@ struct MaterialSurface {
   float position = 0;          ///< the radius of a cylinder, or the z of a disc [mm]
   float min_v = 0, max_v = 0;  ///< its extent: in z for a cylinder, and in radius for a disc [mm]
   float x_over_x0 = 0;         ///< crossed head-on
+  float loss_ratio = 1;        ///< its energy loss per radiation length, over silicon's
 };
 
 }  // namespace twintrack

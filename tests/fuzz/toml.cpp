@@ -39,9 +39,10 @@ std::vector<std::string> toml_seeds() {
   const std::vector<std::string> methods = io::method_names();
   std::vector<std::string> seeds;
   for (std::size_t i = 0; i < methods.size(); ++i) {
-    const std::string text = methods[i] == "tpc"   ? chamber_with_dead_pads()
-                             : methods[i] == "its" ? four_layers() + "[its]\npasses = [{ hole_layers = [1] }]\n"
-                                                   : four_layers() + disc;
+    const std::string text = methods[i] == "tpc"       ? chamber_with_dead_pads()
+                             : methods[i] == "its-tpc" ? std::string(*io::builtin_text("alice-barrel"))
+                             : methods[i] == "its"     ? four_layers() + "[its]\npasses = [{ hole_layers = [1] }]\n"
+                                                       : four_layers() + disc;
     const MethodSettings settings = io::load_settings(methods[i], io::parse_description(text, "seed"));
     seeds.push_back(static_cast<char>(i) + text + "\f" + io::settings_to_toml(settings));
   }

@@ -154,7 +154,8 @@ class Follower {
     const Vector3d radial(ray_.position.x(), ray_.position.y(), 0);
     const bool is_known = obstacle.unknown == NoiseSource::kKnown;
     return cross_material(is_known ? obstacle.surface.x_over_x0 : model_.noise[obstacle.unknown],
-                          obstacle.is_disc() ? Vector3d(0, 0, 1) : radial.normalized(), obstacle.unknown);
+                          obstacle.is_disc() ? Vector3d(0, 0, 1) : radial.normalized(), obstacle.unknown,
+                          obstacle.surface.loss_ratio);
   }
 
   /// Moves to the plane through a hit. False if the particle does not get there.
@@ -177,7 +178,7 @@ class Follower {
   }
 
   /// False if the particle loses so much that its momentum is no longer known.
-  bool cross_material(double x_over_x0, const Vector3d& normal, int unknown) {
+  bool cross_material(double x_over_x0, const Vector3d& normal, int unknown, double loss_ratio = 1) {
     constexpr double kMostLoss = 0.1, kNudge = 1.05;
     const double path = x_over_x0 / std::max(std::abs(normal.dot(ray_.direction)), kLeastCosine), mass = track_.mass;
     if (path == 0) return true;
@@ -185,7 +186,7 @@ class Follower {
     const double wider = simulation::scattering_width(momentum_, mass, kNudge * path);
     add_kink(width, unknown, 2 * std::log(wider / width) / std::log(kNudge));
     const double energy_loss = simulation::stopping_power(momentum_, mass) * path * simulation::kSiliconRadiationLength;
-    const double share = energy_loss * std::hypot(momentum_, mass) / (momentum_ * momentum_);
+    const double share = loss_ratio * energy_loss * std::hypot(momentum_, mass) / (momentum_ * momentum_);
     lost_share_ += share;
     momentum_ *= 1 - model_.path[kLossFactor] * share;
     return share < kMostLoss;

@@ -79,11 +79,13 @@ class Display {
     const std::uint32_t frame = choose_frame();
     HitList hits;
     for (Index hit = 0; hit < events_.hit_count(); ++hit) {
-      if (events_.frame[hit] == frame) hits.push_back(hit);
+      if (events_.frame[hit] == frame || is_cluster(hit)) hits.push_back(hit);
     }
     std::vector<std::string> kinds;
     for (auto& [kind, lines] : kinds_) {
-      std::erase_if(lines, [&](const HitList& line) { return line.empty() || events_.frame[line.front()] != frame; });
+      std::erase_if(lines, [&](const HitList& line) {
+        return line.empty() || (events_.frame[line.front()] != frame && !is_cluster(line.front()));
+      });
       std::vector<std::string> shown;
       for (const HitList& line : thinned(lines, kMostLines)) shown.push_back(points(thinned(line, kMostPointsInLine)));
       kinds.push_back(fmt::format(R"("{}":{{"total":{},"lines":[{}]}})", kind, lines.size(), io::join(shown, ",")));
@@ -94,6 +96,9 @@ class Display {
   }
 
  private:
+  /// A chamber's clusters have no frame.
+  bool is_cluster(Index hit) const { return events_.layer[hit] >= detector_.layers.size(); }
+
   std::uint32_t choose_frame() const {
     for (const char* kind : {"differing", "lost", "refitted"}) {
       if (!kinds_.contains(kind)) break;
@@ -102,7 +107,7 @@ class Display {
       }
     }
     std::vector<std::uint32_t> hits(events_.info[0].frame_count);
-    for (const std::uint32_t frame : events_.frame) ++hits[frame];
+    for (Index hit = 0; hit < events_.hit_count(); ++hit) hits[events_.frame[hit]] += is_cluster(hit) ? 0 : 1;
     return static_cast<std::uint32_t>(std::ranges::max_element(hits) - hits.begin());
   }
 
@@ -110,8 +115,10 @@ class Display {
   std::string points(const HitList& hits) const {
     std::string text;
     for (const Index hit : hits) {
-      text += fmt::format("{}{:.1f},{:.1f},{:.1f}", text.empty() ? "" : ",", events_.x[hit], events_.y[hit],
-                          events_.time.empty() ? events_.z[hit] : events_.time[hit] * detector_.chamber.drift_velocity);
+      text +=
+          fmt::format("{}{:.1f},{:.1f},{:.1f}", text.empty() ? "" : ",", events_.x[hit], events_.y[hit],
+                      events_.time.empty() || !is_cluster(hit) ? events_.z[hit]
+                                                               : events_.time[hit] * detector_.chamber.drift_velocity);
     }
     return "[" + text + "]";
   }

@@ -48,7 +48,7 @@ Coordinates EventCoordinates::from_hits(const TrackMatch& track) const {
   const double half_turn = std::asin((x1 * y2 - y1 * x2) / (std::hypot(x1, y1) * std::hypot(x2 - x1, y2 - y1)));
   const double path = half_turn == 0 ? chord : chord * half_turn / std::sin(half_turn);
   return {std::abs(kCurvaturePerTesla * field_ * path / (2 * half_turn)),
-          events_.z.empty() ? kUnknown : std::asinh(step(events_.z, track.last_hit) / path),
+          !events_.time.empty() ? kUnknown : std::asinh(step(events_.z, track.last_hit) / path),
           std::atan2(y2, x2) - half_turn};
 }
 

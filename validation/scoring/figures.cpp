@@ -49,12 +49,19 @@ std::string describe_matching(const Profile& profile) {
                                 : fmt::format("{} half of them from its particle, and {} half of that particle's",
                                               profile.rule == Rule::kActs ? "at least" : "more than",
                                               profile.rule == Rule::kActs ? "at least" : "more than");
+  if (profile.part == Part::kBoth) {
+    return fmt::format(
+        "only tracks with {} or more clusters and {} or more silicon hits count; a matching one has at least {:g}% of "
+        "the silicon hits and, of the clusters, {}",
+        profile.min_hits, JudgedLayers::kSiliconHits, 100 * JudgedLayers::kSiliconPurity, share);
+  }
   return fmt::format("a matching track has {} or more hits, {}", profile.min_hits, share);
 }
 
 std::string describe_findable(const Profile& profile) {
-  return fmt::format("a findable particle is primary, with hits on {} or more layers, pT >= {:g} GeV and |eta| < {:g}",
-                     profile.min_layers, profile.min_pt, profile.max_eta);
+  return fmt::format("a findable particle is primary, with hits on {} or more {}, pT >= {:g} GeV and |eta| < {:g}",
+                     profile.min_layers, profile.part == Part::kBoth ? "rows and on every silicon layer" : "layers",
+                     profile.min_pt, profile.max_eta);
 }
 
 }  // namespace twintrack::scoring

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <string>
 #include <unordered_map>
 
@@ -24,7 +25,7 @@ void sort_without_repeats(std::vector<T>& values) {
 bool is_judged(std::uint16_t layer, Range layers) { return layer >= layers.first && layer < layers.last; }
 
 /// Starts a fate for each particle, and returns the fate of each hit: kNone for noise.
-std::vector<Index> assign_hits(const Events& events, std::size_t event, const Truth& truth, Range layers,
+std::vector<Index> assign_hits(const Events& events, std::size_t event, const Truth& truth, JudgedLayers layers,
                                std::vector<Fate>& fates) {
   std::unordered_map<std::uint64_t, Index> fate_of_id;
   fate_of_id.reserve(truth.particle_offsets[event + 1] - truth.particle_offsets[event]);
@@ -53,7 +54,10 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
     visited_layers.push_back(std::uint64_t{entry->second} << 16U | events.layer[first + hit]);
   }
   sort_without_repeats(visited_layers);
-  for (const std::uint64_t visit : visited_layers) ++fates[visit >> 16U].layers;
+  for (const std::uint64_t visit : visited_layers) {
+    Fate& fate = fates[visit >> 16U];
+    ++((visit & 0xFFFFU) < layers.end_of_silicon ? fate.silicon_layers : fate.layers);
+  }
   return fate_of_hit;
 }
 
@@ -91,6 +95,16 @@ bool shares_enough(std::uint32_t shared, std::uint32_t length, const Fate& fate,
   return profile.rule == Rule::kActs ? 2 * shared >= longer : 2 * shared > longer;
 }
 
+bool are_of_one_particle(std::vector<Index>& in_silicon, std::vector<Index>& in_chamber, const Matching& matching,
+                         const Profile& profile) {
+  const double least_in_silicon = JudgedLayers::kSiliconPurity * static_cast<double>(in_silicon.size());
+  const auto clusters = static_cast<std::uint32_t>(in_chamber.size());
+  const Majority inner = find_majority(in_silicon, matching.fate_of_hit),
+                 outer = find_majority(in_chamber, matching.fate_of_hit);
+  return inner.fate != kNone && inner.fate == outer.fate && inner.shared >= least_in_silicon &&
+         shares_enough(outer.shared, clusters, matching.fates[outer.fate], profile);
+}
+
 }  // namespace
 
 double transverse_momentum(const Particle& particle) { return std::hypot(particle.px, particle.py); }
@@ -104,7 +118,7 @@ Range event_rows(const Table& table, const Batch& batch, std::size_t event) {
 }
 
 Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
-                     const Profile& profile, Range layers) {
+                     const Profile& profile, JudgedLayers layers) {
   const Events& events = batch.events;
   if (truth.hit_particle.size() != events.hit_count() || truth.particle_offsets.size() != events.offsets.size()) {
     refuse_event(events, event, "the truth is missing, or belongs to other events");
@@ -112,14 +126,15 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
   Matching matching;
   matching.fate_of_hit = assign_hits(events, event, truth, layers, matching.fates);
   const std::vector<Index>& fate_of_hit = matching.fate_of_hit;
-  for (Fate& fate : matching.fates) fate.findable = is_findable(fate, profile);
+  for (Fate& fate : matching.fates)
+    fate.findable = is_findable(fate, profile) && fate.silicon_layers == layers.end_of_silicon;
 
   const Range tracks = event_rows(results["tracks"], batch, event);
   const Range track_hits = event_rows(results["track_hits"], batch, event);
   const Column& first_hit = results["tracks"]["first_hit"];
   const Column& hit_count = results["tracks"]["hit_count"];
   const Column& hit_index = results["track_hits"]["hit_index"];
-  std::vector<Index> hits;
+  std::vector<Index> hits, in_silicon;
   for (std::size_t row = tracks.first; row < tracks.last; ++row) {
     const auto length = hit_count.at<Index>(row);
     const std::size_t start = std::size_t{track_hits.first} + first_hit.at<Index>(row);
@@ -137,8 +152,23 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
 
     std::erase_if(hits, [&](Index hit) { return !is_judged(events.layer[events.offsets[event] + hit], layers); });
     const auto judged = static_cast<std::uint32_t>(hits.size());
+    if (layers.end_of_silicon > 0) {
+      const auto is_in_silicon = [&](Index hit) {
+        return events.layer[events.offsets[event] + hit] < layers.end_of_silicon;
+      };
+      in_silicon.clear();
+      std::ranges::copy_if(hits, std::back_inserter(in_silicon), is_in_silicon);
+      if (in_silicon.size() < JudgedLayers::kSiliconHits || judged - in_silicon.size() < profile.min_hits) {
+        matching.tracks.pop_back();
+        continue;
+      }
+      std::erase_if(hits, is_in_silicon);
+      if (!are_of_one_particle(in_silicon, hits, matching, profile)) continue;
+      hits.insert(hits.end(), in_silicon.begin(), in_silicon.end());
+    }
     const auto [fate, shared] = find_majority(hits, fate_of_hit);
-    if (fate == kNone || !shares_enough(shared, judged, matching.fates[fate], profile)) continue;
+    if (fate == kNone) continue;
+    if (layers.end_of_silicon == 0 && !shares_enough(shared, judged, matching.fates[fate], profile)) continue;
     if (judged < profile.min_hits) continue;
     track.fate = fate;
     ++matching.fates[fate].matches;

@@ -15,6 +15,7 @@ struct Fate {
   const Particle* particle = nullptr;  ///< null if hits name it but the truth does not list it
   std::uint32_t hits = 0;
   std::uint32_t layers = 0;
+  std::uint32_t silicon_layers = 0;    ///< counted apart where a profile judges both parts
   std::uint32_t vertex_frame = kNone;  ///< on the layer whose frames vertices name
   std::size_t innermost_hit = 0;       ///< by radius; a position in the hit columns of Events, if it has hits
   bool findable = false;
@@ -50,8 +51,9 @@ inline double stored_parameter(const Column& state, std::size_t row, Parameter w
 Range event_rows(const Table& table, const Batch& batch, std::size_t event);
 
 /// `event` counts from the start of `batch.events`. Throws InputError if the truth or the results do not fit the
-/// events. Hits outside `layers` count neither for their particles nor for their tracks.
+/// events. Hits outside `layers` count neither for their particles nor for their tracks. Where a
+/// profile judges both parts, a track that lacks one is not listed.
 Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
-                     const Profile& profile, Range layers = {0, kNone});
+                     const Profile& profile, JudgedLayers layers = {{0, kNone}});
 
 }  // namespace twintrack::scoring

@@ -47,7 +47,7 @@ void score_perigees(const Matching& matching, const Table& tracks, const Events&
     const Particle& particle = *matching.fates[track.fate].particle;
     if (particle.charge == 0 || !has_azimuth(particle)) continue;
     const double field = info.field * field_shape.at({particle.vx, particle.vy, particle.vz}).z;
-    if (!events.z.empty() && has_turned_back(particle, events.z[track.first_hit], field)) continue;
+    if (events.time.empty() && has_turned_back(particle, events.z[track.first_hit], field)) continue;
     const auto expected = true_perigee(particle, info, field);
     for (unsigned i = 0; i < kParameterCount; ++i) {
       if (i == kInverseMomentum && info.field == 0) continue;

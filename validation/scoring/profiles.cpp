@@ -8,23 +8,29 @@ namespace twintrack::scoring {
 namespace {
 
 constexpr std::array kProfiles{Profile{"its", 1.0, 4, 7, 0.2, 0.9},
-                               Profile{"tpc", 0.9, 10, 70, 0.1, 0.9, Rule::kAlice, true},
-                               Profile{"mpd", 0.9, 10, 20, 0.1, 1.2, Rule::kAlice, true},
+                               Profile{"tpc", 0.9, 10, 70, 0.1, 0.9, Rule::kAlice, Part::kChamber},
+                               Profile{"mpd", 0.9, 10, 20, 0.1, 1.2, Rule::kAlice, Part::kChamber},
                                Profile{"pixel", 0.75, 3, 4, 1.0, 9},
                                Profile{"barrel", 0.75, 5, 7, 1.0, 9},
-                               Profile{"whole", 0.75, 3, 7, 0.2, 3}};
+                               Profile{"whole", 0.75, 3, 7, 0.2, 3},
+                               Profile{"its-tpc", 0.9, 10, 70, 0.2, 0.9, Rule::kAlice, Part::kBoth}};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kProfileOfMethod{
-    {{"its", "its"}, {"tpc", "tpc"}, {"gbts", "pixel"}, {"triplets", "pixel"}, {"ckf", "whole"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kProfileOfMethod{{{"its", "its"},
+                                                                                         {"tpc", "tpc"},
+                                                                                         {"gbts", "pixel"},
+                                                                                         {"triplets", "pixel"},
+                                                                                         {"ckf", "whole"},
+                                                                                         {"its-tpc", "its-tpc"}}};
 
 constexpr std::array kRuleNames{"alice", "acts", "trackml"};
 
 }  // namespace
 
-Range Profile::judged_layers(const Detector& detector) const {
+JudgedLayers Profile::judged_layers(const Detector& detector) const {
   const auto silicon = static_cast<Index>(detector.layers.size());
-  if (silicon == 0 || !detector.chamber.exists()) return {0, kNone};
-  return is_for_chamber ? Range{silicon, kNone} : Range{0, silicon};
+  if (silicon == 0 || !detector.chamber.exists()) return {{0, kNone}};
+  if (part == Part::kBoth) return {{0, kNone}, silicon};
+  return {part == Part::kChamber ? Range{silicon, kNone} : Range{0, silicon}};
 }
 
 std::vector<std::string> rule_names() { return {kRuleNames.begin(), kRuleNames.end()}; }

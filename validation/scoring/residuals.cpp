@@ -43,7 +43,7 @@ struct Approach {
       for (const auto& [shell, sensor] : stops) {
         const double thickness = shell->thickness(flight, sensor);
         const double width = simulation::scattering_width(norm(flight.momentum), flight.species.mass, thickness);
-        lose_energy(flight, thickness);
+        lose_energy(flight, thickness * shell->loss_ratio);
         if (flight.momentum == Vector3{}) return {};
         kinks.push_back({flight, width});
       }

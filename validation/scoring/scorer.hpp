@@ -25,6 +25,19 @@ enum class Rule {
   kTrackml  ///< they share more than half of the hits of each
 };
 
+/// What a profile judges where silicon lies in a chamber. With kBoth, the profile's own rules hold for the chamber's
+/// part of a track, and those of JudgedLayers for its silicon part.
+enum class Part { kSilicon, kChamber, kBoth };
+
+/// The values of a hit's `layer` that count.
+struct JudgedLayers : Range {
+  static constexpr double kSiliconPurity = 0.75;
+  static constexpr std::uint32_t kSiliconHits = 4;
+
+  /// The layers below this one are a part of their own. A findable particle has hits on all of them.
+  Index end_of_silicon = 0;
+};
+
 /// Which tracks match a particle, and which particles ought to be found.
 struct Profile {
   std::string_view name;
@@ -34,10 +47,9 @@ struct Profile {
   double min_pt;             ///< [GeV]
   double max_eta;
   Rule rule = Rule::kAlice;
-  bool is_for_chamber = false;
+  Part part = Part::kSilicon;
 
-  /// The values of a hit's `layer` that count. Where silicon lies in a chamber, a profile judges only one of the two.
-  Range judged_layers(const Detector& detector) const;
+  JudgedLayers judged_layers(const Detector& detector) const;
 };
 
 std::vector<std::string> profile_names();
@@ -87,7 +99,7 @@ class Scorer {
  private:
   simulation::Surfaces passive_;
   FieldMap field_map_;
-  Range layers_;
+  JudgedLayers layers_;
   Score score_;
 };
 

@@ -34,11 +34,9 @@ struct Trial {
   double dndeta;
 };
 
-constexpr Trial kTrials[] = {{"its", "alice-its", 150},
-                             {"tpc", "alice-tpc", 8},
-                             {"gbts", "trackml", 0.4},
-                             {"triplets", "trackml", 0.4},
-                             {"ckf", "trackml-full", 0.1}};
+constexpr Trial kTrials[] = {{"its", "alice-its", 150},    {"tpc", "alice-tpc", 8},
+                             {"gbts", "trackml", 0.4},     {"triplets", "trackml", 0.4},
+                             {"ckf", "trackml-full", 0.1}, {"its-tpc", "alice-barrel", 8}};
 
 struct TrialSample {
   explicit TrialSample(const Trial& trial) : method(trial.method) {

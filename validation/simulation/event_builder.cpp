@@ -37,14 +37,12 @@ EventBuilder::EventBuilder(const Detector& detector, const Surfaces& surfaces, c
       envelope_radius_(envelope_radius(detector, surfaces)),
       sample_(sample),
       silicon_(detector, surfaces, settings, preset.noise_density, open_frame_) {
-  if (!detector.chamber.exists()) {
-    info_.frame_count = silicon_.frames_to_cover(info.frame_count);
-    return;
-  }
+  // A chamber's hits have times instead of frames.
+  info_.frame_count = has_frames() ? silicon_.frames_to_cover(info.frame_count) : 1;
+  if (!detector.chamber.exists()) return;
   std::optional<ContinuousReadout> continuous;
   if (settings.continuous) continuous = ContinuousReadout{info.frame_count, preset.frame_length()};
   chamber_.emplace(detector, continuous, settings.effects, open_frame_);
-  info_.frame_count = 1;  // a chamber's hits have times instead
 }
 
 std::uint64_t EventBuilder::declare(const Flight& flight, double time, bool primary) {
@@ -88,7 +86,7 @@ std::vector<Flight> EventBuilder::transport(Flight flight, std::uint64_t id, dou
       if (flight.momentum == Vector3{}) break;
       const Vector3 arriving = flight.momentum;
       const double thickness = stop.shell->thickness(flight, stop.sensor);
-      products = cross({thickness, thickness, thickness}, flight, random);
+      products = cross({thickness, thickness, thickness * stop.shell->loss_ratio}, flight, random);
       if (is_charged && stop.shell->layer)
         silicon_.add_crossing(stop, {flight.position, arriving, flight.momentum}, id, time, random);
     }
@@ -165,13 +163,12 @@ void EventBuilder::write(const Hit& hit) {
   events.hit_id.push_back(events.hit_id.size() - events.offsets.back() + 1);
   events.x.push_back(static_cast<float>(hit.position.x));
   events.y.push_back(static_cast<float>(hit.position.y));
-  if (settings_.continuous) {
-    events.time.push_back(static_cast<float>(hit.time));
-  } else {
-    events.z.push_back(static_cast<float>(hit.position.z));
-  }
+  const bool is_cluster = hit.layer >= detector_.layers.size(), drifts = is_cluster && settings_.continuous;
+  if (settings_.continuous) events.time.push_back(drifts ? static_cast<float>(hit.time) : 0);
+  if (!settings_.continuous || !detector_.layers.empty())
+    events.z.push_back(drifts ? 0 : static_cast<float>(hit.position.z));
   events.layer.push_back(hit.layer);
-  events.frame.push_back(chamber_ ? 0 : silicon_.frame_of(hit));
+  events.frame.push_back(has_frames() && !is_cluster ? silicon_.frame_of(hit) : 0);
   if (chamber_) events.sector.push_back(hit.sector);
   if (chamber_ && settings_.effects.deposits) events.deposit.push_back(hit.deposit);
   if (settings_.error_spread) {

@@ -51,6 +51,7 @@ class EventBuilder {
   /// Returns the particles made if this one ends there, and then leaves it no momentum.
   std::vector<Flight> cross(const Passage& passage, Flight& flight, Random& random) const;
   Passage through_gas(double length) const;
+  bool has_frames() const { return !detector_.layers.empty() && (settings_.continuous || !detector_.chamber.exists()); }
   void write(const Hit& hit);
 
   const Detector& detector_;

@@ -21,6 +21,7 @@ struct Shell {
   SensorTree tree{};
   std::uint32_t wedges = 0;  ///< 0 for a whole disc
   double wedge_angle = 0;    ///< the azimuth that each covers
+  double loss_ratio = 1;     ///< as in MaterialSurface
 
   /// The first meeting before a finite reach.
   Meeting first_meeting(const Helix& helix, double limit) const;

@@ -26,20 +26,14 @@ std::uint32_t chosen_frames(const Settings& settings, const Detector& detector, 
     if (settings.continuous) throw InputError("--continuous is for a chamber; silicon is always read out in frames");
     return settings.frames.value_or(preset.frames);
   }
-  if (!detector.layers.empty()) {
-    const auto has_own_frames = [](const Layer& layer) { return layer.readout != Readout{}; };
-    if (settings.continuous)
-      throw InputError("silicon with a chamber is read out by a trigger; leave out --continuous");
-    if (detector.frame_length != 0 || std::ranges::any_of(detector.layers, has_own_frames))
-      throw InputError("silicon with a chamber is read out by a trigger, so it can have no readout frames");
-    if (settings.frames.value_or(1) != 1) throw InputError("a triggered event of silicon with a chamber has one frame");
-  }
   if (settings.continuous) {
     return settings.frames.value_or(
         std::min(preset.frames, static_cast<std::uint32_t>(kChamberSpan / preset.frame_length())));
   }
   if (settings.frames.value_or(1) != 1)
     throw InputError("a triggered event of a chamber has one frame; add --continuous");
+  if (std::ranges::any_of(detector.layers, [](const Layer& layer) { return layer.readout != Readout{}; }))
+    throw InputError("in a triggered event, a layer can have no readout frames of its own; add --continuous");
   return 1;
 }
 
@@ -69,9 +63,9 @@ Simulator::Simulator(Detector detector, Settings settings)
     if (settings_.error_spread)
       throw InputError("--error-spread is for silicon alone; a chamber's errors follow from its model");
     settings_.one_collision_per_frame = settings_.one_collision_per_frame || !settings_.continuous;
-  } else {
-    detector_.frame_length = static_cast<float>(preset_.frame_length());
   }
+  if (!detector_.layers.empty() && (settings_.continuous || !detector_.chamber.exists()))
+    detector_.frame_length = static_cast<float>(preset_.frame_length());
   detector_.field = settings_.field.value_or(detector_.field);
   if (!std::isfinite(detector_.field)) throw InputError("the field must be finite");
   if (frames_ == 0 || frames_ > kMaxFrames) {

@@ -81,7 +81,8 @@ Shell layer_shell(const Detector& detector, std::uint16_t index) {
 
 Surfaces Surfaces::passive_of(const Detector& detector) {
   Surfaces surfaces;
-  const auto add_passive = [&](const char* name, Shape shape, double position, Span extent, double x_over_x0) {
+  const auto add_passive = [&](const char* name, Shape shape, double position, Span extent, double x_over_x0,
+                               double loss_ratio = 1) {
     if (x_over_x0 == 0) return;
     const bool is_disc = shape == Shape::kDisc;
     if (!(x_over_x0 > 0 && std::isfinite(position + x_over_x0) && extent.low < extent.high &&
@@ -90,15 +91,19 @@ Surfaces Surfaces::passive_of(const Detector& detector) {
           fmt::format("cannot simulate '{}': {} needs a positive size and thickness", detector.name, name));
     }
     const Span thin{position, position};
-    surfaces.add({shape, is_disc ? extent : thin, is_disc ? thin : extent, x_over_x0});
+    surfaces.add({.shape = shape,
+                  .radii = is_disc ? extent : thin,
+                  .z = is_disc ? thin : extent,
+                  .x_over_x0 = x_over_x0,
+                  .loss_ratio = loss_ratio});
   };
   const Span endless{-kNever, kNever};
   add_passive("its beam pipe", Shape::kBarrel, detector.beam_pipe.radius, endless, detector.beam_pipe.x_over_x0);
   for (const Wall& wall : detector.chamber.walls)
-    add_passive("a wall", Shape::kBarrel, wall.radius, endless, wall.x_over_x0);
+    add_passive("a wall", Shape::kBarrel, wall.radius, endless, wall.x_over_x0, wall.loss_ratio);
   for (const MaterialSurface& surface : detector.passive)
-    add_passive("a passive surface", surface.shape, surface.position, {surface.min_v, surface.max_v},
-                surface.x_over_x0);
+    add_passive("a passive surface", surface.shape, surface.position, {surface.min_v, surface.max_v}, surface.x_over_x0,
+                surface.loss_ratio);
   return surfaces;
 }
 

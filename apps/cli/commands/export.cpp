@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "apps/cli/commands.hpp"
@@ -22,15 +23,15 @@ std::string events_of(const io::TracksReader& reader) {
 
 ExitStatus export_command(const ExportArguments& arguments) {
   io::ExportPaths paths = arguments.paths;
-  if (paths.hits.empty() && paths.tracks.empty() && paths.vertices.empty() && paths.submission.empty()) {
-    io::refuse("nothing to export; give --hits, --tracks, --vertices or --submission");
+  const std::vector outputs{paths.hits, paths.tracks, paths.vertices, paths.decays, paths.submission};
+  if (std::ranges::all_of(outputs, [](const std::string& path) { return path.empty(); })) {
+    io::refuse("nothing to export; give --hits, --tracks, --vertices, --decays or --submission");
   }
   if (!arguments.at.empty() && paths.tracks.empty()) io::refuse("--at needs --tracks");
   if (!paths.events.empty() && paths.submission.empty()) io::refuse("--events needs --submission");
   const io::TrackPoint point = arguments.at == "perigee" ? io::TrackPoint::kPerigee
                                : arguments.at == "outer" ? io::TrackPoint::kOuter
                                                          : io::TrackPoint::kInner;
-  const std::vector outputs{paths.hits, paths.tracks, paths.vertices, paths.submission};
   io::check_outputs(outputs, io::hdf5::with_linked_files({arguments.tracks}));
   const io::TracksReader reader(arguments.tracks);
   if (!paths.submission.empty()) {

@@ -190,7 +190,7 @@ class ColumnTracker {
  public:
   using Sink = std::function<void(std::size_t first_event, const Tables& tables)>;
 
-  /// `method` is "its", "tpc", "gbts", "triplets" or "ckf".
+  /// `method` is "its", "tpc", "its-tpc", "gbts", "triplets" or "ckf".
   ColumnTracker(const Detector& detector, const std::string& method, const ColumnOptions& options = {});
   ColumnTracker(ColumnTracker&&) noexcept;
   ColumnTracker& operator=(ColumnTracker&&) noexcept;

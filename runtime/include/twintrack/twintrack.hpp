@@ -68,13 +68,14 @@ struct GivenVertex {
 
 /// One triggered collision or one time frame. Each column has a value for every hit, in any order, or is empty.
 struct Event {
-  std::vector<float> x{}, y{}, z{};         ///< global position; z is empty if `time` is not
-  std::vector<std::uint64_t> hit_id{};      ///< unique in the event; if empty, 0, 1, 2, ...
-  std::vector<std::uint16_t> layer{};       ///< or a chamber's pad row, from 0; if empty, found from the position
-  std::vector<std::uint32_t> frame{};       ///< readout frame on the hit's layer; if empty, 0
-  std::vector<float> width{};               ///< of the cluster along the layer's v; 0 if unknown
-  std::vector<std::uint16_t> sector{};      ///< of a chamber; if empty, found from the position
-  std::vector<float> time{};                ///< of arrival at a chamber's pads in continuous readout; needs `sector`
+  std::vector<float> x{}, y{}, z{};     ///< global position; a cluster with a `time` has no z, or 0 beside silicon
+  std::vector<std::uint64_t> hit_id{};  ///< unique in the event; if empty, 0, 1, 2, ...
+  std::vector<std::uint16_t> layer{};   ///< or a chamber's pad row, from 0; if empty, found from the position
+  std::vector<std::uint32_t> frame{};   ///< readout frame on the hit's layer; if empty, 0
+  std::vector<float> width{};           ///< of the cluster along the layer's v; 0 if unknown
+  std::vector<std::uint16_t> sector{};  ///< of a chamber; if empty, found from the position
+  std::vector<float>
+      time{};  ///< of arrival at a chamber's pads in continuous readout, and 0 on silicon; needs `sector`
   std::vector<float> alpha{};               ///< azimuth of the normal of a barrel hit's sensor; if empty, radial
   std::vector<float> sigma_u{}, sigma_v{};  ///< the hit's own errors; 0 for its layer's
 
@@ -161,6 +162,20 @@ struct Vertex {
   std::uint32_t frame = 0;  ///< readout frame on layer 1
 };
 
+/// A neutral particle that has turned into two tracks.
+struct Decay {
+  std::size_t positive_track = 0, negative_track = 0;  ///< positions in Result::tracks
+  std::optional<std::size_t> vertex{};                 ///< the one in Result::vertices that it points to
+  std::int32_t pdg = 0;                                ///< of the likeliest parent: 310, 3122, -3122 or 22
+  float mass = 0, sigma_mass = 0;                      ///< with that parent's daughters
+  float x = 0, y = 0, z = 0;
+  std::array<float, 6> covariance{};                                          ///< xx, xy, yy, xz, yz, zz
+  float px = 0, py = 0, pz = 0;                                               ///< of the parent
+  float mass_k0s = 0, mass_lambda = 0, mass_antilambda = 0, mass_photon = 0;  ///< with the daughters of each
+  float chi2 = 0;           ///< of the tracks against their common point
+  float pointing_chi2 = 0;  ///< of the parent against the beam line and its vertex
+};
+
 /// One event's rows of a dataset of the tracks file. A double holds each stored integer and float exactly.
 struct Column {
   std::size_t width = 1;  ///< consecutive values in a row
@@ -177,7 +192,7 @@ struct Omission {
 class Result {
  public:
   std::int64_t event_id() const;
-  /// If this is set, `tracks`, `vertices` and `column` throw OmittedEventError.
+  /// If this is set, `tracks`, `vertices`, `decays` and `column` throw OmittedEventError.
   std::optional<Omission> omission() const;
 
   /// A temporary gives a copy, so that a loop over `tracker.run(event).tracks()` is safe.
@@ -186,6 +201,9 @@ class Result {
   /// Empty for a method that finds none.
   const std::vector<Vertex>& vertices() const&;
   std::vector<Vertex> vertices() const&&;
+  /// Empty for all methods but its-tpc.
+  const std::vector<Decay>& decays() const&;
+  std::vector<Decay> decays() const&&;
 
   /// All that the method gives, named as in the tracks file: "tracks/score", "tpc_tracks/time", ...
   std::vector<std::string> column_names() const;
@@ -229,7 +247,7 @@ struct Options {
 /// Runs one method. It keeps its devices, threads and memory from call to call, also after an InputError.
 class Tracker {
  public:
-  /// `method` is "its", "tpc", "gbts", "triplets" or "ckf".
+  /// `method` is "its", "tpc", "its-tpc", "gbts", "triplets" or "ckf".
   Tracker(const Detector& detector, const std::string& method, const Options& options = {});
   Tracker(Tracker&&) noexcept;
   Tracker& operator=(Tracker&&) noexcept;

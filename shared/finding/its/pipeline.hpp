@@ -58,8 +58,10 @@ class Pipeline {
 
   void run(const BatchView& events) {
     publish_tracks(find(events));
-    vertexer_->publish_masks();
+    publish_masks();
   }
+
+  void publish_masks() { vertexer_->publish_masks(); }
 
  private:
   using Atomics = typename Executor::Atomics;

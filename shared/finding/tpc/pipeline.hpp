@@ -72,15 +72,23 @@ struct FoundTracks {
 };
 
 template <class Executor>
-void publish_tracks(Executor& ex, const FoundTracks& all, const vertexing::Request& request) {
-  ex.stage("output");
-  const auto& [tracks, finals, hits, found, model] = all;
-  const PackedRows& rows = tracks.rows;
+void publish_sectors(Executor& ex, const FoundTracks& all) {
+  const PackedRows& rows = all.tracks.rows;
+  const SectorOutput& found = all.sector_output;
   const Index events = rows.events.count, sectors = 2 * rows.geometry.sectors;
   SectorCounts* const counts = ex.filled(events * sectors, SectorCounts{});
   ex.for_each(found.track_count,
               CountSectorTracks<typename Executor::Atomics>{rows, found.sector, found.ends.of_end, counts});
   publish(ex, "sectors", events, events * sectors, DescribeSector{counts, rows.dropped, sectors});
+}
+
+template <class Executor>
+void publish_tracks(Executor& ex, const FoundTracks& all, const vertexing::Request& request) {
+  ex.stage("output");
+  const auto& [tracks, finals, hits, found, model] = all;
+  const PackedRows& rows = tracks.rows;
+  const Index events = rows.events.count;
+  publish_sectors(ex, all);
   vertexing::publish_tracks(ex, request, finals.count,
                             DescribeFinalTrack{rows.events.info, tracks.fitted, finals.items, hits.offsets, model});
   publish(ex, "tpc_tracks", events, finals.count, DescribeTpcTrack{tracks, finals.items});

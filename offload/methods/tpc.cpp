@@ -1,5 +1,0 @@
-#include "offload/device.hpp"
-#include "reference_cpu/executor/method_definition.hpp"
-#include "shared/finding/tpc/pipeline.hpp"
-
-template void twintrack::run_method(offload::Executor&, const Job&, const tpc::Settings&, const BatchView&);

@@ -1,5 +1,0 @@
-#include "reference_cpu/executor/method_definition.hpp"
-#include "reference_cpu/serial_executor.hpp"
-#include "shared/finding/its/pipeline.hpp"
-
-template void twintrack::run_method(reference::SerialExecutor&, const Job&, const its::Settings&, const BatchView&);

@@ -1,0 +1,9 @@
+// The three methods share a file, so that the kernels which they have in common are compiled once.
+#include "reference_cpu/executor/method_definition.hpp"
+#include "reference_cpu/serial_executor.hpp"
+#include "shared/matching/pipeline.hpp"
+
+template void twintrack::run_method(reference::SerialExecutor&, const Job&, const its::Settings&, const BatchView&);
+template void twintrack::run_method(reference::SerialExecutor&, const Job&, const tpc::Settings&, const BatchView&);
+template void twintrack::run_method(reference::SerialExecutor&, const Job&, const matching::Settings&,
+                                    const BatchView&);

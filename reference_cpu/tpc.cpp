@@ -1,5 +1,0 @@
-#include "reference_cpu/executor/method_definition.hpp"
-#include "reference_cpu/serial_executor.hpp"
-#include "shared/finding/tpc/pipeline.hpp"
-
-template void twintrack::run_method(reference::SerialExecutor&, const Job&, const tpc::Settings&, const BatchView&);

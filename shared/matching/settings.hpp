@@ -1,0 +1,66 @@
+// Settings of the `its-tpc` method. docs/its-tpc.md explains each.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "shared/finding/its/settings.hpp"
+#include "shared/finding/tpc/settings.hpp"
+#include "shared/vertexing/decay_settings.hpp"
+
+namespace twintrack::matching {
+
+/// Most hits that a chamber's track tries as its outermost in the silicon, which sizes their list.
+inline constexpr std::uint32_t kMaxBranches = 64;
+
+/// Which two tracks may be the parts of one.
+struct MatchSettings {
+  float max_chi2 = 200;  ///< with five degrees of freedom
+  float min_score = 0;   ///< the logarithm of how much likelier the silicon's track is the partner than a random one
+
+  void visit(SettingsVisitor& v) {
+    v.number("max_chi2", max_chi2, 0, 1e4F);
+    v.number("min_score", min_score, -100, 100);
+  }
+};
+
+/// How a chamber's track without a partner picks up free silicon hits.
+struct FollowSettings {
+  bool enabled = true;
+  float max_hit_chi2 = 16;
+  std::uint32_t max_holes = 1;  ///< live layers without a hit, outside the innermost hit
+  std::uint32_t max_branches = 32;
+  float min_score = 2;  ///< the logarithm of how much likelier the hits are the track's own than random ones
+
+  void visit(SettingsVisitor& v) {
+    v.flag("enabled", enabled);
+    v.number("max_hit_chi2", max_hit_chi2, 1, 100);
+    v.integer("max_holes", max_holes, 0, its::kMaxLayers);
+    v.integer("max_branches", max_branches, 1, kMaxBranches);
+    v.number("min_score", min_score, 0, 100);
+  }
+};
+
+struct Settings {
+  static constexpr std::string_view kMethod = "its-tpc";
+
+  MatchSettings match;
+  WorkLimit work;
+  FollowSettings follow;
+  vertexing::Settings vertexing{.enabled = true, .beam_spread = 0.05F};
+  vertexing::DecaySettings decays;
+  its::Settings its;
+  tpc::Settings tpc;
+
+  void visit(SettingsVisitor& v);
+  /// Visits the tables "its" and "tpc".
+  void visit_parts(SettingsVisitor& v);
+
+  /// The limit of `its` or `tpc`, which rises and falls with the method's own.
+  WorkLimit scaled(WorkLimit of_part) const;
+
+  /// Throws InputError if the settings contradict each other or the detector.
+  void check(const Detector& detector) const;
+};
+
+}  // namespace twintrack::matching
