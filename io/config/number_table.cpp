@@ -8,29 +8,6 @@
 namespace twintrack::io {
 namespace {
 
-struct HeaderUnit {
-  Quantity quantity;
-  std::string_view name;  ///< in lower case
-  double factor;          ///< to mm or tesla
-};
-
-constexpr HeaderUnit kHeaderUnits[] = {
-    {Quantity::kLength, "mm", 1},      {Quantity::kLength, "cm", 10},          {Quantity::kLength, "m", 1000},
-    {Quantity::kLength, "um", 1e-3},   {Quantity::kLength, "\xC2\xB5m", 1e-3}, {Quantity::kField, "t", 1},
-    {Quantity::kField, "tesla", 1},    {Quantity::kField, "mt", 1e-3},         {Quantity::kField, "kg", 0.1},
-    {Quantity::kField, "kgauss", 0.1}, {Quantity::kField, "g", 1e-4},          {Quantity::kField, "gauss", 1e-4}};
-
-double factor_of_unit(const CsvRow& csv, const std::string& name, std::size_t column, Quantity quantity) {
-  if (csv.unit(column).empty()) return 1;
-  for (const HeaderUnit& unit : kHeaderUnits) {
-    if (unit.quantity == quantity && unit.name == csv.unit(column)) return unit.factor;
-  }
-  refuse("{}: the column '{}' has the unit {}, but takes {}", csv.path(), name, quote(csv.unit(column)),
-         quantity == Quantity::kLength  ? "mm, cm, m or um"
-         : quantity == Quantity::kField ? "T, mT, kG or G"
-                                        : "none");
-}
-
 NumberTable read_csv_table(const TableKind& kind, const std::string& path) {
   constexpr double kLargestValue = 1e9;
   struct Source {

@@ -9,10 +9,9 @@
 #include <string_view>
 #include <vector>
 
-namespace twintrack::io {
+#include "io/csv/units.hpp"
 
-/// Lengths are in mm and fields in tesla. An ID has 32 bits, and every other value is a float.
-enum class Quantity { kLength, kField, kRatio, kId };
+namespace twintrack::io {
 
 struct TableKind {
   std::string name;                         ///< of its key in a description, and of its group in an events file
