@@ -16,11 +16,34 @@ struct Tally {
   Index last_track;
 };
 
+/// Further than any two places on the beam line lie apart [mm].
+inline constexpr float kAnyZ = 1e30F;
+
+/// One item for each frame. It has its given vertices if there are any, and otherwise the fitted ones.
+struct MergeGivenVertices {
+  using Item = FittedVertex;
+
+  FittedVertices fitted, given;
+  const Vector2* beam_shifts;  ///< by event, or null
+
+  template <class Emit>
+  void operator()(Index frame, Emit& emit) const {
+    const Range own = given.around({0, frame, 0}, kAnyZ), found = fitted.around({0, frame, 0}, kAnyZ);
+    for (Index k = own.first; k < own.last; ++k) {
+      FittedVertex vertex = given[k];
+      if (beam_shifts != nullptr) vertex.offset = chord_between(beam_shifts[vertex.place.event], vertex.offset);
+      emit(vertex);
+    }
+    for (Index k = found.first; k < found.last && own.empty(); ++k) emit(fitted[k]);
+  }
+};
+
 /// One item for each track, also those that were left out of the fit.
 template <class Atomics>
 struct AssignTracks {
   FittedTracks tracks;
   FittedVertices vertices;
+  bool has_given;  ///< whether any of them is
   Settings settings;
   Assignment* assignments;
   Tally* tallies;
@@ -40,8 +63,9 @@ struct AssignTracks {
     const ImpactMatrix precision = line.covariance.inverse();
     Assignment best{kNone, 0};
     float claims = 0;
-    for (const Index k : metered(vertices.around(place, reach), work)) {
-      const Miss miss(line, precision, vertices[k]);
+    const Range near = has_given && is_given(place) ? vertices.around(place, kAnyZ) : vertices.around(place, reach);
+    for (const Index k : metered(near, work)) {
+      const Miss miss(line, vertices[k].is_given ? precision_against(line, vertices[k]) : precision, vertices[k]);
       const float claim = miss.claim(vertices[k]);
       claims += claim;
       if (!(miss.chi2 < settings.max_chi2)) continue;
@@ -53,19 +77,39 @@ struct AssignTracks {
     Atomics::add(&tallies[best.vertex].tracks, 1);
     Atomics::max(&tallies[best.vertex].last_track, track);
   }
+
+  bool is_given(const Place& place) const {
+    const Index first = vertices.first_from(place.moved(-kAnyZ));
+    return first < vertices.count.value() && vertices[first].place.frame == place.frame && vertices[first].is_given;
+  }
+
+  static ImpactMatrix precision_against(const Line& line, const FittedVertex& given) {
+    ImpactMatrix sum = line.widened(math::sqrt(math::max(given.covariance[0], given.covariance[2])));
+    sum.zz += given.covariance[5];
+    return sum.inverse();
+  }
 };
 
 /// One item for each vertex.
 struct KeepVerticesWithTracks {
   using Item = FittedVertex;
 
-  const FittedVertex* vertices;
+  FittedVertices vertices;
   const Tally* tallies;
   Index min_tracks;
 
   template <class Emit>
   void operator()(Index k, Emit& emit) const {
-    if (tallies[k].tracks >= min_tracks) emit(vertices[k]);
+    const bool is_split =
+        (vertices.has_previous(k) && is_part_of(k, k - 1)) || (vertices.has_next(k) && is_part_of(k, k + 1));
+    if (vertices[k].is_given ? tallies[k].tracks > 0 : tallies[k].tracks >= min_tracks && !is_split) emit(vertices[k]);
+  }
+
+  /// The tails of a large collision can give a second candidate, which the fit then draws on to the first.
+  bool is_part_of(Index k, Index other) const {
+    constexpr float kMaxChi2 = 4;
+    return tallies[other].tracks > tallies[k].tracks &&
+           math::square(vertices[k].place.z - vertices[other].place.z) < kMaxChi2 * vertices[k].covariance[5];
   }
 };
 

@@ -12,6 +12,7 @@ struct FittedVertex {
   Vector2 offset;                   ///< from the beam [mm]
   float size;                       ///< the sum of its tracks' weights
   std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
+  bool is_given = false;            ///< by the user, so its errors are independent of the tracks'
 };
 using FittedVertices = ByPlace<FittedVertex>;
 

@@ -23,9 +23,9 @@ struct DescribeVertex {
     const FittedVertex& vertex = vertices[k];
     // The offset counts from the line to which the tracks' perigees refer.
     const std::array<float, 2> beam = tracks.perigee(tallies[k].last_track).beam;
-    return {
-        beam[0] + vertex.offset.x, beam[1] + vertex.offset.y, vertex.place.z,
-        vertex.covariance,         tallies[k].tracks,         tracks.frames.within_event(vertex.place.frame, event(k))};
+    const Vector2 offset = vertex.offset + tracks.beam_shift(tallies[k].last_track);
+    return {beam[0] + offset.x, beam[1] + offset.y, vertex.place.z,
+            vertex.covariance,  tallies[k].tracks,  tracks.frames.within_event(vertex.place.frame, event(k))};
   }
 };
 

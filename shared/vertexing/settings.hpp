@@ -17,6 +17,7 @@ struct Settings {
   float min_gain = 3.5F;        ///< what a vertex must add to the logarithm of the tracks' likelihood
   float max_chi2 = 12;          ///< of a track against its vertex, with two degrees of freedom
   std::uint32_t min_tracks = 2;
+  bool locate_beam = false;  ///< the tracks overrule a beam position that they clearly contradict
 
   void visit(SettingsVisitor& v) {
     v.flag("enabled", enabled);
@@ -27,6 +28,7 @@ struct Settings {
     v.number("min_gain", min_gain, 1, 1e4F);
     v.number("max_chi2", max_chi2, 1, 100);
     v.integer("min_tracks", min_tracks, 2, 1'000'000);
+    v.flag("locate_beam", locate_beam);
   }
 };
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "shared/core/errors.hpp"
+#include "shared/vertexing/beam_check.hpp"
 #include "shared/vertexing/vertex_finder.hpp"
 
 namespace twintrack::vertexing {
@@ -16,8 +17,10 @@ struct Request {
   Index events;
   bool dump_stages;
   Frames frames{events};  ///< tracks of different frames never share a vertex
-  /// On the device, for a method that finds a particle several times. A repeat may join a vertex, but does not move it.
+  /// On the device, the tracks that add nothing to others: a particle that is found again, or most of a large
+  /// collision. A repeat may join a vertex, but does not move it.
   const bool* is_repeat = nullptr;
+  FittedVertices given{};  ///< they replace all others of their frames
 };
 
 template <class Row>
@@ -48,12 +51,19 @@ void publish_tracks(Executor& ex, const Request& request, Count count, const Des
   auto* const words = ex.template allocate<std::uint32_t>(events + 1 + std::size_t{rows} * kRowWords);
   write_columns(ex, WriteColumns<Describe>{describe, rows, events, words, true});
   if (request.frames.count > kMaxListSize / kBands) throw OutOfMemory(sizeof(Index) * kBands * request.frames.count);
-  const FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames, request.is_repeat};
-  const DescribeVertex found = VertexFinder<Executor>(ex, request.settings, tracks, request.dump_stages).run(rows);
+  FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames, request.is_repeat};
+  if (request.settings.locate_beam) {
+    auto* const shifts = ex.template allocate<Vector2>(events);
+    ex.for_each(events, CheckBeam{tracks, request.settings.beam_spread, shifts});
+    tracks.beam_shifts = shifts;
+  }
+  const DescribeVertex found =
+      VertexFinder<Executor>(ex, request.settings, tracks, request.dump_stages).run(rows, request.given);
 
   ex.stage("output");
   publish(ex, "vertices", events, found.vertices.count, extend(found));
   publish(ex, "tracks", events, rows, DescribeTrackWithVertex<Row>{found});
+  if (request.settings.locate_beam) publish(ex, "beam", events, events, DescribeBeam{tracks.beam_shifts});
 }
 
 template <class Executor, class Describe>

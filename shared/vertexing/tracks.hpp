@@ -56,8 +56,14 @@ struct FittedTracks {
   Index perigee_word;  ///< where in a row its StoredPerigee starts
   Frames frames;
   const bool* is_repeat;  ///< null if no track is
+  /// By event, from the given beam position to the one that lines refer to; null for none [mm].
+  const Vector2* beam_shifts = nullptr;
 
   Index event_of(Index track) const { return parent_of(track, words, events); }
+
+  Vector2 beam_shift(Index track) const {
+    return beam_shifts != nullptr ? beam_shifts[event_of(track)] : Vector2{0, 0};
+  }
 
   /// The part of a track's row that starts at a word.
   template <class Part>
@@ -79,6 +85,10 @@ struct FittedTracks {
     const ImpactMatrix c{stored.covariance[0], stored.covariance[1], stored.covariance[2]};
     if (!(theta.sin > kLeastSinTheta)) return false;
     line = {stored.parameters[0], stored.parameters[1], {phi.cos, phi.sin}, theta.cos / theta.sin, c};
+    if (const Vector2 shift = beam_shift(track); shift.x != 0 || shift.y != 0) {
+      line.d0 -= line.heading.cross(shift);
+      line.z0 += line.tan_lambda * line.heading.dot(shift);
+    }
     return math::min(c.dd, c.zz) > kLeastVariance && math::max(c.dd, c.zz) < kMostVariance &&
            c.determinant() > kLeastIndependence * c.dd * c.zz && math::is_finite(line.d0 + line.z0);
   }

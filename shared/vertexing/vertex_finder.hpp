@@ -25,7 +25,8 @@ class VertexFinder {
   VertexFinder(Executor& executor, const Settings& settings, const FittedTracks& tracks, bool dump_stages)
       : ex_(executor), settings_(settings), tracks_(tracks), dump_stages_(dump_stages) {}
 
-  DescribeVertex run(Index track_count) {
+  DescribeVertex run(Index track_count, const FittedVertices& given = {}) {
+    has_given_ = given.count.bound > 0;
     ex_.stage("vertex_finding");
     const Seeds seeds = index_crossings(track_count);
     auto* const trials = ex_.template allocate<Trial>(seeds.count.bound);
@@ -40,9 +41,15 @@ class VertexFinder {
 
     ex_.stage("vertex_fit");
     auto* const assignments = ex_.template allocate<Assignment>(track_count);
-    const DescribeVertex all = assign(track_count, fit(), assignments);
+    FittedVertices vertices = fit();
+    if (has_given_) {
+      const List<FittedVertex> merged =
+          ex_.expand(tracks_.frames.count, MergeGivenVertices{vertices, given, tracks_.beam_shifts});
+      vertices = {merged.items, merged.count};
+    }
+    const DescribeVertex all = assign(track_count, vertices, assignments);
     const List<FittedVertex> kept =
-        ex_.expand(all.vertices.count, KeepVerticesWithTracks{all.vertices.items, all.tallies, settings_.min_tracks});
+        ex_.expand(all.vertices.count, KeepVerticesWithTracks{all.vertices, all.tallies, settings_.min_tracks});
     // The tracks of the others choose again, and no kept vertex loses one.
     const DescribeVertex found = assign(track_count, {kept.items, kept.count}, assignments);
     dump(kept.count, found);
@@ -110,8 +117,8 @@ class VertexFinder {
 
   DescribeVertex assign(Index track_count, const FittedVertices& vertices, Assignment* assignments) {
     Tally* const tallies = ex_.filled(vertices.count.bound, Tally{0, 0});
-    ex_.for_each(track_count,
-                 AssignTracks<typename Executor::Atomics>{tracks_, vertices, settings_, assignments, tallies});
+    ex_.for_each(track_count, AssignTracks<typename Executor::Atomics>{tracks_, vertices, has_given_, settings_,
+                                                                       assignments, tallies});
     return {tracks_, vertices, tallies, assignments};
   }
 
@@ -124,6 +131,7 @@ class VertexFinder {
   const Settings& settings_;
   FittedTracks tracks_;
   bool dump_stages_;
+  bool has_given_ = false;
   Mixture mixture_{};
 };
 

@@ -10,7 +10,6 @@
 #include "io/tracks/checkpoint.hpp"
 #include "io/tracks/reader.hpp"
 #include "shared/event/track_row.hpp"
-#include "shared/finding/ckf/settings.hpp"
 
 namespace twintrack::cli {
 namespace {
@@ -28,17 +27,32 @@ void note_discharges(const io::TracksReader& reader) {
   if (events > kMostNamed) note(fmt::format("and likewise in {}", io::counted(events - kMostNamed, "more event")));
 }
 
+void note_wrong_beam(const io::TracksReader& reader) {
+  if (!reader.has_table("beam")) return;
+  const std::vector<std::uint64_t> is_wrong = reader.sum_by_event("beam", "is_wrong");
+  const auto first = static_cast<std::size_t>(std::ranges::find(is_wrong, 1U) - is_wrong.begin());
+  if (first == is_wrong.size()) return;
+  const io::TracksPart part = reader.read(first, first + 1);
+  const Table& beam = part.results["beam"];
+  note(fmt::format(
+      "the given beam position is wrong in {} of {}: in event {}, the tracks come from ({:+.2f}, {:+.2f}) mm "
+      "beside it. Impact parameters refer to the given position, and tracks may be lost; import the events "
+      "with --beam or --conditions",
+      std::ranges::count(is_wrong, 1U), io::counted(is_wrong.size(), "event"), reader.event_ids()[first],
+      beam["shift_x"].at<float>(0), beam["shift_y"].at<float>(0)));
+}
+
 ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report) {
   fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
              io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
   save_text(arguments.timing, timing_json(report));
-  if (arguments.method == ckf::Settings::kMethod) {
-    if (const std::uint64_t capped = io::TracksReader(arguments.output).count_flagged(kSearchCapped); capped > 0) {
-      note(fmt::format("the search for {} stopped at its limit on branches or hits; they have the flag {}",
-                       io::counted(capped, "track"), Index{kSearchCapped}));
-    }
+  const io::TracksReader reader(arguments.output);
+  if (const std::uint64_t capped = reader.count_flagged(kSearchCapped); capped > 0) {
+    note(fmt::format("the search for {} stopped at its limit on branches or hits; they have the flag {}",
+                     io::counted(capped, "track"), Index{kSearchCapped}));
   }
-  note_discharges(io::TracksReader(arguments.output));
+  note_discharges(reader);
+  note_wrong_beam(reader);
   if (report.missing_events == 0) return kDone;
   note(fmt::format("{} is marked incomplete: {} did not fit the limits on memory or work", arguments.output,
                    io::counted(report.missing_events, "event")));
