@@ -14,6 +14,7 @@ struct SiliconHit {
   Vector3f position;
   Index layer;
   OwnSensor own;
+  float kink = 0;  ///< the variance of the projected angle of a hard scatter in this sensor
 
   /// The plane on which the state lies: the sensor's if `alpha` gives it, or else the one that faces the z axis.
   Plane plane() const {
@@ -107,6 +108,7 @@ class SiliconPath {
       if (!add(state, {0, 0, hit.own.errors.u, layer.coordinates == 1 ? kUnmeasured : hit.own.errors.v})) return false;
       frame.leave(state);
       filter.cross(layer.x_over_x0, sensor.normal());
+      if (hit.kink > 0) add_scattering(state, hit.kink);
     }
     return true;
   }

@@ -128,7 +128,7 @@ class Pipeline {
     vertexing::publish_tracks(ex_, {settings_.vertexing, events_, job_.dump_stages, frames, columns.lacks_frame},
                               finals.count, DescribeTrack{columns}, [&](const vertexing::DescribeVertex& found) {
                                 input.primary = found;
-                                return its::DescribeFittedVertex{batch, found};
+                                return its::DescribeFittedVertex{batch, nullptr, found};
                               });
     publish(ex_, "tpc_tracks", events_, finals.count, DescribeChamberPart{columns});
     publish(ex_, "track_hits", events_, hit_count,

@@ -34,7 +34,7 @@ void check_checksums(const char* method, const char* detector, double dndeta) {
   for (const std::string& stage : stream->stages()) {
     const bool is_dumped =
         std::ranges::any_of(rows.tables, [&](const Table& table) { return diff::stage_name(table.name) == stage; });
-    const bool is_input_or_result = stage == "upload" || stage == "frame_masks" || stage == "output";
+    const bool is_input_or_result = stage == "upload" || stage == "output";
     BOOST_CHECK_MESSAGE(is_dumped || is_input_or_result, method << " has no dump of " << stage);
   }
 

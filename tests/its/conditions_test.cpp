@@ -45,8 +45,9 @@ BOOST_AUTO_TEST_CASE(tracks_are_found_across_a_dead_fifth_of_layer_3) {
   const Detector whole = its_job().detector;
   BOOST_TEST(efficiency({"passes=[{}]"}, damaged) > 0.85);
   BOOST_TEST(efficiency({"passes=[{}]"}, whole) == 0);
-  BOOST_TEST(efficiency({"passes.2.hole_layers=[3]"}, whole) >= 0.95);
-  BOOST_TEST(efficiency({"passes.2.hole_layers=[1,2,4,5]"}, whole) == 0);
+  BOOST_TEST(efficiency({"passes.2.hole_layers=[3]", "passes.3.max_missing=0", "passes.3.max_holes=0"}, whole) >= 0.95);
+  BOOST_TEST(efficiency({"passes.2.hole_layers=[1,2,4,5]"}, whole) >= 0.9);
+  BOOST_TEST(efficiency({"passes.2.hole_layers=[1,2,4,5]", "passes.3.hole_layers=[1,2,4,5]"}, whole) == 0);
 }
 
 BOOST_AUTO_TEST_CASE(each_event_has_its_own_beam_and_field) {

@@ -8,8 +8,10 @@
 namespace twintrack::test {
 namespace {
 
-/// The first pass alone, whose windows are too narrow to hide a wrong model of the detector.
-Job strict_job(const Detector& detector) { return {detector, its_job({"passes=[{min_pt=0.2}]"}).settings}; }
+/// The first pass alone and for pions alone, whose windows are too narrow to hide a wrong model of the detector.
+Job strict_job(const Detector& detector) {
+  return {detector, its_job({"passes=[{min_pt=0.2}]", "kaon_share=0", "proton_share=0"}).settings};
+}
 
 double efficiency(const Sample& sample, const Results& results) {
   scoring::Scorer scorer({"stiff", 1.0, 4, 7, 0.4, 0.9});

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "shared/finding/its/vertex.hpp"
-#include "tests/support/its_fixture.hpp"
+#include "tests/its/samples.hpp"
 
 namespace twintrack::test {
 
@@ -48,12 +48,13 @@ BOOST_AUTO_TEST_CASE(the_single_vertex_mode_works_from_found_and_from_given_vert
 
 BOOST_AUTO_TEST_CASE(each_geometric_cut_acts) {
   const Sample sample = simulate(collisions(50, 1));
-  const std::size_t all = track(its_job({"mode=single_vertex"}), sample.events)["tracks"].rows();
+  const std::size_t all = track(automaton_job({"mode=single_vertex"}), sample.events)["tracks"].rows();
   for (const std::string cut :
        {"tracklet_phi=0.001", "tracklet_z=[0.01]", "cell_tan_lambda=1e-4", "cell_phi=0.001", "cell_z_miss=[0.003]",
         "cell_transverse_miss=[0.003]", "neighbour_curvature=[1e-6]", "neighbour_normal=[1e-8]"}) {
-    BOOST_TEST(track(its_job({"mode=single_vertex", "single_vertex." + cut}), sample.events)["tracks"].rows() < all / 4,
-               cut);
+    BOOST_TEST(
+        track(automaton_job({"mode=single_vertex", "single_vertex." + cut}), sample.events)["tracks"].rows() < all / 4,
+        cut);
   }
 }
 

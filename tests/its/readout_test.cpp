@@ -5,7 +5,7 @@
 
 #include "shared/core/errors.hpp"
 #include "shared/finding/its/vertexer/frame_masks.hpp"
-#include "tests/support/its_fixture.hpp"
+#include "tests/its/samples.hpp"
 #include "validation/scoring/matching.hpp"
 
 namespace twintrack::test {
@@ -169,10 +169,10 @@ BOOST_AUTO_TEST_CASE(the_upc_pass_finds_the_two_track_events_that_the_others_lea
   }
 }
 
-BOOST_AUTO_TEST_CASE(without_cuts_the_upc_pass_takes_pairs_too_soft_for_the_others) {
+BOOST_AUTO_TEST_CASE(without_cuts_the_upc_pass_takes_pairs_too_soft_for_the_automaton) {
   const Sample sample = photoproduction(0.08, 0.09);
-  BOOST_TEST(pair_efficiency(sample, track(its_job(), sample.events)) < 0.4);
-  BOOST_TEST(pair_efficiency(sample, track(its_job({"upc.enabled=true"}), sample.events)) >= 0.8);
+  BOOST_TEST(pair_efficiency(sample, track(automaton_job(), sample.events)) < 0.4);
+  BOOST_TEST(pair_efficiency(sample, track(automaton_job({"upc.enabled=true"}), sample.events)) >= 0.8);
 }
 
 BOOST_AUTO_TEST_CASE(the_upc_pass_takes_the_frames_that_have_no_given_vertex) {

@@ -13,8 +13,10 @@
 #include "shared/finding/its/finder/scattering_rules.hpp"
 #include "shared/finding/its/fit/attach_overlaps.hpp"
 #include "shared/finding/its/fit/flag_ambiguous.hpp"
+#include "shared/finding/its/follower/follow_seeds.hpp"
 #include "shared/finding/its/index/stage.hpp"
 #include "shared/finding/its/output/stage_dumps.hpp"
+#include "shared/finding/its/output/vertexing_input.hpp"
 #include "shared/finding/its/vertexer/stage.hpp"
 #include "shared/finding/job.hpp"
 
@@ -42,14 +44,14 @@ class Pipeline {
   /// device already.
   FoundTracks find(const BatchView& events, const LoadedBatch* loaded = nullptr) {
     ex_.limit_work(settings_.work_in_mode(), events);
-    vertexer_.emplace(ex_, settings_, events, job_.dump_stages);
+    vertexer_.emplace(ex_, job_.detector, settings_, events, job_.dump_stages);
     batch_ = build_index(ex_, job_.detector, events, loaded);
     dump(batch_.cluster_count, DescribeCluster{batch_});
     vertices_ = vertexer_->run(batch_, model_.field_shape);
     members_ = ex_.template allocate<Membership>(batch_.cluster_count);
 
     for (Index pass = 0; pass < passes_.count(); ++pass) {
-      run_pass(pass);
+      passes_.cuts(pass).settings.follows() ? follow_pass(pass) : automaton_pass(pass);
       // The later, the fewer free hits there are to mistake for a partner. But short tracks could be made of partners.
       if (pass + 1 == passes_.count() || passes_.cuts(pass + 1).settings.max_missing > 0) attach_overlaps(pass);
     }
@@ -91,13 +93,13 @@ class Pipeline {
 
     stage(pass, "roads");
     const Index min_layers = layers - math::min(cuts.settings.max_missing, layers - kMinHits);
-    const List<Road> roads =
-        ex_.expand(triplets.count, FindRoads<typename Rules::NeighbourTest>{triplets, context, min_layers});
+    const List<Road> roads = ex_.expand(
+        triplets.count, FindRoads<typename Rules::NeighbourTest>{triplets, context, clusters.layer, min_layers});
     dump(roads.count, DescribeRoad{batch_, roads.items});
     return roads;
   }
 
-  void run_pass(Index pass) {
+  void automaton_pass(Index pass) {
     const auto scratch = ex_.scratch();
     const Clusters& clusters = batch_.clusters;
     const PassCuts cuts = passes_.cuts(pass);
@@ -110,16 +112,60 @@ class Pipeline {
     stage(pass, "fit");
     auto* const ranks = ex_.template allocate<Rank>(roads.count.bound);
     const Auction auction{ex_.filled(batch_.cluster_count, kNoBid)};
-    ex_.for_each(roads.count,
-                 FitRoads<Atomics>{clusters, vertices_.items, roads.items, model_, cuts.settings, ranks, auction});
+    ex_.for_each(roads.count, FitRoads<Atomics>{clusters, vertices_.items, roads, cuts.max_branches, model_,
+                                                cuts.settings, ranks, auction});
     dump(roads.count, DescribeRank{{batch_, roads.items}, ranks});
 
     stage(pass, "sharing");
-    const RoadCandidates candidates{roads.items,        ranks,           clusters.points,
-                                    clusters.use,       vertices_.items, clusters.frames,
-                                    model_.field_shape, members_,        pass};
-    resolve(ex_, roads.count, candidates, auction, ex_.template allocate<Bid>(batch_.cluster_count), kUntilSettled);
+    share(pass, roads.count, roads.items, ranks, auction, nullptr);
     dump(batch_.cluster_count, DescribeCluster{batch_});
+  }
+
+  void follow_pass(Index pass) {
+    // Each round settles about half of the seeds that still compete, so these serve the densest jet.
+    constexpr Index kMostRounds = 12;
+    const auto scratch = ex_.scratch();
+    const Clusters& clusters = batch_.clusters;
+    stage(pass, "seeds");
+    const List<Index> free = ex_.compact(batch_.cluster_count, IsFree{clusters.use});
+    const bool has_vertices = settings_.mode != Mode::kNoVertex;
+    const VertexerSettings& vertexer = settings_.vertexer;
+    const BeamLine beam_line =
+        has_vertices ? BeamLine{-vertexer.max_z, vertexer.max_z, vertexer.beam_spread} : settings_.beam_line;
+    const Surroundings around{clusters,
+                              free.offsets,
+                              vertices_,
+                              {vertexer_->masks(), Mask::kOff},
+                              beam_line,
+                              has_vertices,
+                              model_,
+                              passes_.cuts(pass),
+                              passes_.topology(pass)};
+    const List<TripletSeed> seeds = ex_.expand(free.count, FindSeeds{around, free.items});
+    dump(seeds.count, DescribeSeed{batch_, seeds.items});
+
+    auto* const roads = ex_.template allocate<Road>(seeds.count.bound);
+    auto* const notes = ex_.template allocate<FollowNotes>(seeds.count.bound);
+    auto* const ranks = ex_.template allocate<Rank>(seeds.count.bound);
+    Index* const last_round = ex_.counter();
+    stage(pass, "follow");
+    for (Index round = 1; round <= kMostRounds; ++round) {
+      const auto of_round = ex_.scratch();
+      const Auction auction{ex_.filled(batch_.cluster_count, kNoBid)};
+      ex_.for_each(seeds.count, FollowSeeds<Atomics>{around, seeds.items, settings_.min_odds, round, roads, notes,
+                                                     ranks, auction, last_round});
+      if (round > 1 && ex_.read({round, last_round}) < round) break;
+      share(pass, seeds.count, roads, ranks, auction, notes);
+    }
+    dump(batch_.cluster_count, DescribeCluster{batch_});
+  }
+
+  void share(Index pass, Count count, const Road* roads, Rank* ranks, Auction auction, const FollowNotes* notes) {
+    const Clusters& clusters = batch_.clusters;
+    const RoadCandidates candidates{
+        roads, ranks, clusters.points, clusters.use, clusters.frame, clusters.frames, model_.field_shape, members_,
+        pass,  notes};
+    resolve(ex_, count, candidates, auction, ex_.template allocate<Bid>(batch_.cluster_count), kUntilSettled);
   }
 
   void attach_overlaps(Index pass) {
@@ -128,17 +174,22 @@ class Pipeline {
     const Index count = batch_.cluster_count;
     auto* const proposals = ex_.template allocate<Index>(count);
     const Auction auction{ex_.filled(count, kNoBid)};
-    ex_.for_each(count, ProposePartners<Atomics>{batch_.clusters, members_, model_.field_shape, model_.mass,
-                                                 passes_.on_device(), settings_.max_overlap_chi2, proposals, auction});
+    ex_.for_each(
+        count, ProposePartners<Atomics>{batch_.clusters, members_, model_.field_shape, model_.mass, passes_.on_device(),
+                                        first_without_overlaps_, settings_.max_overlap_chi2, proposals, auction});
     ex_.for_each(count, AcceptPartners{proposals, auction, batch_.clusters.use, members_});
+    first_without_overlaps_ = pass + 1;
     dump(count, DescribeCluster{batch_});
   }
 
   FoundTracks fit_tracks() {
     const Clusters& clusters = batch_.clusters;
     ex_.stage("final_fit");
-    ex_.for_each(batch_.cluster_count, FlagAmbiguous<Atomics>{clusters, settings_.ambiguity_distance, members_});
-    const List<Index> firsts = firsts_ = ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_});
+    ex_.for_each(batch_.cluster_count,
+                 FlagAmbiguous<Atomics>{clusters, settings_.ambiguity_distance, settings_.ambiguity_sigmas, model_.mass,
+                                        passes_.on_device(), members_});
+    const List<Index> firsts = firsts_ =
+        ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_, passes_.on_device()});
     auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
     has_track_ = ex_.filled(vertices_.count.bound, Index{0});
     ex_.for_each(firsts.count,
@@ -154,19 +205,28 @@ class Pipeline {
     const List<Index>&firsts = firsts_, &hits = tracks.hits;
     const Index events = batch_.events.count;
     List<Index> kept{};
-    Index* frames = nullptr;
+    vertexing::Request request{settings_.vertexing, events, job_.dump_stages};
     if (settings_.vertexing.enabled) {
-      frames = ex_.template allocate<Index>(firsts.count.bound);
-      ex_.for_each(firsts.count, FindVertexFrames{firsts.items, members_, vertices_.items, frames});
+      auto* const frames = ex_.template allocate<Index>(firsts.count.bound);
+      auto* const is_spare = ex_.template allocate<bool>(firsts.count.bound);
+      ex_.for_each(firsts.count,
+                   PrepareVertexing{batch_, firsts, hits, members_, tracks.rows, vertices_, frames, is_spare});
+      request.frames = {batch_.frame_count, frames, batch_.first_frame};
+      request.is_repeat = is_spare;
+      if (vertexer_->has_given()) {
+        const auto given = ex_.expand(vertices_.count, ListGivenVertices{vertices_.items, batch_.clusters.frames});
+        request.given = {given.items, given.count};
+      }
     } else if (settings_.mode != Mode::kNoVertex) {
       kept = ex_.compact(vertices_.count, IsFlagged{has_track_});
       publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
     }
     vertexing::publish_tracks(
-        ex_, {settings_.vertexing, events, job_.dump_stages, {batch_.frame_count, frames, batch_.first_frame}},
-        firsts.count,
+        ex_, request, firsts.count,
         DescribeTrack{batch_, members_, firsts, tracks.rows, hits, vertices_.first_of_frame, kept.offsets},
-        [&](const vertexing::DescribeVertex& found) { return DescribeFittedVertex{batch_, found}; });
+        [&](const vertexing::DescribeVertex& found) {
+          return DescribeFittedVertex{batch_, vertexer_->masks(), found};
+        });
     publish(ex_, "track_hits", events, hits.count, DescribeTrackHit<IndexedBatch>{batch_, hits.items});
   }
 
@@ -187,9 +247,10 @@ class Pipeline {
   std::optional<Vertexer<Executor>> vertexer_;
   IndexedBatch batch_{};
   Vertices vertices_{};
-  Membership* members_ = nullptr;  ///< valid for used clusters
-  List<Index> firsts_{};           ///< the first cluster of each final track
-  Index* has_track_ = nullptr;     ///< by seed vertex
+  Membership* members_ = nullptr;     ///< valid for used clusters
+  Index first_without_overlaps_ = 0;  ///< the first pass whose tracks have not sought partners
+  List<Index> firsts_{};              ///< the first cluster of each final track
+  Index* has_track_ = nullptr;        ///< by seed vertex
 };
 
 template <KernelExecutor Executor>

@@ -53,6 +53,7 @@ void VertexerSettings::visit(SettingsVisitor& v) {
 }
 
 void PassSettings::visit(SettingsVisitor& v) {
+  v.enumeration("search", search, {"automaton", "follow"});
   v.number("min_pt", min_pt, 0.01F, 100);
   v.number("window", window, 0.5F, 20);
   v.number("vertex_tolerance", vertex_tolerance, 0, 100);
@@ -67,6 +68,7 @@ void PassSettings::visit(SettingsVisitor& v) {
   for (const std::uint32_t layer : listed) hole_layers |= 1U << layer;
   v.number("max_hit_chi2", max_hit_chi2, 0.1F, 1e4F);
   v.number("max_chi2_per_ndf", max_chi2_per_ndf, 0.1F, 1e4F);
+  v.integer("max_branches", max_branches, 4, 100'000);
 }
 
 void FrameCuts::visit(SettingsVisitor& v) {
@@ -107,6 +109,8 @@ void Settings::visit(SettingsVisitor& v) {
   visit_outliers(v);
   v.number("max_overlap_chi2", max_overlap_chi2, 0, 1000);
   v.number("ambiguity_distance", ambiguity_distance, 0, 10);
+  v.number("ambiguity_sigmas", ambiguity_sigmas, 0, 20);
+  v.number("min_odds", min_odds, -10, 1000);
   work.visit(v);
   v.nested("vertexer", vertexer);
   v.nested("frames", frames);
@@ -126,6 +130,7 @@ void Settings::check(const Detector& detector) const {
   for (std::size_t i = 0; i < passes.size(); ++i)
     check_pass(passes[i], "its.passes." + std::to_string(i), detector.layers.size());
   check_pass(upc.pass, "its.upc.pass", detector.layers.size());
+  if (upc.pass.follows()) throw InputError("its.upc.pass starts from its own vertices, so its search cannot be follow");
   if (frames.min_multiplicity > frames.max_multiplicity) {
     throw InputError("its.frames.min_multiplicity exceeds max_multiplicity");
   }

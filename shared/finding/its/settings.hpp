@@ -26,29 +26,41 @@ enum class Mode : std::uint32_t {
 
 struct VertexerSettings {
   float max_z = 250;               ///< [mm]
-  float min_pt = 0.12F;            ///< sets the azimuthal windows [GeV]
-  float slope_tolerance = 0.006F;  ///< largest kink in lambda along a line
+  float min_pt = 0.12F;            ///< sets the azimuthal windows, and the scattering of a usual line [GeV]
+  float slope_tolerance = 0.001F;  ///< kink in lambda along a line, beyond what scattering and hit errors explain
   float max_impact = 1.5F;         ///< of a line to the given beam position [mm]
   float peak_half_width = 0.3F;    ///< lines this close in z count towards a peak [mm]
   float min_separation = 1;        ///< between two vertices of a frame [mm]
   std::uint32_t min_contributors = 1;
-  float min_share = 0.003F;    ///< least lines in a peak, per hit on layer 1 of its frame
+  float min_share = 0.003F;    ///< least lines in a peak, per line of its frame
   float min_significance = 2;  ///< of a peak over the lines around it, in standard deviations
   float beam_spread = 0.05F;   ///< transverse size of the luminous region [mm]
 
   void visit(SettingsVisitor& v);
 };
 
+enum class Search : std::uint32_t {
+  kAutomaton,  ///< joins tracklets that point to a vertex
+  kFollow      ///< follows triplets of hits inwards with a Kalman filter, and needs no vertex
+};
+
 struct PassSettings {
-  float min_pt = 0.3F;             ///< sets the curvature and scattering that the searches allow [GeV]
-  float window = 4;                ///< half width of every search window, in standard deviations
-  float vertex_tolerance = 0.05F;  ///< added to the vertex's error, to admit decay products [mm]
-  std::uint32_t max_missing = 0;   ///< layers without a hit, at the ends and inside; dead areas are not counted
-  std::uint32_t max_holes = 0;     ///< of those, layers skipped between two hits
+  Search search = Search::kAutomaton;
+  float min_pt = 0.3F;  ///< sets the curvature and scattering that the searches allow [GeV]
+  float window = 4;     ///< half width of every search window, in standard deviations
+  /// The automaton adds it to the vertex's error. A followed track may miss the beam by this much [mm].
+  float vertex_tolerance = 0.05F;
+  std::uint32_t max_missing = 0;  ///< layers without a hit, at the ends and inside; dead areas are not counted
+  std::uint32_t max_holes = 0;    ///< of those, layers skipped between two hits
   std::uint32_t hole_layers = (1U << kMaxLayers) - 1;  ///< one bit for each layer that may be skipped
   float max_hit_chi2 = 30;
   float max_chi2_per_ndf = 5;
+  /// Of a followed seed. The automaton leaves a hit with more branches to a later pass that follows, if there is one.
+  std::uint32_t max_branches = 32;
 
+  bool follows() const { return search == Search::kFollow; }
+  /// Sets the scattering where the field cannot tell the momentum [GeV].
+  float usual_pt() const { return follows() && min_pt < 0.2F ? 0.4F : 2 * min_pt; }
   void visit(SettingsVisitor& v);
 };
 
@@ -111,17 +123,31 @@ struct Settings : FitSettings {
   bool given_vertices = true;       ///< an event that comes with vertices skips the vertexer
   float max_overlap_chi2 = 14;      ///< for a second hit on a layer; 0 attaches none
   float ambiguity_distance = 0.1F;  ///< a hit this close to a free one is left off its track [mm]
+  float ambiguity_sigmas = 4.5F;    ///< and so is one within so many standard deviations of its track's scattering
+  float min_odds = 4;               ///< the logarithm of the odds that a followed track is no chance line
   WorkLimit work;
   VertexerSettings vertexer;
   FrameCuts frames;
   UpcSettings upc;
   GeometricCuts single_vertex;
   BeamLine beam_line;
-  vertexing::Settings vertexing{.beam_spread = 0.05F};
+  vertexing::Settings vertexing{.enabled = true, .beam_spread = 0.05F, .min_gain = 4.5F, .locate_beam = true};
   std::vector<PassSettings> passes{
       {.min_pt = 0.3F, .vertex_tolerance = 0.02F},
-      {.min_pt = 0.11F, .vertex_tolerance = 0.05F, .max_hit_chi2 = 100, .max_chi2_per_ndf = 25},
-      {.min_pt = 0.2F, .vertex_tolerance = 0.1F, .max_missing = 2, .max_holes = 1}};
+      {.min_pt = 0.11F, .vertex_tolerance = 0.05F, .max_hit_chi2 = 35, .max_chi2_per_ndf = 4},
+      {.min_pt = 0.2F,
+       .vertex_tolerance = 0.1F,
+       .max_missing = 1,
+       .max_holes = 1,
+       .max_hit_chi2 = 25,
+       .max_chi2_per_ndf = 3.5F},
+      {.search = Search::kFollow,
+       .min_pt = 0.05F,
+       .vertex_tolerance = 100,
+       .max_missing = kMaxLayers - kMinHits,
+       .max_holes = 2,
+       .max_hit_chi2 = 18,
+       .max_chi2_per_ndf = 2.5F}};
 
   void visit(SettingsVisitor& v);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "shared/finding/its/finder/graph.hpp"
@@ -11,7 +12,8 @@ namespace twintrack::its {
 struct Road {
   std::array<Index, kMaxLayers> clusters;  ///< from the inside out; valid below `size`
   Index size;
-  Index vertex;
+  Index vertex;  ///< kNone for a followed track that comes from no known vertex
+  Index start;   ///< its first triplet, or its seed
 };
 
 /// One item for each triplet, as the innermost. The search is depth first. A road's shorter parts are roads too, so
@@ -22,7 +24,8 @@ struct FindRoads {
 
   List<Triplet> triplets;
   TripletContext context;
-  Index min_layers;  ///< that a road hits or is excused from
+  const std::uint8_t* layer_of;  ///< each cluster
+  Index min_layers;              ///< that a road hits or is excused from
 
   Origin origin(Index start) const { return context.origin(triplets[start]); }
 
@@ -30,9 +33,12 @@ struct FindRoads {
   void operator()(Index start, Emit& emit, Work& work) const {
     const Triplet first = triplets[start];
     const Tracklet* const tracklets = context.tracklets;
-    if (first.level + 2U + Tracklet::kMaxSkipped < min_layers) return;
     const Tracklet& inner = tracklets[first.first];
-    if (first.level + 2U + inner.excused < min_layers) return;
+    // The levels do not count the excused layers beyond a road's ends, so only a whole road can be held to min_layers.
+    const Index excused = context.frame_of(first).excused_layers;
+    const Index least = min_layers - math::min(count_bits(excused), min_layers);
+    if (first.level + 2U + inner.excused < least || context.starting_with(first.first, triplets).empty()) return;
+    const Index before = count_bits(excused & ((1U << first.inner_layer) - 1));
 
     struct Step {
       Index triplet;
@@ -40,19 +46,20 @@ struct FindRoads {
       std::uint16_t holes, layers;
     };
     std::array<Step, kMaxLayers - 2> path;
-    path[0] = {start, triplets.of(first.second).first, first.holes,
+    path[0] = {start, context.starting_with(first.second, triplets).first, first.holes,
                static_cast<std::uint16_t>(3 + inner.excused + tracklets[first.second].excused)};
-    Road road{{inner.inner, inner.outer, tracklets[first.second].outer}, 3, inner.vertex};
+    Road road{{inner.inner, inner.outer, tracklets[first.second].outer}, 3, inner.vertex, start};
 
-    while (road.size >= 3) {
+    for (Index count = 0; road.size >= 3 && count <= context.cuts.max_branches;) {
       Step& step = path[road.size - 3];
       const Triplet& triplet = triplets[step.triplet];
-      const Index next = find_first({step.next, triplets.of(triplet.second).last}, work, [&](Index i) {
-        const Triplet& other = triplets[i];
-        return Index{step.layers} + other.level >= min_layers &&
-               Index{step.holes} + other.outer_holes <= context.cuts.settings.max_holes &&
-               NeighbourTest::matches(context, triplet, other);
-      });
+      const Index next =
+          find_first({step.next, context.starting_with(triplet.second, triplets).last}, work, [&](Index i) {
+            const Triplet& other = triplets[i];
+            return Index{step.layers} + other.level >= least &&
+                   Index{step.holes} + other.outer_holes <= context.cuts.settings.max_holes &&
+                   NeighbourTest::matches(context, triplet, other);
+          });
       if (next == kNone) {
         --road.size;
         continue;
@@ -62,11 +69,15 @@ struct FindRoads {
       const auto holes = static_cast<std::uint16_t>(step.holes + outer.outer_holes);
       const Tracklet& added = tracklets[outer.second];
       const auto layers = static_cast<std::uint16_t>(step.layers + 1 + added.excused);
-      path[road.size - 2] = {next, triplets.of(outer.second).first, holes, layers};
+      path[road.size - 2] = {next, context.starting_with(outer.second, triplets).first, holes, layers};
       road.clusters[road.size++] = added.outer;
-      if (layers >= min_layers) emit(road);
+      if (before + layers + count_bits(excused >> layer_of[added.outer] >> 1U) < min_layers) continue;
+      emit(road);
+      ++count;
     }
   }
+
+  static Index count_bits(Index bits) { return static_cast<Index>(std::popcount(bits)); }
 };
 
 }  // namespace twintrack::its

@@ -21,33 +21,47 @@ struct FindTracklets {
   template <class Emit, class Work>
   void operator()(Index inner, Emit& emit, Work& work) const {
     if (!clusters.is_free(inner)) return;
-    const Range in_time =
-        vertices.during(clusters.overlapping(clusters.frame[inner], clusters.layer[inner], kVertexLayer));
-    for (const Index vertex : metered(in_time, work)) {
-      if ((vertices[vertex].source == VertexSource::kUpcRound) == upc) from_vertex(inner, vertex, work, emit);
+    const Index frame = clusters.frame[inner];
+    const Range in_time = vertices.during(clusters.nearest(frame, clusters.layer[inner], kVertexLayer));
+    for (Index vertex : metered(in_time, work)) {
+      const VertexSource source = vertices[vertex].source;
+      if ((source == VertexSource::kUpcRound) != upc) continue;
+      // The beam line is there at all times, so an event's first stands for those of all its frames.
+      const bool is_beam_line = source == VertexSource::kBeamLine;
+      if (is_beam_line) vertex = vertices.first_of_frame[frame - clusters.frames[frame].number];
+      if (!from_vertex(inner, vertex, is_beam_line, work, emit) || is_beam_line) return;
     }
   }
 
+  /// False if the cluster is crowded.
   template <class Work, class Emit>
-  void from_vertex(Index inner, Index vertex, Work& work, Emit& emit) const {
+  bool from_vertex(Index inner, Index vertex, bool is_beam_line, Work& work, Emit& emit) const {
+    // The windows from a beam line span the luminous region, and hold that many more clusters in ordinary events.
+    constexpr Index kWider = 32;
+    const Index most = is_beam_line && cuts.max_branches != kNone ? kWider * cuts.max_branches : cuts.max_branches;
     const unsigned inner_layer = clusters.layer[inner];
     const unsigned end_layer = math::min(inner_layer + 2 + Tracklet::kMaxSkipped, clusters.layer_count);
-    Index holes = 0;
-    for (unsigned layer = inner_layer + 1; layer < end_layer; ++layer) {
+    const ReadoutFrame& own = clusters.frames[clusters.frame[inner]];
+    Index holes = 0, count = 0;
+    for (unsigned layer = inner_layer + 1; layer < end_layer && count <= most; ++layer) {
       const typename Rules::TrackletTest test(clusters, cuts, inner, vertices[vertex], layer);
-      const Range frames = common(clusters.overlapping(clusters.frame[inner], inner_layer, layer),
-                                  clusters.overlapping(vertices[vertex].frame, kVertexLayer, layer));
+      Range frames = clusters.overlapping(clusters.frame[inner], inner_layer, layer);
+      if (!is_beam_line) frames = common(frames, clusters.overlapping(vertices[vertex].frame, kVertexLayer, layer));
       for (Index frame = frames.first; frame < frames.last; ++frame) {
         clusters.search(clusters.slice(frame, layer), test.window(), work, [&](Index outer, const Cluster& point) {
-          Tracklet tracklet{inner, outer, vertex, 0, 0, 0, 0};
-          if (clusters.is_free(outer) && test.matches(point, tracklet) &&
-              topology.admits(clusters, inner_layer, layer, tracklet)) {
+          Tracklet tracklet{inner, outer, vertex, 0, count == most, 0, 0, 0};
+          if (clusters.is_free(outer) && count <= most && test.matches(point, tracklet) &&
+              topology.admits(clusters, own, inner_layer, layer, tracklet)) {
             emit(tracklet);
+            ++count;
           }
         });
       }
-      if (!topology.has_dead_area(clusters, layer, test.window()) && !topology.allows_hole(layer, holes++)) return;
+      if (!own.excuses(layer) && !topology.has_dead_area(clusters, layer, test.window()) &&
+          !topology.allows_hole(layer, holes++))
+        break;
     }
+    return count <= most;
   }
 };
 

@@ -24,18 +24,21 @@ struct FindTriplets {
   template <class Emit, class Work>
   void operator()(Index first, Emit& emit, Work& work) const {
     const Tracklet inner = tracklets[first];
-    const Range followers = tracklets.of(inner.outer);
-    if (followers.empty()) return;
+    const Range followers = tracklets_from(inner.outer, tracklets);
+    if (followers.empty() || tracklets_from(inner.inner, tracklets).empty()) return;
     const unsigned layer_a = clusters.layer[inner.inner], layer_b = clusters.layer[inner.outer];
     const unsigned inner_holes = layer_b - layer_a - 1 - inner.excused;
     const typename Rules::TripletTest test(clusters, cuts, inner, vertices[inner.vertex]);
 
-    const auto shares_vertex = [&](Index second) { return tracklets[second].vertex == inner.vertex; };
+    Index count = 0;
+    const auto shares_vertex = [&](Index second) {
+      return count <= cuts.max_triplets() && tracklets[second].vertex == inner.vertex;
+    };
     visit_passing<1>(followers, work, shares_vertex, [&](Index second) {
       const Tracklet outer = tracklets[second];
       const unsigned layer_c = clusters.layer[outer.outer];
       const unsigned outer_holes = layer_c - layer_b - 1 - outer.excused;
-      if (inner_holes + outer_holes > cuts.settings.max_holes) return;
+      if (inner_holes + outer_holes > cuts.settings.max_holes || count > cuts.max_triplets()) return;
       Triplet triplet{first,
                       second,
                       0,
@@ -44,7 +47,9 @@ struct FindTriplets {
                       static_cast<std::uint8_t>(inner_holes + outer_holes),
                       static_cast<std::uint8_t>(outer_holes),
                       static_cast<std::uint8_t>(1 + outer.excused)};
-      if (test.matches(outer, layer_c, triplet) && clusters.share_time(inner.inner, outer.outer)) emit(triplet);
+      if (!test.matches(outer, layer_c, triplet) || !clusters.share_time(inner.inner, outer.outer)) return;
+      emit(triplet);
+      ++count;
     });
   }
 };

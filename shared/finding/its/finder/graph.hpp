@@ -14,8 +14,9 @@ struct Tracklet {
   static constexpr unsigned kMaxSkipped = 3;
 
   Index inner, outer;  ///< clusters
-  Index vertex : 30;
-  Index excused : 2;  ///< layers that it skips in a dead area
+  Index vertex : 29;
+  Index excused : 2;          ///< layers that it skips where no hit is needed
+  Index is_one_too_many : 1;  ///< it ends the list of a crowded cluster
   float tan_lambda;
   float curvature;  ///< of the circle through the vertex [1/mm]
   float curvature_variance;
@@ -34,6 +35,12 @@ struct Triplet {
   std::uint8_t level;
 };
 
+/// The tracklets that start from a cluster; none if it is crowded.
+inline Range tracklets_from(Index cluster, const List<Tracklet>& tracklets) {
+  const Range range = tracklets.of(cluster);
+  return range.empty() || tracklets[range.last - 1].is_one_too_many != 0 ? Range{0, 0} : range;
+}
+
 /// What a test of two triplets may look at.
 struct TripletContext {
   const Cluster* points;
@@ -42,8 +49,15 @@ struct TripletContext {
   const ReadoutFrame* frames;
   PassCuts cuts;
 
-  Origin origin(const Triplet& triplet) const {
-    return {frames[vertices[tracklets[triplet.first].vertex].frame].event, triplet.second - triplet.first};
+  const ReadoutFrame& frame_of(const Triplet& triplet) const {
+    return frames[vertices[tracklets[triplet.first].vertex].frame];
+  }
+  Origin origin(const Triplet& triplet) const { return {frame_of(triplet).event, triplet.second - triplet.first}; }
+
+  /// The triplets that start with a tracklet; none if it is crowded.
+  Range starting_with(Index tracklet, const List<Triplet>& triplets) const {
+    const Range range = triplets.of(tracklet);
+    return range.size() > cuts.max_triplets() ? Range{0, 0} : range;
   }
 };
 

@@ -28,11 +28,16 @@ struct PassCuts {
   const LayerScattering* layers;
   const LayerWindows* windows;  ///< for Mode::kSingleVertex alone
   FieldShape field_shape{};
+  /// Of tracklets from a hit and a vertex, and of roads from a triplet. A tracklet may start a quarter as many
+  /// triplets. What has more is crowded: its branches end there, and a later pass follows the tracks.
+  Index max_branches = kNone;
 
   /// The scattering strictly between two layers.
   float between(unsigned inner, unsigned outer) const {
     return layers[outer].before - (layers[inner].before + layers[inner].own);
   }
+
+  Index max_triplets() const { return max_branches / 4; }
 
   /// How scattering variances grow with the dip angle, for the azimuth and for tan(lambda).
   static float azimuth_factor(float tan_lambda) { return math::sqrt(math::fma(tan_lambda, tan_lambda, 1)); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -40,7 +41,11 @@ class PassTables {
   /// With the ultra-peripheral pass, which comes last.
   Index count() const { return static_cast<Index>(passes_.size()); }
   const PassSettings* on_device() const { return on_device_; }
-  PassCuts cuts(Index pass) const { return {passes_[pass], scattering_ + pass * layer_count_, windows_, field_shape_}; }
+  PassCuts cuts(Index pass) const {
+    const bool is_followed = std::any_of(passes_.begin() + pass, passes_.end(), std::mem_fn(&PassSettings::follows));
+    return {passes_[pass], scattering_ + pass * layer_count_, windows_, field_shape_,
+            is_followed ? passes_[pass].max_branches : kNone};
+  }
   Topology topology(Index pass) const {
     return {dead_areas_, first_dead_area_, passes_[pass].hole_layers, passes_[pass].max_holes};
   }

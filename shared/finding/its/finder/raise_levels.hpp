@@ -19,7 +19,7 @@ struct RaiseLevels {
   void operator()(Index i, Work& work) const {
     Triplet& triplet = triplets[i];
     if (triplet.inner_layer != layer) return;
-    const Range candidates = triplets.of(triplet.second);
+    const Range candidates = context.starting_with(triplet.second, triplets);
     if (candidates.empty()) return;
     unsigned highest = 0;
     for (const Index other : metered(candidates, work)) {

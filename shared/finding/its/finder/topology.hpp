@@ -1,4 +1,5 @@
-// Which layers a pass's tracklets may skip: any in a dead area, and others as holes that the pass must allow.
+// Which layers a pass's tracklets may skip: any that is excused or has a dead area there, and others as holes that the
+// pass must allow.
 #pragma once
 
 #include "shared/finding/its/finder/graph.hpp"
@@ -29,10 +30,12 @@ struct Topology {
   }
 
   /// Whether the tracklet may skip the layers between its two. Counts those from which it is excused.
-  bool admits(const Clusters& clusters, unsigned inner_layer, unsigned outer_layer, Tracklet& tracklet) const {
+  bool admits(const Clusters& clusters, const ReadoutFrame& frame, unsigned inner_layer, unsigned outer_layer,
+              Tracklet& tracklet) const {
     Index holes = 0;
     for (unsigned layer = inner_layer + 1; layer < outer_layer; ++layer) {
-      if (first_dead_area != nullptr && has_dead_area(clusters, layer, crossing(clusters, tracklet, layer))) {
+      if (frame.excuses(layer) ||
+          (first_dead_area != nullptr && has_dead_area(clusters, layer, crossing(clusters, tracklet, layer)))) {
         ++tracklet.excused;
       } else if (!allows_hole(layer, holes++)) {
         return false;

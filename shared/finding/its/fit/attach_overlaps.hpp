@@ -15,6 +15,7 @@ struct ProposePartners {
   FieldShape field_shape;
   float mass;  ///< [GeV]
   const PassSettings* passes;
+  Index first_pass;  ///< the tracks of earlier ones have had their turn
   float max_chi2;
   Index* proposals;
   Auction auction;
@@ -24,7 +25,7 @@ struct ProposePartners {
   template <class Work>
   void operator()(Index i, Work& work) const {
     proposals[i] = kNone;
-    if (clusters.use[i] != Use::kUsed || members[i].neighbour == kNone || members[i].partner != kNone) return;
+    if (clusters.use[i] != Use::kUsed || members[i].pass < first_pass) return;
     const auto search = [&](const GridWindow& window, auto consider) {
       clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window, work,
                       [&](Index other, const Cluster& /*point*/) {
@@ -40,8 +41,6 @@ struct ProposePartners {
   LayerHit hit_at(Index i) const { return {clusters.points[i].position(), clusters.errors(i, clusters.layer[i])}; }
 
   LayerCrossing crossing_at(Index i) const {
-    constexpr float kLeastField = 0.05F;  // in a weaker one, scattering bends a track as much as the field does [T]
-    constexpr float kLeastPt = 0.02F;     // slower particles stop in the inner layers [GeV]
     const Membership member = members[i];
     const Layer& layer = clusters.layers[clusters.layer[i]];
     const ReadoutFrame& frame = clusters.frames[clusters.frame[i]];
@@ -49,10 +48,7 @@ struct ProposePartners {
     const bool neighbour_is_inner = clusters.layer[member.neighbour] < clusters.layer[i];
     const Vector3f from = (neighbour_is_inner ? neighbour : hit).position,
                    to = (neighbour_is_inner ? hit : neighbour).position;
-    const float pt = math::abs(frame.field) < kLeastField
-                         ? 2 * passes[member.pass].min_pt
-                         : math::abs(curvature_of(1, frame.field)) / math::max(math::abs(member.curvature), 1e-8F);
-    const float momentum = math::max(pt, kLeastPt) * (to - from).length() / chord_between(from, to).length();
+    const float momentum = pt_of(member, frame.field, passes) * (to - from).length() / chord_between(from, to).length();
     return {.hit = hit,
             .point = {clusters.points[i].phi, hit.position.z},
             .beam = {frame.beam_x, frame.beam_y},
@@ -79,7 +75,7 @@ struct AcceptPartners {
     const Index partner = proposals[i];
     if (partner == kNone || auction.winner(partner) != i) return;
     members[i].partner = partner;
-    members[partner] = {kNone, kNone, kNone, kNone, 0, members[i].pass, 0};
+    members[partner] = {kNone, kNone, kNone, kNone, 0, 0, 0, members[i].pass, false, false};
     use[partner] = Use::kUsed;
   }
 };

@@ -13,18 +13,49 @@ namespace twintrack::its {
 /// The rank of a road that fails. Among the others, longer roads come first, and then the more likely ones.
 inline constexpr Rank kRejected = 0xFFFFFFFFU;
 
+inline constexpr float kProtonMass = 0.938272F;  ///< [GeV]
+/// A proton with less momentum stops in the first layers [GeV].
+inline constexpr float kSlowestProton = 0.18F;
+
+/// How much larger a proton's scattering variance is than that of the fit's particle. It is 1 if the settings expect no
+/// heavy particles, or if a proton would stop.
+inline float heavy_ratio(float momentum, const FitModel& model) {
+  if (momentum < kSlowestProton || model.species.kaons + model.species.protons == 0) return 1;
+  return math::max(scattering_rate(momentum, kProtonMass) / scattering_rate(momentum, model.mass), 1.0F);
+}
+
+/// How a track's chi2 is spread over its hits. A heavy particle scatters widely in every layer, but a decay or a wrong
+/// hit shows in just two hits in a row.
+struct HitChi2 {
+  float last = 0, worst = 0, worst_pair = 0;
+
+  void add(float chi2) {
+    worst = math::max(worst, chi2);
+    worst_pair = math::max(worst_pair, last + chi2);
+    last = chi2;
+  }
+};
+
+/// A hard scatter that a track is followed through.
+struct Kink {
+  Index cluster = kNone;
+  float variance = 0;  ///< of the projected angle
+};
+
 /// A list of clusters as the fit reads it.
 struct FitClusters {
   const Clusters& clusters;
   const Index* list;
   Index size;
+  Kink kink{};
 
   SiliconHit operator[](Index i) const {
     const Cluster point = clusters.points[list[i]];
     const Index layer = clusters.layer[list[i]];
     return {{point.x, point.y, point.z},
             layer,
-            clusters.planes != nullptr ? clusters.planes[list[i]] : OwnSensor::of(clusters.layers[layer])};
+            clusters.planes != nullptr ? clusters.planes[list[i]] : OwnSensor::of(clusters.layers[layer]),
+            list[i] == kink.cluster ? kink.variance : 0};
   }
 };
 
@@ -33,30 +64,37 @@ template <class Atomics>
 struct FitRoads {
   Clusters clusters;
   const Vertex* vertices;
-  const Road* roads;
+  List<Road> roads;
+  Index max_branches;
   FitModel model;
   PassSettings settings;
   Rank* ranks;
   Auction auction;
 
   void operator()(Index i) const {
-    const Rank rank = rank_of(roads[i]);
+    const Rank rank = roads.of(roads[i].start).size() > max_branches ? kRejected : rank_of(roads[i]);
     ranks[i] = rank;
     if (rank != kRejected) auction.place<Atomics>(bid_of(rank, i), {roads[i].clusters.data(), roads[i].size});
   }
 
   [[gnu::flatten]] Rank rank_of(const Road& road) const {
-    if (!has_common_time(road)) return kRejected;
+    if (clusters.overlaps != nullptr && clusters.common_time(road.clusters.data(), road.size).empty()) return kRejected;
     const FitClusters hits{clusters, road.clusters.data(), road.size};
     const float field = clusters.frames[clusters.frame[road.clusters[0]]].field;
-    const SiliconPath<FitClusters, SensorDetail::kSearch> path(hits, model, field, 2 * settings.min_pt);
+    const SiliconPath<FitClusters, SensorDetail::kSearch> path(hits, model, field, settings.usual_pt());
     TrackFit fit(path, nullptr);
     // The sum of the logarithms of the innovations' determinants. With chi2, it is -2 ln(likelihood). That of the first
     // hit, and the start's own errors, would only tell how loose the start is.
     float log_spread = 0;
+    // Few protons are so soft that they bend like this, and most roads that seem to be such are chance ones.
+    const bool is_soft = path.momentum() < kSlowestProton * math::sqrt(fit.filter.state.secant2());
+    // The cuts never widen for a road that may miss layers, or it could be a heavy particle without its worst hit.
+    const float most_ratio = is_soft || settings.max_missing > 0 ? 1 : heavy_ratio(path.momentum(), model);
+    HitChi2 spread;
     const auto accepts = [&](Index i, const TrackState&, const Measurement&, const Innovation& innovation) {
       if (i + 1 < road.size) log_spread += math::log(innovation.determinant);
-      return innovation.chi2() <= settings.max_hit_chi2;
+      spread.add(innovation.chi2());
+      return innovation.chi2() <= most_ratio * settings.max_hit_chi2;
     };
     const auto pass = fit.sweep(Direction::kInwards, false, accepts);
     if (pass.is_broken) return kRejected;
@@ -67,20 +105,20 @@ struct FitRoads {
     if (!(innovation.valid() && accepts(0, fit.filter.state, vertex, innovation))) return kRejected;
     const float chi2 = pass.chi2 + innovation.chi2();
     const auto ndf = static_cast<float>(fit.ndf_of(pass) + 2);
-    if (!(chi2 <= settings.max_chi2_per_ndf * ndf)) return kRejected;
+    // The cuts widen for a road that scatters like a heavier particle even apart from its worst two hits. So few hits
+    // tell the ratio only roughly, hence its square.
+    const float excess = math::max(chi2 / (settings.max_chi2_per_ndf * ndf), spread.worst / settings.max_hit_chi2);
+    const auto species_ratio = [&] {
+      return model.species.scattering_ratio(path.momentum(), model.mass, chi2 - spread.worst_pair,
+                                            fit.ndf_of(pass) - 2);
+    };
+    if (!(excess <= 1 || (excess <= most_ratio && excess <= math::square(species_ratio())))) return kRejected;
 
     // A Student's t likelihood: kaons and protons scatter more than the mass hypothesis allows for, in every layer.
     constexpr float kTails = 8;
     const float cost = (ndf + kTails) * math::log(1 + chi2 / kTails) + log_spread;
     constexpr Index kCostBits = 24;
     return (kMaxLayers - road.size) << kCostBits | math::clamped_bin((cost + 1024) * 4096, 1U << kCostBits);
-  }
-
-  bool has_common_time(const Road& road) const {
-    if (clusters.overlaps == nullptr) return true;
-    Interval time = clusters.interval(road.clusters[0]);
-    for (Index k = 1; k < road.size; ++k) time = time.common(clusters.interval(road.clusters[k]));
-    return !time.empty();
   }
 
   /// The vertex decides between roads whose inner hits belong to different particles. It is not part of the final fit.

@@ -8,20 +8,30 @@
 
 namespace twintrack::its {
 
+inline Index count_certain(Index first, const Membership* members) {
+  Index certain = 0;
+  for (Index cluster = first; cluster != kNone; cluster = members[cluster].next)
+    certain += 1 - members[cluster].ambiguous;
+  return certain;
+}
+
+/// A followed track is given up if too few of its clusters are certain.
 struct StartsTrack {
   const Use* use;
   const Membership* members;
+  const PassSettings* passes;
 
-  bool operator()(Index cluster) const { return use[cluster] == Use::kUsed && members[cluster].vertex != kNone; }
+  bool operator()(Index cluster) const {
+    if (use[cluster] != Use::kUsed || !members[cluster].is_first) return false;
+    return !passes[members[cluster].pass].follows() || count_certain(cluster, members) >= kMinHits;
+  }
 };
 
 /// Calls `visit(cluster)` for each cluster of a track, from the inside out. Ambiguous ones are left
 /// out, unless too few would remain.
 template <class Visit>
 void for_each_cluster(Index first, const Cluster* points, const Membership* members, Visit visit) {
-  Index certain = 0;
-  for (Index cluster = first; cluster != kNone; cluster = members[cluster].next)
-    certain += 1 - members[cluster].ambiguous;
+  const Index certain = count_certain(first, members);
   const auto keeps = [&](Index cluster) {
     return cluster != kNone && (members[cluster].ambiguous == 0 || certain < kMinHits);
   };
@@ -56,12 +66,17 @@ struct FitTracks {
     for_each_cluster(first_clusters[i], clusters.points, members, [&](Index cluster) { hits[size++] = cluster; });
 
     const Membership& first = members[first_clusters[i]];
+    Kink kink;
+    for (Index cluster = first_clusters[i]; cluster != kNone; cluster = members[cluster].next) {
+      if (members[cluster].kink > 0) kink = {cluster, members[cluster].kink};
+    }
     const ReadoutFrame& frame = clusters.frames[clusters.frame[hits[0]]];
     std::array<SiliconPrediction, 2 * kMaxLayers> seen;
-    rows[i] = fit_silicon<FitPasses::kBoth>(FitClusters{clusters, hits.data(), size}, model,
-                                            {frame.field, {frame.beam_x, frame.beam_y}}, 2 * passes[first.pass].min_pt,
+    rows[i] = fit_silicon<FitPasses::kBoth>(FitClusters{clusters, hits.data(), size, kink}, model,
+                                            {frame.field, {frame.beam_x, frame.beam_y}}, passes[first.pass].usual_pt(),
                                             seen.data());
-    Atomics::store(vertex_has_track + first.vertex, 1);
+    if (first.is_capped) rows[i].head.flags |= kSearchCapped;
+    if (first.vertex != kNone) Atomics::store(vertex_has_track + first.vertex, 1);
   }
 };
 

@@ -6,28 +6,83 @@
 
 namespace twintrack::its {
 
-/// One item for each cluster. A free one flags the used ones around it.
+/// One item for each cluster. A free one flags the used ones around it. So does a followed track's, as the products of
+/// one conversion or interaction start out side by side.
 template <class Atomics>
 struct FlagAmbiguous {
   Clusters clusters;
-  float distance;  ///< [mm]
+  float least_distance;  ///< [mm]
+  float sigmas;
+  float mass;  ///< [GeV]
+  const PassSettings* passes;
   Membership* members;
 
   Origin origin(Index i) const { return clusters.origin(i); }
 
   template <class Work>
   void operator()(Index i, Work& work) const {
-    if (!clusters.is_free(i)) return;
+    // No rival is sought beyond this share of the distance to the nearest layer.
+    constexpr float kWidestAngle = 0.1F;
+    const bool is_free = clusters.is_free(i);
+    if (clusters.use[i] == Use::kUsed && members[i].next == kNone && members[i].neighbour != kNone &&
+        ends_in_debris(i, work)) {
+      Atomics::store(&members[i].ambiguous, 1);
+      if (members[i].partner != kNone) Atomics::store(&members[members[i].partner].ambiguous, 1);
+    }
+    if (!is_free && !(clusters.use[i] == Use::kUsed && passes[members[i].pass].follows())) return;
     const Cluster hit = clusters.points[i];
+    const Index layer = clusters.layer[i];
     const ReadoutFrame& frame = clusters.frames[clusters.frame[i]];
+    const auto gap_to = [&](Index other) {
+      return other < clusters.layer_count ? math::abs(clusters.layers[other].radius - clusters.layers[layer].radius)
+                                          : 1e30F;
+    };
+    const float reach =
+        math::max(sigmas > 0 ? kWidestAngle * math::min(gap_to(layer - 1), gap_to(layer + 1)) : 0, least_distance);
     const float radius = math::hypot(hit.x - frame.beam_x, hit.y - frame.beam_y);
-    const GridWindow window{hit.phi, 1.1F * distance / math::max(radius, distance), hit.z - distance, hit.z + distance};
-    clusters.search(clusters.slice(clusters.frame[i], clusters.layer[i]), window, work,
-                    [&](Index other, const Cluster& point) {
-                      const Vector2 step = chord_between(hit, point);
-                      const bool close = step.dot(step) + math::square(point.z - hit.z) < distance * distance;
-                      if (close && clusters.use[other] == Use::kUsed) Atomics::store(&members[other].ambiguous, 1);
-                    });
+    const GridWindow window{hit.phi, 1.1F * reach / math::max(radius, reach), hit.z - reach, hit.z + reach};
+    clusters.search(Use::kUsed, clusters.slice(clusters.frame[i], layer), window, work, [&](Index other) {
+      if (other == i) return;
+      const Vector3f step = clusters.points[other].position() - hit.position();
+      if (is_free ? step.length() < math::max(spread_of(other), least_distance) : step.length() < spread_of(i))
+        Atomics::store(&members[is_free ? other : i].ambiguous, 1);
+    });
+  }
+
+  /// Whether a track that should go on from its last cluster has other hits ahead instead. It has then decayed or
+  /// interacted, and that cluster may be a product's already.
+  template <class Work>
+  bool ends_in_debris(Index last, Work& work) const {
+    constexpr float kCone = 0.7F;  // its half width over its length
+    const Index frame = clusters.frame[last], layer = clusters.layer[last] + 1;
+    if (layer == clusters.layer_count || clusters.frames[frame].excuses(layer)) return false;
+    const Vector3f from = clusters.points[members[last].neighbour].position(), to = clusters.points[last].position();
+    const Layer& next = clusters.layers[layer];
+    const float gap = next.radius - to.transverse().length();
+    const Vector3f ahead = from.towards(to, 1 + gap / (to.transverse().length() - from.transverse().length()));
+    if (!(math::abs(ahead.z) < next.half_length)) return false;
+    const float reach = kCone * (ahead - to).length();
+    const GridWindow window{math::atan2(ahead.y, ahead.x), reach / next.radius, ahead.z - reach, ahead.z + reach};
+    bool has_debris = false;
+    for (const Index other : metered(clusters.overlapping(frame, layer - 1, layer), work)) {
+      clusters.search(clusters.slice(other, layer), window, work, [&](Index hit, const Cluster& /*point*/) {
+        has_debris =
+            has_debris || clusters.is_free(hit) ||
+            (clusters.use[hit] == Use::kUsed && members[hit].vertex == kNone && members[hit].neighbour != kNone);
+      });
+    }
+    return has_debris;
+  }
+
+  /// How far scattering could move a used cluster unnoticed [mm]. A second hit on its layer pins it down.
+  float spread_of(Index i) const {
+    const Index neighbour = members[i].neighbour;
+    if (neighbour == kNone || members[i].partner != kNone) return 0;
+    const Vector3f step = clusters.points[i].position() - clusters.points[neighbour].position();
+    const float secant = step.length() / step.transverse().length();
+    const float pt = pt_of(members[i], clusters.frames[clusters.frame[i]].field, passes);
+    const float thickness = clusters.layers[clusters.layer[i]].x_over_x0 * secant;
+    return sigmas * step.length() * math::sqrt(scattering_variance(scattering_rate(pt * secant, mass), thickness));
   }
 };
 

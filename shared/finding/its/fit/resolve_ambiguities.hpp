@@ -11,10 +11,27 @@ struct Membership {
   Index next;       ///< cluster further out, or kNone
   Index neighbour;  ///< the closest other cluster of the road
   Index partner;    ///< a second hit on the same layer, or kNone
-  Index vertex;     ///< kNone except at the innermost cluster
+  Index vertex;     ///< from which the track was sought, or kNone
   float curvature;  ///< in the nominal field [1/mm]
-  Index pass;
-  Index ambiguous;  ///< 1 if a free hit close by could as well be the track's
+  Index ambiguous;  ///< 1 if another hit could as well be the track's
+  float kink;       ///< the variance of the angle of a hard scatter here, or 0
+  std::uint8_t pass;
+  bool is_first;
+  bool is_capped;  ///< the search left out some of the track's branches
+};
+
+/// The pT that sets a track's scattering [GeV].
+inline float pt_of(const Membership& member, float field, const PassSettings* passes) {
+  constexpr float kLeastField = 0.05F;  // in a weaker one, scattering bends a track as much as the field does [T]
+  constexpr float kLeastPt = 0.02F;     // slower particles stop in the inner layers [GeV]
+  if (math::abs(field) < kLeastField) return passes[member.pass].usual_pt();
+  return math::max(math::abs(curvature_of(1, field)) / math::max(math::abs(member.curvature), 1e-8F), kLeastPt);
+}
+
+/// What a followed road has beyond its clusters.
+struct FollowNotes {
+  Kink kink;
+  bool is_capped;
 };
 
 /// The roads of a pass, as the candidates of `resolve`.
@@ -23,24 +40,25 @@ struct RoadCandidates {
   Rank* ranks;  ///< kRejected once a road is decided
   const Cluster* points;
   Use* use;
-  const Vertex* vertices;
+  const Index* frame_of_cluster;
   const ReadoutFrame* frames;
   FieldShape field_shape;
   Membership* members;
   Index pass;
+  const FollowNotes* notes = nullptr;  ///< by road; null for the automaton's
 
-  Origin origin(Index i) const { return {frames[vertices[roads[i].vertex].frame].event, ranks[i]}; }
+  Origin origin(Index i) const { return {frames[frame_of_cluster[roads[i].clusters[0]]].event, ranks[i]}; }
   bool is_open(Index i) const { return ranks[i] != kRejected; }
   Rank rank(Index i) const { return ranks[i]; }
   IndexSpan items(Index i) const { return {roads[i].clusters.data(), roads[i].size}; }
   bool is_taken(Index cluster) const { return use[cluster] != Use::kFree; }
 
   void settle(Index i, Outcome outcome) const {
-    if (outcome == Outcome::kAccepted) accept(roads[i]);
+    if (outcome == Outcome::kAccepted) accept(roads[i], notes != nullptr ? notes[i] : FollowNotes{});
     if (outcome == Outcome::kAccepted || outcome == Outcome::kRejected) ranks[i] = kRejected;
   }
 
-  void accept(const Road& road) const {
+  void accept(const Road& road, const FollowNotes& own) const {
     const auto at = [&](Index k) { return points[road.clusters[k]].position(); };
     const Vector3f first = at(0), middle = at(road.size / 2), last = at(road.size - 1);
     const float curvature = curvature_along(chord_between(first, middle), chord_between(middle, last)) /
@@ -50,7 +68,16 @@ struct RoadCandidates {
       const Index next = k + 1 < road.size ? road.clusters[k + 1] : kNone;
       const float to_next = next != kNone ? chord_between(at(k), at(k + 1)).length() : 1e30F;
       const Index neighbour = to_next < to_previous ? next : road.clusters[k - 1];
-      members[road.clusters[k]] = {next, neighbour, kNone, k == 0 ? road.vertex : kNone, curvature, pass, 0};
+      members[road.clusters[k]] = {next,
+                                   neighbour,
+                                   kNone,
+                                   road.vertex,
+                                   curvature,
+                                   0,
+                                   road.clusters[k] == own.kink.cluster ? own.kink.variance : 0,
+                                   static_cast<std::uint8_t>(pass),
+                                   k == 0,
+                                   own.is_capped};
       use[road.clusters[k]] = Use::kUsed;
       to_previous = to_next;
     }

@@ -21,12 +21,16 @@ struct DescribeFrames {
   Index layer_count;
   ReadoutFrame* frames;
   Index* slice_sizes;  ///< set to 0
+  Index* has_hits;     ///< by event and layer; set to 0
 
   void operator()(Index frame) const {
     const Index event = parent_of(frame, first_frame, events.count);
     const EventInfo& info = events.info[event];
-    frames[frame] = {event, frame - first_frame[event], info.field, info.beam_x, info.beam_y};
-    for (Index layer = 0; layer < layer_count; ++layer) slice_sizes[frame * layer_count + layer] = 0;
+    frames[frame] = {event, frame - first_frame[event], info.field, info.beam_x, info.beam_y, 0, 0};
+    for (Index layer = 0; layer < layer_count; ++layer) {
+      slice_sizes[frame * layer_count + layer] = 0;
+      if (frame == first_frame[event]) has_hits[event * layer_count + layer] = 0;
+    }
   }
 };
 
@@ -48,11 +52,14 @@ struct CountSlices {
 };
 
 /// One item for each slice. A slice of n hits gets at most n + 1 bins.
+template <class Atomics>
 struct SizeGrids {
   const Layer* layers;
   Index layer_count;
+  const ReadoutFrame* frames;
   Index* sizes;  ///< hits on entry, bins on return
   HitGrid* grids;
+  Index* has_hits;  ///< by event and layer
 
   void operator()(Index slice) const {
     // More rows than columns, as the vertexer searches narrow strips along all of z.
@@ -63,6 +70,7 @@ struct SizeGrids {
     grids[slice] = {VAxis::over(-half_length, half_length, half_length, z_bins), static_cast<std::uint16_t>(phi_bins),
                     static_cast<std::uint16_t>(z_bins)};
     sizes[slice] = phi_bins * z_bins;
+    if (hits > 0) Atomics::store(has_hits + frames[slice / layer_count].event * layer_count + slice % layer_count, 1);
   }
 };
 
@@ -108,17 +116,25 @@ struct GatherClusters {
 
   template <class Work>
   [[gnu::flatten]] void operator()(Index place, Work& work) const {
+    // Ordering a bin takes the square of its hits in steps, which a noisy chip would make too many.
+    constexpr Index kMostOrdered = 1024;
     const auto position_of = [&](Index other) { return hit_points[sorted.order[other]]; };
-    order_in_bin(sorted.of(bins[sorted.order[place]]), place, work, position_of,
-                 [&](Index from, Index to, Range twins) {
-                   const Index hit = sorted.order[from];
-                   points[to] = hit_points[hit];
-                   frame[to] = frame_of_hit[hit];
-                   layer[to] = static_cast<std::uint8_t>(layer_of_hit[hit]);
-                   use[to] = to == twins.first ? Use::kFree : Use::kTwin;
-                   hit_of_cluster[to] = hit;
-                   next_twin[to] = to + 1 < twins.last ? to + 1 : kNone;
-                 });
+    const auto move = [&](Index from, Index to, Range twins) {
+      const Index hit = sorted.order[from];
+      points[to] = hit_points[hit];
+      frame[to] = frame_of_hit[hit];
+      layer[to] = static_cast<std::uint8_t>(layer_of_hit[hit]);
+      use[to] = to == twins.first ? Use::kFree : Use::kTwin;
+      hit_of_cluster[to] = hit;
+      next_twin[to] = to + 1 < twins.last ? to + 1 : kNone;
+    };
+    const Range bin = sorted.of(bins[sorted.order[place]]);
+    if (bin.size() <= kMostOrdered) return order_in_bin(bin, place, work, position_of, move);
+    // A fuller bin keeps the order of the IDs, and only neighbours in that order can be twins.
+    const auto is_twin = [&](Index other) {
+      return other - bin.first < bin.size() && position_of(other).position() == position_of(place).position();
+    };
+    move(place, place, {is_twin(place - 1) ? place - 1 : place, is_twin(place + 1) ? place + 2 : place + 1});
   }
 };
 

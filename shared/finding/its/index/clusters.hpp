@@ -29,6 +29,12 @@ struct ReadoutFrame {
   Index number;  ///< within the event
   float field;   ///< [T]
   float beam_x, beam_y;
+  /// One bit for each layer that is off: described as dead, or without a hit in the whole event.
+  std::uint16_t off_layers;
+  /// Those, and the layers whose sensors leave wide gaps. A track needs no hit on them.
+  std::uint16_t excused_layers;
+
+  bool excuses(Index layer) const { return (excused_layers >> layer & 1U) != 0; }
 };
 
 /// HitErrors as integers, which atomics can order.
@@ -59,7 +65,7 @@ struct Clusters {
 
   const Range* overlaps = nullptr;     ///< by slice and layer; null unless the readout is staggered
   const OwnSensor* planes = nullptr;   ///< by cluster; null unless the hits have their own angles or errors
-  const ErrorBits* largest = nullptr;  ///< of the planes, by event and layer
+  const ErrorBits* largest = nullptr;  ///< by event and layer; null unless the hits have their own errors
 
   Index slice(Index in_frame, Index on_layer) const { return in_frame * layer_count + on_layer; }
   Range of_slice(Index slice) const { return {bin_offsets[first_bin[slice]], bin_offsets[first_bin[slice + 1]]}; }
@@ -76,6 +82,33 @@ struct Clusters {
                                : overlaps[slice(in_frame, on_layer) * layer_count + other_layer];
   }
 
+  /// The same, or the first or last frame for a slice that lies before or after all of them.
+  Range nearest(Index in_frame, Index on_layer, Index other_layer) const {
+    const Range range = overlapping(in_frame, on_layer, other_layer);
+    if (!range.empty()) return range;
+    return range.first > in_frame - frames[in_frame].number ? Range{range.first - 1, range.first}
+                                                            : Range{range.first, range.first + 1};
+  }
+
+  /// The frame of a layer that holds the most of `time`, which is a part of the cluster's interval.
+  Index frame_holding(Interval time, Index cluster, Index on_layer) const {
+    const Range range = nearest(frame[cluster], layer[cluster], on_layer);
+    Index best = range.first;
+    float most = 0;
+    for (Index other = range.first; other < range.last && range.size() > 1; ++other) {
+      const Interval shared = time.common(interval(other, on_layer));
+      if (shared.end - shared.start > most) best = other, most = shared.end - shared.start;
+    }
+    return best;
+  }
+
+  /// The time that a list of clusters share. It is empty if they cannot come from one particle.
+  Interval common_time(const Index* list, Index size) const {
+    Interval time = interval(list[0]);
+    for (Index k = 1; k < size && overlaps != nullptr; ++k) time = time.common(interval(list[k]));
+    return time;
+  }
+
   /// For two clusters that both overlap a third.
   bool share_time(Index a, Index b) const {
     if (overlaps == nullptr) return true;
@@ -83,9 +116,13 @@ struct Clusters {
     return frame[b] >= range.first && frame[b] < range.last;
   }
 
-  /// Around the beam and along it, however the sensors or their strips are turned.
+  /// For the searches: around the beam and along it, however the sensors or their strips are turned. An outlier has
+  /// the layer's largest errors in place of its own.
   HitErrors errors(Index cluster, Index on_layer) const {
-    return layers[on_layer].unturned(planes == nullptr ? layers_errors(on_layer) : planes[cluster].errors);
+    if (largest == nullptr) return layers[on_layer].unturned(layers_errors(on_layer));
+    const HitErrors own = planes[cluster].errors;
+    const auto most = std::bit_cast<HitErrors>(largest[frames[frame[cluster]].event * layer_count + on_layer]);
+    return layers[on_layer].unturned({math::min(own.u, most.u), math::min(own.v, most.v)});
   }
   HitErrors largest_errors(Index event, Index on_layer) const {
     return layers[on_layer].unturned(largest == nullptr
@@ -104,6 +141,13 @@ struct Clusters {
     const auto point_of = [&](Index i) { return GridPoint{points[i].phi, points[i].z}; };
     BinnedHits{grids[slice], bin_offsets + first_bin[slice]}.search(window, work, point_of,
                                                                     [&](Index i) { visit(i, Cluster{points[i]}); });
+  }
+
+  /// Calls `visit(index)` for those of them that have this use. The others cost only a glance.
+  template <class Work, class Visit>
+  [[gnu::flatten]] void search(Use wanted, Index slice, const GridWindow& window, Work& work, Visit visit) const {
+    const auto holds = [&](Index i) { return use[i] == wanted && window.holds({points[i].phi, points[i].z}); };
+    BinnedHits{grids[slice], bin_offsets + first_bin[slice]}.search_region<1>(window, work, holds, visit);
   }
 };
 

@@ -2,10 +2,17 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 
 #include "shared/finding/its/index/clusters.hpp"
 
 namespace twintrack::its {
+
+/// The sums from which a layer's usual errors in an event follow. A float's bits are nearly its logarithm, so their
+/// mean gives a geometric mean.
+struct ErrorSums {
+  std::uint64_t u, v, hits;
+};
 
 /// One item for each cluster.
 template <class Atomics>
@@ -14,14 +21,35 @@ struct DescribeSensors {
   const Index* hit_of_cluster;
   HitColumns hits;
   OwnSensor* planes;
-  ErrorBits* largest;  ///< zero on entry
+  ErrorSums* sums;  ///< by event and layer; zero on entry, or null if no hit has errors of its own
 
   void operator()(Index i) const {
     planes[i] = OwnSensor::of(hits, hit_of_cluster[i], clusters.layers[clusters.layer[i]]);
-    const HitErrors errors = planes[i].errors;
-    ErrorBits& bits = largest[clusters.frames[clusters.frame[i]].event * clusters.layer_count + clusters.layer[i]];
-    Atomics::max(&bits.u, std::bit_cast<Index>(errors.u));
-    Atomics::max(&bits.v, std::bit_cast<Index>(errors.v));
+    if (sums == nullptr) return;
+    ErrorSums& own = sums[clusters.frames[clusters.frame[i]].event * clusters.layer_count + clusters.layer[i]];
+    Atomics::add(&own.u, std::uint64_t{std::bit_cast<Index>(planes[i].errors.u)});
+    Atomics::add(&own.v, std::uint64_t{std::bit_cast<Index>(planes[i].errors.v)});
+    Atomics::add(&own.hits, std::uint64_t{1});
+  }
+};
+
+/// One item for each cluster. Every window on a layer allows for its largest errors, so a few hits with errors far
+/// above the usual ones are left out of these.
+template <class Atomics>
+struct FindLargestErrors {
+  Clusters clusters;
+  const OwnSensor* planes;
+  const ErrorSums* sums;
+  ErrorBits* largest;  ///< zero on entry
+
+  void operator()(Index i) const {
+    // Eight doublings of the variance, or 16 times the usual error.
+    constexpr std::uint64_t kOutlier = std::uint64_t{8} << 23U;
+    const Index place = clusters.frames[clusters.frame[i]].event * clusters.layer_count + clusters.layer[i];
+    const auto own = std::bit_cast<ErrorBits>(planes[i].errors);
+    const ErrorSums all = sums[place];
+    if (own.u * all.hits <= all.u + kOutlier * all.hits) Atomics::max(&largest[place].u, own.u);
+    if (own.v * all.hits <= all.v + kOutlier * all.hits) Atomics::max(&largest[place].v, own.v);
   }
 };
 

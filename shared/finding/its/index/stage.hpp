@@ -7,6 +7,7 @@
 #include "shared/core/errors.hpp"
 #include "shared/event/own_hits.hpp"
 #include "shared/finding/its/index/binning.hpp"
+#include "shared/finding/its/index/coverage.hpp"
 #include "shared/finding/its/index/frame_overlaps.hpp"
 #include "shared/finding/its/index/sensors.hpp"
 
@@ -15,6 +16,7 @@ namespace twintrack::its {
 template <class Executor>
 IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView& batch,
                          const LoadedBatch* loaded = nullptr) {
+  using Atomics = typename Executor::Atomics;
   const auto layer_count = static_cast<Index>(detector.layers.size());
   const std::vector<Layer> timed = timed_layers(detector);
   const bool staggered = are_staggered(timed);
@@ -38,10 +40,11 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   auto* const first_bin = ex.template allocate<Index>(slices + 1);
   auto* const grids = ex.template allocate<HitGrid>(slices);
   auto* const frame_of_hit = ex.template allocate<Index>(hit_count);
-  ex.for_each(frame_count, DescribeFrames{events, first_frame, layer_count, frames, first_bin});
-  ex.for_each(hit_count,
-              CountSlices<typename Executor::Atomics>{events, first_frame, hits, layer_count, frame_of_hit, first_bin});
-  ex.for_each(slices, SizeGrids{layers, layer_count, first_bin, grids});
+  auto* const has_hits = ex.template allocate<Index>(events.count * layer_count);
+  ex.for_each(frame_count, DescribeFrames{events, first_frame, layer_count, frames, first_bin, has_hits});
+  ex.for_each(hit_count, CountSlices<Atomics>{events, first_frame, hits, layer_count, frame_of_hit, first_bin});
+  ex.for_each(slices, SizeGrids<Atomics>{layers, layer_count, frames, first_bin, grids, has_hits});
+  ex.for_each(frame_count, ExcuseLayers{coverage_of(detector), layer_count, has_hits, frames});
   const Count bin_count = ex.scan(first_bin, slices, hit_count + slices);
 
   auto* const hit_points = ex.template allocate<Cluster>(hit_count);
@@ -66,11 +69,15 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   }
   if (OwnSensor::is_given(given)) {
     auto* const planes = ex.template allocate<OwnSensor>(hit_count);
-    ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
-    ex.for_each(hit_count,
-                DescribeSensors<typename Executor::Atomics>{clusters, hit_of_cluster, given, planes, largest});
+    const bool has_errors = given.sigma_u != nullptr || given.sigma_v != nullptr;
+    ErrorSums* const sums = has_errors ? ex.filled(events.count * layer_count, ErrorSums{}) : nullptr;
+    ex.for_each(hit_count, DescribeSensors<Atomics>{clusters, hit_of_cluster, given, planes, sums});
     clusters.planes = planes;
-    clusters.largest = largest;
+    if (has_errors) {
+      ErrorBits* const largest = ex.filled(events.count * layer_count, ErrorBits{});
+      ex.for_each(hit_count, FindLargestErrors<Atomics>{clusters, planes, sums, largest});
+      clusters.largest = largest;
+    }
   }
   const bool triggered = detector.readout(0).frame_length == 0;
   return {events, first_frame, frame_count, hit_count, clusters, hit_of_cluster, next_twin, triggered};

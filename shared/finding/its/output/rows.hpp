@@ -59,27 +59,21 @@ struct DescribeVertex {
   }
 };
 
-/// One item for each track. Layers may number their frames differently, so a track takes the frame of its seed vertex.
-struct FindVertexFrames {
-  const Index* first_clusters;
-  const Membership* members;
-  const Vertex* seed_vertices;
-  Index* frames;
-
-  void operator()(Index track) const { frames[track] = seed_vertices[members[first_clusters[track]].vertex].frame; }
-};
-
 struct DescribeFittedVertex {
   using Row = Timed<Vertex>;
 
   IndexedBatch batch;
+  const FrameMask* masks;  ///< null if all frames are regular
   vertexing::DescribeVertex found;
 
   Index event(Index i) const { return found.event(i); }
   Row operator()(Index i) const {
     const VertexRow row = found(i);
-    return {{row.x, row.y, row.z, row.covariance, row.contributors, row.frame, VertexSource::kFittedTracks},
-            batch.reported(batch.clusters.interval(found.vertices[i].place.frame, kVertexLayer))};
+    const Index frame = found.vertices[i].place.frame;
+    VertexSource source = found.vertices[i].is_given ? VertexSource::kGiven : VertexSource::kFittedTracks;
+    if (masks != nullptr && masks[frame].mask == Mask::kUpc) source = VertexSource::kUpcRound;
+    return {{row.x, row.y, row.z, row.covariance, row.contributors, row.frame, source},
+            batch.reported(batch.clusters.interval(frame, kVertexLayer))};
   }
 };
 
@@ -120,14 +114,10 @@ struct DescribeTrack {
     row.head.first_hit = own_hits.first - hits.offsets[first_track];
     row.head.hit_count = own_hits.size();
     row.head.frame = batch.clusters.frames[batch.clusters.frame[hits[own_hits.first]]].number;
-    row.head.vertex = new_vertex_index == nullptr
+    row.head.vertex = new_vertex_index == nullptr || members[cluster].vertex == kNone
                           ? kNone
                           : new_vertex_index[members[cluster].vertex] - new_vertex_index[first_vertex];
-    Interval time = batch.clusters.interval(cluster);
-    for (Index i = own_hits.first; i < own_hits.last && batch.clusters.overlaps != nullptr; ++i) {
-      time = time.common(batch.clusters.interval(hits[i]));
-    }
-    return {row, batch.reported(time)};
+    return {row, batch.reported(batch.clusters.common_time(&hits[own_hits.first], own_hits.size()))};
   }
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "shared/event/publish.hpp"
+#include "shared/finding/its/follower/find_seeds.hpp"
 #include "shared/finding/its/output/rows.hpp"
 #include "shared/finding/its/vertexer/find_lines.hpp"
 
@@ -26,10 +27,29 @@ struct DescribeCluster {
   }
 };
 
+struct DescribeFrame {
+  struct Row {
+    FrameMask mask;
+    Index off_layers, excused_layers;
+    static constexpr auto columns() {
+      return std::array{ColumnSpec::real("multiplicity"), ColumnSpec::index("mask"), ColumnSpec::index("off_layers"),
+                        ColumnSpec::index("excused_layers")};
+    }
+  };
+  const ReadoutFrame* frames;
+  const FrameMask* masks;  ///< null if all frames are regular, and their multiplicity is not estimated
+
+  Index event(Index i) const { return frames[i].event; }
+  Row operator()(Index i) const {
+    return {masks != nullptr ? masks[i] : FrameMask{0, Mask::kRegular}, frames[i].off_layers, frames[i].excused_layers};
+  }
+};
+
 struct DescribeLine {
   struct Row {
     Index middle_hit;
-    Line line;
+    Vector2 direction;
+    float impact, z, tan_lambda;
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("middle_hit"), ColumnSpec::real("direction", 2), ColumnSpec::real("impact"),
                         ColumnSpec::real("z"), ColumnSpec::real("tan_lambda")};
@@ -39,7 +59,10 @@ struct DescribeLine {
   Lines lines;
 
   Index event(Index i) const { return batch.event_of(lines.middles[i]); }
-  Row operator()(Index i) const { return {batch.hit_index(lines.middles[i]), lines[i]}; }
+  Row operator()(Index i) const {
+    const Line& line = lines[i];
+    return {batch.hit_index(lines.middles[i]), line.direction, line.impact, line.z, line.tan_lambda};
+  }
 };
 
 struct DescribeTracklet {
@@ -85,6 +108,22 @@ struct DescribeTriplet {
     return {{batch.hit_index(first.inner), batch.hit_index(first.outer), batch.hit_index(second.outer)},
             triplets[i].curvature,
             triplets[i].level};
+  }
+};
+
+struct DescribeSeed {
+  struct Row {
+    std::array<Index, 3> hits;
+    float evidence;
+    static constexpr auto columns() { return std::array{ColumnSpec::index("hits", 3), ColumnSpec::real("evidence")}; }
+  };
+  IndexedBatch batch;
+  const TripletSeed* seeds;
+
+  Index event(Index i) const { return batch.event_of(seeds[i].clusters[0]); }
+  Row operator()(Index i) const {
+    const std::array<Index, 3>& own = seeds[i].clusters;
+    return {{batch.hit_index(own[0]), batch.hit_index(own[1]), batch.hit_index(own[2])}, seeds[i].evidence};
   }
 };
 

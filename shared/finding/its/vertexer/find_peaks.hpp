@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "shared/finding/its/vertexer/find_lines.hpp"
+#include "shared/finding/its/vertexer/locate_beam.hpp"
 
 namespace twintrack::its {
 
@@ -20,6 +20,7 @@ struct ZAxis {
   std::uint64_t key(Index frame, float z) const {
     return std::uint64_t{frame} << bits | math::clamped_bin((z + max_z) / bin_width, bins);
   }
+  float peak_half_width() const { return (kPeakReach + 0.5F) * bin_width; }
   Index frame(std::uint64_t key) const { return static_cast<Index>(key >> bits); }
   float centre(std::uint64_t key) const {
     return (static_cast<float>(static_cast<Index>(key) & ((1U << bits) - 1)) + 0.5F) * bin_width - max_z;
@@ -29,15 +30,15 @@ struct ZAxis {
 /// One item for each line.
 struct KeyLines {
   Lines lines;
-  const Index* frame_of_cluster;
   const ReadoutFrame* frames;
-  const Vector2* beam_shifts;
+  const LineSurvey* surveys;
   ZAxis axis;
   std::uint64_t* keys;
 
   void operator()(Index i) const {
-    const Index frame = frame_of_cluster[lines.middles[i]];
-    keys[i] = axis.key(frame, lines[i].z_at(beam_shifts[frames[frame].event]));
+    const Line& line = lines[i];
+    const LineSurvey survey = surveys[frames[line.frame].event];
+    keys[i] = axis.key(line.frame, line.z_at(survey.beam_shift) / survey.stretch(axis.peak_half_width()));
   }
 };
 
@@ -65,6 +66,13 @@ struct Histogram {
     while (range.first > 0 && near(key(range.first - 1), centre)) --range.first;
     for (const Index end = bins.count.value(); range.last < end && near(centre, key(range.last));) ++range.last;
     return range;
+  }
+
+  Index lines_in_frame(Index frame) const {
+    const auto before = [&](Index other) {
+      return partition_point({0, line_count.value()}, [&](Index i) { return axis.frame(lines.keys[i]) < other; });
+    };
+    return before(frame + 1) - before(frame);
   }
 
   Range lines_around(Index bin, Index reach) const {
@@ -97,15 +105,13 @@ struct IsPeak {
   template <class Work>
   bool operator()(Index bin, Work& work) const {
     const Index height = heights[bin];
-    const Index frame = histogram.axis.frame(histogram.key(bin));
-    const auto frame_hits = static_cast<float>(clusters.of_slice(clusters.slice(frame, kVertexLayer)).size());
-    if (height < settings.min_contributors || static_cast<float>(height) < settings.min_share * frame_hits)
-      return false;
-
+    if (height < settings.min_contributors) return false;
     for (const Index other : metered(histogram.around(bin, separation), work)) {
       if (heights[other] > height || (heights[other] == height && other < bin)) return false;
     }
-    return stands_out(bin, height);
+    // Chance lines grow in number with the true ones. Hits would be a poor measure, as a noisy chip has many.
+    const auto lines = static_cast<float>(histogram.lines_in_frame(histogram.axis.frame(histogram.key(bin))));
+    return static_cast<float>(height) >= settings.min_share * lines && stands_out(bin, height);
   }
 
   /// Against the tail of a larger vertex, and lines made of unrelated hits.

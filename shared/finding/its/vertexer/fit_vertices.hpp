@@ -3,7 +3,6 @@
 
 #include "shared/finding/its/vertex.hpp"
 #include "shared/finding/its/vertexer/find_peaks.hpp"
-#include "shared/finding/its/vertexer/locate_beam.hpp"
 
 namespace twintrack::its {
 
@@ -38,21 +37,20 @@ struct FitVertices {
   Histogram histogram;
   Lines lines;
   const ReadoutFrame* frames;
-  const Vector2* beam_shifts;
+  const LineSurvey* surveys;
   float beam_spread;
   VertexSource source;
   Vertex* vertices;  ///< with frames numbered through the batch
 
-  /// Typical error of a line's z at tan(lambda) = 0 [mm].
-  static constexpr float kZError = 0.06F;
   /// A line this many standard deviations away has half its weight.
   static constexpr float kOutlierScale = 2.5F;
 
   void operator()(Index i) const {
     const std::uint64_t key = histogram.key(peaks[i]);
     const Index frame = histogram.axis.frame(key);
-    const Vector2 beam_shift = beam_shifts[frames[frame].event];
-    const float peak_z = histogram.axis.centre(key);
+    const LineSurvey survey = surveys[frames[frame].event];
+    const Vector2 beam_shift = survey.beam_shift;
+    const float peak_z = histogram.axis.centre(key) * survey.stretch(histogram.axis.peak_half_width());
     const Range range = histogram.lines_around(peaks[i], 2 * ZAxis::kPeakReach);
 
     // Relative to the beam and the peak, which keeps the sums small.
@@ -78,9 +76,7 @@ struct FitVertices {
                        float softness) {
     const float impact = line.impact_to(beam_shift);
     const float z = line.z_at(beam_shift) - peak_z;
-    const float secant2 = math::fma(line.tan_lambda, line.tan_lambda, 1);
-    const float impact_weight = 1 / math::square(kImpactError);
-    const float z_weight = 1 / (math::square(kZError) * secant2);
+    const float impact_weight = 1 / line.impact_variance, z_weight = 1 / line.z_variance;
     const Vector2 offset{estimate.x, estimate.y};
     const float chi2 = impact_weight * math::square(impact - line.direction.cross(offset)) +
                        z_weight * math::square(z + line.tan_lambda * line.direction.dot(offset) - estimate.z);

@@ -1,5 +1,5 @@
-// Decides which passes work on each frame of kVertexLayer. As every tracklet starts from a vertex, a frame is switched
-// off on all layers by leaving it without vertices.
+// Decides which passes work on each frame of kVertexLayer. A frame that is off gets no vertices, from which every
+// tracklet starts, and no followed tracks.
 #pragma once
 
 #include "shared/finding/its/index/clusters.hpp"

@@ -1,48 +1,41 @@
-// Vertexer, step 2: checks each event's beam position against its lines.
+// Vertexer, step 2: checks each event's beam position against its lines, and sees how precise they are.
 #pragma once
 
 #include "shared/finding/its/vertexer/find_lines.hpp"
+#include "shared/vertexing/beam_fit.hpp"
 
 namespace twintrack::its {
 
-/// Typical error of a line's impact parameter [mm].
-inline constexpr float kImpactError = 0.12F;
+struct LineSurvey {
+  Vector2 beam_shift;  ///< from the given position [mm]
+  float z_error;       ///< of a usual line [mm]
+
+  /// Coarse lines make wide peaks. Their z is divided by this before the peaks are sought.
+  float stretch(float peak_half_width) const { return math::max(2 * z_error / peak_half_width, 1.0F); }
+};
 
 /// One item for each event. The given position stands unless the lines clearly contradict it.
 struct LocateBeam {
   EventView events;
   Lines lines;
   float max_impact;
-  Vector2* beam_shifts;  ///< from the given position [mm]
+  LineSurvey* surveys;
 
   void operator()(Index event) const {
-    constexpr Index kLeastLines = 4;
-    constexpr float kContradiction = 30;  // in chi2, for two parameters
+    constexpr Index kLeastLines = 4, kIterations = 3;
     const Range range = lines.among({events.first_hit[event], events.first_hit[event + 1]});
-    beam_shifts[event] = {0, 0};
-    if (range.size() < kLeastLines) return;
-
-    Vector2 shift{0, 0};
-    float chi2 = 0;
-    // Outliers lose weight on a scale that starts wide, as the beam may be anywhere within max_impact.
-    float scale = max_impact;
-    for (int iteration = 0; iteration < 3; ++iteration, scale = math::max(0.4F * scale, 2 * kImpactError)) {
-      const float prior = math::square(kImpactError / max_impact);
-      float xx = prior, xy = 0, yy = prior, bx = 0, by = 0;
+    vertexing::BeamFit fit(max_impact);
+    float weights = 0, count = 0;
+    for (Index iteration = 0; iteration < kIterations; ++iteration) {
       for (Index i = range.first; i < range.last; i += fit_stride(range)) {
         const Line& line = lines[i];
-        const float weight = scale * scale / (scale * scale + math::square(line.impact_to(shift)));
-        const Vector2 normal{-line.direction.y, line.direction.x};
-        xx += weight * normal.x * normal.x;
-        xy += weight * normal.x * normal.y;
-        yy += weight * normal.y * normal.y;
-        bx += weight * normal.x * line.impact;
-        by += weight * normal.y * line.impact;
+        fit.add(line.direction, line.impact, line.impact_variance);
+        weights += 1 / line.z_variance, count += 1;
       }
-      shift = Vector2{yy * bx - xy * by, xx * by - xy * bx} * (1 / (xx * yy - xy * xy));
-      chi2 = shift.dot({bx, by}) / math::square(kImpactError);
+      fit.step();
     }
-    if (chi2 > kContradiction && shift.length() < 2 * max_impact) beam_shifts[event] = shift;
+    const bool moves = range.size() >= kLeastLines && fit.contradicts(0) && fit.shift().length() < 2 * max_impact;
+    surveys[event] = {moves ? fit.shift() : Vector2{0, 0}, range.empty() ? 0 : math::sqrt(count / weights)};
   }
 };
 

@@ -1,4 +1,4 @@
-// Finds the primary vertices of every frame from the three innermost layers, and masks frames.
+// Finds the primary vertices of every frame from the innermost layers, and masks frames.
 #pragma once
 
 #include <bit>
@@ -21,8 +21,15 @@ template <class Executor>
 class Vertexer {
  public:
   /// Uploads the vertices that come with the events.
-  Vertexer(Executor& executor, const Settings& settings, const BatchView& events, bool dump)
+  Vertexer(Executor& executor, const Detector& detector, const Settings& settings, const BatchView& events, bool dump)
       : ex_(executor), settings_(settings), dump_(dump) {
+    const auto scattering_of = [&](const VertexerSettings& round) {
+      const std::vector<LayerScattering> table =
+          layer_scattering(detector, {.min_pt = usual_line_pt(round)}, settings.mass);
+      return ex_.upload(std::span(table));
+    };
+    scattering_ = scattering_of(settings.vertexer);
+    if (settings.upc.enabled) upc_scattering_ = scattering_of(settings.upc.vertexer);
     const GivenVertices given(events, settings.given_vertices && settings.mode != Mode::kNoVertex);
     given_count_ = static_cast<Index>(given.items.size());
     if (given_count_ > 0) given_ = ex_.upload(std::span(given.items));
@@ -39,18 +46,22 @@ class Vertexer {
       ex_.for_each(batch.frame_count,
                    CutByMultiplicity{batch.clusters, settings_.frames, when_quiet, given_, first_given_, masks_});
     }
+    if (dump_) dump_stage(ex_, batch.events.count, batch.frame_count, DescribeFrame{batch.clusters.frames, masks_});
     if (settings_.mode == Mode::kNoVertex) {
       return listed(MarkBeamLine{batch.clusters.frames, {masks_, Mask::kRegular}, settings_.beam_line});
     }
     const Vertices regular = find(settings_.vertexer, Mask::kRegular, "");
     if (masks_ == nullptr) return regular;
     const Index least =
-        math::max(settings_.frames.min_contributors, settings_.upc.enabled ? settings_.upc.max_contributors + 1 : 1);
+        math::max(settings_.frames.min_contributors, settings_.upc.enabled ? settings_.upc.max_contributors + 1 : 0);
     ex_.for_each(batch.frame_count,
                  CutByContributors{regular, least, settings_.frames.max_contributors, when_quiet, masks_});
     const Vertices upc = settings_.upc.enabled ? find(settings_.upc.vertexer, Mask::kUpc, "upc_") : Vertices{};
     return listed(GatherVertices{masks_, regular, upc, given_, given_count_});
   }
+
+  bool has_given() const { return given_count_ > 0; }
+  const FrameMask* masks() const { return masks_; }
 
   /// Tells the user which frames the settings left out.
   void publish_masks() {
@@ -72,14 +83,15 @@ class Vertexer {
     const Index events = batch_.events.count;
     ex_.stage(prefix + "lines");
     auto* const line_of_cluster = ex_.template allocate<Line>(batch_.cluster_count);
-    ex_.for_each(batch_.cluster_count, FindLines{clusters, settings, {masks_, round}, field_shape_, line_of_cluster});
-    const Lines lines{ex_.compact(batch_.cluster_count, HasLine{clusters.layer, line_of_cluster}), line_of_cluster};
+    const PassCuts scattering{{}, round == Mask::kUpc ? upc_scattering_ : scattering_, nullptr, field_shape_};
+    ex_.for_each(batch_.cluster_count, FindLines{clusters, settings, {masks_, round}, scattering, line_of_cluster});
+    const Lines lines{ex_.compact(batch_.cluster_count, HasLine{clusters, line_of_cluster}), line_of_cluster};
     if (dump_) dump_stage(ex_, events, lines.middles.count, DescribeLine{batch_, lines});
 
     ex_.stage(prefix + "vertices");
     if (round == Mask::kRegular) {
-      beam_shifts_ = ex_.template allocate<Vector2>(events);
-      ex_.for_each(events, LocateBeam{batch_.events, lines, settings.max_impact, beam_shifts_});
+      surveys_ = ex_.template allocate<LineSurvey>(events);
+      ex_.for_each(events, LocateBeam{batch_.events, lines, settings.max_impact, surveys_});
     }
     const Vertices vertices =
         fit_peaks(settings, lines, round == Mask::kUpc ? VertexSource::kUpcRound : VertexSource::kVertexer);
@@ -92,7 +104,7 @@ class Vertexer {
     const Count line_count = lines.middles.count;
     const ZAxis axis = z_axis(settings);
     auto* const keys = ex_.template allocate<std::uint64_t>(line_count.bound);
-    ex_.for_each(line_count, KeyLines{lines, clusters.frame, clusters.frames, beam_shifts_, axis, keys});
+    ex_.for_each(line_count, KeyLines{lines, clusters.frames, surveys_, axis, keys});
     const Sorted<std::uint64_t> sorted = ex_.sort(keys, line_count, axis.bits + std::bit_width(batch_.frame_count));
     const Histogram histogram{sorted, line_count, ex_.compact(line_count, StartsBin{sorted.keys}), axis};
     auto* const heights = ex_.template allocate<Index>(histogram.bins.count.bound);
@@ -103,7 +115,7 @@ class Vertexer {
 
     auto* const items = ex_.template allocate<Vertex>(peaks.count.bound);
     auto* const first_of_frame = ex_.template allocate<Index>(batch_.frame_count + 1);
-    ex_.for_each(peaks.count, FitVertices{peaks.items, histogram, lines, clusters.frames, beam_shifts_,
+    ex_.for_each(peaks.count, FitVertices{peaks.items, histogram, lines, clusters.frames, surveys_,
                                           settings.beam_spread, source, items});
     ex_.for_each(batch_.frame_count + 1, LookUpVertices{items, peaks.count, first_of_frame});
     return {items, peaks.count, first_of_frame};
@@ -118,7 +130,8 @@ class Vertexer {
   IndexedBatch batch_{};
   FieldShape field_shape_;
   FrameMask* masks_ = nullptr;  ///< null while every frame is regular
-  Vector2* beam_shifts_ = nullptr;
+  const LayerScattering *scattering_ = nullptr, *upc_scattering_ = nullptr;
+  LineSurvey* surveys_ = nullptr;
 };
 
 }  // namespace twintrack::its

@@ -1,0 +1,62 @@
+// What the stage that finds vertices from fitted tracks needs to know besides the tracks.
+#pragma once
+
+#include "shared/event/track_row.hpp"
+#include "shared/finding/its/fit/resolve_ambiguities.hpp"
+#include "shared/vertexing/fit.hpp"
+
+namespace twintrack::its {
+
+/// One item for each track. Layers may number their frames differently, and a vertex has a frame of kVertexLayer.
+struct PrepareVertexing {
+  IndexedBatch batch;
+  List<Index> first_clusters;
+  List<Index> hits;
+  const Membership* members;
+  const TrackRow* rows;
+  Vertices seeds;
+  Index* frames;
+  bool* is_spare;  ///< the track may join a vertex, but does not move it
+
+  Origin origin(Index track) const { return batch.clusters.origin(first_clusters[track]); }
+
+  /// One thread sums all tracks of a vertex, so a large collision is fitted to every n-th of them. That leaves an error
+  /// of a few micrometres. Its decay products, which have no seed vertex, must be thinned alike.
+  template <class Work>
+  void operator()(Index track, Work& work) const {
+    constexpr Index kEnoughLines = 512;
+    const Clusters& clusters = batch.clusters;
+    const Range own = hits.of(track);
+    const Index first = first_clusters[track], seed = members[first].vertex;
+    frames[track] =
+        clusters.frame_holding(clusters.common_time(&hits[own.first], own.size()), hits[own.first], kVertexLayer);
+    Index lines = seed != kNone ? seeds[seed].contributors : 0;
+    bool has_given = false;
+    for (const Index i : metered(seeds.of(frames[track]), work)) {
+      has_given = has_given || seeds[i].source == VertexSource::kGiven;
+      if (seed == kNone && math::abs(seeds[i].z - rows[track].perigee.parameters[1]) < vertexing::kHaloReach)
+        lines = math::max(lines, seeds[i].contributors);
+    }
+    const Index in_event = track - first_clusters.offsets[batch.events.first_hit[batch.event_of(first)]];
+    is_spare[track] = has_given || in_event % (lines / kEnoughLines + 1) != 0;
+  }
+};
+
+/// One item for each seed vertex.
+struct ListGivenVertices {
+  using Item = vertexing::FittedVertex;
+
+  const Vertex* seeds;
+  const ReadoutFrame* frames;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    const Vertex& seed = seeds[i];
+    if (seed.source != VertexSource::kGiven) return;
+    const ReadoutFrame& frame = frames[seed.frame];
+    emit(Item{
+        {frame.event, seed.frame, seed.z}, {seed.x - frame.beam_x, seed.y - frame.beam_y}, 1, seed.covariance, true});
+  }
+};
+
+}  // namespace twintrack::its
