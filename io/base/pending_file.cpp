@@ -1,12 +1,15 @@
 #include "io/base/pending_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 
@@ -38,6 +41,16 @@ bool is_other_live_process(const std::string& pid) {
   return pid != std::to_string(getpid()) && (access(("/proc/" + pid + "/exe").c_str(), F_OK) == 0 || errno != ENOENT);
 }
 
+/// Failures do no harm: only root may give a file away, and some file systems have no modes.
+void inherit_access(const std::string& earlier, const std::string& path) {
+  struct stat status{};
+  if (stat(earlier.c_str(), &status) != 0) return;
+  for (const uid_t owner : {status.st_uid, geteuid()}) {
+    if (chown(path.c_str(), owner, status.st_gid) == 0) break;
+  }
+  chmod(path.c_str(), status.st_mode & 0777);
+}
+
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code error;
   return !b.empty() && (real_path(a) == real_path(b) || std::filesystem::equivalent(a, b, error));
@@ -57,9 +70,12 @@ PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(rea
   if (is_pipe_or_device(path_) || std::filesystem::is_directory(path_, error)) {
     refuse("{}: cannot write: not a regular file", path_);
   }
+  // Whoever may not read the earlier file may not read this one either, while it is written.
+  struct stat earlier{};
+  const mode_t mode = stat(target_.c_str(), &earlier) == 0 ? (earlier.st_mode & 0666) | 0600 : 0666;
   for (int attempt = 0;; ++attempt) {
     temporary_path_ = fmt::format("{}.{}-{}.partial", target_, getpid(), attempt);
-    const int descriptor = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+    const int descriptor = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode);
     if (descriptor >= 0) {
       close(descriptor);
       break;
@@ -95,6 +111,7 @@ void PendingFile::note_written(std::size_t bytes) {
 void PendingFile::commit_from(const std::string& written) const {
   // The data must reach the disk before the name does, or a power cut could leave a hollow file that looks whole.
   RandomFile(written, path_).sync();
+  inherit_access(target_, written);
   if (std::rename(written.c_str(), target_.c_str()) != 0) refuse_write(path_);
 }
 
@@ -115,27 +132,31 @@ void PendingFile::remove_leftovers() const {
 }
 
 TextOutput::TextOutput(std::string path) : path_(std::move(path)) {
+  for (const char* ending : {".bz2", ".lz4", ".xz", ".zip", ".zst"}) {
+    if (path_.ends_with(ending)) refuse("{}: cannot write {}; end the name in .gz for a packed file", path_, ending);
+  }
   if (!is_pipe_or_device(path_)) pending_.emplace(path_);
+  const char* const mode = path_.ends_with(".gz") ? "a1" : "aT";  // the fastest packing, or none
   if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
     // Opened anew, a redirected stream would get an offset of its own, and other output would overwrite this.
     std::fflush(stdout);
-    stream_ = fdopen(dup(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO), "w");
+    stream_ = gzdopen(dup(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO), "wT");
   } else {
-    stream_ = std::fopen((pending_ ? pending_->temporary_path() : path_).c_str(), "a");
+    stream_ = gzopen((pending_ ? pending_->temporary_path() : path_).c_str(), mode);
   }
   if (stream_ == nullptr) refuse_write(path_);
 }
 
 TextOutput::~TextOutput() {
-  if (stream_ != nullptr) std::fclose(stream_);
+  if (stream_ != nullptr) gzclose(stream_);
 }
 
 void TextOutput::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) refuse_write(path_);
+  if (gzfwrite(text.data(), 1, text.size(), stream_) != text.size()) refuse_write(path_);
 }
 
 void TextOutput::commit() {
-  if (std::fclose(std::exchange(stream_, nullptr)) != 0) refuse_write(path_);
+  if (gzclose(std::exchange(stream_, nullptr)) != Z_OK) refuse_write(path_);
   if (pending_) pending_->commit();
 }
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdio>
 #include <future>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+struct gzFile_s;
 
 namespace twintrack::io {
 
@@ -15,6 +16,7 @@ namespace twintrack::io {
 std::string real_path(const std::string& path);
 
 /// An empty file beside `path`, under a temporary name. It is removed unless `commit` renames it to `path`.
+/// It then takes the mode of the file that it replaces, and its owner and group as far as that is allowed.
 class PendingFile {
  public:
   explicit PendingFile(std::string path);
@@ -42,6 +44,7 @@ class PendingFile {
 };
 
 /// Text written through a PendingFile, or straight to a pipe or a device such as /dev/stdout.
+/// It is gzipped if the name ends in .gz.
 class TextOutput {
  public:
   explicit TextOutput(std::string path);
@@ -55,7 +58,7 @@ class TextOutput {
  private:
   std::string path_;
   std::optional<PendingFile> pending_;
-  std::FILE* stream_ = nullptr;
+  gzFile_s* stream_ = nullptr;
 };
 
 /// For a process that is about to end without unwinding. A signal handler may call it.

@@ -32,6 +32,11 @@ std::string describe_failed_read(const Handle& dataset) {
   return "is damaged: " + cause;
 }
 
+/// `usual` and then `cause`, unless the file is merely too new.
+std::string describe_failure(std::string_view usual, const std::string& cause) {
+  return need_of_newer_library(cause).value_or(fmt::format("{}: {}", usual, cause));
+}
+
 herr_t note_link(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* names) noexcept {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
   return 0;
@@ -100,9 +105,9 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
   const Handle properties = input_access();
   FileWatch watch;
   file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, *properties));
-  if (!file_.valid()) refuse("{}: not a readable HDF5 file: {}", path_, last_error());
+  if (!file_.valid()) refuse("{}: {}", path_, describe_failure("not a readable HDF5 file", last_error()));
   const auto check = [&](herr_t result) {
-    if (result < 0) refuse("{}: the file is damaged: {}", path_, last_error());
+    if (result < 0) refuse("{}: {}", path_, describe_failure("the file is damaged", last_error()));
   };
   std::vector<std::string> names;
   check(H5Lvisit(*file_, H5_INDEX_NAME, H5_ITER_NATIVE, note_link, &names));
@@ -155,7 +160,8 @@ std::vector<std::string> InputFile::files() const {
 void InputFile::refuse_if_broken_link(const std::string& object) const {
   for (const std::string& name : {object, object.substr(0, object.find('/'))}) {
     const auto link = broken_links_.find(name);
-    if (link != broken_links_.end()) refuse("{}: /{} is a broken link: {}", path_, name, link->second);
+    if (link != broken_links_.end())
+      refuse("{}: /{} {}", path_, name, describe_failure("is a broken link", link->second));
   }
 }
 
@@ -176,7 +182,7 @@ Dataset InputFile::open(const std::string& dataset, Unwritten unwritten) const {
   if (!has(dataset)) refuse("{}: the dataset /{} is missing", path_, dataset);
   const std::string place = fmt::format("{}: /{}", path_, dataset);
   Handle handle(H5Dopen2(*file_, dataset.c_str(), H5P_DEFAULT));
-  if (!handle.valid()) refuse("{} cannot be opened: {}", place, last_error());
+  if (!handle.valid()) refuse("{} {}", place, describe_failure("cannot be opened", last_error()));
   const auto known = known_.find(dataset);
   if (known == known_.end() || (known->second.checked_for != unwritten && unwritten == Unwritten::kRefuse)) {
     check_storage(handle, place, unwritten);
@@ -203,7 +209,11 @@ Dataset InputFile::open(const std::string& dataset, Unwritten unwritten) const {
 }
 
 Handle InputFile::open_attribute(const std::string& object, const std::string& name) const {
-  Handle attribute(H5Aopen(*Handle(H5Oopen(*file_, object.c_str(), H5P_DEFAULT)), name.c_str(), H5P_DEFAULT));
+  const Handle owner(H5Oopen(*file_, object.c_str(), H5P_DEFAULT));
+  Handle attribute(H5Aopen(*owner, name.c_str(), H5P_DEFAULT));
+  if (const auto need = attribute.valid() ? std::nullopt : need_of_newer_library(last_error())) {
+    refuse("{}: the attribute '{}' {}", path_, name, *need);
+  }
   if (attribute.valid() && H5Sget_simple_extent_npoints(*Handle(H5Aget_space(*attribute))) != 1) {
     refuse("{}: the attribute '{}' must be a single value", path_, name);
   }

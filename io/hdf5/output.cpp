@@ -50,18 +50,19 @@ Handle WritableFile::create(const std::string& dataset, NumberType type, std::si
   const LibraryLock lock;
   if (const std::size_t slash = dataset.rfind('/'); slash != std::string::npos) make_groups(dataset.substr(0, slash));
   const int rank = width > 1 ? 2 : 1;
-  const std::array<hsize_t, 2> shape{rows, width}, chunk{chunk_rows, width}, unlimited{H5S_UNLIMITED, width};
-  const Handle space(H5Screate_simple(rank, shape.data(), is_final || rows == 0 ? nullptr : unlimited.data()));
+  const std::array<hsize_t, 2> shape{rows, width}, chunk{std::max<hsize_t>(chunk_rows, 1), width},
+      unlimited{H5S_UNLIMITED, width};
+  const Handle space(H5Screate_simple(rank, shape.data(), is_final && rows > 0 ? nullptr : unlimited.data()));
   const Handle creation = without_timestamps(H5P_DATASET_CREATE);
-  if (rows > 0) {
-    checked(H5Pset_chunk(*creation, rank, chunk.data()));
-    checked(H5Pset_fletcher32(*creation));
-  }
+  // An empty dataset has chunks too, as h5repack fails to add a filter to one without.
+  checked(H5Pset_chunk(*creation, rank, chunk.data()));
+  checked(H5Pset_fletcher32(*creation));
   return Handle(
       checked(H5Dcreate2(*file_, dataset.c_str(), native_type(type), *space, H5P_DEFAULT, *creation, H5P_DEFAULT)));
 }
 
 void WritableFile::create_constant(const std::string& dataset, NumberType type, std::uint64_t rows, const void* value) {
+  if (rows == 0) return append(dataset, type, 1, {});
   const LibraryLock lock;
   make_groups(dataset.substr(0, dataset.rfind('/')));
   const hsize_t shape = rows;

@@ -1,5 +1,6 @@
 #include "io/hdf5/types.hpp"
 
+#include <fmt/core.h>
 #include <hdf5.h>
 
 #include <array>
@@ -72,6 +73,14 @@ std::string last_error() {
   if (found == std::string::npos) return cause;
   cause.erase(0, found + marker.size());
   return cause.substr(0, cause.find('\''));
+}
+
+std::optional<std::string> need_of_newer_library(const std::string& cause) {
+  if (!cause.starts_with("bad version number for") && !cause.starts_with("bad superblock version")) return std::nullopt;
+  return fmt::format(
+      "needs a newer HDF5 than this build's {}.{}.{} ({}); build twintrack with one, or write the file with h5py's "
+      "libver=(\"v110\", \"v110\")",
+      H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, cause);
 }
 
 }  // namespace hdf5

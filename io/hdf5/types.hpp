@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -67,6 +68,8 @@ std::int64_t native_type(NumberType type);
 std::pair<Handle, Handle> select_rows(const Handle& dataset, std::uint64_t first, std::uint64_t count);
 /// The innermost cause of the call that just failed.
 std::string last_error();
+/// If that cause is a format newer than the library's, says so and what to do, from "needs a newer HDF5" on.
+std::optional<std::string> need_of_newer_library(const std::string& cause);
 
 }  // namespace hdf5
 }  // namespace twintrack::io

@@ -59,8 +59,16 @@ FurtherColumns further_of_vertices(const Results& results) {
   return further_columns(results["vertices"], VertexRow::columns());
 }
 
+/// In quotes if it has a character that would end the field.
+std::string as_field(const std::string& name) {
+  if (name.find_first_of(",\"\r\n") == std::string::npos) return name;
+  std::string field = "\"";
+  for (const char c : name) field.append(c == '"' ? 2 : 1, c);
+  return field.append("\"");
+}
+
 std::string header_with(std::string header, const FurtherColumns& further) {
-  for (const Column* column : further) header += "," + column->name;
+  for (const Column* column : further) header.append(",").append(as_field(column->name));
   return header;
 }
 

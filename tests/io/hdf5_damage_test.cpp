@@ -1,9 +1,10 @@
 // The checksums in the HDF5 files that we write.
+#include <hdf5.h>
+
 #include <numeric>
 #include <random>
 
 #ifdef TWINTRACK_SANITIZE
-#include <hdf5.h>
 #include <sanitizer/lsan_interface.h>
 #endif
 
@@ -72,6 +73,28 @@ BOOST_AUTO_TEST_CASE(a_flipped_bit_is_refused_or_changes_nothing) {
     }
     BOOST_TEST(refused > 100);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_newer_format_is_not_called_damage) {
+#ifdef TWINTRACK_SANITIZE
+  H5garbage_collect();
+  const __lsan::ScopedDisabler leaks;
+#endif
+  {
+    // The oldest format has no checksums, so its version numbers can be edited.
+    using io::hdf5::Handle;
+    const Handle access = io::hdf5::file_access();
+    H5Pset_libver_bounds(*access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
+    const hsize_t rows = 1;
+    const Handle file(H5Fcreate("a.h5", H5F_ACC_TRUNC, H5P_DEFAULT, *access)),
+        space(H5Screate_simple(1, &rows, nullptr));
+    const Handle dataset(H5Dcreate2(*file, "x", H5T_NATIVE_INT, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  }
+  // Version 3 of a contiguous layout, without an address yet. The superblock's version is its ninth byte.
+  write("layout.h5", replaced(read("a.h5"), "\x03\x01\xFF\xFF", "\x63\x01\xFF\xFF"));
+  check_refused([] { io::hdf5::InputFile("layout.h5").open("x"); }, "layout.h5: /x needs a newer HDF5 than");
+  write("start.h5", read("a.h5").replace(8, 1, "\x63"));
+  check_refused([] { const io::hdf5::InputFile file("start.h5"); }, "start.h5: needs a newer HDF5 than");
 }
 
 BOOST_AUTO_TEST_CASE(a_small_file_is_small_and_always_the_same) {

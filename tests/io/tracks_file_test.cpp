@@ -1,3 +1,5 @@
+#include <hdf5.h>
+
 #include <numbers>
 #include <random>
 
@@ -84,6 +86,14 @@ BOOST_AUTO_TEST_CASE(export_gives_the_outer_end_and_the_perigee) {
   check_contains(read("perigee.csv"), ",hit_count,flags,d0,z0,sigma_d0,sigma_z0\n");
   check_contains(read("perigee.csv"), "\n41,0,2,0.8813");
   check_contains(read("perigee.csv"), ",0,-1,2.5,5,1,2.5,-7,1,3,2,0,0.5,-7,0.5,2\n41,1,,,,,0,0,,,,,0,1,5,,,,\n");
+}
+
+BOOST_AUTO_TEST_CASE(export_quotes_a_name_that_would_break_its_header) {
+  const hid_t file = H5Fopen(save("t.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  H5Lcreate_hard(file, "tracks/ndf", file, "tracks/my \"a\",b", H5P_DEFAULT, H5P_DEFAULT);
+  H5Fclose(file);
+  io::export_csv(io::TracksReader("t.h5"), {"", "t.csv", ""});
+  check_contains(read("t.csv"), ",hit_count,\"my \"\"a\"\",b\",flags\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_track_whose_hits_lie_beyond_its_event_is_refused) {
