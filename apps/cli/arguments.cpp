@@ -67,14 +67,14 @@ void define_simulate(CLI::App& command, SimulateArguments& arguments) {
 CLI::Option* add_unit(CLI::App& command, double& mm_per_unit) {
   std::map<std::string, double> units;
   for (const auto& [name, mm] : io::kLengthUnits) units.emplace(name, mm);
-  return add_value(command, "--unit", "UNIT", "Of the lengths in the files (default: mm)",
+  return add_value(command, "--unit", "UNIT", "Of the lengths whose header names none (default: mm)",
                    [&mm_per_unit, units](const std::string& unit) { mm_per_unit = units.at(unit); })
       ->check(CLI::IsMember(units));
 }
 
 void define_import(CLI::App& command, ImportArguments& arguments) {
   io::ImportOptions& options = arguments.options;
-  command.add_option("hits", options.hits, "CSV files with x,y,z, plain or gzipped")->required()->type_name("FILE");
+  command.add_option("hits", options.hits, "CSV files with x,y,z, plain or gzipped")->type_name("FILE");
   add_event_options(command, arguments.detector, options, arguments.output);
   command.add_option("--truth", options.truth, "CSV files with hit_id,particle_id")->type_name("FILE");
   command.add_option("--particles", options.particles, "CSV files with particle_id and a momentum")->type_name("FILE");
@@ -82,6 +82,9 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
   add_text(command, "--conditions", "FILE", "A CSV file with event and any of field,beam_x,beam_y", options.conditions);
   add_text(command, "--vertices", "FILE", "A CSV file with event,x,y,z of known primary vertices", options.vertices);
   add_unit(command, options.mm_per_unit);
+  add_text(command, "--acts", "DIR", "A folder as ACTS's CSV writers leave it, in place of hits and truth",
+           options.acts)
+      ->excludes("hits", "--truth", "--particles", "--cells", "--unit");
 }
 
 void add_number(CLI::App& command, const char* name, const char* help, std::optional<double>& value, double low,

@@ -13,27 +13,24 @@ NumberTable read_csv_table(const TableKind& kind, const std::string& path) {
   struct Source {
     std::size_t column;
     bool is_id;
-    double factor;
     std::vector<double>* values;
   };
-  CsvReader csv(LineReader(path), {.required = kind.in_header, .takes_any_unit = true});
+  CsvReader csv(path, kind.in_header);
   NumberTable table{kind, path};
   std::vector<Source> sources;
   for (const auto& [name, quantity] : kind.columns) {
-    const auto column = csv.find(name);
-    if (!column) continue;
-    sources.push_back(
-        {*column, quantity == Quantity::kId, factor_of_unit(csv, name, *column, quantity), &table.columns[name]});
+    const auto column = csv.find(name, quantity);
+    if (column) sources.push_back({*column, quantity == Quantity::kId, &table.columns[name]});
   }
   table.unused_columns = join(csv.unused_columns());
   while (csv.next_row()) {
     if (table.lines.size() == kind.most_rows) csv.reject_row(fmt::format("over the limit of {} rows", kind.most_rows));
     table.lines.push_back(csv.line_number());
-    for (const auto& [column, is_id, factor, values] : sources) {
+    for (const auto& [column, is_id, values] : sources) {
       if (is_id) {
         values->push_back(csv.integer<std::uint32_t>(column));
       } else {
-        values->push_back(static_cast<float>(csv.number(column, kLargestValue) * factor) + 0.0F);  // -0 becomes 0
+        values->push_back(static_cast<float>(csv.number(column, kLargestValue)) + 0.0F);  // -0 becomes 0
       }
     }
   }

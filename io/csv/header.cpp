@@ -1,7 +1,6 @@
 #include "io/csv/header.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "io/base/messages.hpp"
@@ -9,62 +8,15 @@
 namespace twintrack::io {
 namespace {
 
-/// Other programs' names for our columns.
-constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
-    {"tx", "x"},
-    {"ty", "y"},
-    {"tz", "z"},
-    {"event_id", "event"},
-    {"eventid", "event"},
-    {"hitid", "hit_id"},
-    {"layerid", "layer_id"},
-    {"volumeid", "volume_id"},
-    {"particleid", "particle_id"},
-    {"particle_type", "pdg"},
-    {"charge", "q"},
-    {"deposit_[kev]", "deposit"},
-    {"deposit_(kev)", "deposit"},
-    {"deposit[kev]", "deposit"},
-    {"deposit(kev)", "deposit"},
-    {"b_r", "br"},
-    {"b_x", "bx"},
-    {"b_y", "by"},
-    {"b_z", "bz"},
-    {"bz", "field"},
-};
-
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
-void add_column(std::string_view field, const WantedHeader& wanted, CsvHeader& header) {
-  std::string name = lower_case(field), unit;
-  constexpr std::array<std::string_view, 9> kUnits{"mm", "cm", "m", "um", "\xC2\xB5m", "ns", "gev", "t", "rad"};
-  if (const std::size_t open = name.find_last_of("[("); open != std::string::npos && name.size() - open > 2) {
-    const bool is_closed = name.back() == (name[open] == '[' ? ']' : ')');
-    const std::string inside = name.substr(open + 1, name.size() - open - 2);
-    if (is_closed && (wanted.takes_any_unit || std::ranges::count(kUnits, inside) > 0)) {
-      unit = trimmed(inside);
-      name.resize(open);
-    }
+/// Whether some field of the line starts as a number does, whatever its separator.
+bool has_number(std::string_view line) {
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (is_digit(line[i]) && (i == 0 || std::string_view(",;\t|: \"+-.").find(line[i - 1]) != line.npos)) return true;
   }
-  name = std::string(trimmed(name));
-  std::replace_if(name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
-  for (const auto& [other, ours] : kSynonyms) {
-    if (name == other && std::ranges::count(wanted.required, name) == 0) name = ours;
-  }
-  header.names.push_back(std::move(name));
-  header.units.push_back(std::move(unit));
+  return false;
 }
 
 /// A line taken as the header.
@@ -83,13 +35,11 @@ HeaderCandidate read_as_header(std::string_view line, std::uint64_t number, cons
     line.remove_prefix(kLabel.size());
   }
   std::vector<std::string_view> fields;
-  for (const char separator : {',', ';', '\t', '|', ' '}) {
-    if (!split_fields(line, separator, fields)) continue;
-    CsvHeader header{separator, {}};
-    for (const std::string_view field : fields) add_column(field, wanted, header);
-    while (!header.names.empty() && header.names.back().empty()) header.names.pop_back();
+  for (const char separator : {',', ';', '\t', '|', ' ', ':'}) {
+    if (!split_fields(line, separator, fields) || (separator == ':' && has_number(line))) continue;
+    CsvHeader header{separator, name_columns(fields, separator, wanted.required), wanted.takes_any_unit};
     const auto missing_of = [&](std::vector<std::string> names) {
-      for (const std::string& name : header.names) std::erase(names, name);
+      for (const CsvColumn& column : header.columns) std::erase(names, column.name);
       return names;
     };
     std::vector<std::string> missing = missing_of(wanted.required);
@@ -109,7 +59,28 @@ bool looks_like_data(std::string_view line) {
   return count(std::isdigit) > 4 * count(std::isalpha);
 }
 
+/// ROOT puts colons between the names, as in "x/F:y/F", and something else between the values.
+char separator_of_row(std::string_view row, std::size_t columns) {
+  std::vector<std::string_view> fields;
+  for (const char separator : {',', ';', '|', ':'}) {
+    if (split_fields(row, separator, fields) && fields.size() == columns) return separator;
+  }
+  return row.find(',') != row.npos && row.find_first_of(" \t") == row.npos ? ',' : ' ';
+}
+
 }  // namespace
+
+CsvHead::Repeat CsvHead::repeated_in(std::string_view line, const WantedHeader& wanted) const {
+  if (line == text) return Repeat::kHeader;
+  if (std::ranges::count(titles, line) > 0) return Repeat::kTitle;
+  const bool is_comment = has_no_data(line);
+  if (has_number(line) || (is_comment && !has_no_data(text))) return Repeat::kNo;
+  const HeaderCandidate other = read_as_header(line, 0, wanted);
+  const std::vector<CsvColumn>& columns = other.header.columns;
+  if (!other.missing.empty() || (is_comment && columns.size() != header.columns.size())) return Repeat::kNo;
+  const auto is_same = [](const CsvColumn& a, const CsvColumn& b) { return a.name == b.name && a.unit == b.unit; };
+  return std::ranges::equal(columns, header.columns, is_same) ? Repeat::kHeader : Repeat::kOtherHeader;
+}
 
 bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
   fields.clear();
@@ -132,7 +103,7 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
 }
 
 bool has_no_data(std::string_view line) {
-  if (!line.empty() && line[0] >= '0' && line[0] <= '9') return false;
+  if (!line.empty() && is_digit(line[0])) return false;
   // A spreadsheet's error in the first column is bad data, not a comment.
   for (const std::string_view error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
     if (line.starts_with(error)) return false;
@@ -140,11 +111,12 @@ bool has_no_data(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"\x1A") == std::string_view::npos || trimmed(line).starts_with('#');
 }
 
-CsvHeader find_header(LineReader& lines, const WantedHeader& wanted) {
+CsvHead find_header(LineReader& lines, const WantedHeader& wanted) {
   const std::vector<std::string>& required = wanted.required;
   constexpr int kMostTitleLines = 100;
   constexpr std::uint64_t kMostBytesAbove = 1U << 20U;
   HeaderCandidate best{{}, required, 0, ""};
+  std::vector<std::string> above;
   std::uint64_t first_numbers = 0;  // the line of what looks like data
   const auto refuse_headless = [&] {
     refuse("{}:{}: numbers come before any header that names the columns {}", lines.path(), first_numbers,
@@ -164,23 +136,26 @@ CsvHeader find_header(LineReader& lines, const WantedHeader& wanted) {
     HeaderCandidate candidate = read_as_header(*line, lines.line_number(), wanted);
     if (candidate.missing.empty()) {
       if (first_numbers > 0) refuse_headless();
+      if (best.missing.empty() && above.size() < kMostTitleLines) above.push_back(best.text);
       best = std::move(candidate);
       // A comment or a sentence that names the columns may be followed by the real header.
-      if (!has_no_data(*line) && best.header.separator != ' ') break;
+      if (!has_no_data(*line) && best.header.separator != ' ' && best.header.separator != ':') break;
     } else if (has_no_data(*line)) {
       if (candidate.missing.size() < best.missing.size()) best = std::move(candidate);
     } else if (best.missing.empty()) {
+      if (best.header.separator == ':') best.header.separator = separator_of_row(*line, best.header.columns.size());
       lines.put_back();
       break;
     } else {
       ++titles;
+      above.emplace_back(*line);
       const bool has_fields = line->find_first_of(",;\t| ") != std::string_view::npos;
       const bool is_date = line->find_first_of(":/") != std::string_view::npos;
       if (first_numbers == 0 && has_fields && !is_date && looks_like_data(*line)) first_numbers = lines.line_number();
       if (best.line_number == 0 || candidate.missing.size() < best.missing.size()) best = std::move(candidate);
     }
   }
-  if (best.missing.empty()) return std::move(best.header);
+  if (best.missing.empty()) return {std::move(best.header), std::move(best.text), std::move(above)};
   if (best.line_number == 0) refuse("{}: the file is empty; it needs a header with {}", lines.path(), join(required));
   if (best.line_number == first_numbers) refuse_headless();
   refuse("{}:{}: the column '{}' is missing from the header {}", lines.path(), best.line_number, best.missing.front(),

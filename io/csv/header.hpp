@@ -5,25 +5,39 @@
 #include <string_view>
 #include <vector>
 
+#include "io/csv/column_names.hpp"
 #include "io/csv/line_reader.hpp"
 
 namespace twintrack::io {
 
 struct CsvHeader {
-  char separator = ',';              ///< ' ' stands for any run of spaces and tabs
-  std::vector<std::string> names;    ///< in lower case, without units, and with synonyms replaced
-  std::vector<std::string> units{};  ///< of each name, in lower case; empty where it has none
+  char separator = ',';  ///< ' ' stands for any run of spaces and tabs
+  std::vector<CsvColumn> columns;
+  bool leaves_units = false;  ///< to the caller
 
   /// As in "x, y, z, (id)+", whose last column repeats.
-  bool is_open_ended() const { return names.back().ends_with('+'); }
+  bool is_open_ended() const { return columns.back().spelling.ends_with('+'); }
 };
 
 /// How a file's header is recognised.
 struct WantedHeader {
   std::vector<std::string> required;
   std::vector<std::string> alternative{};  ///< columns that will do in place of the required ones
-  /// The caller reads the units. Otherwise only the usual ones are split off, and others stay part of the name.
+  /// The caller converts the units, with `factor_of_unit`.
   bool takes_any_unit = false;
+  /// Several files may be joined into one only if they have one of these columns, or if this is empty.
+  std::vector<std::string> needed_to_join{};
+};
+
+/// What comes above a file's rows. It comes again in the middle of files that were joined with cat.
+struct CsvHead {
+  CsvHeader header;
+  std::string text;                   ///< of the header's line
+  std::vector<std::string> titles{};  ///< the lines above it, without plain comments
+
+  enum class Repeat { kNo, kTitle, kHeader, kOtherHeader };
+  /// Whether a later line is part of another file's head.
+  Repeat repeated_in(std::string_view line, const WantedHeader& wanted) const;
 };
 
 /// Overwrites `fields` with views of `line`, without surrounding spaces and quotes. False if a quote is left open.
@@ -33,6 +47,6 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
 bool has_no_data(std::string_view line);
 
 /// Reads up to and including the header: the line that names all wanted columns. Throws InputError without one.
-CsvHeader find_header(LineReader& lines, const WantedHeader& wanted);
+CsvHead find_header(LineReader& lines, const WantedHeader& wanted);
 
 }  // namespace twintrack::io

@@ -15,6 +15,8 @@ class CsvBlock : public CsvRow {
   bool next_row();
   /// Valid while this block lives, if it has rows.
   CsvRow first_row_of_file() const;
+  /// Whether the header came again among its rows, as in files that were joined.
+  bool has_join() const { return has_join_; }
 
  private:
   friend class CsvReader;
@@ -29,8 +31,10 @@ class CsvBlock : public CsvRow {
   std::size_t next_ = 0;
   std::string first_text_;
   std::uint64_t first_line_ = 0;
+  bool has_join_ = false;
 };
 
+/// It passes over the titles and the header where they come again, in files that were joined with cat.
 class CsvReader : public CsvRow {
  public:
   /// Of consecutive blank rows and comments. A spreadsheet may save a million rows of nothing but separators.
@@ -39,7 +43,7 @@ class CsvReader : public CsvRow {
   /// Reads the header, which must have the `required` columns.
   CsvReader(std::string path, const std::vector<std::string>& required, ByteCounter count_bytes = {})
       : CsvReader(LineReader(std::move(path), std::move(count_bytes)), WantedHeader{required}) {}
-  CsvReader(LineReader lines, const WantedHeader& wanted);
+  CsvReader(LineReader lines, const WantedHeader& wanted) : CsvReader(find_header(lines, wanted), lines, wanted) {}
 
   /// Moves to the next row; false at the end of the file.
   bool next_row();
@@ -49,9 +53,17 @@ class CsvReader : public CsvRow {
   std::uint64_t lines_read() const { return lines_.line_number(); }
 
  private:
+  CsvReader(CsvHead head, LineReader& lines, WantedHeader wanted);
+
   std::optional<std::string_view> next_line_with_data();
+  /// What the line has of a row; nothing if it is part of another file's head, a comment or blank.
+  std::string_view row_in(std::string_view line);
+  void note_join();
 
   LineReader lines_;
+  WantedHeader wanted_;
+  CsvHead head_;
+  bool has_join_ = false;   ///< since the last block
   std::string first_text_;  ///< of the first row that went into a block
   std::uint64_t first_line_ = 0;
 };

@@ -10,23 +10,32 @@
 namespace twintrack::io {
 
 CsvRow::CsvRow(std::string path, CsvHeader header, std::uint64_t header_line)
-    : path_(std::move(path)), header_(std::move(header)), header_line_(header_line), used_(header_.names.size()) {}
+    : path_(std::move(path)), header_(std::move(header)), header_line_(header_line), factors_(header_.columns.size()) {}
 
 bool CsvRow::has(std::string_view name) const {
-  return std::find(header_.names.begin(), header_.names.end(), name) != header_.names.end();
+  return std::ranges::count(header_.columns, name, &CsvColumn::name) > 0;
 }
 
-std::optional<std::size_t> CsvRow::find(std::string_view name) {
-  const auto& names = header_.names;
-  const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) return std::nullopt;
-  if (std::count(found, names.end(), name) > 1) refuse("{}:{}: two columns stand for '{}'", path(), header_line_, name);
-  used_[found - names.begin()] = true;
-  return found - names.begin();
+std::optional<std::size_t> CsvRow::find(std::string_view name, Measure measure) {
+  const std::vector<CsvColumn>& columns = header_.columns;
+  const auto found = std::ranges::find(columns, name, &CsvColumn::name);
+  if (found == columns.end()) return std::nullopt;
+  if (const auto twin = std::ranges::find(found + 1, columns.end(), name, &CsvColumn::name); twin != columns.end()) {
+    refuse("{}:{}: two columns stand for '{}': {} and {}", path(), header_line_, name, quote(found->spelling),
+           quote(twin->spelling));
+  }
+  const bool converts = !found->unit.empty() && !header_.leaves_units;
+  const std::optional<double> factor = converts ? factor_of(found->unit, measure.quantity) : measure.usual_factor;
+  if (!factor) {
+    refuse("{}:{}: the column '{}' has the unit {}, but takes {}", path(), header_line_, name, quote(found->unit),
+           usual_units_of(measure.quantity));
+  }
+  factors_[found - columns.begin()] = *factor;
+  return found - columns.begin();
 }
 
-std::size_t CsvRow::require(std::string_view name, std::string_view hint) {
-  const auto column = find(name);
+std::size_t CsvRow::require(std::string_view name, Measure measure, std::string_view hint) {
+  const auto column = find(name, measure);
   if (!column) refuse("{}{}", fault_of_missing(name), hint);
   return *column;
 }
@@ -37,8 +46,8 @@ std::string CsvRow::fault_of_missing(std::string_view name) const {
 
 std::vector<std::string> CsvRow::unused_columns() const {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < used_.size(); ++i) {
-    if (!used_[i] && !header_.names[i].empty()) names.push_back(quote(header_.names[i]));
+  for (std::size_t i = 0; i < factors_.size(); ++i) {
+    if (factors_[i] == 0 && !spelling(i).empty()) names.push_back(quote(spelling(i)));
   }
   return names;
 }
@@ -46,7 +55,7 @@ std::vector<std::string> CsvRow::unused_columns() const {
 void CsvRow::split(std::string_view text, std::uint64_t line) {
   line_ = line;
   if (!split_fields(text, header_.separator, fields_)) reject_row("a quote is not closed on this line");
-  const std::size_t expected = header_.names.size();
+  const std::size_t expected = header_.columns.size();
   while (fields_.size() > expected && fields_.back().empty()) fields_.pop_back();
   if (fields_.size() < expected || (fields_.size() > expected && !header_.is_open_ended())) {
     reject_row(fmt::format("the row has {}, but the header has {}: {}", counted(fields_.size(), "field"), expected,
@@ -62,12 +71,12 @@ void CsvRow::set_only_field(std::string_view field, std::uint64_t line) {
 void CsvRow::reject_row(std::string_view cause) const { refuse("{}:{}: {}", path(), line_number(), cause); }
 
 void CsvRow::reject_value(std::size_t column, std::string_view cause) const {
-  if (fields_[column].empty()) reject_row(header_.names[column] + " is empty");
+  if (fields_[column].empty()) reject_row(spelling(column) + " is empty");
   throw InputError(fault_of_value(column, cause));
 }
 
 std::string CsvRow::fault_of_value(std::size_t column, std::string_view cause) const {
-  return fmt::format("{}:{}: {} is {}, {}", path(), line_, header_.names[column], quote(fields_[column]), cause);
+  return fmt::format("{}:{}: {} is {}, {}", path(), line_, spelling(column), quote(fields_[column]), cause);
 }
 
 std::string_view CsvRow::normalised(std::size_t column) {
@@ -96,8 +105,9 @@ double CsvRow::number(std::size_t column, double largest) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument || end != text.data() + text.size()) reject_value(column, "not a number");
   if (!std::isfinite(value)) reject_value(column, "not a finite number");
+  value *= factors_[column];
   if (error != std::errc() || std::abs(value) > largest) {
-    reject_value(column, fmt::format("outside its range of -{0:g} to {0:g}", largest));
+    reject_value(column, fmt::format("outside its range of -{0:g} to {0:g}", largest / factors_[column]));
   }
   return value;
 }

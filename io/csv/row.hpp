@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "io/csv/header.hpp"
+#include "io/csv/units.hpp"
 
 namespace twintrack::io {
 
@@ -19,11 +20,16 @@ class CsvRow {
   CsvRow(std::string path, CsvHeader header, std::uint64_t header_line);
 
   bool has(std::string_view name) const;
-  /// A column's position. Asking for a column marks it as used.
-  std::optional<std::size_t> find(std::string_view name);
-  std::size_t require(std::string_view name, std::string_view hint = "");
+  /// A column's position. Asking for a column marks it as used, and refuses a unit that does not suit `measure`.
+  std::optional<std::size_t> find(std::string_view name, Measure measure = {});
+  std::size_t require(std::string_view name, Measure measure, std::string_view hint = "");
+  std::size_t require(std::string_view name, std::string_view hint = "") { return require(name, Measure(), hint); }
+  /// In quotes, as the file spells them.
   std::vector<std::string> unused_columns() const;
-  const std::string& unit(std::size_t column) const { return header_.units[column]; }
+  const std::string& spelling(std::size_t column) const { return header_.columns[column].spelling; }
+  const std::string& unit(std::size_t column) const { return header_.columns[column].unit; }
+  /// What turns a used column's values into our unit.
+  double factor(std::size_t column) const { return factors_[column]; }
   /// The message with which `require` refuses a column.
   std::string fault_of_missing(std::string_view name) const;
 
@@ -35,7 +41,7 @@ class CsvRow {
 
   std::string_view text(std::size_t column) const { return fields_[column]; }
   bool is_empty(std::size_t column) const { return fields_[column].empty(); }
-  /// The current row's value, which must be finite and at most `largest` in size.
+  /// The current row's value in our unit, which must be finite and at most `largest` in size.
   double number(std::size_t column, double largest = std::numeric_limits<float>::max());
   /// Also takes whole numbers written as "3.0" or "3e2".
   template <class T>
@@ -66,7 +72,7 @@ class CsvRow {
   CsvHeader header_;
   std::uint64_t header_line_;
   std::uint64_t line_ = 0;
-  std::vector<bool> used_;
+  std::vector<double> factors_;  ///< 0 for a column that is not used
   std::vector<std::string_view> fields_;
   std::string rewritten_;
   char decimal_mark_ = 0;  ///< the first one met, which the rest of the file must share

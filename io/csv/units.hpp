@@ -1,16 +1,33 @@
 // The units that a CSV file's header may give its columns, as in "z [cm]".
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string_view>
-
-#include "io/csv/row.hpp"
 
 namespace twintrack::io {
 
-/// They are held in mm, tesla, GeV, 1/GeV and radians. An ID has 32 bits.
-enum class Quantity { kLength, kField, kMomentum, kInverseMomentum, kAngle, kRatio, kId };
+class CsvRow;
 
-/// What turns the column's values into our unit; 1 if the header gives none. Refuses a unit of another quantity.
+/// They are held in mm, tesla, GeV, 1/GeV, radians, ns, keV and elementary charges. An ID has 32 bits.
+enum class Quantity { kLength, kField, kMomentum, kInverseMomentum, kAngle, kTime, kDeposit, kCharge, kRatio, kId };
+
+/// What a column holds.
+struct Measure {
+  Measure(Quantity held = Quantity::kRatio, double usual = 1) : quantity(held), usual_factor(usual) {}
+
+  Quantity quantity;
+  double usual_factor;  ///< turns its values into our unit if the header names none
+};
+
+/// What turns values into our unit; nothing if `unit` is not one of this quantity. It is in lower case, without spaces.
+std::optional<double> factor_of(std::string_view unit, Quantity quantity);
+/// Whether it is a unit of any quantity.
+bool is_known_unit(std::string_view unit);
+/// Such as "mm, cm, m or um", for messages.
+const char* usual_units_of(Quantity quantity);
+
+/// For a reader that `takes_any_unit`. 1 if the header gives none. Refuses a unit of another quantity.
 double factor_of_unit(const CsvRow& csv, std::string_view name, std::size_t column, Quantity quantity);
 
 }  // namespace twintrack::io

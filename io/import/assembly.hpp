@@ -3,16 +3,10 @@
 
 #include <functional>
 
+#include "io/import/draft_event.hpp"
 #include "io/import/parsed_files.hpp"
 
 namespace twintrack::io {
-
-struct AssembledEvent {
-  Events hits;  ///< one event, with the default field and beam
-  Truth truth;
-  std::uint64_t hits_without_truth = 0;
-  std::uint64_t hits_of_unlisted_particles = 0;
-};
 
 /// Assembles a few events at a time on other threads, and calls `write` on this one in the order of the events, up to
 /// the first fault. Whatever is thrown goes to `faults`.

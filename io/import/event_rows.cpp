@@ -36,16 +36,17 @@ EventRows::EventRows(const Detector& detector, const ImportOptions& options, con
 void EventRows::read_conditions(const OnRead& on_read) {
   CsvReader csv(options_.conditions, {"event"}, options_.count_bytes);
   const std::size_t event = csv.require("event");
-  const auto field = csv.find("field"), beam_x = csv.find("beam_x"), beam_y = csv.find("beam_y");
+  const Measure length(Quantity::kLength, options_.mm_per_unit);
+  const auto field = csv.find("field", Quantity::kField);
+  const auto beam_x = csv.find("beam_x", length), beam_y = csv.find("beam_y", length);
   if (!field && !beam_x && !beam_y) refuse("{}: has none of the columns field, beam_x and beam_y", csv.path());
-  const auto value = [&](std::optional<std::size_t> column, double unit, double largest) -> std::optional<float> {
+  const auto value = [&](std::optional<std::size_t> column, double largest) -> std::optional<float> {
     if (!column || csv.is_empty(*column)) return std::nullopt;
-    return static_cast<float>(csv.number(*column, largest / unit) * unit);
+    return static_cast<float>(csv.number(*column, largest));
   };
   while (csv.next_row()) {
     const auto id = csv.integer<std::int64_t>(event);
-    const Conditions row{value(field, 1, kMaxField), value(beam_x, options_.mm_per_unit, kMaxBeamOffset),
-                         value(beam_y, options_.mm_per_unit, kMaxBeamOffset)};
+    const Conditions row{value(field, kMaxField), value(beam_x, kMaxBeamOffset), value(beam_y, kMaxBeamOffset)};
     if (!conditions_.emplace(id, row).second) csv.reject_row(fmt::format("event {} is repeated", id));
   }
   on_read(csv);
@@ -59,12 +60,12 @@ void EventRows::read_vertices(const OnRead& on_read) {
   vertices_have_frames_ = frames.has_column();
   std::vector<std::pair<float GivenVertex::*, std::size_t>> lengths;
   for_each_vertex_length([&](const char* name, float GivenVertex::* member, IfAbsent) {
-    if (const auto column = csv.find(name)) lengths.emplace_back(member, *column);
+    if (const auto column = csv.find(name, {Quantity::kLength, options_.mm_per_unit}))
+      lengths.emplace_back(member, *column);
   });
   while (csv.next_row()) {
     GivenVertex vertex{.frame = frames.find(its::kVertexLayer)};
-    for (const auto& [member, column] : lengths)
-      vertex.*member = static_cast<float>(csv.number(column, 1e30) * options_.mm_per_unit);
+    for (const auto& [member, column] : lengths) vertex.*member = static_cast<float>(csv.number(column, 1e30));
     if (const std::string fault = fault_of_vertex(vertex, detector_); !fault.empty()) csv.reject_row(fault);
     vertices_[event ? csv.integer<std::int64_t>(*event) : 0].push_back(vertex);
   }

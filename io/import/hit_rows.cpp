@@ -26,23 +26,25 @@ class HitParser {
   HitParser(CsvRow& csv, const Detector& detector, double mm_per_unit, RowTally& tally)
       : csv_(csv),
         detector_(detector),
-        mm_per_unit_(mm_per_unit),
         tally_(tally),
         columns_(csv, detector),
         id_(csv.find("hit_id")),
         layers_(csv, detector),
         modules_(csv, detector, mm_per_unit) {
+    const Measure unit(Quantity::kLength, mm_per_unit);
     if (detector.chamber.exists()) pads_.emplace(csv, detector);
     if (csv.has("x") || !modules_.has_table()) {
-      x_ = csv.require("x", "; local coordinates need a table of 'modules' in the description");
-      y_ = csv.require("y");
-      if (!pads_ || csv.has("z")) z_ = csv.require("z");
+      x_ = csv.require("x", unit, "; local coordinates need a table of 'modules' in the description");
+      y_ = csv.require("y", unit);
+      if (!pads_ || csv.has("z")) z_ = csv.require("z", unit);
+      tally.evidence.is_of_header = has_unit(x_) && has_unit(y_) && (!z_ || has_unit(z_));
     }
-    width_ = csv.find("width");
-    if (pads_) deposit_ = csv.find("deposit");
+    width_ = csv.find("width", unit);
+    if (pads_) deposit_ = csv.find("deposit", Quantity::kDeposit);
     hit_.x = hit_.y = hit_.width = hit_.sigma_u = hit_.sigma_v = hit_.deposit = {0};
     if (detector.layers.empty()) return;
-    alpha_ = csv.find("alpha"), sigma_u_ = csv.find("sigma_u"), sigma_v_ = csv.find("sigma_v");
+    alpha_ = csv.find("alpha", Quantity::kAngle);
+    sigma_u_ = csv.find("sigma_u", unit), sigma_v_ = csv.find("sigma_v", unit);
     if (alpha_) hit_.alpha = {0};
     frames_.emplace(csv, detector);
   }
@@ -78,7 +80,8 @@ class HitParser {
   };
 
   bool is_continuous() const { return pads_ && pads_->is_continuous(); }
-  float length(std::size_t column) { return static_cast<float>(csv_.number(column, 1e30) * mm_per_unit_); }
+  float length(std::size_t column) { return static_cast<float>(csv_.number(column, 1e30)); }
+  bool has_unit(std::optional<std::size_t> column) const { return column && !csv_.unit(*column).empty(); }
 
   Place locate(Vector3f position) const {
     const auto [x, y, z] = position;
@@ -156,14 +159,19 @@ class HitParser {
       tally_.first_outside = {csv_.line_number(), std::hypot(position.x, position.y), position.z};
     }
     for (std::size_t unit = 0; unit < kLengthUnits.size() && !modules_.is_local(); ++unit) {
-      const auto scale = static_cast<float>(kLengthUnits[unit].mm / mm_per_unit_);
-      if (scale != 1) evidence.inside_in[unit] += would_fit(position * scale);
+      // A unit in the header is doubted only if no coordinate is left to --unit.
+      const auto scale = [&](std::optional<std::size_t> column) {
+        const bool is_doubted = column && (evidence.is_of_header || !has_unit(column));
+        return is_doubted ? static_cast<float>(kLengthUnits[unit].mm / csv_.factor(*column)) : 1;
+      };
+      const Vector3f by{scale(x_), scale(y_), scale(z_)};
+      if (by.x == 1 && by.y == 1 && by.z == 1) continue;
+      evidence.inside_in[unit] += would_fit({position.x * by.x, position.y * by.y, position.z * by.z});
     }
   }
 
   CsvRow& csv_;
   const Detector& detector_;
-  double mm_per_unit_;
   RowTally& tally_;
   HitColumns columns_;
   std::optional<std::size_t> id_, x_, y_, z_, width_, alpha_, sigma_u_, sigma_v_, deposit_;
@@ -197,6 +205,7 @@ void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detec
   const auto event_column = csv.find("event");
   HitParser parser(csv, detector, mm_per_unit, tally);
   while (csv.next_row()) parser.parse(event_column ? csv.integer<std::int64_t>(*event_column) : default_event, rows);
+  tally.has_join = csv.has_join() && !event_column;
 }
 
 void insert_hits(StoredRows& rows, const HitColumns& own, const HitColumns& all, const Detector& detector,

@@ -19,9 +19,10 @@ struct ImportOptions {
   std::optional<float> field{};      ///< Bz; by default the detector's [T]
   float beam_x = 0;                  ///< [mm]
   float beam_y = 0;                  ///< [mm]
-  double mm_per_unit = 1;            ///< of the lengths in the files
+  double mm_per_unit = 1;            ///< of the lengths whose header names no unit
   std::string conditions{};          ///< each event's own field and beam
   std::string vertices{};
+  std::string acts{};         ///< a folder of ACTS's files, in place of the hits, truth, particles and cells
   ByteCounter count_bytes{};  ///< called by one thread at a time
   std::size_t threads = 1;    ///< at least 1; like `block_bytes`, it changes neither the output nor any message
   std::size_t block_bytes = 1U << 19U;  ///< of the text that a thread parses at once
@@ -32,6 +33,9 @@ struct ImportSummary {
   std::uint64_t hits = 0;
   std::vector<std::string> notes;  ///< everything that was left out or assumed
 };
+
+/// The files that the import may read.
+std::vector<std::string> inputs_of(const ImportOptions& options);
 
 /// Throws InputError with file, line and cause, and then leaves no output.
 ImportSummary import_csv(const Description& description, const ImportOptions& options, const std::string& output);

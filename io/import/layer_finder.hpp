@@ -9,13 +9,17 @@
 
 namespace twintrack::io {
 
+/// Whether the description names its layers by `volume_id` and `layer_id`.
+inline bool has_layer_names(const Detector& detector) {
+  return std::ranges::any_of(detector.layers,
+                             [](const Layer& layer) { return layer.volume_id != 0 || layer.layer_id != 0; });
+}
+
 /// Takes it from `layer`, from `volume_id,layer_id`, or else from the position [mm].
 class LayerFinder {
  public:
   LayerFinder(CsvRow& csv, const Detector& detector) : csv_(csv), detector_(detector), index_(csv.find("layer")) {
-    const bool has_names = std::ranges::any_of(
-        detector.layers, [](const Layer& layer) { return layer.volume_id != 0 || layer.layer_id != 0; });
-    if (index_ || !has_names || !csv.has("volume_id") || !csv.has("layer_id")) return;
+    if (index_ || !has_layer_names(detector) || !csv.has("volume_id") || !csv.has("layer_id")) return;
     volume_id_ = csv.find("volume_id");
     layer_id_ = csv.find("layer_id");
   }

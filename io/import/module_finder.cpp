@@ -5,24 +5,30 @@
 
 #include "io/base/messages.hpp"
 #include "io/config/module_table.hpp"
-#include "io/import/units.hpp"
 #include "shared/event/events.hpp"
 
 namespace twintrack::io {
 
+const Module* find_module(const Detector& detector, std::uint32_t layer, std::uint32_t id) {
+  const std::span<const Module> modules = detector.modules_of(layer);
+  const auto found = std::ranges::lower_bound(modules, id, {}, &Module::id);
+  return found == modules.end() || found->id != id || !is_named(*found) ? nullptr : &*found;
+}
+
+Vector3f place_on(const SensorPlane& plane, float stereo, float u, float v) {
+  const math::SinCos turn = math::sincos(stereo);
+  return plane.centre + (plane.u * (u * turn.cos - v * turn.sin) + plane.v * (u * turn.sin + v * turn.cos));
+}
+
 ModuleFinder::ModuleFinder(CsvRow& csv, const Detector& detector, double mm_per_unit)
     : csv_(csv),
       detector_(detector),
-      mm_per_unit_(mm_per_unit),
       has_global_(csv.has("x")),
       has_table_(std::ranges::any_of(detector.modules, is_named)) {
   if (!has_table_) return;
   id_ = csv.find("module_id");
-  if (id_) u_ = csv.find("u");
-  if (u_) v_ = csv.find("v");
-  for (const auto column : {u_, v_}) {
-    if (column) check_header_unit(csv, *column, mm_per_unit);
-  }
+  if (id_) u_ = csv.find("u", {Quantity::kLength, mm_per_unit});
+  if (u_) v_ = csv.find("v", {Quantity::kLength, mm_per_unit});
 }
 
 bool ModuleFinder::is_listed(std::uint32_t layer) const {
@@ -32,10 +38,8 @@ bool ModuleFinder::is_listed(std::uint32_t layer) const {
 }
 
 const Module& ModuleFinder::module(std::uint32_t layer) const {
-  const std::span<const Module> modules = detector_.modules_of(layer);
-  const auto id = csv_.integer<std::uint32_t>(*id_);
-  const auto found = std::ranges::lower_bound(modules, id, {}, &Module::id);
-  if (found == modules.end() || found->id != id || !is_named(*found)) {
+  const Module* const found = find_module(detector_, layer, csv_.integer<std::uint32_t>(*id_));
+  if (found == nullptr) {
     csv_.reject_value(*id_, fmt::format("but the table of modules has no such module in layer {}", layer));
   }
   return *found;
@@ -48,12 +52,9 @@ Vector3f ModuleFinder::place(std::uint32_t layer) const {
   if (!has_v && sensors.coordinates == 2) {
     csv_.reject_row(fmt::format("v is missing, but layer {} measures two coordinates", layer));
   }
-  const auto length = [&](std::size_t column) {
-    return static_cast<float>(csv_.number(column, kMaxLength / mm_per_unit_) * mm_per_unit_);
-  };
-  const float u = length(*u_), v = has_v ? length(*v_) : 0;
-  const math::SinCos stereo = math::sincos(sensors.stereo);
-  return plane.centre + (plane.u * (u * stereo.cos - v * stereo.sin) + plane.v * (u * stereo.sin + v * stereo.cos));
+  const auto length = [&](std::size_t column) { return static_cast<float>(csv_.number(column, kMaxLength)); };
+  const float u = length(*u_);
+  return place_on(plane, sensors.stereo, u, has_v ? length(*v_) : 0);
 }
 
 void ModuleFinder::check(Vector3f hit, std::uint32_t layer, HitErrors own) const {
@@ -80,7 +81,7 @@ void ModuleFinder::check(Vector3f hit, std::uint32_t layer, HitErrors own) const
                 "the hit lies at u = {:g} mm, v = {:g} mm, outside module {} of layer {}, whose half sizes "
                 "are {:g} and {:g} mm",
                 u, v, named.id, layer, half_u, named.half_v);
-  csv_.reject_row(fault + (is_local() ? "; u and v count from the module's centre, in the unit of --unit"
+  csv_.reject_row(fault + (is_local() ? "; u and v count from the module's centre, in the unit of --unit or the header"
                                       : "; the table does not move x, y and z, so an alignment needs the local "
                                         "coordinates u and v in their place"));
 }

@@ -6,6 +6,11 @@
 
 namespace twintrack::io {
 
+/// Null unless the description's table of modules has it.
+const Module* find_module(const Detector& detector, std::uint32_t layer, std::uint32_t id);
+/// The global position of local coordinates that are turned by `stereo` against the plane's axes [mm].
+Vector3f place_on(const SensorPlane& plane, float stereo, float u, float v);
+
 /// Lengths are in mm. A hit's own variances are 0 where it has the layer's.
 class ModuleFinder {
  public:
@@ -30,7 +35,6 @@ class ModuleFinder {
 
   CsvRow& csv_;
   const Detector& detector_;
-  double mm_per_unit_;
   bool has_global_, has_table_;
   std::optional<std::size_t> id_, u_, v_;
 };

@@ -20,10 +20,10 @@ class PadRowFinder {
         row_(csv.find("row")),
         layer_(csv.find("layer")) {
     if (csv.has("z")) {
-      if (silicon_ > 0) z_ = csv.find("z"), time_ = csv.find("time");
+      if (silicon_ > 0) z_ = csv.find("z", Quantity::kLength), time_ = csv.find("time", Quantity::kTime);
       return;
     }
-    time_ = csv.require("time", "; a chamber's clusters need z, or else time for continuous readout");
+    time_ = csv.require("time", Quantity::kTime, "; a chamber's clusters need z, or else time for continuous readout");
     sector_ = csv.require("sector", "; without z, only the sector tells on which side of the electrode a cluster lies");
   }
 

@@ -16,13 +16,17 @@ ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options,
       first_header_(static_cast<const CsvRow&>(*first_reader_)),
       hit_columns_(first_header_, detector),
       events_are_files_(!first_header_.has("event")) {
+  if (const auto column = first_header_.find("event")) event_column_ = first_header_.spelling(*column);
   list_files();
   // The other tables need the numbered events of all hits files.
   const std::size_t first_part = events_are_files_ ? files_.size() : options.hits.size();
   read(0, first_part);
   read(first_part, files_.size());
 
-  for (const ParsedFile& file : files_) hit_columns_.add(file.hit_columns);
+  for (const ParsedFile& file : files_) {
+    hit_columns_.add(file.hit_columns);
+    if (file.tally.has_noise_of_minus_one) id_of_zero_ = kParticleZero;
+  }
   all_have_hit_ids_ = std::ranges::all_of(
       files_, [](const ParsedFile& file) { return file.table != CsvTable::kHits || file.lack_of_hit_ids.empty(); });
   for (std::size_t i = 0; i < files_.size(); ++i) {
@@ -125,6 +129,7 @@ std::unique_ptr<CsvReader> ParsedFiles::open(CsvTable table, const std::string& 
   if (table == CsvTable::kHits) {
     wanted.required = {"x", "y", "z"};
     wanted.alternative = {"module_id", "u"};
+    wanted.needed_to_join = {"event", "hit_id"};                 // the hits of different events would repeat their IDs
     if (detector_.chamber.exists()) wanted.required.pop_back();  // a time may stand in for z
   }
   const auto count_bytes = [this](std::uint64_t bytes) {
@@ -155,7 +160,7 @@ void ParsedFiles::parse(std::size_t index, std::uint32_t block, CsvBlock& csv) {
   try {
     if (file.table == CsvTable::kHits) parse_hits(csv, file.event, detector_, options_.mm_per_unit, rows, tally);
     if (file.table == CsvTable::kCells) parse_cells(csv, known, rows);
-    if (file.table == CsvTable::kTruth) parse_truth(csv, known, rows);
+    if (file.table == CsvTable::kTruth) parse_truth(csv, known, rows, tally);
     if (file.table == CsvTable::kParticles) parse_particles(csv, known, options_.mm_per_unit, rows, tally);
   } catch (const InputError&) {
     // The rows before the fault are stored all the same, as matching them may reveal an earlier fault.
@@ -170,8 +175,9 @@ void ParsedFiles::parse(std::size_t index, std::uint32_t block, CsvBlock& csv) {
 void ParsedFiles::check_unit(const ParsedFile& file) const {
   const UnitEvidence& evidence = file.tally.evidence;
   if (!evidence.favours_other_unit()) return;
-  refuse("{}: {} of {} hits lie outside the layers of {}, but fit in another unit; try --unit {}", file.path,
+  refuse("{}: {} of {} hits lie outside the layers of {}, but fit in another unit; {} {}", file.path,
          evidence.inside_in[evidence.best_other_unit()], evidence.inside + evidence.outside, detector_.name,
+         evidence.is_of_header ? "the header should name" : "try --unit",
          kLengthUnits[evidence.best_other_unit()].name);
 }
 

@@ -39,6 +39,10 @@ class ParsedFiles {
   const HitColumns& hit_columns() const { return hit_columns_; }
   /// Whether the truth files have the column `weight`.
   bool has_weights() const { return has_weights_; }
+  /// What the particle ID 0 becomes.
+  std::uint64_t id_of_zero() const { return id_of_zero_; }
+  /// As the first hits file spells it; empty if it has none.
+  const std::string& event_column() const { return event_column_; }
   EventFiles files_of(std::int64_t event) const;
 
  private:
@@ -62,6 +66,8 @@ class ParsedFiles {
   HitColumns hit_columns_;
   bool events_are_files_;
   bool all_have_hit_ids_ = true, has_weights_ = false;
+  std::uint64_t id_of_zero_ = 0;
+  std::string event_column_;
   std::vector<ParsedFile> files_;
   std::vector<std::int64_t> events_;
 };

@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "io/base/messages.hpp"
 #include "io/csv/reader.hpp"
 #include "io/import/import.hpp"
 #include "io/import/row_store.hpp"
@@ -16,6 +17,9 @@ namespace twintrack::io {
 
 /// The layer of a hit outside the described volumes. Such hits stay until the truth has been matched.
 inline constexpr std::uint16_t kOutside = 0xFFFF;
+
+/// Where the truth marks noise with -1, 0 may be a particle. An events file keeps 0 for noise, and so gives it this ID.
+inline constexpr std::uint64_t kParticleZero = INT64_MAX;
 
 /// In the order in which they are added to an event.
 enum class CsvTable { kHits, kCells, kTruth, kParticles };
@@ -75,6 +79,8 @@ struct RowTally {
   std::uint64_t clusters_with_sensor_values = 0;
   std::uint64_t clusters_with_z = 0, clusters_with_time = 0, clusters_with_z_and_time = 0;
   std::uint64_t silicon_hits_with_deposits = 0;
+  bool has_join = false;
+  bool has_noise_of_minus_one = false;
 
   void add(const RowTally& other) {
     evidence.add(other.evidence);
@@ -86,6 +92,8 @@ struct RowTally {
     clusters_with_time += other.clusters_with_time;
     clusters_with_z_and_time += other.clusters_with_z_and_time;
     silicon_hits_with_deposits += other.silicon_hits_with_deposits;
+    has_join |= other.has_join;
+    has_noise_of_minus_one |= other.has_noise_of_minus_one;
   }
 };
 
@@ -93,7 +101,7 @@ struct RowTally {
 void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detector, double mm_per_unit,
                 ParsedRows& rows, RowTally& tally);
 void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
-void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
+void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows, RowTally& tally);
 void parse_particles(CsvBlock& csv, const KnownEvents& known, double mm_per_unit, ParsedRows& rows, RowTally& tally);
 
 /// `own` are the columns of the rows' file, and `all` those of all hits files.
@@ -101,8 +109,10 @@ void insert_hits(StoredRows& rows, const HitColumns& own, const HitColumns& all,
                  DraftEvent& event);
 /// Sets the width of each hit that has cells. The hits must be sorted by ID and have widths.
 void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::MarkListener& on_mark, DraftEvent& event);
-/// The hits must be sorted by ID.
-void insert_truth(StoredRows& rows, DraftEvent& event);
-void insert_particles(StoredRows& rows, DraftEvent& event);
+/// Widens a hit by the cell whose number along v is in `column`, if its layer describes cells.
+void add_cell(CsvRow& csv, std::size_t column, std::size_t hit, const Detector& detector, DraftEvent& event);
+/// The hits must be sorted by ID. `id_of_zero` replaces the particle ID 0.
+void insert_truth(StoredRows& rows, std::uint64_t id_of_zero, DraftEvent& event);
+void insert_particles(StoredRows& rows, std::uint64_t id_of_zero, DraftEvent& event);
 
 }  // namespace twintrack::io

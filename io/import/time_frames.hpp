@@ -14,7 +14,8 @@ namespace twintrack::io {
 class FrameFinder {
  public:
   FrameFinder(CsvRow& csv, const Detector& detector) : csv_(csv), detector_(detector), frame_(csv.find("frame")) {
-    if (!frame_ && !detector.layers.empty() && detector.readout(0).frame_length > 0) time_ = csv.find("time");
+    if (!frame_ && !detector.layers.empty() && detector.readout(0).frame_length > 0)
+      time_ = csv.find("time", Quantity::kTime);
   }
 
   bool has_column() const { return frame_ || time_; }

@@ -6,9 +6,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "io/base/messages.hpp"
-#include "io/csv/row.hpp"
-
 namespace twintrack::io {
 
 struct LengthUnit {
@@ -18,25 +15,17 @@ struct LengthUnit {
 
 inline constexpr std::array<LengthUnit, 4> kLengthUnits{{{"mm", 1}, {"cm", 10}, {"m", 1000}, {"um", 1e-3}}};
 
-/// For lengths that would fit the detector in any unit. Refuses a column whose header names another than `mm_per_unit`.
-inline void check_header_unit(const CsvRow& csv, std::size_t column, double mm_per_unit) {
-  const std::string_view named = csv.unit(column) == "\xC2\xB5m" ? std::string_view("um") : csv.unit(column);
-  for (const auto& [name, mm] : kLengthUnits) {
-    if (name == named && mm != mm_per_unit) {
-      refuse("{}: the header has a length in {}; give --unit {}, which holds for all lengths", csv.path(), name, name);
-    }
-  }
-}
-
 /// Counts how a file's positions fit the detector.
 struct UnitEvidence {
   std::uint64_t inside = 0;
   std::uint64_t outside = 0;
   std::array<std::uint64_t, kLengthUnits.size()> inside_in{};  ///< among those outside, by unit
+  bool is_of_header = false;                                   ///< whether the header gives every coordinate a unit
 
   void add(const UnitEvidence& other) {
     inside += other.inside;
     outside += other.outside;
+    is_of_header |= other.is_of_header;
     for (std::size_t unit = 0; unit < inside_in.size(); ++unit) inside_in[unit] += other.inside_in[unit];
   }
 

@@ -121,7 +121,7 @@ BOOST_FIXTURE_TEST_CASE(what_cannot_be_calibrated_or_drafted_is_refused, InShell
   refused(draft + write("h.csv", header + "0.03,0,0,1,1\n"), "check --unit");
   refused(draft + write("h.csv", header + "30,0,5,1,1\n30,0,90,1,1\n30,0,-5,2,1\n30,0,-90,2,1\n"),
           "overlaps volume_id 2, layer_id 1");
-  refused(draft + write("h.csv", "x [cm],y [cm],z [cm],layer\n3,0,5,0\n"), "give --unit cm");
+  refused(draft + write("h.csv", "x [um],y [um],z [um],layer\n30,0,5,0\n"), "check --unit");
   refused(draft + write("h.csv", "x,y,z,layer\n30,0,5,1\n"), "no hit has layer 0");
   BOOST_TEST(listing() == "h.csv plain.csv plain.h5 tpc.h5");
 }

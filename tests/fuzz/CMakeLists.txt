@@ -26,6 +26,6 @@ if(TWINTRACK_FUZZ)
   endforeach()
 endif()
 
-foreach(target csv toml geometry tables hdf5 checkpoint)
+foreach(target csv acts toml geometry tables hdf5 checkpoint)
   add_test(NAME fuzz_${target} COMMAND fuzz --target=${target} --folder=${target} -runs=0)
 endforeach()

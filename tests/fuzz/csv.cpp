@@ -56,12 +56,15 @@ std::vector<std::string> csv_seeds() {
       "1x,y,z,deposit\r413,10,100,1.5\r-425,0,-900,\r",
       "1x,y,sector,row,time\n413,0,0,0,7000\n425,1,12,1,7010\n\fparticle_id\n1\n1\n"
       "\fparticle_id,primary,pt,eta\n1,1,1,0\n\f\f\f\ftrack_id,hit_id\n0,0\n0,1\n",
+      "0evt/I:x[cm]/F:y:z:tx:sigma_u_um\n1 1 0 1 9 20\nevt/I:x[cm]/F:y:z:tx:sigma_u_um\n1 0 9 2 9 20\n"
+      "\fentry,particle_id\n1,-1entry,particle_id\n1,0\n"
+      "\fparticle_id,primary,pt [MeV/c],eta,phi (deg),time/ps\n0,1,500,0,45,7\n"
+      "\f\fEventNumber Bz [kG] beam_x [cm]\n1 20 0.1\n",
       utf16};
 }
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 void run_csv(std::string_view input) {
-  static const io::Description kSilicon = io::parse_description(kBarrelAndDisc, "small.toml");
   static const io::Description kChamber = io::load_description("mpd-tpc");
   if (input.empty()) return;
   const auto files = split_files(input.substr(1), 7);
@@ -78,7 +81,7 @@ void run_csv(std::string_view input) {
                                   .vertices = path(5),
                                   .block_bytes = (input[0] & 4) != 0 ? 1U : 1U << 12U};
   const std::string events = scratch("events.h5");
-  io::import_csv((input[0] & 1) != 0 ? kChamber : kSilicon, options, events);
+  io::import_csv((input[0] & 1) != 0 ? kChamber : barrel_and_disc(), options, events);
   try {
     read_events(events);
   } catch (const InputError& error) {
@@ -88,6 +91,11 @@ void run_csv(std::string_view input) {
 }
 
 }  // namespace
+
+const io::Description& barrel_and_disc() {
+  static const io::Description kDescription = io::parse_description(kBarrelAndDisc, "small.toml");
+  return kDescription;
+}
 
 Target csv_target() { return {csv_seeds, run_csv}; }
 

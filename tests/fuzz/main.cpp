@@ -21,15 +21,19 @@ std::string option(std::span<char*> arguments, std::string_view prefix) {
     if (argument.starts_with(prefix)) return std::string(argument.substr(prefix.size()));
   }
   throw InputError(
-      "usage: fuzz --target=csv|toml|geometry|tables|hdf5|checkpoint --folder=FOLDER [libFuzzer's options]");
+      "usage: fuzz --target=csv|acts|toml|geometry|tables|hdf5|checkpoint --folder=FOLDER [libFuzzer's options]");
 }
 
 void start(std::span<char*> arguments) {
   target_name = option(arguments, "--target=");
   folder = option(arguments, "--folder=");
-  const std::map<std::string, Target (*)()> targets{{"csv", csv_target},           {"toml", toml_target},
-                                                    {"geometry", geometry_target}, {"tables", tables_target},
-                                                    {"hdf5", hdf5_target},         {"checkpoint", checkpoint_target}};
+  const std::map<std::string, Target (*)()> targets{{"csv", csv_target},
+                                                    {"acts", acts_target},
+                                                    {"toml", toml_target},
+                                                    {"geometry", geometry_target},
+                                                    {"tables", tables_target},
+                                                    {"hdf5", hdf5_target},
+                                                    {"checkpoint", checkpoint_target}};
   std::filesystem::create_directories(scratch("corpus"));
   target = targets.at(target_name)();
   int count = 0;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/config/description.hpp"
+
 namespace twintrack::fuzz {
 
 /// `run` may refuse its input with an InputError, but must accept every seed. Anything else is a finding.
@@ -14,6 +16,8 @@ struct Target {
 };
 
 Target csv_target();
+/// Folders of ACTS's files.
+Target acts_target();
 Target toml_target();
 /// Tables of modules, field maps, local coordinates and drafts.
 Target geometry_target();
@@ -22,6 +26,9 @@ Target tables_target();
 /// Damaged HDF5 files.
 Target hdf5_target();
 Target checkpoint_target();
+
+/// A barrel at 10 mm, named (8, 2) and with cells, and a disc at 80 mm.
+const io::Description& barrel_and_disc();
 
 /// The path of a file in a folder that is this run's own.
 std::string scratch(std::string_view name);

@@ -58,6 +58,8 @@ BOOST_AUTO_TEST_CASE(continuous_clusters_have_a_time_and_no_z) {
 BOOST_AUTO_TEST_CASE(a_deposit_may_be_unknown) {
   BOOST_TEST(import("x,y,z,Deposit [keV]\n100,0,5,1.5\n110,0,5,\n").empty());
   check_values(events.deposit, {1.5, 0});
+  import("x [cm],y [cm],sector,time [us],deposit [eV]\n10,0,0,2.5,1500\n");
+  BOOST_TEST((events.x.at(0) == 100 && events.time.at(0) == 2500 && events.deposit.at(0) == 1.5F));
 }
 
 BOOST_AUTO_TEST_CASE(dead_pads_are_listed_by_sector) {

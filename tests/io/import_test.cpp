@@ -1,31 +1,8 @@
-#include "io/import/import.hpp"
-
 #include <zlib.h>
 
-#include "io/events/reader.hpp"
-#include "tests/io/helpers.hpp"
+#include "tests/io/imported.hpp"
 
 namespace twintrack::test {
-
-constexpr const char* kCleanHits = "event,hit_id,x,y,z\n7,2,0,-20.5,3.25\n7,1,10.5,0,-1.5\n";
-
-struct Imported : InScratchFolder {
-  void import(const io::ImportOptions& options) {
-    notes.clear();
-    for (const std::string& line : io::import_csv(description, options, "out.h5").notes) notes += line + "\n";
-    io::EventsReader("out.h5").read(events, &truth);
-  }
-  void import_hits(const std::string& text) { import({{write("h.csv", text)}}); }
-  void check_hits_refused(const std::string& text, const std::string& message) {
-    check_refused([&] { import_hits(text); }, message);
-    BOOST_TEST(listing() == "h.csv");
-  }
-
-  io::Description description = io::parse_description(kTwoLayers, "two.toml");
-  Events events;
-  Truth truth;
-  std::string notes;
-};
 
 BOOST_FIXTURE_TEST_SUITE(csv_import, Imported)
 
@@ -104,7 +81,7 @@ BOOST_AUTO_TEST_CASE(bad_hits_are_refused_with_line_and_cause) {
   check_hits_refused("x,y,z\n10,,0\n", "h.csv:2: y is empty");
   check_hits_refused("x,y,z\n10,0\n", "h.csv:2: the row has 2 fields, but the header has 3");
   check_hits_refused("x,y\n10,0\n", "h.csv:1: the column 'z' is missing");
-  check_hits_refused("x,y,z,tx\n", "h.csv:1: two columns stand for 'x'");
+  check_hits_refused("x,y,z,X\n", "h.csv:1: two columns stand for 'x'");
   check_hits_refused("10,0,0\n", "h.csv:1: numbers come before any header");
   check_hits_refused("", "h.csv: the file is empty");
   check_hits_refused("x;y;z\n10,0;0;1.000\n", "h.csv:2: z is '1.000', but earlier numbers have ','");
@@ -114,7 +91,7 @@ BOOST_AUTO_TEST_CASE(bad_hits_are_refused_with_line_and_cause) {
   check_hits_refused("x,y,z,hit_id\n10,0,0,4\n10,0,0,1\n20,0,0,4\n",
                      "h.csv:4: hit_id 4 is repeated in event 0; it first comes at h.csv:2");
   check_hits_refused("x,y,z\n1,0,0\n2,0,0\n", "try --unit cm");
-  check_hits_refused("x [m],y (m),z[m]\n0.01,0,0\n0.02,0,0\n", "try --unit m");
+  check_hits_refused("x,y,z\n0.01,0,0\n0.02,0,0\n", "try --unit m");
   check_hits_refused("x,y,z\n1e4,0,0\n2e4,0,0\n", "try --unit um");
   check_refused([&] { import({.hits = {write("h.csv", kCleanHits)}, .mm_per_unit = 10}); }, "try --unit mm");
   check_hits_refused("x,y,z\n15,0,0\n", "no hit lies in its layer");

@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(local_coordinates_follow_the_alignment) {
   check_values(events.layer, {0, 1});
   check_hit_at(0, {10, 1.5, 18});
   check_hit_at(1, {-20, -2, 30});
-  import("layer,module_id,u [cm],v [cm]\n0,7,0.15,-0.2\n", 10);
+  import("layer,module_id,u,v [um]\n0,7,0.15,-2000\n", 10);
   check_hit_at(0, {10, 1.5, 18});
 
   // Module 7 moves by 0.1 mm, and turns in its plane by the angle whose sine is 0.028.
@@ -130,7 +130,6 @@ BOOST_AUTO_TEST_CASE(bad_local_coordinates_are_refused) {
   check("layer,module_id,u,v\n0,1,0,0\n", "h.csv:2: module_id is '1', but the table of modules has no such module");
   check("layer,module_id,u,v\n0,7,0,-26\n", "outside module 7 of layer 0");
   check("layer,module_id,u,v\n0,7,1500,0\n", "in the unit of --unit");
-  check("layer,module_id,u [cm],v [cm]\n0,7,0.1,0\n", "give --unit cm");
   check("layer,module_id,u\n0,7,0\n", "v is missing, but layer 0 measures two coordinates");
   check("module_id,u,v\n7,0,0\n", "local coordinates need 'layer'");
   description = io::parse_description(kTwoLayers, "two.toml");

@@ -8,7 +8,6 @@
 
 #include "io/base/messages.hpp"
 #include "io/csv/reader.hpp"
-#include "io/import/units.hpp"
 
 namespace twintrack::calibration {
 namespace {
@@ -51,12 +50,12 @@ std::vector<HitCloud> read_clouds(const DraftOptions& options) {
     if (!clouds.empty() && clouds.begin()->second.is_numbered != is_numbered) {
       io::refuse("{}: the column 'layer' must be in all files or in none", path);
     }
-    const std::size_t x = csv.require("x"), y = csv.require("y"), z = csv.require("z");
-    for (const std::size_t column : {x, y, z}) io::check_header_unit(csv, column, options.mm_per_unit);
+    const io::Measure unit(io::Quantity::kLength, options.mm_per_unit);
+    const std::size_t x = csv.require("x", unit), y = csv.require("y", unit), z = csv.require("z", unit);
     const std::size_t volume = is_numbered ? 0 : csv.require("volume_id", kHint);
     const std::size_t layer = csv.require(is_numbered ? "layer" : "layer_id", kHint);
     const auto length = [&](std::size_t column) -> double {
-      return static_cast<float>(csv.number(column, kMaxLength / options.mm_per_unit) * options.mm_per_unit);
+      return static_cast<float>(csv.number(column, kMaxLength));
     };
     while (csv.next_row()) {
       const std::uint32_t volume_id = is_numbered ? 0 : csv.integer<std::uint32_t>(volume);

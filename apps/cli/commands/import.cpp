@@ -12,18 +12,14 @@ namespace twintrack::cli {
 
 ExitStatus import_command(const ImportArguments& arguments) {
   io::ImportOptions options = arguments.options;
-  std::vector<std::string> inputs{arguments.detector};
+  std::vector<std::string> inputs = io::inputs_of(options);
   std::uint64_t total_bytes = 0;
-  std::vector<std::string> per_event{options.conditions, options.vertices};
-  std::erase(per_event, "");
-  for (const auto* paths : {&options.hits, &options.truth, &options.particles, &options.cells, &per_event}) {
-    for (const std::string& path : *paths) {
-      inputs.push_back(path);
-      std::error_code unknown_size;
-      const std::uintmax_t bytes = std::filesystem::file_size(path, unknown_size);
-      if (!unknown_size) total_bytes += bytes;
-    }
+  for (const std::string& path : inputs) {
+    std::error_code unknown_size;
+    const std::uintmax_t bytes = std::filesystem::file_size(path, unknown_size);
+    if (!unknown_size) total_bytes += bytes;
   }
+  inputs.push_back(arguments.detector);
   io::check_outputs({arguments.output}, inputs);
 
   options.threads = allowed_cores().size();
