@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "shared/matching/difference.hpp"
+#include "shared/fitting/difference.hpp"
 #include "shared/matching/ends.hpp"
 #include "shared/matching/settings.hpp"
 

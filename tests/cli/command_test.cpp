@@ -68,6 +68,22 @@ BOOST_AUTO_TEST_CASE(a_continuous_chambers_track_is_exported_with_its_time) {
   BOOST_TEST(std::abs(tracks.number(tracks.require("z")) - 206.5) < 0.1);
 }
 
+BOOST_AUTO_TEST_CASE(a_discharge_is_named_and_its_frame_keeps_its_track_and_dedx) {
+  std::string rows = "event,x,y,sector,time,deposit\n";
+  for (int x = 413; x <= 725; x += 12) rows += fmt::format("4,{},0,0,7000,24\n", x);
+  for (int i = 0; i < 20'000; ++i)
+    rows += fmt::format("4,{},{},0,{},90\n", 413 + 12 * (i % 9), i % 41, 20'000 + i % 307);
+  write("h.csv", rows);
+  shell("twintrack import --detector mpd-tpc h.csv --field 0 -o e.h5");
+  const std::string output = shell("twintrack run tpc e.h5 -o t.h5");
+  check_contains(output, "1 track from");
+  check_contains(output, "event 4: dropped 20000 clusters");
+  shell("twintrack export t.h5 --tracks t.csv");
+  io::CsvReader tracks("t.csv", {"dedx"});
+  BOOST_REQUIRE(tracks.next_row());
+  BOOST_TEST(std::abs(tracks.number(tracks.require("dedx")) - 2) < 0.05);
+}
+
 BOOST_AUTO_TEST_CASE(the_perigee_is_measured_from_the_events_beam) {
   shell("twintrack simulate --detector trackml --dndeta 0.1 --beam 1.5,-2 -o e.h5 && twintrack run gbts e.h5 -o t.h5");
   shell("twintrack export t.h5 --tracks t.csv --at perigee");

@@ -89,7 +89,8 @@ BOOST_AUTO_TEST_CASE(permuting_the_ids_changes_no_track) {
 
 BOOST_AUTO_TEST_CASE(with_silicon_in_a_chamber_each_method_finds_what_it_does_among_its_own_hits) {
   Job silicon = its_job();
-  const Job chamber = tpc_job();
+  // Loopers are followed through the material near the beam, which the two descriptions give differently.
+  const Job chamber = tpc_job({"merger.loopers=false"});
   silicon.detector.frame_length = 0;
   Detector both = silicon.detector;
   both.chamber = chamber.detector.chamber;

@@ -1,73 +1,13 @@
 // Unusual events. Each must give the right answer, and the same bits on every backend.
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
-#include <numeric>
 
-#include "tests/tpc/fixture.hpp"
+#include "tests/tpc/gun.hpp"
 #include "validation/simulation/random.hpp"
 
 namespace twintrack::test {
 
 BOOST_AUTO_TEST_SUITE(edge_cases)
-
-/// Perfect helices and clusters.
-simulation::Settings perfect_readout(bool continuous = false, float field = 0.5F) {
-  simulation::Settings settings;
-  settings.effects = simulation::Effects::none();
-  settings.field = field;
-  return continuous ? continuous_readout(settings, 1) : settings;
-}
-
-Sample shoot(const std::vector<Shot>& shots, const simulation::Settings& settings = perfect_readout()) {
-  Sample sample;
-  simulation::Simulator(tpc_job().detector, settings).append_gun_event(0, shots, sample);
-  return sample;
-}
-
-std::vector<Shot> fan() {
-  std::vector<Shot> shots(8);
-  for (int i = 0; i < 8; ++i) shots[i] = pion((i % 2 == 0 ? 1 : -1) * (0.3 + 0.4 * i), 0.8 * i + 0.1, 0.2 * i - 0.7);
-  return shots;
-}
-
-/// Adds a noise hit to a triggered event, in the frame of sector 0.
-void add_cluster(Sample& sample, std::uint16_t row, double x, double y, double z) {
-  Events& events = sample.events;
-  const double cos = std::cos(10 * kDegree), sin = std::sin(10 * kDegree);
-  events.hit_id.push_back(++events.offsets.back());
-  events.x.push_back(static_cast<float>(x * cos - y * sin));
-  events.y.push_back(static_cast<float>(x * sin + y * cos));
-  events.z.push_back(static_cast<float>(z));
-  events.layer.push_back(row);
-  events.sector.push_back(z < 0 ? 18 : 0);
-  events.frame.push_back(0);
-  sample.truth.hit_particle.push_back(0);
-}
-
-Index total(const Column& column) { return std::accumulate(column.words.begin(), column.words.end(), Index{0}); }
-
-/// Each of the first `count` particles gives one track with exactly its hits, and with its q/pT to 1%.
-Results check_found(const Sample& sample, std::size_t count, const Job& job = tpc_job()) {
-  Results results = track_everywhere(job, sample.events);
-  const Table& tracks = results["tracks"];
-  BOOST_REQUIRE_EQUAL(tracks.rows(), count);
-  const std::vector<std::uint64_t>& owners = sample.truth.hit_particle;
-  std::vector<bool> found(count);
-  for (std::size_t row = 0; row < count; ++row) {
-    const auto hits = std::span(results["track_hits"]["hit_index"].words)
-                          .subspan(tracks["first_hit"].words[row], tracks["hit_count"].words[row]);
-    const std::uint64_t id = owners[hits.front()];
-    found.at(id - 1) = true;
-    BOOST_TEST(std::all_of(hits.begin(), hits.end(), [&](Index hit) { return owners[hit] == id; }));
-    BOOST_TEST(std::ssize(hits) == std::count(owners.begin(), owners.end(), id));
-    const Particle& particle = sample.truth.particles[id - 1];
-    const double expected =
-        sample.events.info[0].field == 0 ? 0 : particle.charge / std::hypot(particle.px, particle.py);
-    BOOST_TEST(std::abs(tracks["inner_state"].at<float>(row, 6) - expected) <= 0.01 * std::abs(expected));
-  }
-  BOOST_TEST(std::count(found.begin(), found.end(), false) == 0);
-  return results;
-}
 
 BOOST_AUTO_TEST_CASE(events_without_hits_or_with_one_give_empty_tables) {
   Sample sample = shoot({});
@@ -81,16 +21,6 @@ BOOST_AUTO_TEST_CASE(negative_and_zero_field) {
   for (const float field : {0.5F, -0.5F, 0.0F}) {
     for (const bool continuous : {false, true}) check_found(shoot(fan(), perfect_readout(continuous, field)), 8);
   }
-}
-
-BOOST_AUTO_TEST_CASE(a_track_passes_empty_rows) {
-  Sample sample = shoot({});
-  const Chamber chamber = tpc_job().detector.chamber;
-  for (std::uint16_t row = 0; row < 152; ++row) {
-    if (row % 50 >= 4) add_cluster(sample, row, chamber.rows[row].x, 0, 0.3 * chamber.rows[row].x);
-  }
-  const Results results = track_everywhere(tpc_job(), sample.events);
-  BOOST_TEST(results["tracks"]["hit_count"].words == std::vector<Index>{138});
 }
 
 BOOST_AUTO_TEST_CASE(tracks_along_and_across_a_sector_edge) {
@@ -152,7 +82,7 @@ BOOST_AUTO_TEST_CASE(a_row_with_more_than_65535_hits) {
     const double y = random.uniform(-140, 140);
     add_cluster(sample, 11, 934.75, y, random.uniform(0, 400));
   }
-  check_found(sample, 1);
+  check_found(sample, 1, tpc_job({"max_neighbours=0"}));
 }
 
 BOOST_AUTO_TEST_CASE(of_two_tracklets_with_equal_weights_one_gets_the_hits) {
@@ -215,6 +145,33 @@ BOOST_AUTO_TEST_CASE(isolation_leaves_out_hits_beside_a_cluster_or_a_gap) {
   BOOST_TEST(total(track(tpc_job(), sample.events)["tracks"]["hit_count"]) == 303U);
   const Results isolated = track_everywhere(tpc_job({"isolation.y=20", "isolation.z=20"}), sample.events);
   BOOST_TEST(isolated["tracks"]["hit_count"].words == std::vector<Index>(2, 147));
+}
+
+BOOST_AUTO_TEST_CASE(isolation_leaves_two_parallel_tracks_their_clearest_hits) {
+  Sample sample = shoot({}, perfect_readout(false, 0));
+  const Chamber chamber = tpc_job().detector.chamber;
+  for (std::uint16_t row = 0; row < 152; ++row) {
+    add_cluster(sample, row, chamber.rows[row].x, 0, 1000);
+    add_cluster(sample, row, chamber.rows[row].x, 17 - 0.02 * row, 1000);
+  }
+  const Results isolated = track_everywhere(tpc_job({"isolation.y=20", "isolation.z=20"}), sample.events);
+  BOOST_TEST(isolated["tracks"]["hit_count"].words == std::vector<Index>(2, 17));
+  // They are farthest apart in the first rows.
+  BOOST_TEST(std::ranges::count_if(isolated["track_hits"]["hit_index"].words, [](Index hit) { return hit < 34; }) >=
+             32);
+}
+
+BOOST_AUTO_TEST_CASE(isolation_leaves_out_hits_where_another_track_would_go_on) {
+  Sample sample = shoot({}, perfect_readout(false, 0));
+  const Chamber chamber = tpc_job().detector.chamber;
+  for (std::uint16_t row = 0; row < 152; ++row) {
+    // The second track ends in row 25, and would be within 20 mm of the first in rows 28 to 32.
+    const double x = chamber.rows[row].x;
+    add_cluster(sample, row, x, 0, 1000);
+    if (row <= 25) add_cluster(sample, row, x, 10, 1000 + 0.9 * (x - chamber.rows[30].x));
+  }
+  const Results isolated = track_everywhere(tpc_job({"isolation.y=20", "isolation.z=20"}), sample.events);
+  BOOST_TEST(total(isolated["tracks"]["hit_count"]) == 147U + 26U);
 }
 
 BOOST_AUTO_TEST_CASE(energy_loss_removes_the_bias_of_a_slow_particle) {

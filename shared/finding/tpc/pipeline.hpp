@@ -26,40 +26,57 @@ List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutpu
 /// `overlaps` has room for a value per hit.
 template <class Executor>
 List<Index> isolate_hits(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
-                         const IsolationSettings& reach, Index* overlaps) {
+                         const GasModel& gas, const Settings& settings, Index* overlaps) {
   ex.stage("isolated_hits");
+  const IsolationSettings& reach = settings.isolation;
   ex.for_each(rows.hit_count, FlagCrowdedHits{rows, reach, overlaps});
-  ex.for_each(count, FlagHitsAtGaps<typename Executor::Atomics>{rows, hits, reach, overlaps});
-  return ex.expand(count, ListIsolatedHits{hits, overlaps});
+  ex.for_each(count, FlagHitsAtGaps<typename Executor::Atomics>{rows, hits, gas, reach, overlaps});
+  return ex.expand(count, ListIsolatedHits{hits, rows.row_of, overlaps, settings.min_hits});
 }
 
+/// Gives the two parts of each merged track.
 template <class Executor>
 const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
-                              const GasModel& gas, const IonisationModel& ionisation, const Settings& settings) {
+                              const GasModel& gas, const GasModel& finding_gas, const IonisationModel& ionisation,
+                              const Settings& settings) {
   ex.stage("final_fit");
-  auto* const fitted = ex.template allocate<FittedTrack>(count.bound);
+  auto* const fitted = ex.template allocate<FittedTrack>(std::size_t{2} * count.bound);
   const auto scratch = ex.scratch();
   auto* const predictions = ex.template allocate<Prediction>(hits.count.bound);
   float* const samples = rows.deposits == nullptr ? nullptr : ex.template allocate<float>(hits.count.bound);
-  ex.for_each(count, FitMergedTracks{rows, hits, gas, ionisation, settings.max_hit_chi2, settings.min_hits, predictions,
-                                     samples, fitted});
+  const KinkSettings& kinks = settings.kinks;
+  FitMergedTracks fit{rows,          hits,        gas,     ionisation, settings.max_hit_chi2, settings.min_hits,
+                      kinks.enabled, predictions, samples, fitted};
+  ex.for_each(count, fit);
+  if (!kinks.enabled) return fitted;
+
+  const List<Index> suspects = ex.compact(count, MayHaveKink{fitted});
+  static_assert(sizeof(Approach) == sizeof(Prediction));
+  ex.for_each(suspects.count, SplitAtKinks{rows, hits.items, suspects.items, gas, finding_gas, kinks, settings.min_hits,
+                                           reinterpret_cast<Approach*>(predictions), fitted});
+  fit.seeks_kinks = false;
+  fit.suspects = suspects.items;
+  ex.for_each(suspects.count, fit);
   return fitted;
 }
 
 template <class Executor>
-LegLinks link_legs(Executor& ex, const PackedRows& rows, const List<Index>& hits, const FittedTrack* fitted,
-                   Count count, const MergerSettings& settings) {
+LegLinks link_legs(Executor& ex, const FittedTracks& tracks, Count count, const GasModel& gas, const FitModel& model,
+                   const IonisationModel& ionisation, const MergerSettings& settings) {
   ex.stage("loopers");
-  Index* const wanted = ex.filled(count.bound, kNone);
-  const Auction bids{ex.filled(count.bound, kNoBid)};
-  if (!settings.loopers) return {wanted, bids};
+  const Auction offers{ex.filled(std::size_t{4} * count.bound, kNoBid)};
+  if (!settings.loopers) return {offers};
   const auto scratch = ex.scratch();
-  const List<Leg> legs = ex.expand(count, FindLegs{rows, hits, fitted});
-  auto* const keys = ex.template allocate<LegKey>(legs.count.bound);
-  ex.for_each(legs.count, KeyLegs{legs.items, keys});
-  const Sorted<LegKey> sorted = ex.sort(keys, legs.count, 32 + std::bit_width(2 * rows.events.count));
-  ex.for_each(legs.count, MatchLegs<typename Executor::Atomics>{legs, sorted, settings, wanted, bids});
-  return {wanted, bids};
+  const List<Index> ends = ex.expand(count, FindLegEnds{tracks, model.field_shape});
+  auto* const apexes = ex.template allocate<Apex>(ends.count.bound);
+  auto* const keys = ex.template allocate<ApexKey>(ends.count.bound);
+  ex.for_each(ends.count, ReachApexes{tracks, ends.items, gas, model, settings.min_apex_radius, apexes, keys});
+  const Sorted<ApexKey> sorted = ex.sort(keys, ends.count, 32 + std::bit_width(4 * tracks.rows.events.count));
+  for (const bool takes_outer : {true, false}) {
+    ex.for_each(ends.count, MatchApexes<typename Executor::Atomics>{
+                                tracks, apexes, ends, sorted, ionisation, settings, {offers}, takes_outer});
+  }
+  return {offers};
 }
 
 /// The final tracks on the device, in the order of their events.
@@ -115,17 +132,18 @@ FoundTracks find_tracks(Executor& ex, const Job& job, const Settings& settings, 
   const MergedEvents events{rows, hits};
   if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
   if (settings.isolation.is_on()) {
-    hits = isolate_hits(ex, rows, hits, merged, settings.isolation, spare.narrow);
+    hits = isolate_hits(ex, rows, hits, merged, finding_gas, settings, spare.narrow);
     if (job.dump_stages) dump_stage(ex, rows.events.count, hits.count, DescribeHitOfTrack{rows, hits, merged});
   }
 
   const GasModel gas = make_gas_model(chamber, settings.mass, settings.energy_loss, 1);
-  const FittedTrack* const fitted =
-      fit_tracks(ex, rows, hits, merged, gas, IonisationModel(chamber, settings), settings);
-  if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted});
-  const LegLinks legs = link_legs(ex, rows, hits, fitted, merged, settings.merger);
+  const IonisationModel ionisation(chamber, settings);
+  const FittedTracks fitted{rows, hits.items,
+                            fit_tracks(ex, rows, hits, merged, gas, finding_gas, ionisation, settings)};
+  if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeFit{events, fitted.fitted});
+  const LegLinks legs = link_legs(ex, fitted, merged, gas, model, ionisation, settings.merger);
   if (job.dump_stages) dump_stage(ex, rows.events.count, merged, DescribeLegLink{events, legs});
-  const FinalTracks tracks{rows, hits, fitted, legs};
+  const FinalTracks tracks{fitted, legs};
   const List<FinalTrack> finals = ex.expand(merged, ListFinalTracks{tracks});
   return {tracks, finals, ex.expand(finals.count, ListFinalHits{tracks, finals.items}), found, model};
 }

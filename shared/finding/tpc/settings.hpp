@@ -1,6 +1,7 @@
 // Settings of the `tpc` method. docs/tpc.md explains each.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -56,7 +57,7 @@ struct FollowSettings {
 
 struct SelectorSettings {
   std::uint32_t min_hits = 10;  ///< of a tracklet, and of a sector track
-  float max_shared = 0.1F;      ///< hits owned by other tracklets, per own hit
+  float max_shared = 0.1F;      ///< hits owned by other tracklets, per own hit of a long track
 
   void visit(SettingsVisitor& v) {
     v.integer("min_hits", min_hits, kFewestHits, kMaxPadRows);
@@ -69,9 +70,10 @@ struct MergerSettings {
   std::uint32_t min_hits_beyond_electrode = 5;  ///< or else free ones there, in continuous readout
   float max_chi2 = 100;                         ///< between the ends of two sector tracks
   bool loopers = true;                          ///< joins the legs of particles that curl up
-  float leg_tolerance = 0.05F;                  ///< between two legs' helices, as a share of the radius
-  float leg_margin = 15;                        ///< added to that [mm]
-  float min_apex_radius = 200;  ///< legs are not joined nearer to the z axis, where unrelated tracks meet [mm]
+  float leg_tolerance = 0.2F;                   ///< between two legs' circles, as a share of the radius
+  float leg_margin = 30;                        ///< added to that [mm]
+  float max_leg_chi2 = 20;                      ///< between two legs at their apex
+  float min_apex_radius = 200;  ///< nearer to the z axis, only a leg that flies away from the electrode returns [mm]
 
   void visit(SettingsVisitor& v) {
     v.integer("min_hits", min_hits, 1, 100);
@@ -80,11 +82,12 @@ struct MergerSettings {
     v.flag("loopers", loopers);
     v.number("leg_tolerance", leg_tolerance, 0, 1);
     v.number("leg_margin", leg_margin, 0.1F, 1000);
+    v.number("max_leg_chi2", max_leg_chi2, 0, 1e6F);
     v.number("min_apex_radius", min_apex_radius, 0, 1e5F);
   }
 };
 
-/// The half axes of an ellipse on a row's plane. A hit with another cluster or track inside it joins no track.
+/// The half axes of an ellipse on a row's plane. A track loses its hits where another one runs within it.
 struct IsolationSettings {
   float y = 0, z = 0;  ///< 0 keeps every hit [mm]
 
@@ -92,6 +95,19 @@ struct IsolationSettings {
   void visit(SettingsVisitor& v) {
     v.number("y", y, 0, 200);
     v.number("z", z, 0, 200);
+  }
+};
+
+/// When a track is split in two.
+struct KinkSettings {
+  bool enabled = true;
+  float min_chi2 = 30;      ///< that a split must gain
+  float min_kick = 0.007F;  ///< the angle times p beta, which single scatterings in the gas seldom reach [GeV]
+
+  void visit(SettingsVisitor& v) {
+    v.flag("enabled", enabled);
+    v.number("min_chi2", min_chi2, 10, 1e4F);
+    v.number("min_kick", min_kick, 0, 1);
   }
 };
 
@@ -109,7 +125,7 @@ struct DedxSettings {
 struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "tpc";
 
-  float max_hit_chi2 = 14;            ///< of a hit against all others of its track, in the final fit
+  float max_hit_chi2 = 16;            ///< of a hit against all others of its track, in the final fit
   std::uint32_t min_hits = 15;        ///< of a final track
   std::uint32_t max_neighbours = 64;  ///< a cluster with more in its row is dropped as part of a discharge; 0 keeps all
   WorkLimit work{5'000};
@@ -120,6 +136,7 @@ struct Settings : FitSettings {
   SelectorSettings selector;
   MergerSettings merger;
   IsolationSettings isolation;
+  KinkSettings kinks;
   DedxSettings dedx;
   vertexing::Settings vertexing{.beam_spread = 0.05F, .max_sigma_z = 10};
 
@@ -134,6 +151,7 @@ struct Settings : FitSettings {
     v.nested("selector", selector);
     v.nested("merger", merger);
     v.nested("isolation", isolation);
+    v.nested("kinks", kinks);
     v.nested("dedx", dedx);
     v.nested("vertexing", vertexing);
   }
@@ -146,7 +164,8 @@ struct Settings : FitSettings {
 struct SeedRows {
   std::uint32_t first, last, step;
 
-  SeedRows(const PassSettings& pass, std::uint32_t row_count);
+  /// `number` is the pass's place among all.
+  SeedRows(const PassSettings& pass, std::size_t number, std::uint32_t row_count);
   bool contains(std::uint32_t row) const { return row >= first && row < last && (row - first) % step == 0; }
   std::uint32_t size() const { return first < last ? (last - first + step - 1) / step : 0; }
 };

@@ -49,10 +49,12 @@ enum class Reach { kOwnSector, kAllSectors };
 
 /// Starts on `row`, and calls `visit(row, hit)` for that and each further row until it returns false or the track is
 /// lost. The hit is kNone for a gap; any other has been added to the filter and to `chi2`. A row whose nearest hit
-/// fails `may_take(hit)` gives kNone too, but does not count towards losing the track.
+/// fails `may_take(hit)` gives kNone too, but does not count towards losing the track. Returns the next row if it
+/// was lost for its gaps alone, and otherwise kNone.
 template <Reach kReach, class Work, class MayTake, class Visit>
-void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& settings, Index event, RowFilter& filter,
-            Index row, Direction direction, float& chi2, Work& work, MayTake may_take, Visit visit) {
+Index follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& settings, Index event,
+             RowFilter& filter, Index row, Direction direction, float& chi2, Work& work, MayTake may_take,
+             Visit visit) {
   constexpr float kEdgeSigmas = 2;       // a track this near to dead pads may have lost its hit there
   constexpr Index kRowsPerEstimate = 8;  // the momentum changes slowly
   const Geometry& geometry = rows.geometry;
@@ -61,10 +63,10 @@ void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& s
   for (Index gap = 0; row < geometry.row_count && gap <= settings.max_gap; row += step) {
     const RowPlane plane = geometry.rows[row];
     if (row % kRowsPerEstimate == 0) filter.assume_momentum(gas);
-    if (!filter.can_reach(plane.x) || !filter.move_to(geometry, filter.sector, plane.x)) return;
+    if (!filter.can_reach(plane.x) || !filter.move_to(geometry, filter.sector, plane.x)) return kNone;
     if (math::abs(filter.state.y) > plane.half_width) {
-      if constexpr (kReach == Reach::kOwnSector) return;
-      if (!filter.move_to(geometry, geometry.adjacent(filter.sector, filter.state.y > 0), plane.x)) return;
+      if constexpr (kReach == Reach::kOwnSector) return kNone;
+      if (!filter.move_to(geometry, geometry.adjacent(filter.sector, filter.state.y > 0), plane.x)) return kNone;
     }
     const Incidence at = filter.incidence(geometry, plane);
     Index hit = nearest_hit(rows, filter, geometry.slice_of(event, filter.sector), row, at, settings, work);
@@ -78,8 +80,9 @@ void follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& s
       const bool is_live = math::abs(filter.state.y) + margin < plane.half_width - geometry.dead_edge;
       if (is_live && !geometry.is_dead(filter.read_out_by(geometry), row, filter.state.y, margin)) ++gap;
     }
-    if (!visit(row, hit)) return;
+    if (!visit(row, hit)) return kNone;
   }
+  return row < geometry.row_count ? row : kNone;
 }
 
 }  // namespace twintrack::tpc

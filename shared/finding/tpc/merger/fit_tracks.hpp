@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/finding/tpc/merger/ionisation.hpp"
+#include "shared/finding/tpc/merger/kinks.hpp"
 #include "shared/finding/tpc/merger/z_offset.hpp"
 
 namespace twintrack::tpc {
@@ -17,6 +18,7 @@ struct ChamberPath {
   float field;  ///< the event's nominal Bz [T]
   const Seed& seed;
   float z_offset;  ///< [mm]
+  mutable KinkAlarm alarm{};
 
   Index size() const { return hits.size; }
   std::int32_t parameters() const { return field == 0 ? 4 : 5; }
@@ -35,20 +37,65 @@ struct ChamberPath {
   template <class Add>
   [[gnu::always_inline]] bool visit(RowFilter& filter, Index i, Add add) const {
     Measurement measured;
-    return filter.reach(rows, hits[i], measured) && add(filter.state, measured);
+    if (!filter.reach(rows, hits[i], measured)) return false;
+    alarm.add(Innovation(filter.state, measured));
+    return add(filter.state, measured);
   }
 };
 
-/// Its `hit_count` is 0 if too few hits fit. Those that do are the first of the track's list.
+/// Its `hit_count` is 0 if too few hits fit.
 struct FittedTrack : Fit {
+  Index first_hit;  ///< its place among the hits of all merged tracks
   Index event;
   float z_offset;  ///< [mm]
   OffsetRange allowed;
   float dedx;  ///< 0 if unknown [deposit per mm]
   MassChoice species;
+  bool may_have_kink;  ///< it then awaits the search, and still has all its hits
 };
 
-/// One item for each merged track.
+/// A merged track has room for two fitted ones. The second is the part beyond a kink, and is usually empty.
+inline Range parts_of(Index merged) { return {2 * merged, 2 * merged + 2}; }
+
+struct MayHaveKink {
+  const FittedTrack* tracks;
+
+  bool operator()(Index merged) const { return tracks[parts_of(merged).first].may_have_kink; }
+};
+
+/// One item for each merged track that may have a kink. It gives each part its hits, and no fit.
+struct SplitAtKinks {
+  PackedRows rows;
+  const Index* hits;
+  const Index* suspects;
+  GasModel gas;          ///< of the fit
+  GasModel finding_gas;  ///< for a particle of unknown mass
+  KinkSettings settings;
+  Index min_hits;
+  Approach* approaches;  ///< one per listed hit
+  FittedTrack* tracks;
+
+  [[gnu::flatten]] void operator()(Index i) const {
+    FittedTrack* const parts = tracks + parts_of(suspects[i]).first;
+    const Index first = parts[0].first_hit, size = parts[0].hit_count;
+    GasModel own_gas = finding_gas;
+    if (parts[0].species.is_measured()) {
+      constexpr float kTails = 2;  // of the variance, as scattering is not Gaussian
+      own_gas = gas;
+      own_gas.mass = parts[0].species.mass;
+      own_gas.scattering_factor *= kTails * math::max(parts[0].species.scattering_ratio, 1.0F);
+    }
+    const float field = rows.events.info[parts[0].event].field;
+    const Range unsure = KinkSearch(rows, {hits + first, size}, own_gas, field, parts[0].z_offset, approaches + first)
+                             .run(settings, min_hits);
+    if (unsure.size() == size) return;
+    parts[0].hit_count = unsure.first;
+    parts[1].first_hit = first + unsure.last;
+    parts[1].hit_count = size - unsure.last;
+  }
+};
+
+/// One item for each merged track or, after the search for kinks, for each of the `suspects`.
 struct FitMergedTracks {
   PackedRows rows;
   List<Index> hit_lists;
@@ -56,14 +103,29 @@ struct FitMergedTracks {
   IonisationModel ionisation;
   float max_hit_chi2;
   Index min_hits;
+  bool seeks_kinks;
   Prediction* predictions;  ///< one per listed hit
   float* samples;           ///< likewise; null without deposits
   FittedTrack* tracks;
+  const Index* suspects = nullptr;
 
   [[gnu::flatten]] void operator()(Index i) const {
-    const HitSpan hits = hits_of(hit_lists, i);
-    tracks[i].hit_count = 0;
-    if (hits.size < min_hits) return;
+    const Range parts = parts_of(suspects == nullptr ? i : suspects[i]);
+    for (Index part = parts.first; part < parts.last; ++part) {
+      FittedTrack& track = tracks[part];
+      const Range own = suspects != nullptr   ? Range{track.first_hit, track.first_hit + track.hit_count}
+                        : part == parts.first ? hit_lists.of(i)
+                                              : Range{0, 0};
+      track.first_hit = own.first;
+      track.hit_count = 0;
+      track.may_have_kink = false;
+      if (own.size() >= min_hits) fit_hits(own, track);
+    }
+  }
+
+  void fit_hits(Range own, FittedTrack& track) const {
+    Index* const list = hit_lists.items + own.first;
+    const HitSpan hits{list, own.size()};
     const Index number = rows.event_of(hits.front());
     const EventInfo event = rows.events.info[number];
     const float side = rows.geometry.side_of(rows.hits[hits.front()].sector);
@@ -77,29 +139,51 @@ struct FitMergedTracks {
       return allowed.nearest_to(offset - side * math::fma(path, state.tan_lambda, state.z));
     };
     const RowFilter rough = start_filter(rows, hits, seed, Direction::kOutwards, event.field, allowed.lowest);
-    Prediction* const seen = predictions + hit_lists.of(i).first;
-    const float dedx = samples == nullptr
-                           ? 0
-                           : measure_dedx(rows, hits, seed, rough.state.tan_lambda, samples + hit_lists.of(i).first);
-    const MassChoice species = ionisation.choose_mass(dedx, hits.size, event.field == 0 ? 0 : seed.momentum());
+    track.event = number;
+    track.allowed = allowed;
+    track.dedx = samples == nullptr ? 0 : measure_dedx(rows, hits, seed, rough.state.tan_lambda, samples + own.first);
+    track.species = ionisation.choose_mass(track.dedx, hits.size, event.field == 0 ? 0 : seed.momentum());
     GasModel own_gas = gas;
-    own_gas.mass = species.mass;
+    own_gas.mass = track.species.mass;
     const ChamberPath path{rows, hits, own_gas, event.field, seed, best_offset(rough.state, allowed.lowest)};
+    Prediction* const seen = predictions + own.first;
     Fit fit = TrackFit(path, seen).run(max_hit_chi2, [](auto&&...) { return true; });
+    constexpr Index kMostOutliers = 2;
+    if (seeks_kinks && (path.alarm.has_rung() || fit.hit_count + kMostOutliers < hits.size)) {
+      track.hit_count = hits.size;
+      track.z_offset = path.z_offset;
+      track.may_have_kink = true;
+      return;
+    }
     if (fit.hit_count < min_hits) return;
+    // A short track that fits badly is most likely pieced together from several particles.
+    constexpr Index kShort = 3;   // times min_hits
+    constexpr float kSigmas = 2;  // of the distribution of chi2
+    const auto ndf = static_cast<float>(fit.ndf);
+    if (fit.hit_count < kShort * min_hits && fit.chi2 > math::fma(kSigmas, math::sqrt(2 * ndf), ndf)) return;
 
     // The outliers leave the track.
-    Index* const list = hit_lists.items + hit_lists.of(i).first;
     for (Index from = 0, to = 0; fit.hit_count < hits.size && from < hits.size; ++from) {
       if (!seen[from].is_dropped()) list[to++] = list[from];
     }
     fit.flags &= ~Index{kHasOutliers};
-    const float z_offset = best_offset(fit.inner, path.z_offset);
-    fit.inner.z = math::fma(side, z_offset - path.z_offset, fit.inner.z);
-    fit.outer.z = math::fma(side, z_offset - path.z_offset, fit.outer.z);
+    track.z_offset = best_offset(fit.inner, path.z_offset);
+    fit.inner.z = math::fma(side, track.z_offset - path.z_offset, fit.inner.z);
+    fit.outer.z = math::fma(side, track.z_offset - path.z_offset, fit.outer.z);
     if (allowed.crosses_electrode && fit.ndf > 0) --fit.ndf;
-    tracks[i] = {fit, number, z_offset, allowed, dedx, species};
+    static_cast<Fit&>(track) = fit;
   }
+};
+
+/// The fitted tracks with their hits.
+struct FittedTracks {
+  PackedRows rows;
+  const Index* hits;
+  const FittedTrack* fitted;
+
+  HitSpan hits_of(Index track) const { return {hits + fitted[track].first_hit, fitted[track].hit_count}; }
+  /// That of its first hit.
+  float side_of(Index track) const { return rows.geometry.side_of(rows.hits[hits_of(track).front()].sector); }
 };
 
 }  // namespace twintrack::tpc

@@ -9,7 +9,7 @@ namespace twintrack::tpc {
 /// The mean of the lowest `share` of some positive values. The sum of the lowest k is the maximum, over any threshold,
 /// of the values up to it and so many times the threshold as make k. That is flat, so a few bisections replace a sort.
 inline float truncated_mean(const float* values, Index count, float share) {
-  constexpr Index kBisections = 7, kMostSteps = 40;
+  constexpr Index kBisections = 6, kMostSteps = 40;
   const float kept = share * static_cast<float>(count);
   float best = 0, low = 0, high = 0, threshold = values[count / 2];
   for (Index step = 0, bisections = 0; bisections <= kBisections && step < kMostSteps; ++step) {
@@ -19,10 +19,10 @@ inline float truncated_mean(const float* values, Index count, float share) {
     }
     best = math::max(best, math::fma(kept - below, threshold, sum_below));
     (below < kept ? low : high) = threshold;
-    if (high == 0) {
-      threshold *= 2;
-    } else if (low == 0) {
+    if (low == 0) {
       threshold = math::min(sum_below / below, threshold / 2);
+    } else if (high == 0 || high > 2 * low) {
+      threshold = 2 * low;
     } else {
       threshold = (low + high) / 2;
       ++bisections;
@@ -56,6 +56,9 @@ inline float measure_dedx(const PackedRows& rows, HitSpan hits, const Seed& seed
   }
   return count == 0 ? 0 : truncated_mean(samples, count, kKeptShare);
 }
+
+/// The relative variance of the truncated mean of so many clusters.
+inline float dedx_variance(Index clusters) { return 0.4F / static_cast<float>(clusters); }
 
 struct MassChoice {
   float mass;  ///< [GeV]
@@ -97,8 +100,8 @@ struct IonisationModel {
   /// The likeliest mass for a dE/dx from so many clusters. Either dE/dx or the momentum is 0 if it is unknown.
   MassChoice choose_mass(float dedx, Index clusters, float momentum) const {
     constexpr float kElectronMass = 0.51099895e-3F, kKaonMass = 0.493677F, kProtonMass = 0.938272F;
-    // Relative variances: of one cluster, of the model, and of the momentum, which counts twice for a slow particle.
-    constexpr float kOfCluster = 0.4F, kOfModel = 0.0025F, kOfMomentum = 0.0025F;
+    // Relative variances: of the model, and of the momentum, which counts twice for a slow particle.
+    constexpr float kOfModel = 0.0025F, kOfMomentum = 0.0025F;
     constexpr float kMostChi2 = 25;  // beyond it for all, the particle is none of these, or the unit is not min_dedx's
     MassChoice choice{usual_mass, 0};
     if (!(dedx > 0 && momentum > 0 && min_dedx > 0)) return choice;
@@ -106,8 +109,7 @@ struct IonisationModel {
     float greatest = 0, weights = 0, energy2 = 0;
     const auto weigh = [&](float share, float mass) {
       const float slowness = mass * mass / (p2 + mass * mass);
-      const float variance =
-          kOfCluster / static_cast<float>(clusters) + kOfModel + kOfMomentum * 4 * slowness * slowness;
+      const float variance = dedx_variance(clusters) + kOfModel + kOfMomentum * 4 * slowness * slowness;
       const float chi2 = math::square(math::log(dedx / expected_dedx(momentum, mass))) / variance;
       if (!(chi2 < kMostChi2)) return;
       const float weight = share * math::exp(-0.5F * chi2) / math::sqrt(variance);

@@ -7,7 +7,8 @@
 
 namespace twintrack::tpc {
 
-/// One item for each open end. If a track continues it, the two bid for each other's ends. The longer wins.
+/// One item for each open end. If a track continues it, the two bid for each other's ends. A long track that fits well
+/// wins.
 template <class Atomics>
 struct OfferLinks {
   const SectorTrack* tracks;
@@ -15,14 +16,17 @@ struct OfferLinks {
   const Extrapolation* of_end;
   Auction offers;  ///< for ends
 
-  Bid offer_of(Index track) const { return bid_of(~tracks[track].own_hits, track); }
+  Bid offer_of(Index track, float chi2) const {
+    constexpr float kChi2PerHit = 0.2F;
+    return bid_of(least_first(math::fma(-kChi2PerHit, static_cast<float>(tracks[track].own_hits), chi2)), track);
+  }
 
   void operator()(Index i) const {
     const Index end = open_ends[i], partner = of_end[end].partner;
     if (partner == kNone) return;
     const Index facing = direction_of_end(end) == Direction::kOutwards ? inner_end(partner) : outer_end(partner);
-    offers.place<Atomics>(offer_of(partner), end);
-    offers.place<Atomics>(offer_of(end / 2), facing);
+    offers.place<Atomics>(offer_of(partner, of_end[end].chi2), end);
+    offers.place<Atomics>(offer_of(end / 2, of_end[end].chi2), facing);
   }
 };
 

@@ -4,64 +4,11 @@
 #include <array>
 #include <cstdint>
 
-#include "shared/finding/tpc/merger/link_legs.hpp"
+#include "shared/finding/tpc/merger/final_tracks.hpp"
 #include "shared/finding/tpc/merger/link_tracks.hpp"
 #include "shared/fitting/stored_track.hpp"
 
 namespace twintrack::tpc {
-
-/// A fitted track and, for a looper, the legs that follow it.
-struct FinalTrack {
-  Index fitted;
-  Index legs;
-  bool towards_higher_w;
-};
-
-struct FinalTracks {
-  PackedRows rows;
-  List<Index> hit_lists;
-  const FittedTrack* fitted;
-  LegLinks links;
-};
-
-/// One item for each fitted track. A looper is listed at its first leg: it is taken to fly away from the electrode.
-struct ListFinalTracks {
-  using Item = FinalTrack;
-
-  FinalTracks tracks;
-
-  template <class Emit>
-  void operator()(Index i, Emit& emit) const {
-    const LegLinks& links = tracks.links;
-    if (tracks.fitted[i].hit_count == 0 || links.lower(i) != kNone) return;
-    Index last = i, legs = 1;
-    for (; links.higher(last) != kNone; ++legs) last = links.higher(last);
-    const Geometry& geometry = tracks.rows.geometry;
-    const float height = geometry.continuous
-                             ? geometry.side_of(tracks.rows.hits[hits_of(tracks.hit_lists, i).front()].sector)
-                             : tracks.fitted[i].outer.z + tracks.fitted[last].outer.z;
-    emit(FinalTrack{height >= 0 ? i : last, legs, height >= 0});
-  }
-};
-
-/// One item for each final track. Every second leg runs inwards.
-struct ListFinalHits {
-  using Item = Index;
-
-  FinalTracks tracks;
-  const FinalTrack* finals;
-
-  template <class Emit>
-  void operator()(Index i, Emit& emit) const {
-    const FinalTrack track = finals[i];
-    for (Index leg = 0, fitted = track.fitted; leg < track.legs; ++leg) {
-      const HitSpan hits{hits_of(tracks.hit_lists, fitted).hits, tracks.fitted[fitted].hit_count};
-      const Direction direction = leg % 2 == 0 ? Direction::kOutwards : Direction::kInwards;
-      for (Index k = 0; k < hits.size; ++k) emit(hits[hits.place(k, direction)]);
-      fitted = track.towards_higher_w ? tracks.links.higher(fitted) : tracks.links.lower(fitted);
-    }
-  }
-};
 
 struct DescribeFinalTrack {
   using Row = TrackRow;
@@ -122,7 +69,7 @@ struct DescribeTpcTrack {
     const FittedTrack& track = tracks.fitted[finals[i].fitted];
     if (!geometry.continuous) return {finals[i].legs, track.hit_count, 0, 0, 0, 0, track.dedx, track.species.mass};
     const auto time_of = [&](float offset) { return (offset - geometry.drift_length) / geometry.drift_velocity; };
-    const float side = geometry.side_of(tracks.rows.hits[hits_of(tracks.hit_lists, finals[i].fitted).front()].sector);
+    const float side = tracks.side_of(finals[i].fitted);
     return {finals[i].legs,
             track.hit_count,
             side * (track.z_offset - geometry.drift_length),

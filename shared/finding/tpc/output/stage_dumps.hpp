@@ -157,15 +157,15 @@ struct MergedEvents {
   Index of(Index track) const { return rows.event_of(hit_lists[hit_lists.of(track).first]); }
 };
 
-/// One row for each merged track, all zero if its fit has failed.
+/// One row for each merged track, all zero if its fit has failed. It is that of the part before any kink.
 struct DescribeFit {
   struct Row {
-    Index hit_count;
+    Index hit_count, hits_beyond_kink;
     float chi2, z_offset;
     std::array<float, 2> q_over_pt;  ///< at the inner and the outer end
     static constexpr auto columns() {
-      return std::array{ColumnSpec::index("hit_count"), ColumnSpec::real("chi2"), ColumnSpec::real("z_offset"),
-                        ColumnSpec::real("q_over_pt", 2)};
+      return std::array{ColumnSpec::index("hit_count"), ColumnSpec::index("hits_beyond_kink"), ColumnSpec::real("chi2"),
+                        ColumnSpec::real("z_offset"), ColumnSpec::real("q_over_pt", 2)};
     }
   };
   MergedEvents events;
@@ -173,24 +173,29 @@ struct DescribeFit {
 
   Index event(Index i) const { return events.of(i); }
   Row operator()(Index i) const {
-    const FittedTrack& track = fitted[i];
-    if (track.hit_count == 0) return {};
-    return {track.hit_count, track.chi2, track.z_offset, {track.inner.q_over_pt, track.outer.q_over_pt}};
+    const FittedTrack& track = fitted[parts_of(i).first];
+    const Index beyond = fitted[parts_of(i).first + 1].hit_count;
+    if (track.hit_count == 0) return {0, beyond, 0, 0, {}};
+    return {track.hit_count, beyond, track.chi2, track.z_offset, {track.inner.q_over_pt, track.outer.q_over_pt}};
   }
 };
 
 /// One row for each merged track.
 struct DescribeLegLink {
   struct Row {
-    std::int32_t next_leg;  ///< the rows from this one to the leg at higher w; 0 for none
-    static constexpr auto columns() { return std::array{ColumnSpec::integer("next_leg")}; }
+    std::array<std::int32_t, 4> partners;  ///< the ends from each end of its two parts to the next leg's; 0 for none
+    static constexpr auto columns() { return std::array{ColumnSpec::integer("partners", 4)}; }
   };
   MergedEvents events;
   LegLinks links;
 
   Index event(Index i) const { return events.of(i); }
   Row operator()(Index i) const {
-    return {links.higher(i) == kNone ? 0 : static_cast<std::int32_t>(links.higher(i) - i)};
+    const auto of = [&](Index k) {
+      const Index end = inner_end(parts_of(i).first) + k, partner = links.partner(end);
+      return partner == kNone ? 0 : static_cast<std::int32_t>(partner - end);
+    };
+    return {{of(0), of(1), of(2), of(3)}};
   }
 };
 

@@ -27,15 +27,28 @@ struct DropDischarges {
             kSigmas * math::sqrt(plane.z.at(kUsualSlope2, drift))};
   }
 
+  /// A discharge can also fire a whole row at one time. This strip along the row is a quarter as long in w.
+  Window along_row(Window window, Index row) const {
+    return {0, rows.geometry.rows[row].half_width, window.w, window.half_w / 4};
+  }
+
   /// It looks at a bounded number of hits, so that a discharge costs in proportion to its size.
   bool is_crowded(const RowGrid& grid, const Window& window) const {
     const Index first_y = grid.y_bin(window.y - window.half_y), last_y = grid.y_bin(window.y + window.half_y);
+    const Index first_w = grid.w_bin(window.w - window.half_w), last_w = grid.w_bin(window.w + window.half_w);
+    const auto in_bins = [&](Index w) {
+      const Index* const offsets = rows.bins.offsets + grid.first_bin + w * grid.y_bins;
+      return Range{offsets[first_y], offsets[last_y + 1]};
+    };
+    Index candidates = 0;
+    for (Index w = first_w; w <= last_w && candidates <= max_neighbours; ++w) candidates += in_bins(w).size();
+    if (candidates <= max_neighbours) return false;
     // A grid has about a bin for each hit, so only a discharge fills a few bins with this many.
     const Index most_seen = 16 * max_neighbours + 1000;
     Index count = 0, seen = 0;
-    for (Index w = grid.w_bin(window.w - window.half_w); w <= grid.w_bin(window.w + window.half_w); ++w) {
-      const Index* const offsets = rows.bins.offsets + grid.first_bin + w * grid.y_bins;
-      for (Index hit = offsets[first_y]; hit < offsets[last_y + 1]; ++hit) {
+    for (Index w = first_w; w <= last_w; ++w) {
+      const Range hits = in_bins(w);
+      for (Index hit = hits.first; hit < hits.last; ++hit) {
         if (++seen > most_seen) return true;
         const PackedHit other = unsorted[rows.bins.order[hit]];
         const bool is_near =
@@ -65,7 +78,8 @@ struct DropDischarges {
       last = math::min(rows.bins.offsets[grid.first_bin + grid.y_bins * grid.w_bins], end);
       if (!may_be_crowded(grid, {first, last})) continue;
       for (Index hit = first; hit < last; ++hit) {
-        if (!is_crowded(grid, around(sorted[hit], row))) continue;
+        const Window window = around(sorted[hit], row);
+        if (!is_crowded(grid, window) && !is_crowded(grid, along_row(window, row))) continue;
         sorted[hit].drop();
         Atomics::add(dropped + event * 2 * rows.geometry.sectors + sorted[hit].sector, 1);
       }

@@ -1,5 +1,6 @@
 // Follows each sector track beyond its ends: in its own sector, into the adjacent ones, and through the central
 // electrode. It collects hits that no track owns, and stops when it runs along a sector track that continues it.
+// It bridges rows that give no clusters, whether or not the description declares them dead.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +15,7 @@ struct Extrapolation {
   Index hit_count = 0;
   Index sector = kNone;   ///< of the farthest of them
   Index partner = kNone;  ///< the sector track that continues it
+  float chi2 = 0;         ///< between the two
 };
 
 struct Extrapolations {
@@ -37,9 +39,9 @@ struct ExtrapolateTracks {
   Extrapolations results;
 
   /// Without a trigger, a track that ends while its drift grows may have met the electrode. Moves the filter beyond it.
-  bool cross_electrode(RowFilter& filter, Direction direction) const {
+  /// `unseen_path` is the usual one from the last hit to the electrode [mm].
+  bool cross_electrode(RowFilter& filter, Direction direction, float unseen_path) const {
     constexpr float kSigmas = 3;
-    constexpr float kUnseenPath = 30;  // between the last hit and the electrode [mm]
     TrackState& state = filter.state;
     const float side = rows.geometry.side_of(filter.sector);
     const float away = side * (direction == Direction::kOutwards ? state.tan_lambda : -state.tan_lambda);
@@ -50,40 +52,54 @@ struct ExtrapolateTracks {
     filter.sector = rows.geometry.opposite(filter.sector);
     state.z = 0;
     // An error of the offset counts on both sides.
-    state.covariance(kZ, kZ) = math::fma(4, state.covariance(kZ, kZ), math::square(kUnseenPath * state.tan_lambda));
+    state.covariance(kZ, kZ) = math::fma(4, state.covariance(kZ, kZ), math::square(unseen_path * state.tan_lambda));
     return true;
   }
 
-  bool is_continued_by(Index end, Index other) const {
+  float chi2_with(Index end, Index other) const {
     const bool outwards = direction_of_end(end) == Direction::kOutwards;
     const Index below = outwards ? end / 2 : other, above = outwards ? other : end / 2;
     // Links lead outwards, so that they cannot form a ring.
     const Range lower = tracks[below].rows, upper = tracks[above].rows;
-    if (lower.first >= upper.first || lower.last >= upper.last) return false;
+    if (lower.first >= upper.first || lower.last >= upper.last) return kAnyChi2;
     // The longer track knows its helix better, so it is the one to move.
     const bool from_below = tracks[below].own_hits >= tracks[above].own_hits;
     return continuation_chi2(rows.geometry, filters[from_below ? outer_end(below) : inner_end(above)],
-                             filters[from_below ? inner_end(above) : outer_end(below)]) <= merger.max_chi2;
+                             filters[from_below ? inner_end(above) : outer_end(below)]);
+  }
+
+  /// Whether a filter that has lost its hits is still in the drift volume, and sure enough of its place to find more.
+  bool may_bridge(const RowFilter& filter) const {
+    const TrackState& state = filter.state;
+    return math::abs(state.z) < rows.geometry.drift_length &&
+           settings.max_chi2 * state.covariance(kY, kY) < math::square(settings.max_window);
   }
 
   template <class Work>
-  Extrapolation extrapolate(Index end, RowFilter& filter, Work& work) const {
+  Extrapolation extrapolate(Index end, RowFilter& filter, bool bridges, Work& work) const {
+    constexpr Index kRunBeyondGap = 4;  // free hits, close together, which are no strays
+    constexpr Index kMostStrays = 2;    // more show that the rows are alive, and that the track has ended
     const SectorTrack own = tracks[end / 2];
     const Direction direction = direction_of_end(end);
     const Index start = direction == Direction::kOutwards ? own.rows.last : own.rows.first - 1;
     Index* const found = results.hits_of_track(end / 2);
     Extrapolation result;
     Index candidate = kNone, refused = kNone, votes = 0, free_hits = 0, rows_since_hit = 0;
+    float candidate_chi2 = 0;
+    Index run = 0, strays = 0;
+    bool is_lost = false;  // from a long gap until a run of hits
 
     const auto may_take = [&](Index hit) {
       const Index owner = owners[hit];
       if (owner == kNone || owner == candidate) return true;
       if (owner == refused) return false;
-      if (!is_continued_by(end, owner)) {
+      const float chi2 = chi2_with(end, owner);
+      if (!(chi2 <= merger.max_chi2)) {
         refused = owner;
         return false;
       }
       candidate = owner;
+      candidate_chi2 = chi2;
       votes = 0;
       return true;
     };
@@ -93,16 +109,23 @@ struct ExtrapolateTracks {
       ++rows_since_hit;
       if (hit == kNone) return true;
       if (is_free) ++free_hits;
-      if (is_free && rows_since_hit <= kNearRows) {
+      run = rows_since_hit <= kNearRows ? run + 1 : 1;
+      const bool is_last_row = row == 0 || row + 1 == rows.geometry.row_count;
+      is_lost = is_lost && run < (is_last_row ? 2 : kRunBeyondGap);
+      strays = is_lost ? strays + (run == 1) : 0;
+      if (is_free && rows_since_hit <= kNearRows && !is_lost) {
         result = {{math::min(row, start), math::max(row, start) + 1}, free_hits, rows.hits[hit].sector, kNone};
       }
       rows_since_hit = 0;
-      if (!is_free && ++votes == merger.min_hits) result.partner = candidate;
+      if (!is_free && ++votes == merger.min_hits) result.partner = candidate, result.chi2 = candidate_chi2;
       return result.partner == kNone;
     };
     float chi2 = 0;
-    follow<Reach::kAllSectors>(rows, gas, settings, own.event, filter, start, direction, chi2, work, may_take, visit);
-    return result;
+    for (Index row = start;; is_lost = true) {
+      row = follow<Reach::kAllSectors>(rows, gas, settings, own.event, filter, row, direction, chi2, work, may_take,
+                                       visit);
+      if (row == kNone || !bridges || strays > kMostStrays || !may_bridge(filter)) return result;
+    }
   }
 
   Origin origin(Index i) const {
@@ -113,13 +136,20 @@ struct ExtrapolateTracks {
   template <class Work>
   void operator()(Index i, Work& work) const {
     const Index end = open_ends[i];
-    // Both ways share the track's rows, so the one that counts must come last: first through the electrode.
-    RowFilter filter = filters[end];
-    for (bool beyond = cross_electrode(filter, direction_of_end(end));; beyond = false, filter = filters[end]) {
-      const Extrapolation result = extrapolate(end, filter, work);
-      if (beyond && result.partner == kNone && result.hit_count < merger.min_hits_beyond_electrode) continue;
-      results.of_end[end] = result;
-      return;
+    // The ways share the track's rows, so the one that counts must come last. Bridging through the electrode is
+    // costly and seldom right, so only a flat track that has found nothing tries it.
+    enum Way : Index { kThroughElectrode, kOwnSide, kBridgeThroughElectrode, kWays };
+    constexpr float kFlat = 0.2F;                               // tan(lambda)
+    constexpr float kUnseenPath = 30, kUnseenInDeadRows = 130;  // [mm]
+    for (Index way = kThroughElectrode; way < kWays; ++way) {
+      RowFilter filter = filters[end];
+      const float unseen_path = way == kThroughElectrode ? kUnseenPath : kUnseenInDeadRows;
+      if (way != kOwnSide && !cross_electrode(filter, direction_of_end(end), unseen_path)) continue;
+      const Extrapolation result = extrapolate(end, filter, way != kThroughElectrode, work);
+      const bool is_found =
+          result.partner != kNone || result.hit_count >= (way == kOwnSide ? 1 : merger.min_hits_beyond_electrode);
+      if (is_found) results.of_end[end] = result;
+      if (is_found || (way == kOwnSide && math::abs(filter.state.tan_lambda) > kFlat)) return;
     }
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/finding/tpc/sector/select_tracks.hpp"
+#include "shared/fitting/difference.hpp"
 
 namespace twintrack::tpc {
 
@@ -52,26 +53,16 @@ struct RefitEnds {
   }
 };
 
-/// The chi2 of two correlated differences.
-inline float pair_chi2(float a, float b, float aa, float ab, float bb) {
-  return (a * a * bb - 2 * a * b * ab + b * b * aa) / (aa * bb - ab * ab);
-}
-
-/// How well the end of one track continues into the facing end of another. Huge or NaN if not at all.
+/// How well the end of one track continues into the facing end of another. Huge if not at all.
 inline float continuation_chi2(const Geometry& geometry, const RowFilter& from, const RowFilter& to) {
   RowFilter moved = from;
   if (!moved.move_to(geometry, to.sector, to.state.x)) return kAnyChi2;
-  const TrackState &a = moved.state, &b = to.state;
-  const auto sum = [&](unsigned i, unsigned j) { return a.covariance(i, j) + b.covariance(i, j); };
   const float side = geometry.side_of(from.sector);
   // Across the electrode, the difference in z only measures the z offset.
   const bool z_is_free = geometry.continuous && side != geometry.side_of(to.sector);
-  const float dz = (a.z - b.z) + side * (to.z_offset - from.z_offset), dip = a.tan_lambda - b.tan_lambda;
-  const float along = z_is_free ? dip * dip / sum(kTanLambda, kTanLambda)
-                                : pair_chi2(dz, dip, sum(kZ, kZ), sum(kZ, kTanLambda), sum(kTanLambda, kTanLambda));
-  const float across =
-      pair_chi2(a.y - b.y, a.sin_phi - b.sin_phi, sum(kY, kY), sum(kY, kSinPhi), sum(kSinPhi, kSinPhi));
-  return along + across + math::square(a.q_over_pt - b.q_over_pt) / sum(kQOverPt, kQOverPt);
+  Difference difference;
+  if (!difference.measure(moved.state, to.state, from.field)) return kAnyChi2;
+  return z_is_free ? difference.chi2 : difference.chi2_after(side * (from.z_offset - to.z_offset));
 }
 
 }  // namespace twintrack::tpc

@@ -71,7 +71,9 @@ struct ListSectorTrackHits {
   void operator()(Index i, Emit& emit) const {
     const SectorTrack track = tracks[i];
     const Tracklet tracklet = tracklets[track.tracklet];
-    auto may_share = static_cast<Index>(max_shared * static_cast<float>(track.own_hits));
+    constexpr Index kFewestToShare = 30;  // a shorter track knows its path too badly to claim another's hit
+    Index may_share =
+        track.own_hits < kFewestToShare ? 0 : static_cast<Index>(max_shared * static_cast<float>(track.own_hits));
     for (Index row = track.rows.first; row < track.rows.last; ++row) {
       const Index hit = tracklet.hit_of_row[row];
       if (hit == kNone) continue;

@@ -55,7 +55,7 @@ class SectorTracker {
     const auto scratch = ex_.scratch();
     stage("links");
     const List<Index> seeds =
-        ex_.compact(hit_count_, MaySeed{rows_.row_of, claims_, SeedRows(pass, rows_.geometry.row_count)});
+        ex_.compact(hit_count_, MaySeed{rows_.row_of, claims_, SeedRows(pass, pass_, rows_.geometry.row_count)});
     auto* const links = ex_.template allocate<Links>(seeds.count.bound);
     ex_.for_each(seeds.count, FindNeighbours{rows_, seeds.items, claims_, pass, links});
     dump(seeds.count, DescribeLinks{rows_, seeds.items, links});

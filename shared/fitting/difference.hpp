@@ -5,7 +5,7 @@
 
 #include "shared/fitting/helix.hpp"
 
-namespace twintrack::matching {
+namespace twintrack {
 
 /// z is kept apart from the other four parameters, as a chamber in continuous readout does not measure it.
 struct Difference {
@@ -48,4 +48,4 @@ struct Difference {
   float chi2_after(float shift) const { return chi2 + math::square(z - shift) / z_variance; }
 };
 
-}  // namespace twintrack::matching
+}  // namespace twintrack
