@@ -158,8 +158,12 @@ std::size_t EventsReader::position_of(std::int64_t id) const {
 }
 
 void EventsReader::read_event(std::size_t position, Events& events, Truth* truth) {
-  next_ = position;
-  read_until(position + 1, events, truth);
+  read_events(position, position + 1, events, truth);
+}
+
+void EventsReader::read_events(std::size_t first, std::size_t last, Events& events, Truth* truth) {
+  next_ = first;
+  read_until(last, events, truth);
 }
 
 std::vector<LeftOutHit> EventsReader::read_left_out(std::size_t position, std::span<const std::uint64_t> kept) const {

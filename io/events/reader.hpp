@@ -35,6 +35,8 @@ class EventsReader {
   std::size_t position_of(std::int64_t id) const;
   /// As `read`, for the one event at `position`. The checksum holds only if no event is skipped or repeated.
   void read_event(std::size_t position, Events& events, Truth* truth = nullptr);
+  /// Likewise for the events first, ..., last - 1.
+  void read_events(std::size_t first, std::size_t last, Events& events, Truth* truth = nullptr);
 
   /// The hits that the import left out of the event at `position`, whose other hits have the IDs `kept`.
   std::vector<LeftOutHit> read_left_out(std::size_t position, std::span<const std::uint64_t> kept) const;

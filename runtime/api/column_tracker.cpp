@@ -147,6 +147,16 @@ void ColumnTracker::run(const Hits& hits, const Sink& sink) {
   });
 }
 
+std::vector<std::size_t> ColumnTracker::cut_into_batches(const std::vector<EventHeader>& events) const {
+  std::vector<EventInfo> info(events.size());
+  std::vector<std::uint64_t> offsets(events.size() + 1);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    info[e].frame_count = events[e].frame_count;
+    offsets[e + 1] = offsets[e] + events[e].hit_count;
+  }
+  return twintrack::cut_into_batches({info, offsets}, impl_->tracker.batching());
+}
+
 std::size_t ColumnTracker::batch_hits() const { return impl_->tracker.batching().max_hits; }
 
 std::size_t ColumnTracker::streams() const { return impl_->tracker.batching().streams; }

@@ -11,8 +11,6 @@
 namespace twintrack::api {
 namespace {
 
-constexpr std::string_view kOrigin = "Tracker::run";
-
 /// Calls `visit(name, the public member, the internal member)` for each hit column.
 template <class Visit>
 void for_each_column_pair(const Visit& visit) {
@@ -34,9 +32,10 @@ void for_each_column_pair(const Visit& visit) {
 /// Appends one event to a set.
 class EventAppender {
  public:
-  EventAppender(const v1::Event& event, const Detector& detector, Events& events)
+  EventAppender(const v1::Event& event, const Detector& detector, std::string_view origin, Events& events)
       : event_(event),
         detector_(detector),
+        origin_(origin),
         events_(events),
         id_(event.id.value_or(static_cast<std::int64_t>(events.size()))),
         first_(events.hit_count()),
@@ -53,7 +52,7 @@ class EventAppender {
   }
 
  private:
-  [[noreturn]] void reject(const std::string& cause) const { io::refuse("{}: event {}: {}", kOrigin, id_, cause); }
+  [[noreturn]] void reject(const std::string& cause) const { io::refuse("{}: event {}: {}", origin_, id_, cause); }
 
   void check_shape() const {
     const std::size_t hits = event_.x.size();
@@ -134,7 +133,7 @@ class EventAppender {
 
   std::uint16_t layer_at(std::uint64_t hit_id, float x, float y, float z) const {
     if (const auto layer = io::layer_around(detector_, x, y, z)) return *layer;
-    io::refuse("{}: event {}, hit_id {}: r = {:g} mm, z = {:g} mm lies in no layer of {}", kOrigin, id_, hit_id,
+    io::refuse("{}: event {}, hit_id {}: r = {:g} mm, z = {:g} mm lies in no layer of {}", origin_, id_, hit_id,
                std::hypot(x, y), z, detector_.name);
   }
 
@@ -147,6 +146,7 @@ class EventAppender {
 
   const v1::Event& event_;
   const Detector& detector_;
+  std::string_view origin_;
   Events& events_;
   std::int64_t id_;
   std::size_t first_, last_;  ///< of its hits in the set
@@ -154,16 +154,16 @@ class EventAppender {
 
 }  // namespace
 
-Events gather_events(std::span<const v1::Event> events, const Detector& detector) {
+Events gather_events(std::span<const v1::Event> events, const Detector& detector, std::string_view origin) {
   Events gathered;
   for_each_column_pair([&](std::string_view /*name*/, auto given, auto stored) {
     std::size_t size = 0;
     for (const v1::Event& event : events) size += (event.*given).size();
     (gathered.*stored).reserve(size);
   });
-  for (const v1::Event& event : events) EventAppender(event, detector, gathered).append();
-  io::check_event_info(gathered.info, kOrigin);
-  io::check_hits(gathered, detector, kOrigin);
+  for (const v1::Event& event : events) EventAppender(event, detector, origin, gathered).append();
+  io::check_event_info(gathered.info, origin);
+  io::check_hits(gathered, detector, origin);
   return gathered;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "shared/event/events.hpp"
 #include "shared/geometry/detector.hpp"
@@ -9,8 +10,11 @@
 
 namespace twintrack::api {
 
+inline constexpr std::string_view kRunOrigin = "Tracker::run";
+
 /// Fills in the defaults and sorts each event's hits by ID. Throws InputError for all that an events file may not hold.
-Events gather_events(std::span<const v1::Event> events, const Detector& detector);
+/// Messages start with `origin`.
+Events gather_events(std::span<const v1::Event> events, const Detector& detector, std::string_view origin = kRunOrigin);
 
 /// `events` holds one event.
 v1::Event public_event(Events events);

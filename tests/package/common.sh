@@ -12,6 +12,17 @@ fail() {
   exit 1
 }
 
+# Makes twintrack.git from the working tree's files, as the checkout may have uncommitted ones or no history.
+commit_working_tree() {
+  export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+  git init --quiet --bare --initial-branch main twintrack.git
+  mkdir -p twintrack.git/info
+  echo "/${build#"$source_folder"/}/" >twintrack.git/info/exclude
+  local in_tree=(git -C "$source_folder" --git-dir "$scratch/twintrack.git" --work-tree .)
+  "${in_tree[@]}" add --all
+  "${in_tree[@]}" -c user.name=test -c user.email=test@localhost commit --quiet --message "The working tree"
+}
+
 # Runs the main job with the command in the prefix $1, and leaves events.h5 and tracks.csv.
 main_job() {
   local twintrack=$1/bin/twintrack
@@ -41,5 +52,5 @@ check_self_contained() {
     [[ $paths != *"$build"* && $paths != *"$source_folder"* ]] || fail "$file has $paths"
     [[ $(ldd "$file") != *"not found"* ]] || fail "$file lacks a library: $(ldd "$file")"
   done
-  if grep -rF -e "$build" -e "$source_folder" "$1/$libdir/cmake"; then fail "the CMake package names the checkout"; fi
+  if grep -srF -e "$build" -e "$source_folder" "$1/$libdir/cmake"; then fail "the CMake package names the checkout"; fi
 }

@@ -3,14 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
-# A repository of the working tree's files, as the checkout may have uncommitted ones or no history.
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-git init --quiet --bare --initial-branch main twintrack.git
-mkdir -p twintrack.git/info
-echo "/${build#"$source_folder"/}/" >twintrack.git/info/exclude
-in_tree=(git -C "$source_folder" --git-dir "$scratch/twintrack.git" --work-tree .)
-"${in_tree[@]}" add --all
-"${in_tree[@]}" -c user.name=test -c user.email=test@localhost commit --quiet --message "The working tree"
+commit_working_tree
 
 cat >careless.cmake <<'END'
 add_compile_options(-ffast-math)

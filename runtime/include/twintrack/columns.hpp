@@ -210,6 +210,8 @@ class ColumnTracker {
   /// least once, on the calling thread.
   void run(const Hits& hits, const Sink& sink);
 
+  /// Where `run` would cut these events: the first event of each batch, and then the number of events.
+  std::vector<std::size_t> cut_into_batches(const std::vector<EventHeader>& events) const;
   /// The hits in a batch that suits the devices.
   std::size_t batch_hits() const;
   /// How many batches run at once, on all devices together.
