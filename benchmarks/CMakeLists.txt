@@ -9,7 +9,7 @@ if(TWINTRACK_CUDA_BASELINE)
   target_link_libraries(twintrack_measure PUBLIC twintrack_cuda)
 endif()
 
-foreach(name throughput frames time_frame plain_io repeat_events)
+foreach(name throughput frames time_frame plain_io repeat_events false_alarms)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE twintrack_measure)
 endforeach()

@@ -1,16 +1,24 @@
 find_package(nlohmann_json REQUIRED)
 
-# Each of these files is compiled in, as a string literal in NAME.inc.
-foreach(file report/page.css report/page.js ../data/golden/selftest.txt)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  cmake_path(GET file FILENAME name)
-  file(READ ${file} text)
+# Compiles the files in, one after another, as a string literal in NAME.inc.
+function(embed_text name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(text "")
+  foreach(file ${ARGN})
+    file(READ ${file} own)
+    string(APPEND text "${own}")
+  endforeach()
   file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
-endforeach()
+endfunction()
+set(script elements plot compatibility physics timings display main)
+list(TRANSFORM script REPLACE ".+" "report/script/\\0.js")
+embed_text(page.js ${script})
+embed_text(page.css report/page.css)
+embed_text(selftest.txt ../data/golden/selftest.txt)
 
 # These mostly build text, so optimising them would only lengthen the build. They also hold every use of the JSON
 # library, which a unity build then reads once.
-set(text_sources diff/report.cpp regress/baseline.cpp regress/baseline_file.cpp report/display.cpp report/page.cpp
+set(text_sources compare/outcome_text.cpp diff/report.cpp regress/physics_checks.cpp regress/baseline.cpp regress/baseline_file.cpp report/display.cpp report/page.cpp
   scoring/figures.cpp scoring/score_output.cpp selftest/selftest.cpp verdict/checklist.cpp verdict/markup.cpp)
 add_library(twintrack_validation_text OBJECT ${text_sources})
 set_target_properties(twintrack_validation_text PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

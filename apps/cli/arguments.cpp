@@ -22,6 +22,7 @@ CLI::Option* add_text(CLI::App& command, const char* name, const char* kind, con
                       std::string& value) {
   return add_value(command, name, kind, help, [name, &value](const std::string& text) {
     if (text.empty()) io::refuse("{} is empty", name);
+    if (text == "/dev/stdout" || text == "/dev/fd/1") keep_standard_output_for_a_file();
     value = text;
   });
 }
@@ -87,16 +88,17 @@ void define_import(CLI::App& command, ImportArguments& arguments) {
       ->excludes("hits", "--truth", "--particles", "--cells", "--unit");
 }
 
-void add_number(CLI::App& command, const char* name, const char* help, std::optional<double>& value, double low,
-                double high) {
+template <class Number>
+void add_number(CLI::App& command, const char* name, const char* help, Number& value, double low, double high) {
   add_value(command, name, "X", help,
             [=, &value](const std::string& text) { value = parse_number(name, text, low, high); });
 }
 
 void define_scoring(CLI::App& command, ScoringArguments& arguments) {
-  add_text(command, "--profile", "NAME",
-           fmt::format("Scoring cuts: {} (default: the method's)", io::join(scoring::profile_names())),
-           arguments.profile);
+  add_text(
+      command, "--profile", "NAME",
+      fmt::format("Scoring cuts: {} (default: the method's, or the detector's)", io::join(scoring::profile_names())),
+      arguments.profile);
   add_text(command, "--matching", "RULE", fmt::format("One of: {} (default: alice)", io::join(scoring::rule_names())),
            arguments.matching);
   add_number(command, "--purity", "Least share of a track's hits from its particle, for alice", arguments.purity, 0.5,
@@ -145,7 +147,7 @@ void define_run(CLI::App& command, RunArguments& arguments) {
                    "Keep only each track's inner state, covariance, chi2, vertex and hit indices");
   arguments.checkpoint = true;
   CLI::Option* const resume = command.add_flag("--resume", arguments.resume,
-                                               "Go on from the checkpoint of a run that was stopped, if there is one");
+                                               "Go on from a run that was stopped, or track what its output lacks");
   command
       .add_flag_callback(
           "--no-checkpoint", [&arguments] { arguments.checkpoint = false; },
@@ -200,12 +202,20 @@ void define_regress(CLI::App& command, RegressArguments& arguments) {
   define_scoring(command, arguments.scoring);
 }
 
-void define_report(CLI::App& command, ReportArguments& arguments) {
-  add_text(command, "events", "FILE", "An events file", arguments.events)->required();
-  add_text(command, "tracks", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", arguments.tracks)
+/// The arguments that `report` and `score` share.
+void add_tracks_of_events(CLI::App& command, std::string& events, io::TrackFiles& tracks) {
+  add_text(command, "events", "FILE", "An events file", events)->required();
+  add_text(command, "found", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", tracks.path)
       ->required();
+  add_text(command, "--tracks", "FILE", "The fitted values of that CSV's tracks", tracks.values);
+}
+
+void define_report(CLI::App& command, ReportArguments& arguments) {
+  add_tracks_of_events(command, arguments.events, arguments.tracks);
   add_text(command, "-o,--output", "FILE", "The page to write", arguments.output)->required();
-  add_text(command, "--baseline", "FILE", "Other tracks of the same events, to compare with", arguments.baseline);
+  add_text(command, "--baseline", "FILE", "Other tracks of the same events, to compare with", arguments.baseline.path);
+  add_text(command, "--baseline-tracks", "FILE", "Their fitted values, if they are a CSV", arguments.baseline.values)
+      ->needs("--baseline");
   add_value(command, "--event", "ID", "The event to display (default: the first that differs, or the first)",
             [&arguments](const std::string& text) { arguments.event = parse_id("--event", text); });
   define_scoring(command, arguments.scoring);
@@ -218,12 +228,44 @@ void define_diff(CLI::App& command, DiffArguments& arguments) {
   add_text(command, "--json", "FILE", "Write the verdict and every difference as JSON", arguments.json);
 }
 
-void define_score(CLI::App& command, ScoreArguments& arguments) {
-  add_text(command, "events", "FILE", "An events file with truth", arguments.events)->required();
-  add_text(command, "tracks", "FILE", "The tracks found in it, or a CSV of event,track_id,hit_id", arguments.tracks)
+void define_compare(CLI::App& command, CompareArguments& arguments) {
+  compare::Thresholds& limits = arguments.thresholds;
+  add_text(command, "a", "FILE", "A tracks file, or any program's CSV of event,track_id,hit_id", arguments.a.path)
       ->required();
+  add_text(command, "b", "FILE", "The tracks to compare with those", arguments.b.path)->required();
+  add_text(command, "--tracks-a", "FILE", "The fitted values of the first CSV's tracks", arguments.a.values);
+  add_text(command, "--tracks-b", "FILE", "The same for the second", arguments.b.values);
+  add_text(command, "--events", "FILE", "Their events file, which places tracks that have no fit", arguments.events);
+  const std::vector<std::string> grades(compare::kGradeNames.begin(), compare::kGradeNames.end() - 1);
+  add_value(command, "--require", "GRADE", "The worst verdict that passes (default: compatible)",
+            [&limits, grades](const std::string& grade) {
+              limits.required = static_cast<compare::Grade>(std::ranges::find(grades, grade) - grades.begin());
+            })
+      ->check(CLI::IsMember(grades));
+  add_number(command, "--rounding", "Sigmas within which a change is rounding (default: 0.05)", limits.rounding, 0, 1);
+  add_count(command, "--ulp", "Units in the last place within which it is too (default: 16)", limits.ulp, 0,
+            UINT32_MAX);
+  add_number(command, "--max-lost", "Share of A's tracks without a partner (default: 0.005)", limits.max_lost, 0, 1);
+  add_number(command, "--max-gained", "The same for B (default: 0.005)", limits.max_gained, 0, 1);
+  add_number(command, "--max-changed", "Share of the pairs with other hits (default: 0.01)", limits.max_changed, 0, 1);
+  add_number(command, "--max-shift", "Root mean square of a value's changes, in sigmas (default: 0.2)",
+             limits.max_shift, 0, compare::ValueChanges::kLargestPull);
+  add_count(command, "--worst", "Tracks to list of each kind (default: 5)", limits.worst, 0, 10'000);
+  add_text(command, "--json", "FILE", "Write the verdict and its figures as JSON", arguments.json);
+  add_text(command, "--report", "FILE", "Write them with plots as HTML", arguments.report);
+  add_text(command, "--junit", "FILE", "Write the checks as JUnit XML", arguments.junit);
+  add_text(command, "--markdown", "FILE", "Write a summary in Markdown", arguments.markdown);
   define_scoring(command, arguments.scoring);
-  command.add_flag("--bins", arguments.bins, "Also print the figures against pT, eta, phi and occupancy");
+}
+
+void define_score(CLI::App& command, ScoreArguments& arguments) {
+  add_tracks_of_events(command, arguments.events, arguments.tracks);
+  define_scoring(command, arguments.scoring);
+  command.add_flag("--bins", arguments.bins,
+                   "Also print the figures against pT, eta, phi, occupancy, radius and species");
+  add_text(command, "--matches", "FILE", "Write each track's particle as CSV", arguments.matches);
+  add_text(command, "--missed", "FILE", "Write each missed particle, and the stage that lost it, as CSV",
+           arguments.missed);
   add_text(command, "--json", "FILE", "Write the figures as JSON", arguments.json);
 }
 
@@ -285,6 +327,7 @@ class CommandLine {
     add("import", "Turn CSV files of hits into an events file", define_import, import_command);
     add("run", "Find the tracks of an events file", define_run, run_command);
     add("diff", "Compare two files bit by bit", define_diff, diff_command);
+    add("compare", "Pair any two programs' tracks, and grade their agreement", define_compare, compare_command);
     add("validate", "Run the reference and the offload backend, and compare them", define_validate, validate_command);
     add("selftest", "Check this build and a device against golden checksums", define_selftest, selftest_command);
     add("regress", "Record a baseline, or check this build against one", define_regress, regress_command);

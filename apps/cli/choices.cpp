@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "io/base/messages.hpp"
 #include "io/events/reader.hpp"
 #include "runtime/api/devices.hpp"
+#include "validation/scoring/track_source.hpp"
 
 namespace twintrack::cli {
 namespace {
@@ -25,10 +28,8 @@ v1::Backend choose_backend(const std::string& backend, const std::string& device
 
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,
                                 const std::string& events) {
-  if (arguments.profile.empty() && method.empty()) {
-    io::refuse("tracks from a CSV need --profile, one of {}", io::join(scoring::profile_names()));
-  }
-  if (const auto methods = io::method_names(); arguments.profile.empty() && std::ranges::count(methods, method) == 0) {
+  if (const auto methods = io::method_names();
+      arguments.profile.empty() && !method.empty() && std::ranges::count(methods, method) == 0) {
     io::refuse("{} is not a method; {}", io::quote(method), io::suggest(method, methods));
   }
   scoring::Profile profile = arguments.profile.empty()
@@ -45,6 +46,34 @@ scoring::Profile choose_profile(const ScoringArguments& arguments, const std::st
   return profile;
 }
 
+std::string method_of(const std::vector<io::TrackFiles>& sides) {
+  const auto file = std::ranges::find_if(sides, scoring::is_tracks_file);
+  return file == sides.end() ? "" : io::TracksReader(file->path).method();
+}
+
+ExitStatus status_after_scoring(const std::vector<io::TrackFiles>& sides) {
+  ExitStatus status = kDone;
+  for (const io::TrackFiles& side : sides) {
+    const std::string gap = scoring::is_tracks_file(side) ? io::TracksReader(side.path).incompleteness() : "";
+    if (gap.empty()) continue;
+    io::note(fmt::format("{}; the figures are those of the other events", gap));
+    status = kBadInput;
+  }
+  return status;
+}
+
 ScratchFile::ScratchFile() : file_(scratch_name()) {}
+
+io::TrackFiles Rereadable::operator()(io::TrackFiles files) {
+  for (std::string* const path : {&files.path, &files.values}) {
+    std::error_code ignored;
+    if (!is_needed_ || !std::filesystem::is_other(*path, ignored)) continue;
+    const std::string& copy = copies_.emplace_back().path();
+    if (!(std::ofstream(copy) << std::ifstream(*path).rdbuf() << std::flush))
+      io::refuse("{}: is empty, or cannot be copied to {}", *path, copy);
+    *path = copy;
+  }
+  return files;
+}
 
 }  // namespace twintrack::cli

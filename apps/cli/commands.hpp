@@ -11,6 +11,7 @@
 #include "runtime/ranks/ranks.hpp"
 #include "twintrack/columns.hpp"
 #include "validation/calibration/true_tracks.hpp"
+#include "validation/compare/compare.hpp"
 #include "validation/simulation/simulator.hpp"
 #include "validation/training/link_training.hpp"
 
@@ -47,6 +48,7 @@ struct RunArguments {
   std::string timing;
   bool checkpoint = false;
   bool resume = false;
+  std::vector<std::int64_t> left_out;  ///< events not to track
   MpiUse mpi = MpiUse::kWhereSafe;
 };
 
@@ -88,8 +90,7 @@ struct SelftestArguments {
 
 struct ReportArguments {
   std::string events;
-  std::string tracks;
-  std::string baseline;
+  io::TrackFiles tracks, baseline;
   ScoringArguments scoring;
   std::optional<std::int64_t> event;
   std::string output;
@@ -102,12 +103,20 @@ struct DiffArguments {
   std::string json;
 };
 
+struct CompareArguments {
+  io::TrackFiles a, b;
+  std::string events;
+  compare::Thresholds thresholds;
+  ScoringArguments scoring;
+  std::string json, report, junit, markdown;
+};
+
 struct ScoreArguments {
   std::string events;
-  std::string tracks;
+  io::TrackFiles tracks;
   ScoringArguments scoring;
   bool bins = false;
-  std::string json;
+  std::string json, matches, missed;
 };
 
 struct ExportArguments {
@@ -135,6 +144,7 @@ ExitStatus simulate_command(const SimulateArguments& arguments);
 ExitStatus import_command(const ImportArguments& arguments);
 ExitStatus run_command(const RunArguments& arguments);
 ExitStatus diff_command(const DiffArguments& arguments);
+ExitStatus compare_command(const CompareArguments& arguments);
 ExitStatus validate_command(const ValidateArguments& arguments);
 ExitStatus regress_command(const RegressArguments& arguments);
 ExitStatus selftest_command(const SelftestArguments& arguments);

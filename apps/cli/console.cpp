@@ -15,6 +15,8 @@
 namespace twintrack::cli {
 namespace {
 
+bool is_standard_output_taken = false;
+
 bool can_redraw_line() {
   const char* terminal = std::getenv("TERM");
   return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
@@ -55,6 +57,10 @@ std::string describe_build() {
                      offload::is_built() ? "reference and offload backends" : "reference backend only",
                      TWINTRACK_MPI != 0 ? "; MPI" : "");
 }
+
+void say(std::string_view text) { fmt::print(is_standard_output_taken ? stderr : stdout, "{}", text); }
+
+void keep_standard_output_for_a_file() { is_standard_output_taken = true; }
 
 void save_text(const std::string& path, std::string_view text) {
   if (path.empty()) return;

@@ -38,6 +38,10 @@ using io::note;
 /// The version, the compiler and the backends.
 std::string describe_build();
 
+/// Prints a command's result: on standard output, unless an output file has been given that name.
+void say(std::string_view text);
+void keep_standard_output_for_a_file();
+
 /// Writes a whole text file, unless `path` is empty.
 void save_text(const std::string& path, std::string_view text);
 

@@ -47,7 +47,7 @@ TrackingReport track_file(const RunArguments& arguments, v1::Backend backend, Me
   Terminal terminal(backend == v1::Backend::kReference ? "reference" : "offload");
   return files::track_file(
       {arguments.method, arguments.events, arguments.output, options, arguments.checkpoint, arguments.resume,
-       measurement, fmt::format("{}\n{}", TWINTRACK_VERSION, selftest::golden_text())},
+       measurement, fmt::format("{}\n{}", TWINTRACK_VERSION, selftest::golden_text()), arguments.left_out},
       terminal, ranks);
 }
 

@@ -81,7 +81,11 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
   if (!is_lean()) file_.open("track_hits/hit_id").require_column(offsets_["track_hits"].back(), "rows by the offsets");
 }
 
-std::vector<std::int64_t> TracksReader::missing_events() const { return read_event_ids(file_.open("missing_events")); }
+std::vector<std::int64_t> TracksReader::missing_events() const {
+  std::vector<std::int64_t> ids = read_event_ids(file_.open("missing_events"));
+  std::ranges::sort(ids);
+  return ids;
+}
 
 std::uint64_t TracksReader::count_flagged(std::uint32_t flag) const {
   constexpr std::uint64_t kRowsAtOnce = 1U << 20U;

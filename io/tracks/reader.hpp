@@ -26,7 +26,7 @@ class TracksReader {
   /// A lean file names hits only by their positions in their events.
   bool is_lean() const { return is_lean_; }
   std::string incompleteness() const { return describe_incompleteness(file_); }
-  /// The IDs of the events that were not tracked.
+  /// The IDs of the events that were left out, sorted.
   std::vector<std::int64_t> missing_events() const;
   /// The tracks that have this TrackFlag. The file must have the column.
   std::uint64_t count_flagged(std::uint32_t flag) const;

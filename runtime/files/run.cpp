@@ -6,12 +6,15 @@
 #include "io/config/settings.hpp"
 #include "runtime/api/access.hpp"
 #include "runtime/api/devices.hpp"
+#include "runtime/files/earlier_output.hpp"
 #include "runtime/files/meter.hpp"
 #include "runtime/files/sink.hpp"
 #include "runtime/files/track_batch.hpp"
+#include "runtime/files/work_probe.hpp"
 #include "runtime/ranks/placement.hpp"
 #include "runtime/scheduling/batching.hpp"
 #include "shared/core/stopwatch.hpp"
+#include "shared/core/work_limit.hpp"
 #include "shared/event/own_hits.hpp"
 
 namespace twintrack::files {
@@ -38,6 +41,14 @@ class FileTracking {
   TrackingReport run() {
     require_same_job();
     Placement placement = place_rank(run_.options, ranks_);
+    track_all(placement);
+    if (ranks_.is_first())
+      suggest_work_limit(run_, placement.options, refused_for_work(), reader_, *source_, listener_);
+    return report_;
+  }
+
+ private:
+  void track_all(Placement& placement) {
     v1::ColumnOptions& options = placement.options;
     source_.emplace(reader_, std::clamp<std::size_t>(options.cores * 2 / 3, 1, 16));
     // A GPU's threads spin, and most cores are needed for reading and writing, unless passes from memory are timed.
@@ -54,20 +65,36 @@ class FileTracking {
     report_.resumed_hits = reader_.hit_offsets()[report_.resumed_events];
     if (ranks_.is_first()) note_other_hits();
     if (ranks_.is_first()) listener_.expect((report_.hits - report_.resumed_hits) * pass_count());
-    stream(tracker);
+    const UntrackedEvents untracked(run_, identity(), reader_, ranks_, listener_);
+    stream(tracker, untracked);
     const Batching whole_calls{ranks_.count(), 1,
                                std::max<std::size_t>(tracker.streams() * tracker.batch_hits(), 1'000'000)};
     measure(run_, *source_, cut_rest(whole_calls), tracker, ranks_, listener_, report_);
 
+    // Timed passes track every event.
+    for (std::size_t event = report_.resumed_events; event < report_.events && pass_count() == 1; ++event) {
+      if (!untracked.has(event)) continue;
+      ++report_.resumed_events;
+      report_.resumed_hits += reader_.hit_offsets()[event + 1] - reader_.hit_offsets()[event];
+    }
     report_.tracks = sink_.tracks();
-    report_.missing_events = sink_.missing_events();
+    report_.missing_events = sink_.missing_events().size();
     report_.writing = sink_.seconds();
     sink_.commit(provenance());
     report_.writing = sink_.seconds();
-    return report_;
   }
 
- private:
+  /// Their positions. A checkpoint keeps only the message of an event that was left out.
+  std::vector<std::size_t> refused_for_work() const {
+    std::vector<std::size_t> events;
+    std::size_t event = 0;
+    for (const io::PartShape::MissingEvent& missing : sink_.missing_events()) {
+      while (reader_.info().at(event).id != missing.id) ++event;
+      if (missing.message.ends_with(WorkLimit::kName)) events.push_back(event);
+    }
+    return events;
+  }
+
   std::uint64_t pass_count() const {
     return 1ULL + run_.measurement.timed_passes + (run_.measurement.profiled_pass ? 1 : 0);
   }
@@ -120,15 +147,16 @@ class FileTracking {
     return cuts;
   }
 
-  void stream(v1::ColumnTracker& tracker) {
+  void stream(v1::ColumnTracker& tracker, const UntrackedEvents& untracked) {
     const Stopwatch pass;
     const std::size_t batch_hits = tracker.batch_hits();
     std::size_t batch_events = 0;  // the fewest that any rank asks for
     for (const std::size_t asked : ranks_.exchange(run_.options.batch_events)) {
       if (asked != 0 && (batch_events == 0 || asked < batch_events)) batch_events = asked;
     }
-    const std::vector<std::size_t> cuts =
+    std::vector<std::size_t> cuts =
         cut_rest({tracker.streams() * ranks_.count(), batch_hits / 2, batch_hits, batch_events});
+    untracked.separate(cuts);
     const std::size_t batches = cuts.size() - 1, devices = tracker.devices().size();
     const std::size_t most_in_flight = tracker.streams() + (report_.device.is_gpu ? 3 : 2) * devices;
 
@@ -138,7 +166,10 @@ class FileTracking {
       for (; next < batches && in_flight.size() < most_in_flight; next += ranks_.count()) {
         const BatchTask task{cuts[next], cuts[next + 1], next / ranks_.count() % devices, run_.options.lean,
                              run_.method};
-        in_flight.push_back(carriers.start([&, task] { return track_batch(task, reader_, *source_, tracker); }));
+        in_flight.push_back(carriers.start([&, task] {
+          return untracked.has(task.first) ? untracked.part_of(task, *source_, tracker)
+                                           : track_batch(task, reader_, *source_, tracker);
+        }));
       }
       std::optional<FinishedPart> own;
       if (!in_flight.empty()) {
@@ -168,6 +199,7 @@ class FileTracking {
     io::Provenance provenance = listener_.provenance(report_);
     provenance.insert({{"backend", report_.backend},
                        {"device", report_.device.name},
+                       {kIdentityKey, identity_text(identity())},
                        {"input", run_.events},
                        {"input_checksum", io::checksum_text(sink_.input_checksum())},
                        {"detector", reader_.description().identity()},

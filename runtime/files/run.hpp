@@ -25,7 +25,8 @@ struct FileRun {
   bool checkpoint = false;
   bool resume = false;
   Measurement measurement{};
-  std::string algorithms{};  ///< a text that changes with any release that changes a result
+  std::string algorithms{};              ///< a text that changes with any release that changes a result
+  std::vector<std::int64_t> left_out{};  ///< IDs of events to mark as missing without a try or a message
 };
 
 /// Times are in seconds.
@@ -39,7 +40,7 @@ struct TrackingReport {
   std::uint64_t hits = 0;
   std::uint64_t tracks = 0;
   std::uint64_t missing_events = 0;
-  std::uint64_t resumed_events = 0;  ///< taken from a checkpoint, so that no speed counts them
+  std::uint64_t resumed_events = 0;  ///< taken from a checkpoint or an earlier output, so that no speed counts them
   std::uint64_t resumed_hits = 0;
 
   double startup = 0;

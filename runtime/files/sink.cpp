@@ -90,10 +90,12 @@ std::uint64_t FileSink::begin(const io::RunIdentity& identity, const io::EventsR
 }
 
 io::PlacedPart FileSink::place(const io::PartShape& shape) {
-  missing_events_ += shape.missing.size();
+  missing_.insert(missing_.end(), shape.missing.begin(), shape.missing.end());
   input_checksum_ += shape.input_checksum;
   if (ranks_.is_first()) {
-    for (const io::PartShape::MissingEvent& event : shape.missing) listener_.note(event.message);
+    for (const io::PartShape::MissingEvent& event : shape.missing) {
+      if (!event.message.empty()) listener_.note(event.message);
+    }
   }
   return layout_->place(shape);
 }

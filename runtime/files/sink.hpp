@@ -42,7 +42,7 @@ class FileSink {
 
   std::uint64_t events() const { return layout_ ? layout_->events() : 0; }
   std::uint64_t tracks() const { return layout_->rows_of("tracks"); }
-  std::uint64_t missing_events() const { return missing_events_; }
+  const std::vector<io::PartShape::MissingEvent>& missing_events() const { return missing_; }
   std::uint64_t input_checksum() const { return input_checksum_; }
   /// That the writing has taken, in all threads together.
   double seconds() const { return seconds_; }
@@ -65,7 +65,8 @@ class FileSink {
   io::CheckpointHead head_;
   std::optional<io::TracksLayout> layout_;
   std::span<const std::uint64_t> hit_offsets_;
-  std::uint64_t resumed_events_ = 0, missing_events_ = 0, input_checksum_ = 0;
+  std::vector<io::PartShape::MissingEvent> missing_;
+  std::uint64_t resumed_events_ = 0, input_checksum_ = 0;
   double seconds_ = 0;
   std::deque<std::uint64_t> unsynced_{0};  ///< where the disk's share ends, and then each of this rank's later parts
   std::deque<std::future<double>> writes_;

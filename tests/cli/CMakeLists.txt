@@ -11,7 +11,7 @@ if(NOT TWINTRACK_PYTHON)
   message(STATUS "No python3 has h5py, so the suite h5py of test_cli will fail")
 endif()
 
-twintrack_add_test(cli twintrack_io nlohmann_json::nlohmann_json)
+twintrack_add_test(cli twintrack_validation nlohmann_json::nlohmann_json)
 add_dependencies(test_cli twintrack)
 target_compile_definitions(test_cli PRIVATE TWINTRACK_PYTHON="${TWINTRACK_PYTHON}"
   TWINTRACK_COMMAND="$<TARGET_FILE:twintrack>" TWINTRACK_HAS_OFFLOAD=$<BOOL:${TWINTRACK_OFFLOAD}>)

@@ -32,7 +32,11 @@ BOOST_AUTO_TEST_CASE(another_programs_csv_scores_as_the_tracks_file_does) {
       BOOST_TEST(line_of(ours, figure) == line_of(theirs, figure));
     }
   }
-  check_contains(shell("twintrack score e.h5 h.csv", 2), "need --profile");
+  check_contains(shell("twintrack score e.h5 h.csv"), "profile its,");
+  const std::string fitted =
+      shell("twintrack export t.h5 --tracks p.csv --at perigee && twintrack score e.h5 h.csv --tracks p.csv");
+  for (const char* figure : {"d0_mm", "z0_core_width_mm", "right_charge"})
+    BOOST_TEST(line_of(fitted, figure) == line_of(shell("twintrack score e.h5 t.h5"), figure));
   for (const auto& [rows, message] : std::vector<std::pair<std::string, std::string>>{
            {"event,track_id,hit_id\n0,0,1\n0,0,999999\n", "bad.csv:3: event 0 of e.h5 has no hit 999999"},
            {"event,track_id,hit_id\n0,0,1\n7,0,1\n", "bad.csv:3: e.h5 has no event 7"},
@@ -75,6 +79,37 @@ BOOST_AUTO_TEST_CASE(regress_judges_by_bits_or_by_physics) {
   check_contains(shell(regress + "b.json", 2), "recorded from other events");
 }
 
+BOOST_AUTO_TEST_CASE(regress_sees_a_loss_below_the_cut_of_findable_particles) {
+  const std::string regress = "twintrack regress its e.h5 --backend reference --baseline b.json ";
+  shell(regress + "--record --min-pt 0.6");
+  const std::string output = shell(regress + "--by physics --set 'passes=[{min_pt=0.4}]'", 1);
+  check_contains(output, "FAILED   paired     others_found");
+  check_contains(output, "FAILED   bins       efficiency");
+  // A baseline of release 0.1.0 has none of those keys.
+  write("b.json", replaced(replaced(read("b.json"), "\"paired\"", "\"a\""), "\"bins\"", "\"b\""));
+  check_contains(shell(regress + "--by physics --set 'passes=[{min_pt=0.4}]'", 1),
+                 "FAILED   physics    found_per_event");
+}
+
+BOOST_AUTO_TEST_CASE(score_names_each_tracks_particle_and_the_stage_that_lost_one) {
+  const auto lost_in = [](const std::string& method, const std::string& settings) {
+    shell(
+        fmt::format("twintrack run {} e.h5 -o d.h5 --backend reference --dump-stages {} && "
+                    "twintrack score e.h5 d.h5 --missed m.csv",
+                    method, settings));
+    return shell("cut -d, -f3 m.csv | sort | uniq -c | sort -n | tail -n 1");
+  };
+  check_contains(lost_in("its", "--set 'passes=[{min_pt=0.1,max_chi2_per_ndf=0.1}]'"), "pass0_fit");
+  check_contains(shell("twintrack score e.h5 t.h5 --matches m.csv"),
+                 fmt::format("\ntracks                  {}",
+                             shell("twintrack export t.h5 --tracks /dev/stdout | tail -n +2 | wc -l")));
+  BOOST_TEST(shell("cut -d, -f1,2 m.csv") == shell("twintrack export t.h5 --tracks /dev/stdout | cut -d, -f1,2"));
+  shell("twintrack simulate --detector trackml --dndeta 0.3 -o e.h5");
+  check_contains(lost_in("gbts", "--set paths.min_quality=1e5"), "paths");
+  shell("twintrack run gbts e.h5 -o d.h5 --backend reference --set min_pt=5");
+  check_contains(shell("twintrack score e.h5 d.h5 --missed m.csv"), "run --dump-stages");
+}
+
 BOOST_AUTO_TEST_CASE(without_findable_particles_regress_counts_tracks) {
   const std::string regress = "twintrack regress its e.h5 --backend reference --baseline b.json ";
   shell(regress + "--record --min-layers 8");
@@ -90,17 +125,17 @@ BOOST_AUTO_TEST_CASE(a_few_nearly_straight_fits_do_not_swamp_the_pt_resolution) 
 
 BOOST_AUTO_TEST_CASE(standard_output_may_be_a_file_that_others_write_too) {
   const std::string text =
-      shell("(echo BEFORE; twintrack diff e.h5 e.h5 --json /dev/stdout; echo AFTER) >o.txt; cat o.txt");
-  BOOST_TEST(text.starts_with("BEFORE\nidentical"));
-  check_contains(text, "\n{");
-  BOOST_TEST(text.ends_with("AFTER\n"));
+      shell("(echo BEFORE; twintrack diff e.h5 e.h5 --json /dev/stdout; echo AFTER) >o.txt 2>verdict; cat o.txt");
+  BOOST_TEST(text.starts_with("BEFORE\n{"));
+  BOOST_TEST(text.ends_with("}\nAFTER\n"));
+  BOOST_TEST(read("verdict").starts_with("identical"));
 }
 
 BOOST_AUTO_TEST_CASE(a_report_compares_with_a_file_or_a_csv) {
   shell("twintrack run its e.h5 -o other.h5 --backend reference --set mass=0.9 && twintrack export t.h5 --hits h.csv");
   BOOST_TEST(shell("twintrack report e.h5 other.h5 --baseline t.h5 -o r.html --event 2") == "r.html: different\n");
   check_contains(read("r.html"), "event&quot;:&quot;2&quot;");
-  BOOST_TEST(shell("twintrack report e.h5 t.h5 --baseline h.csv -o r.html") == "r.html: not compared\n");
+  BOOST_TEST(shell("twintrack report e.h5 t.h5 --baseline h.csv -o r.html") == "r.html: identical\n");
   check_contains(read("r.html"), "differing&quot;:{&quot;total&quot;:0,");
   check_contains(shell("twintrack report e.h5 t.h5 -o r.html --event 9", 2), "e.h5 has no event 9");
 }

@@ -1,4 +1,5 @@
-// Imports up to six CSV files, and scores a seventh. The first byte picks the detector, the unit and blocks.
+// Imports up to six CSV files, and scores the tracks in two more. The first byte picks the detector, the unit and
+// blocks.
 #include <stdexcept>
 
 #include "io/import/import.hpp"
@@ -46,7 +47,8 @@ std::vector<std::string> csv_seeds() {
       "\fhit_id,ch1\n1,4\n1,6\n"
       "\fevent,field,beam_x,beam_y\n1,2,0.5,\n"
       "\fevent,x,y,z,sigma_z,time\n1,0,0,1,0.5,20\n"
-      "\fevent,track_id,hit_id\n1,0,1\n1,0,2\n1,0,3\n",
+      "\fevent,track_id,hit_id\n1,0,1\n1,0,2\n1,0,3\n"
+      "\fevent,track_id,d0 [um],err_eLOC0_fit,z0,phi,eta,pt [MeV],q,var_z0,chi2,ndf\n1,0,5,0.1,nan,3,1,900,-1,4,2,1\n",
       "0\xEF\xBB\xBFTitle\r\n# remark\r\n\"Event\";X [mm];ty;Z;layer;frame;width\r\n;;;\r\n3,0;+1,05e1;0;1;0;2;0,1\r\n"
       "4;20;0;70;1;0;0\r\n"
       "\fevent|particle_id\n3|1\n4|1\n"
@@ -67,7 +69,7 @@ std::vector<std::string> csv_seeds() {
 void run_csv(std::string_view input) {
   static const io::Description kChamber = io::load_description("mpd-tpc");
   if (input.empty()) return;
-  const auto files = split_files(input.substr(1), 7);
+  const auto files = split_files(input.substr(1), 8);
   const auto path = [&](std::size_t i) {
     return files[i].empty() ? "" : write_file(scratch(std::to_string(i) + ".csv"), files[i]);
   };
@@ -87,7 +89,7 @@ void run_csv(std::string_view input) {
   } catch (const InputError& error) {
     throw std::logic_error(std::string("import wrote a file that is refused: ") + error.what());
   }
-  if (!files[6].empty()) score(events, path(6));
+  if (!files[6].empty()) score(events, path(6), path(7));
 }
 
 }  // namespace

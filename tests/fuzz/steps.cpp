@@ -3,6 +3,7 @@
 
 #include "io/tracks/export.hpp"
 #include "tests/fuzz/target.hpp"
+#include "validation/compare/compare.hpp"
 #include "validation/scoring/track_source.hpp"
 
 namespace twintrack::fuzz {
@@ -32,12 +33,13 @@ void read_events(const std::string& path) {
   while (!reader.at_end()) reader.read(events, &truth, 100);
 }
 
-void score(const std::string& events, const std::string& tracks) {
+void score(const std::string& events, const std::string& tracks, const std::string& values) {
   io::EventsReader reader(events);
   scoring::Profile profile = scoring::find_profile("its");
   profile.min_hits = profile.min_layers = 1;
   profile.rule = scoring::Rule::kTrackml;
-  scoring::to_json(scoring::score_file(reader, *scoring::open_tracks(tracks, reader, events), profile));
+  scoring::to_json(scoring::score_file(reader, *scoring::open_tracks({tracks, values}, reader), profile));
+  compare::to_json(compare::compare_tracks({tracks, values}, {tracks, values}, events));
 }
 
 void export_tracks(const std::string& path) {

@@ -42,8 +42,8 @@ std::vector<std::string_view> split_files(std::string_view input, std::size_t co
 
 /// Reads every value with the truth.
 void read_events(const std::string& path);
-/// As the command `score`.
-void score(const std::string& events, const std::string& tracks);
+/// As the commands `score` and `compare`.
+void score(const std::string& events, const std::string& tracks, const std::string& values = {});
 /// As the command `export`.
 void export_tracks(const std::string& path);
 

@@ -57,4 +57,24 @@ BOOST_FIXTURE_TEST_CASE(the_report_draws_itself_and_keeps_names_as_text, WithFau
       "broken numbers false; timed true; marked true,true,true; hidden none,none; zoom 2; requests 0</title>");
 }
 
+BOOST_FIXTURE_TEST_CASE(the_report_divides_by_bin_widths_and_puts_failing_plots_first, InShell) {
+  // Both sides have 2,000 tracks per GeV up to 1 GeV, but the second lacks those below 0.3 GeV.
+  for (const char* side : {"a", "b"}) {
+    std::string hits = "track_id,hit_id\n", fits = "track_id,pt\n";
+    for (int track = side[0] == 'a' ? 200 : 600; track < 2000; ++track) {
+      hits += fmt::format("{0},{0}\n", track);
+      fits += fmt::format("{},{}\n", track, (track + 0.5) / 2000);
+    }
+    write(fmt::format("{}.csv", side), hits);
+    write(fmt::format("{}-fits.csv", side), fits);
+  }
+  shell("twintrack compare a.csv b.csv --tracks-a a-fits.csv --tracks-b b-fits.csv --report r.html", 1);
+  check_contains(rendered("r.html", R"(
+    const plots = [...document.querySelectorAll("#plots figure")];
+    const values = [...plots[0].querySelectorAll("path.run1 title")].map((hint) => Number(hint.textContent.split(": ")[1]));
+    document.title = [plots.map((plot) => plot.className + " " + plot.firstChild.firstChild.textContent),
+      values.length, values.every((value) => Math.abs(value - 2000) < 30)].join("; ");)"),
+                 "<title>bad Tracks per GeV of pT,bad Tracks by their number of hits; 8; true</title>");
+}
+
 }  // namespace twintrack::test

@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_CASE(a_lean_file_is_small_and_has_the_full_ones_values) {
     // The perigee's figures come last.
     const std::string score = shell("twintrack score e.h5 lean.h5 | sed s/lean.h5/full.h5/");
     check_contains(score, "efficiency");
-    BOOST_TEST(shell("twintrack score e.h5 full.h5").starts_with(score));
+    BOOST_TEST(shell("twintrack score e.h5 full.h5 | grep -v '^[dz]0_'").starts_with(score));
     shell("twintrack export lean.h5 --hits hits.csv --tracks tracks.csv && twintrack report e.h5 lean.h5 -o page.html");
     BOOST_TEST(read("hits.csv").starts_with("event,track_id,hit_index\n0,0,"));
     check_contains(shell("twintrack diff full.h5 lean.h5", 1), "hit_id");

@@ -26,7 +26,8 @@ struct Scene {
                      {"inner_state", ValueType::kFloat32, 7, {}},
                      {"inner_covariance", ValueType::kFloat32, 15, {}},
                      {"outer_state", ValueType::kFloat32, 7, {}},
-                     {"outer_covariance", ValueType::kFloat32, 15, {}}}},
+                     {"outer_covariance", ValueType::kFloat32, 15, {}},
+                     {"vertex", ValueType::kUint32, 1, {}}}},
                    {"track_hits", {0}, {{"hit_index", ValueType::kUint32, 1, {}}}},
                    {"vertices", {0}, {{"z", ValueType::kFloat32, 1, {}}, {"frame", ValueType::kUint32, 1, {}}}}}};
 
@@ -47,6 +48,7 @@ struct Scene {
       hits.push_back(events.offsets.back()++ - events.offsets[events.size() - 1]);
       events.layer.push_back(layer);
       events.x.push_back(0);
+      events.z.push_back(0);
       events.y.push_back(20.0F + layer);
       events.frame.push_back(frame);
       sample.truth.hit_particle.push_back(particle);
@@ -62,11 +64,12 @@ struct Scene {
   }
 
   /// Both ends have the same state, at alpha = pi/2 and x = 20, with variances of 0.25.
-  void add_track(const std::vector<Index>& hits, float q_over_pt = 0) {
+  void add_track(const std::vector<Index>& hits, float q_over_pt = 0, Index vertex = kNone) {
     std::vector<Column>& columns = results.tables[0].columns;
     Table& track_hits = results.tables[1];
     columns[0].words.push_back(track_hits.rows() - track_hits.offsets[sample.events.size() - 1]);
     columns[1].words.push_back(hits.size());
+    columns[6].words.push_back(vertex);
     for (const int end : {2, 4}) {
       for (const float value : {1.5707964F, 20.0F, 0.0F, 0.0F, 0.0F, 0.0F, q_over_pt}) {
         columns[end].words.push_back(std::bit_cast<Index>(value));
@@ -254,6 +257,48 @@ BOOST_AUTO_TEST_CASE(a_vertex_matches_one_collision_of_its_frame) {
   BOOST_TEST(*result.vertex_z_residual.mean() == -0.125);
 }
 
+BOOST_AUTO_TEST_CASE(vertices_are_false_split_or_merged_by_their_tracks) {
+  const auto add_collision = [&](float z, std::initializer_list<Index> vertices) {
+    for (const Index vertex : vertices) add_track(add_particle(primary(1, 0, z)), 0, vertex);
+  };
+  add_collision(10, {0, 0, 0, 1, 1});
+  add_collision(50, {2, 2, 2, 2});
+  add_collision(50.2F, {2, 2, 2});
+  add_collision(90, {3, 3, 3, 4});
+  for (const float z : {10.0F, 10.1F, 50.0F, 90.0F, 95.0F}) add_vertex(z, 0);
+  const Score result = score();
+  BOOST_TEST(result.split_vertices.passed == 1U);
+  BOOST_TEST(result.merged_vertices.passed == 1U);
+  BOOST_TEST(result.false_vertices.passed == 1U);
+  BOOST_TEST(result.false_vertices.total == 5U);
+}
+
+BOOST_AUTO_TEST_CASE(secondaries_go_by_radius_and_primaries_by_species) {
+  Particle kaon = primary(1), daughter = primary(1);
+  kaon.pdg = -321;
+  daughter.primary = false;
+  daughter.vx = 25;
+  add_track(add_particle(kaon));
+  add_particle(primary(0.12));
+  add_track(add_particle(daughter, 4));
+  add_particle(daughter, 5);
+  add_particle(daughter, 3);
+  Score result = score();
+  BOOST_TEST(result.species.at(321).efficiency.passed == 1U);
+  BOOST_TEST(*result.secondaries.bin_of({.radius = 25}).efficiency.value() == 0.5);
+  BOOST_TEST(result.axes[0].bin_of({.pt = 0.12}).turn_on.total == 1U);
+  BOOST_TEST(result.efficiency.total == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(the_default_profile_follows_the_detector) {
+  Detector detector = toy_barrel();
+  BOOST_TEST(default_profile("", detector).min_layers == 7U);
+  detector.layers.resize(5);
+  BOOST_TEST(default_profile("its", detector).min_layers == 5U);
+  detector.layers.back().shape = Shape::kDisc;
+  BOOST_TEST(default_profile("", detector).name == "pixel");
+}
+
 BOOST_AUTO_TEST_CASE(a_figure_without_entries_is_null) {
   results.tables.pop_back();
   const std::string json = to_json(score());
@@ -384,7 +429,11 @@ BOOST_AUTO_TEST_CASE(the_core_width_of_pulls_ignores_their_tails) {
   }
   BOOST_TEST(*errors.pull_core_width() == 0.8, tolerance(0.02));
   BOOST_TEST(*errors.pull().width() > 3);
-  BOOST_TEST(!too_wide.pull_core_width());
+  BOOST_TEST(*too_wide.pull_core_width() == 10, tolerance(0.02));
+  BOOST_TEST(*errors.residual().median() == 1, tolerance(0.03));
+  // A Gaussian has 0.27% beyond three sigma, and nearly all of the 0.5% of outliers lie there.
+  BOOST_TEST(*errors.residual().tails().value() == 0.0074, tolerance(0.15));
+  BOOST_TEST(*too_wide.pull_tails().value() == 0.764, tolerance(0.01));
 }
 
 BOOST_AUTO_TEST_CASE(input_that_does_not_fit_is_refused) {

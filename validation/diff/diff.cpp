@@ -12,6 +12,7 @@
 #include "io/hdf5/layout.hpp"
 #include "io/tracks/reader.hpp"
 #include "shared/core/work_limit.hpp"
+#include "validation/diff/ulps.hpp"
 
 namespace twintrack::diff {
 namespace {
@@ -49,18 +50,10 @@ std::string describe_value(const std::byte* bytes, NumberType type) {
   return fmt::format("{} ({:#x})", bits, bits);
 }
 
-template <class Float, class Bits>
-std::optional<std::uint64_t> steps_between(const std::byte* a, const std::byte* b) {
-  if (!std::isfinite(value_from<Float>(a)) || !std::isfinite(value_from<Float>(b))) return std::nullopt;
-  constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
-  const auto ordered = [](Bits bits) -> Bits { return (bits & kSign) != 0 ? ~bits : bits | kSign; };
-  const Bits x = ordered(value_from<Bits>(a)), y = ordered(value_from<Bits>(b));
-  return std::max(x, y) - std::min(x, y);
-}
-
-std::optional<std::uint64_t> ulps_between(const std::byte* a, const std::byte* b, NumberType type) {
+std::optional<std::uint64_t> stored_ulps(const std::byte* a, const std::byte* b, NumberType type) {
   if (type.kind != NumberType::kFloat) return std::nullopt;
-  return type.bytes == 4 ? steps_between<float, std::uint32_t>(a, b) : steps_between<double, std::uint64_t>(a, b);
+  return type.bytes == 4 ? ulps_between(value_from<float>(a), value_from<float>(b))
+                         : ulps_between(value_from<double>(a), value_from<double>(b));
 }
 
 /// Counts the values beyond the tolerance in the rows that both datasets have, and keeps the first.
@@ -85,7 +78,7 @@ std::uint64_t compare_values(const Dataset& a, const Dataset& b, std::optional<V
       const std::byte* of_a = &in_a[i * type.bytes];
       const std::byte* of_b = &in_b[i * type.bytes];
       if (std::memcmp(of_a, of_b, type.bytes) == 0) continue;
-      const std::optional<std::uint64_t> ulps = ulps_between(of_a, of_b, type);
+      const std::optional<std::uint64_t> ulps = stored_ulps(of_a, of_b, type);
       if (ulps && result.ulp_limit && *ulps <= *result.ulp_limit) {
         ++result.tolerated_values;
         result.largest_tolerated_ulps = std::max(result.largest_tolerated_ulps, *ulps);

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
 #include <unordered_map>
 
 namespace twintrack::diff {
 namespace {
-
-using HitSet = std::vector<std::uint64_t>;
 
 /// Hits go by their IDs, or by their positions if either file is lean.
 std::vector<HitSet> sorted_hits(const EventTracks& tracks, const EventTracks& other) {
@@ -25,93 +22,36 @@ std::vector<HitSet> sorted_hits(const EventTracks& tracks, const EventTracks& ot
   return sets;
 }
 
-class Pairing {
- public:
-  Pairing(const EventTracks& a, const EventTracks& b)
-      : a_(a), b_(b), hits_a_(sorted_hits(a, b)), hits_b_(sorted_hits(b, a)) {
-    result_.in_a.assign(a.size(), TrackFate::kUnpaired);
-    result_.in_b.assign(b.size(), TrackFate::kUnpaired);
-    add_columns(a.part.results["tracks"], b.part.results["tracks"]);
-    // This table has a row for each track.
-    const auto of_a = std::ranges::find(a.part.results.tables, "tpc_tracks", &Table::name);
-    const auto of_b = std::ranges::find(b.part.results.tables, "tpc_tracks", &Table::name);
-    if (of_a != a.part.results.tables.end() && of_b != b.part.results.tables.end()) add_columns(*of_a, *of_b);
+void pair_shared_hits(const std::vector<HitSet>& a, const std::vector<HitSet>& b, std::vector<std::size_t>& partners) {
+  std::vector<bool> is_taken(b.size());
+  for (const std::size_t j : partners) {
+    if (j != kNoPartner) is_taken[j] = true;
   }
-
-  PairedTracks run() {
-    pair_equal_hits();
-    pair_shared_hits();
-    return std::move(result_);
+  std::unordered_multimap<std::uint64_t, std::size_t> owners;
+  for (std::size_t j = 0; j < b.size(); ++j) {
+    for (std::size_t k = 0; k < b[j].size() && !is_taken[j]; ++k) owners.emplace(b[j][k], j);
   }
-
- private:
-  void add_columns(const Table& of_a, const Table& of_b) {
-    for (const Column& mine : of_a.columns) {
-      // Positions in other tables move with every track or vertex that comes or goes.
-      if (mine.name == "first_hit" || mine.name == "vertex") continue;
-      for (const Column& other : of_b.columns) {
-        if (other.name == mine.name && other.width == mine.width) columns_.emplace_back(&mine, &other);
-      }
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (partners[i] != kNoPartner) continue;
+    std::map<std::size_t, std::size_t> shared;
+    for (const std::uint64_t hit : a[i]) {
+      for (auto [owner, end] = owners.equal_range(hit); owner != end; ++owner) ++shared[owner->second];
     }
-  }
-
-  void pair_equal_hits() {
-    std::multimap<HitSet, std::size_t> waiting;
-    for (std::size_t j = 0; j < hits_b_.size(); ++j) waiting.emplace(hits_b_[j], j);
-    for (std::size_t i = 0; i < hits_a_.size(); ++i) {
-      const auto partner = waiting.lower_bound(hits_a_[i]);
-      if (partner == waiting.end() || partner->first != hits_a_[i]) continue;
-      pair(i, partner->second, same_values(i, partner->second) ? TrackFate::kSame : TrackFate::kRefitted);
-      waiting.erase(partner);
+    std::size_t most = 0;
+    for (const auto& [j, count] : shared) {
+      if (2 * count > std::max(a[i].size(), b[j].size()) && count > most && !is_taken[j]) partners[i] = j, most = count;
     }
+    if (most > 0) is_taken[partners[i]] = true;
   }
+}
 
-  void pair_shared_hits() {
-    std::multimap<std::uint64_t, std::size_t> owners;
-    for (std::size_t j = 0; j < hits_b_.size(); ++j) {
-      if (result_.in_b[j] != TrackFate::kUnpaired) continue;
-      for (const std::uint64_t hit : hits_b_[j]) owners.emplace(hit, j);
-    }
-    for (std::size_t i = 0; i < hits_a_.size(); ++i) {
-      if (result_.in_a[i] != TrackFate::kUnpaired) continue;
-      std::map<std::size_t, std::size_t> shared;
-      for (const std::uint64_t hit : hits_a_[i]) {
-        for (auto [owner, end] = owners.equal_range(hit); owner != end; ++owner) ++shared[owner->second];
-      }
-      std::size_t best = 0, most = 0;
-      for (const auto& [j, count] : shared) {
-        const bool majority = 2 * count > std::max(hits_a_[i].size(), hits_b_[j].size());
-        if (majority && count > most && result_.in_b[j] == TrackFate::kUnpaired)
-          std::tie(best, most) = std::pair(j, count);
-      }
-      if (most > 0) pair(i, best, TrackFate::kOtherHits);
-    }
-  }
-
-  bool same_values(std::size_t i, std::size_t j) const {
-    return std::all_of(columns_.begin(), columns_.end(), [&](const auto& both) {
-      const std::uint32_t* const mine = &both.first->words[a_.row(i) * both.first->width];
-      return std::equal(mine, mine + both.first->width, &both.second->words[b_.row(j) * both.first->width]);
-    });
-  }
-
-  void pair(std::size_t i, std::size_t j, TrackFate fate) {
-    result_.in_a[i] = result_.in_b[j] = fate;
-    for (const auto& [mine, other] : columns_) {
-      if (mine->name != "inner_state") continue;
-      const double q_over_pt = mine->at<float>(a_.row(i), mine->width - 1);
-      const double in_b = other->at<float>(b_.row(j), mine->width - 1);
-      result_.charge_flips += q_over_pt * in_b < 0;
-      const double change = std::abs(std::abs(q_over_pt / in_b) - 1);
-      if (std::isfinite(change)) result_.largest_pt_change = std::max(result_.largest_pt_change, change);
-    }
-  }
-
-  const EventTracks &a_, &b_;
-  std::vector<HitSet> hits_a_, hits_b_;
-  std::vector<std::pair<const Column*, const Column*>> columns_;
-  PairedTracks result_;
-};
+void add_momenta(const ColumnPair& states, std::size_t row_a, std::size_t row_b, PairedTracks& result) {
+  const double in_a = states.a->at<float>(row_a, states.a->width - 1);
+  const double in_b = states.b->at<float>(row_b, states.b->width - 1);
+  result.charge_flips += in_a * in_b < 0 ? 1 : 0;
+  const double change = std::abs(std::abs(in_a / in_b) - 1);
+  if (std::isfinite(change)) result.largest_pt_change = std::max(result.largest_pt_change, change);
+}
 
 void add_changes(const PairedTracks& paired, TrackChanges& changes) {
   changes.same += std::ranges::count(paired.in_a, TrackFate::kSame);
@@ -135,7 +75,54 @@ std::pair<std::size_t, std::size_t> EventTracks::hit_rows(std::size_t track) con
           tracks["hit_count"].words[row(track)]};
 }
 
-PairedTracks pair_tracks(const EventTracks& a, const EventTracks& b) { return Pairing(a, b).run(); }
+std::vector<std::size_t> pair_by_hits(const std::vector<HitSet>& a, const std::vector<HitSet>& b) {
+  std::vector<std::size_t> partners(a.size(), kNoPartner);
+  std::multimap<HitSet, std::size_t> waiting;
+  for (std::size_t j = 0; j < b.size(); ++j) waiting.emplace(b[j], j);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const auto partner = waiting.lower_bound(a[i]);
+    if (partner == waiting.end() || partner->first != a[i]) continue;
+    partners[i] = partner->second;
+    waiting.erase(partner);
+  }
+  pair_shared_hits(a, b, partners);
+  return partners;
+}
+
+std::vector<ColumnPair> common_columns(const Results& a, const Results& b) {
+  std::vector<ColumnPair> columns;
+  for (const char* table : {"tracks", "tpc_tracks"}) {
+    if (find_named(a.tables, table) == nullptr || find_named(b.tables, table) == nullptr) continue;
+    for (const Column& mine : a[table].columns) {
+      // Positions in other tables move with every track or vertex that comes or goes.
+      if (mine.name == "first_hit" || mine.name == "vertex") continue;
+      const Column* const other = find_named(b[table].columns, mine.name);
+      if (other != nullptr && other->width == mine.width) columns.push_back({table, &mine, other});
+    }
+  }
+  return columns;
+}
+
+PairedTracks pair_tracks(const EventTracks& a, const EventTracks& b) {
+  const std::vector<HitSet> hits_a = sorted_hits(a, b), hits_b = sorted_hits(b, a);
+  const std::vector<std::size_t> partners = pair_by_hits(hits_a, hits_b);
+  const std::vector<ColumnPair> columns = common_columns(a.part.results, b.part.results);
+  PairedTracks result{std::vector(a.size(), TrackFate::kUnpaired), std::vector(b.size(), TrackFate::kUnpaired)};
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    const std::size_t j = partners[i];
+    if (j == kNoPartner) continue;
+    bool is_same = true;
+    for (const ColumnPair& both : columns) {
+      const std::uint32_t* const mine = &both.a->words[a.row(i) * both.a->width];
+      is_same = is_same && std::equal(mine, mine + both.a->width, &both.b->words[b.row(j) * both.a->width]);
+      if (both.a->name == "inner_state") add_momenta(both, a.row(i), b.row(j), result);
+    }
+    result.in_a[i] = result.in_b[j] = hits_a[i] != hits_b[j] ? TrackFate::kOtherHits
+                                      : is_same              ? TrackFate::kSame
+                                                             : TrackFate::kRefitted;
+  }
+  return result;
+}
 
 TrackChanges count_track_changes(const io::TracksReader& a, const io::TracksReader& b) {
   TrackChanges changes;

@@ -9,6 +9,22 @@
 
 namespace twintrack::diff {
 
+/// A track's hits, sorted.
+using HitSet = std::vector<std::uint64_t>;
+inline constexpr std::size_t kNoPartner = SIZE_MAX;
+
+/// The partner in `b` of each track in `a`: one with the same hits, or else the one that shares the most, if that is
+/// more than half of the hits of each. A tie goes to the first.
+std::vector<std::size_t> pair_by_hits(const std::vector<HitSet>& a, const std::vector<HitSet>& b);
+
+struct ColumnPair {
+  const char* table;
+  const Column *a, *b;
+};
+
+/// The columns with a row for each track that both have, without those that depend on the other tracks.
+std::vector<ColumnPair> common_columns(const Results& a, const Results& b);
+
 enum class TrackFate {
   kSame,
   kRefitted,   ///< the same hits, with other values

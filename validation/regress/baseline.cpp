@@ -30,21 +30,29 @@ Figure tracks_per_event(const scoring::Score& score) {
   return {"tracks_per_event", tracks / events, scoring::Interval{(tracks - error) / events, (tracks + error) / events}};
 }
 
-verdict::Check judge_figure(const Figure& before, const Figure* now, double sigmas) {
-  if (now == nullptr || !now->value || !now->interval) {
-    return {"physics", before.name, false, fmt::format("was {:.4g}, and now has too few entries", *before.value)};
+/// Occupancy is left out, as whole events share its bins.
+std::vector<BinnedShares> binned_shares(const scoring::Score& score) {
+  std::vector<BinnedShares> all;
+  for (const scoring::Axis& axis : std::span(score.axes).first(3)) {
+    BinnedShares efficiency{fmt::format("efficiency_{}", axis.name), {}, axis.edges};
+    BinnedShares fake{fmt::format("fake_{}", axis.name), {}, axis.edges};
+    for (const scoring::Bin& bin : std::span(axis.bins).first(axis.bins.size() - 1)) {
+      efficiency.shares.push_back(bin.turn_on.total > 0 ? bin.turn_on : bin.efficiency);
+      fake.shares.push_back(bin.fake);
+    }
+    all.insert(all.end(), {efficiency, fake});
   }
-  const double from = *before.value, to = *now->value;
-  const double error =
-      std::hypot(before.interval->high - before.interval->low, now->interval->high - now->interval->low) / 2;
-  const double loss = now->better == Better::kHigher       ? from - to
-                      : now->better == Better::kLower      ? to - from
-                      : now->better == Better::kNearerZero ? std::abs(to) - std::abs(from)
-                                                           : std::abs(to - from);
-  if (from == to) return {"physics", before.name, true, fmt::format("{:.4g}, unchanged", to)};
-  const char* const direction = now->better == Better::kNeither ? "apart" : loss > 0 ? "worse" : "better";
-  return {"physics", before.name, loss <= sigmas * error,
-          fmt::format("from {:.4g} to {:.4g}, {:.1f} sigma {}", from, to, std::abs(loss) / error, direction)};
+  return all;
+}
+
+std::vector<NamedCounts> paired_counts(const scoring::Score& score) {
+  using namespace scoring::paired;
+  if (!score.has_truth) return {{"tracks", score.paired[kTracks]}, {"track_hits", score.paired[kTrackHits]}};
+  return {{"findable_found", score.paired[kFound], Better::kHigher},
+          {"others_found", score.paired[kOthersFound], Better::kHigher},
+          {"hits_found", score.paired[kHitsFound], Better::kHigher},
+          {"fakes", score.paired[kFakes], Better::kLower},
+          {"clones", score.paired[kClones], Better::kLower}};
 }
 
 }  // namespace
@@ -83,13 +91,17 @@ Baseline summarise_run(const std::string& events_path, const std::string& tracks
                     [](const auto& table) { return std::pair(!table.name.starts_with("stages/"), table.name); });
 
   io::EventsReader events(events_path);
-  const auto source = scoring::open_tracks(tracks_path, events, events_path);
+  const auto source = scoring::open_tracks({tracks_path}, events);
   const scoring::Score score = scoring::score_file(events, *source, profile);
   baseline.profile = profile;
   baseline.figures.push_back(tracks_per_event(score));
   for (const Figure& figure : scoring::figures_of(score)) {
-    if (figure.interval) baseline.figures.push_back(figure);
+    if (figure.interval && !figure.name.ends_with("_tails")) baseline.figures.push_back(figure);
   }
+  std::ranges::copy_if(scoring::pull_figures_of(score), std::back_inserter(baseline.pulls),
+                       [](const Figure& figure) { return figure.interval.has_value(); });
+  if (score.has_truth) baseline.bins = binned_shares(score);
+  baseline.paired = paired_counts(score);
   return baseline;
 }
 
@@ -114,19 +126,6 @@ std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baselin
     if (find_named(current.tables, before.name) == nullptr) {
       checks.push_back({"missing", diff::stage_name(before.name), false, "only the baseline has it"});
     }
-  }
-  return checks;
-}
-
-std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Baseline& current, double sigmas) {
-  std::vector<verdict::Check> checks;
-  checks.reserve(recorded.figures.size());
-  const bool has_efficiency = find_named(recorded.figures, "efficiency") != nullptr;
-  for (const Figure& before : recorded.figures) {
-    const Figure* const now = find_named(current.figures, before.name);
-    // A figure that has no better side would fail an improvement, so it judges only where efficiency cannot.
-    if (has_efficiency && now != nullptr && now->better == Better::kNeither) continue;
-    checks.push_back(judge_figure(before, now, sigmas));
   }
   return checks;
 }

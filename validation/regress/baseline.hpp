@@ -10,6 +10,19 @@
 
 namespace twintrack::regress {
 
+/// Such as "efficiency_pt". A baseline file has no edges, as the bins are fixed.
+struct BinnedShares {
+  std::string name;
+  std::vector<scoring::Share> shares{};
+  std::vector<double> edges{};
+};
+
+struct NamedCounts {
+  std::string name;
+  scoring::PairedCounts counts{};
+  scoring::Better better = scoring::Better::kNeither;
+};
+
 struct Baseline {
   std::string method;
   std::string build, device;  ///< never compared
@@ -19,6 +32,10 @@ struct Baseline {
   std::vector<TableFingerprint> tables;
   scoring::Profile profile{};
   std::vector<scoring::Figure> figures;
+  // A baseline of release 0.1.0 lacks the rest.
+  std::vector<scoring::Figure> pulls;
+  std::vector<BinnedShares> bins;
+  std::vector<NamedCounts> paired;
 };
 
 /// Of a complete tracks file that has stage checksums.
@@ -30,7 +47,9 @@ Baseline load_baseline(const std::string& path);
 
 /// A check for each stage and result, in running order.
 std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baseline& current);
-/// A check for each figure that can be judged. It fails if it is worse by more than `sigmas` standard errors.
-std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Baseline& current, double sigmas);
+/// Checks of the figures, the pulls, the bins and, on the same events, the paired counts. One fails if it is worse by
+/// more than `sigmas` standard errors.
+std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Baseline& current, double sigmas,
+                                            bool has_same_events);
 
 }  // namespace twintrack::regress

@@ -5,6 +5,9 @@
 #include <cstring>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <sstream>
+
+#include <fmt/ranges.h>
 
 #include "io/base/messages.hpp"
 #include "validation/regress/baseline.hpp"
@@ -44,6 +47,54 @@ bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value
   return true;
 }
 
+/// Lists of counts are text, so that each takes one line of a file that is committed.
+std::vector<std::uint64_t> counts_from(const Json& object, const char* key) {
+  const auto text = member<std::string>(object, key);
+  std::istringstream words(text);
+  std::vector<std::uint64_t> counts;
+  for (std::uint64_t count = 0; words >> count;) counts.push_back(count);
+  if (!words.eof() || text.find('-') != std::string::npos) io::refuse("'{}' must be a list of counts", key);
+  return counts;
+}
+
+std::vector<scoring::Figure> figures_from(const Json& json) {
+  std::vector<scoring::Figure> figures;
+  for (const auto& [name, figure] : json.items()) {
+    figures.push_back({name, member<double>(figure, "value"),
+                       scoring::Interval{member<double>(figure, "low"), member<double>(figure, "high")}});
+  }
+  return figures;
+}
+
+Json figures_json(const std::vector<scoring::Figure>& figures) {
+  Json json = Json::object();
+  for (const scoring::Figure& figure : figures) {
+    Json& entry = json[figure.name];
+    entry["value"] = *figure.value;
+    entry["low"] = figure.interval->low;
+    entry["high"] = figure.interval->high;
+  }
+  return json;
+}
+
+void read_counts(const Json& json, Baseline& baseline) {
+  const Json bins = json.value("bins", Json::object()), paired = json.value("paired", Json::object());
+  for (const auto& [name, entry] : bins.items()) {
+    const std::vector<std::uint64_t> passed = counts_from(entry, "passed"), total = counts_from(entry, "total");
+    if (!std::ranges::equal(passed, total, std::less_equal()))
+      io::refuse("the counts of '{}' do not fit each other", name);
+    BinnedShares& own = baseline.bins.emplace_back(BinnedShares{name});
+    own.shares.resize(total.size());
+    for (std::size_t i = 0; i < total.size(); ++i) own.shares[i] = {passed[i], total[i]};
+  }
+  for (const auto& [name, entry] : paired.items()) {
+    const std::vector<std::uint64_t> sums = counts_from(paired, name.c_str());
+    if (sums.size() != scoring::PairedCounts::kGroups)
+      io::refuse("'{}' must have {} counts", name, scoring::PairedCounts::kGroups);
+    std::ranges::copy(sums, baseline.paired.emplace_back(NamedCounts{name}).counts.sums.begin());
+  }
+}
+
 Baseline baseline_from(const Json& json) {
   if (!json.is_object() || json.value("format", "") != kBaselineFormat) {
     io::refuse("not a baseline: its key 'format' must be '{}'", kBaselineFormat);
@@ -69,10 +120,9 @@ Baseline baseline_from(const Json& json) {
   profile.min_pt = member<double>(rules, "min_pt");
   profile.max_eta = member<double>(rules, "max_eta");
 
-  for (const auto& [name, figure] : json.at("figures").items()) {
-    baseline.figures.push_back({name, member<double>(figure, "value"),
-                                scoring::Interval{member<double>(figure, "low"), member<double>(figure, "high")}});
-  }
+  baseline.figures = figures_from(json.at("figures"));
+  baseline.pulls = figures_from(json.value("pulls", Json::object()));
+  read_counts(json, baseline);
   for (const auto& [name, table] : json.at("tables").items()) {
     TableFingerprint& print =
         baseline.tables.emplace_back(TableFingerprint{name, member<std::uint64_t>(table, "rows")});
@@ -104,13 +154,17 @@ std::string to_json(const Baseline& baseline) {
   rules["max_eta"] = baseline.profile.max_eta;
   json["scoring"] = rules;
 
-  json["figures"] = Json::object();
-  for (const scoring::Figure& figure : baseline.figures) {
-    Json& entry = json["figures"][figure.name];
-    entry["value"] = *figure.value;
-    entry["low"] = figure.interval->low;
-    entry["high"] = figure.interval->high;
+  json["figures"] = figures_json(baseline.figures);
+  json["pulls"] = figures_json(baseline.pulls);
+  for (const BinnedShares& bins : baseline.bins) {
+    std::vector<std::uint64_t> passed(bins.shares.size()), total(bins.shares.size());
+    std::ranges::transform(bins.shares, passed.begin(), &scoring::Share::passed);
+    std::ranges::transform(bins.shares, total.begin(), &scoring::Share::total);
+    json["bins"][bins.name]["passed"] = fmt::format("{}", fmt::join(passed, " "));
+    json["bins"][bins.name]["total"] = fmt::format("{}", fmt::join(total, " "));
   }
+  for (const NamedCounts& own : baseline.paired)
+    json["paired"][own.name] = fmt::format("{}", fmt::join(own.counts.sums, " "));
   for (const TableFingerprint& table : baseline.tables) {
     Json& entry = json["tables"][table.name];
     entry["rows"] = table.rows;

@@ -1,31 +1,37 @@
-// The report: one HTML page that needs nothing else. Its script and style are page.js and page.css.
+// The report: one HTML page that needs nothing else. Its style is page.css, and its script is in script/.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 
+#include "validation/compare/compare.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/scoring/scorer.hpp"
 
 namespace twintrack::report {
 
 struct Side {
-  std::string path;  ///< a tracks file or a CSV of tracks
+  io::TrackFiles files;
   std::string label;
 };
 
 struct Request {
-  std::string events;
+  std::string events;  ///< may be empty if there is a pairing
   Side tested;
   std::optional<Side> baseline;
   scoring::Profile profile;
   std::optional<std::int64_t> event{};           ///< to display; by default the first that differs, or the first
   std::optional<diff::Comparison> comparison{};  ///< of the baseline with the tested file, if both are tracks files
   std::string findings{};                        ///< lines that follow the comparison's
+  std::optional<compare::Outcome> pairing{};     ///< of the baseline with the tested tracks
+
+  const char* verdict() const {
+    return comparison ? comparison->verdict() : pairing ? pairing->verdict() : "not compared";
+  }
 };
 
-/// Throws InputError if the files do not belong together. For an incomplete run, the page ends after its stages.
+/// Throws InputError if the files do not belong together. Events that either side lacks are left out of both.
 std::string make_page(const Request& request);
 
 }  // namespace twintrack::report

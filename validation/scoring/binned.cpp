@@ -34,4 +34,8 @@ std::array<Axis, 4> make_axes() {
           axis_with("occupancy", &Coordinates::occupancy, hits)};
 }
 
+Axis make_radius_axis() {
+  return axis_with("radius", &Coordinates::radius, {0, 1, 2, 5, 10, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000});
+}
+
 }  // namespace twintrack::scoring

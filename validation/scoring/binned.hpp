@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "validation/scoring/statistics.hpp"
+#include "validation/scoring/distribution.hpp"
 
 namespace twintrack::scoring {
 
@@ -19,14 +19,16 @@ struct Coordinates {
   double eta = kUnknown;
   double phi = kUnknown;
   double occupancy = kUnknown;  ///< hits in its readout frame
+  double radius = kUnknown;     ///< where a particle was made [mm]
 };
 
 struct Bin {
   std::uint64_t tracks = 0;
   Share efficiency;
+  Share turn_on;  ///< the efficiency without the cut on pT
   Share fake;
   Share cloned;
-  Moments pt_residual;
+  Distribution pt_residual, d0_residual, z0_residual;
 };
 
 struct Axis {
@@ -39,5 +41,6 @@ struct Axis {
 };
 
 std::array<Axis, 4> make_axes();
+Axis make_radius_axis();
 
 }  // namespace twintrack::scoring

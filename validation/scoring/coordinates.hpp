@@ -7,22 +7,22 @@
 
 namespace twintrack::scoring {
 
+/// At the first of three hits, which are positions in the hit columns of `events`.
+Coordinates helix_through(const Events& events, std::size_t event, const std::array<std::size_t, 3>& hits);
+
 class EventCoordinates {
  public:
-  /// `inner_state` is null for tracks that are only lists of hits.
-  EventCoordinates(const Events& events, std::size_t event, const Column* inner_state);
+  EventCoordinates(const Events& events, std::size_t event, const io::StoredValues& values);
 
   /// Where it was made. The particle must be listed and have hits.
   Coordinates of(const Fate& fate) const;
-  /// At its innermost hit. Without a state, from the helix through its first, middle and last hits.
+  /// By its values. What those lack comes from the helix through its first, middle and last hits.
   Coordinates of(const TrackMatch& track) const;
 
  private:
-  Coordinates from_hits(const TrackMatch& track) const;
-
   const Events& events_;
-  double field_;
-  const Column* inner_state_;
+  std::size_t event_;
+  const io::StoredValues& values_;
   std::vector<std::uint32_t> hits_by_frame_;
 };
 

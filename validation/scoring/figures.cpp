@@ -18,6 +18,11 @@ std::vector<Figure> figures_of(const Score& score) {
   const auto width = [&](const char* name, const Moments& of) {
     figures.push_back({name, of.width(), of.width_interval(), Better::kLower});
   };
+  const auto core = [&](const char* name, const char* tails, const Distribution& of) {
+    figures.push_back({name, of.core_width(), of.core_width_interval(), Better::kLower});
+    // A narrower core leaves more in the tails, so they have no better side.
+    share(tails, of.tails(), Better::kNeither);
+  };
 
   count("events", score.events);
   if (score.has_truth) count("findable", score.efficiency.total);
@@ -26,6 +31,8 @@ std::vector<Figure> figures_of(const Score& score) {
   if (!score.has_truth) return figures;
   share("efficiency", score.efficiency, Better::kHigher);
   share("efficiency_above_1gev", score.efficiency_above_1gev, Better::kHigher);
+  share("secondary_efficiency", score.secondary_efficiency, Better::kHigher);
+  share("efficiency_of_all", score.efficiency_of_all, Better::kHigher);
   share("fake", score.fake, Better::kLower);
   figures.back().value = score.fake.value().value_or(0);  // without tracks, none is fake
   mean("clone", score.clone, Better::kLower);
@@ -34,12 +41,38 @@ std::vector<Figure> figures_of(const Score& score) {
   share("right_charge", score.right_charge, Better::kHigher);
   mean("pt_bias", score.pt_residual, Better::kNearerZero);
   width("pt_resolution", score.pt_residual);
+  core("pt_core_width", "pt_tails", score.pt_residual);
+  core("d0_core_width_mm", "d0_tails", score.perigee[io::value::kD0].residual());
+  core("z0_core_width_mm", "z0_tails", score.perigee[io::value::kZ0].residual());
   if (!score.has_vertices) return figures;
   count("findable_vertices", score.vertex_efficiency.total);
   count("vertices", score.vertices);
   share("vertex_efficiency", score.vertex_efficiency, Better::kHigher);
   mean("vertex_z_bias_mm", score.vertex_z_residual, Better::kNearerZero);
   width("vertex_z_resolution_mm", score.vertex_z_residual);
+  core("vertex_z_core_width_mm", "vertex_z_tails", score.vertex_z_residual);
+  share("false_vertices", score.false_vertices, Better::kLower);
+  share("split_vertices", score.split_vertices, Better::kLower);
+  share("merged_vertices", score.merged_vertices, Better::kLower);
+  return figures;
+}
+
+std::vector<Figure> pull_figures_of(const Score& score) {
+  std::vector<Figure> figures;
+  figures.reserve(3 * score.perigee.size());
+  for (unsigned i = 0; i < score.perigee.size(); ++i) {
+    const Distribution& pull = score.perigee[i].pull();
+    const Share tails = score.perigee[i].pull_tails();
+    const auto name = [&](const char* kind) { return fmt::format("{}_pull_{}", io::name_of_value(i), kind); };
+    const std::optional<double> median = pull.median(), width = pull.core_width();
+    // A Gaussian's median has 1.25 times the error of its mean.
+    const double error = 1.25 * width.value_or(0) / std::sqrt(static_cast<double>(pull.count()));
+    figures.push_back({name("median"), median,
+                       width ? std::optional(Interval{*median - error, *median + error}) : std::nullopt,
+                       Better::kNearerZero});
+    figures.push_back({name("core"), width, pull.core_width_interval(), Better::kNearerOne});
+    figures.push_back({name("tails"), tails.value(), tails.interval(), Better::kLower});
+  }
   return figures;
 }
 

@@ -9,7 +9,7 @@
 
 namespace twintrack::scoring {
 
-enum class Better { kHigher, kLower, kNearerZero, kNeither };
+enum class Better { kHigher, kLower, kNearerZero, kNearerOne, kNeither };
 
 struct Figure {
   std::string name;
@@ -21,6 +21,8 @@ struct Figure {
 
 /// Without truth, only the figures that need none.
 std::vector<Figure> figures_of(const Score& score);
+/// The median, the core width and the tails of each pull at the perigee.
+std::vector<Figure> pull_figures_of(const Score& score);
 
 /// One sentence each, with the numbers of the profile.
 std::string describe_matching(const Profile& profile);

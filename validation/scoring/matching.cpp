@@ -34,7 +34,7 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
     if (!fate_of_id.try_emplace(particle.id, static_cast<Index>(fates.size())).second) {
       refuse_event(events, event, "the truth lists particle " + std::to_string(particle.id) + " twice");
     }
-    fates.push_back({.particle = &particle});
+    fates.push_back({.particle = &particle, .id = particle.id});
   }
 
   const std::size_t first = events.offsets[event];
@@ -44,7 +44,7 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
     const std::uint64_t id = truth.hit_particle[first + hit];
     if (id == 0 || !is_judged(events.layer[first + hit], layers)) continue;
     const auto [entry, unlisted] = fate_of_id.try_emplace(id, static_cast<Index>(fates.size()));
-    if (unlisted) fates.emplace_back();
+    if (unlisted) fates.push_back({.id = id});
     fate_of_hit[hit] = entry->second;
     Fate& fate = fates[entry->second];
     const auto radius2 = [&](std::size_t i) { return events.x[i] * events.x[i] + events.y[i] * events.y[i]; };
@@ -61,10 +61,17 @@ std::vector<Index> assign_hits(const Events& events, std::size_t event, const Tr
   return fate_of_hit;
 }
 
-bool is_findable(const Fate& fate, const Profile& profile) {
-  if (fate.particle == nullptr || !fate.particle->primary || fate.layers < profile.min_layers) return false;
+void judge_findable(Fate& fate, const Profile& profile, JudgedLayers layers) {
+  if (fate.particle == nullptr) return;
   const double pt = transverse_momentum(*fate.particle);
-  return pt >= profile.min_pt && std::abs(std::asinh(fate.particle->pz / pt)) < profile.max_eta;
+  if (!(std::abs(std::asinh(fate.particle->pz / pt)) < profile.max_eta)) return;
+  if (fate.particle->primary) {
+    fate.findable_at_any_pt = fate.layers >= profile.min_layers && fate.silicon_layers == layers.end_of_silicon;
+    fate.findable = fate.findable_at_any_pt && pt >= profile.min_pt;
+  } else {
+    fate.findable_secondary = pt >= profile.min_pt && fate.layers >= profile.min_secondary_layers() &&
+                              fate.silicon_layers >= std::min(layers.end_of_silicon, JudgedLayers::kSiliconHits);
+  }
 }
 
 struct Majority {
@@ -126,8 +133,7 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
   Matching matching;
   matching.fate_of_hit = assign_hits(events, event, truth, layers, matching.fates);
   const std::vector<Index>& fate_of_hit = matching.fate_of_hit;
-  for (Fate& fate : matching.fates)
-    fate.findable = is_findable(fate, profile) && fate.silicon_layers == layers.end_of_silicon;
+  for (Fate& fate : matching.fates) judge_findable(fate, profile, layers);
 
   const Range tracks = event_rows(results["tracks"], batch, event);
   const Range track_hits = event_rows(results["track_hits"], batch, event);
@@ -152,6 +158,10 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
 
     std::erase_if(hits, [&](Index hit) { return !is_judged(events.layer[events.offsets[event] + hit], layers); });
     const auto judged = static_cast<std::uint32_t>(hits.size());
+    std::vector<Index> distinct = hits;
+    const auto [fate, shared] = find_majority(distinct, fate_of_hit);
+    track.majority = fate;
+    track.shared = shared;
     if (layers.end_of_silicon > 0) {
       const auto is_in_silicon = [&](Index hit) {
         return events.layer[events.offsets[event] + hit] < layers.end_of_silicon;
@@ -159,14 +169,13 @@ Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, 
       in_silicon.clear();
       std::ranges::copy_if(hits, std::back_inserter(in_silicon), is_in_silicon);
       if (in_silicon.size() < JudgedLayers::kSiliconHits || judged - in_silicon.size() < profile.min_hits) {
+        matching.unjudged_tracks.push_back(track);
         matching.tracks.pop_back();
         continue;
       }
       std::erase_if(hits, is_in_silicon);
       if (!are_of_one_particle(in_silicon, hits, matching, profile)) continue;
-      hits.insert(hits.end(), in_silicon.begin(), in_silicon.end());
     }
-    const auto [fate, shared] = find_majority(hits, fate_of_hit);
     if (fate == kNone) continue;
     if (layers.end_of_silicon == 0 && !shares_enough(shared, judged, matching.fates[fate], profile)) continue;
     if (judged < profile.min_hits) continue;

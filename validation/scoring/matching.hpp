@@ -13,12 +13,14 @@ namespace twintrack::scoring {
 /// What became of a particle.
 struct Fate {
   const Particle* particle = nullptr;  ///< null if hits name it but the truth does not list it
+  std::uint64_t id = 0;
   std::uint32_t hits = 0;
   std::uint32_t layers = 0;
   std::uint32_t silicon_layers = 0;    ///< counted apart where a profile judges both parts
   std::uint32_t vertex_frame = kNone;  ///< on the layer whose frames vertices name
   std::size_t innermost_hit = 0;       ///< by radius; a position in the hit columns of Events, if it has hits
   bool findable = false;
+  bool findable_at_any_pt = false, findable_secondary = false;
   std::uint32_t matches = 0;      ///< tracks that match it
   std::uint32_t best_shared = 0;  ///< most of its hits on one of them
 };
@@ -30,12 +32,15 @@ struct TrackMatch {
   std::size_t first_hit;  ///< positions in the hit columns of Events, if it has hits
   std::size_t middle_hit;
   std::size_t last_hit;
+  Index majority = kNone;    ///< the fate of the particle with the most of its hits, whether it matches or not
+  std::uint32_t shared = 0;  ///< those hits
 };
 
 struct Matching {
   std::vector<Fate> fates;  ///< the listed particles first, in their order
   std::vector<TrackMatch> tracks;
-  std::vector<Index> fate_of_hit;  ///< by the event's hits; kNone for noise
+  std::vector<TrackMatch> unjudged_tracks;  ///< where a profile judges both parts, those that lack one
+  std::vector<Index> fate_of_hit;           ///< by the event's hits; kNone for noise
 };
 
 double transverse_momentum(const Particle& particle);
@@ -50,9 +55,21 @@ inline double stored_parameter(const Column& state, std::size_t row, Parameter w
 /// The rows of one event of a batch. Throws InputError if the table covers other events.
 Range event_rows(const Table& table, const Batch& batch, std::size_t event);
 
+/// Another program's tracks keep their own IDs in this column of "tracks", as two words.
+inline constexpr const char* kListedIdColumn = "track_id";
+
+struct MatchedEvent {
+  const Batch& batch;
+  std::size_t event;  ///< counted from the start of `batch.events`
+  const Matching& matching;
+  const Results& results;
+
+  std::int64_t id() const { return batch.events.info[event].id; }
+  Range rows(const Table& table) const { return event_rows(table, batch, event); }
+};
+
 /// `event` counts from the start of `batch.events`. Throws InputError if the truth or the results do not fit the
-/// events. Hits outside `layers` count neither for their particles nor for their tracks. Where a
-/// profile judges both parts, a track that lacks one is not listed.
+/// events. Hits outside `layers` count neither for their particles nor for their tracks.
 Matching match_event(const Batch& batch, std::size_t event, const Truth& truth, const Results& results,
                      const Profile& profile, JudgedLayers layers = {{0, kNone}});
 

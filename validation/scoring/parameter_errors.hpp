@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "validation/scoring/statistics.hpp"
+#include "validation/scoring/distribution.hpp"
 
 namespace twintrack::scoring {
 
@@ -18,21 +18,16 @@ class ParameterErrors {
   /// Adds fit - truth, and its pull if that has a variance. What is not finite is left out.
   void add(double difference, std::optional<double> variance);
 
-  const Moments& residual() const { return residual_; }
-  const Moments& pull() const { return pull_; }
+  const Distribution& residual() const { return residual_; }
+  const Distribution& pull() const { return pull_; }
   /// The end bins also hold what lies beyond the limit.
-  std::array<std::uint64_t, kPullBins> pull_counts() const;
-  /// Half the range that holds the central 68.27% of the pulls: a Gaussian's sigma, whatever the tails. It has no value
-  /// if that range passes the limit.
-  std::optional<double> pull_core_width() const;
+  const std::array<std::uint64_t, kPullBins>& pull_counts() const { return pull_counts_; }
+  std::optional<double> pull_core_width() const { return pull_.core_width(); }
+  Share pull_tails() const { return pull_.share_outside(-3, 3); }
 
  private:
-  static constexpr std::size_t kFineBins = 10 * kPullBins;
-
-  std::optional<double> pull_quantile(double share) const;
-
-  Moments residual_, pull_;
-  std::array<std::uint64_t, kFineBins> fine_counts_{};
+  Distribution residual_, pull_;
+  std::array<std::uint64_t, kPullBins> pull_counts_{};
 };
 
 }  // namespace twintrack::scoring

@@ -9,8 +9,6 @@
 namespace twintrack::scoring {
 namespace {
 
-constexpr unsigned kAzimuth = 2, kInverseMomentum = 4;  // positions among the perigee's parameters
-
 /// Whether the particle has turned back towards the beam by the time that it reaches this z.
 bool has_turned_back(const Particle& particle, double z, double field) {
   constexpr double kMargin = 20;  // far above any error of a hit [mm]
@@ -34,27 +32,32 @@ std::array<double, kParameterCount> true_perigee(const Particle& particle, const
           std::atan2(pt, particle.pz), particle.charge / std::hypot(pt, particle.pz)};
 }
 
-void score_perigees(const Matching& matching, const Table& tracks, const Events& events, std::size_t event,
-                    FieldShape field_shape, Score& score) {
-  const Column* const perigee = find_named(tracks.columns, "perigee");
-  const Column* const covariance = find_named(tracks.columns, "perigee_covariance");
-  const Column* const flags = find_named(tracks.columns, "flags");
-  if (perigee == nullptr) return;
-  const EventInfo& info = events.info[event];
+void score_perigees(const MatchedEvent& event, const EventCoordinates& coordinates, FieldShape field_shape,
+                    Score& score) {
+  const io::StoredValues stored(event.results, true);
+  if (!stored.is_at_perigee()) return;
+  const Matching& matching = event.matching;
+  const Events& events = event.batch.events;
+  const EventInfo& info = events.info[event.event];
+  const Column* const flags = find_named(event.results["tracks"].columns, "flags");
   for (const TrackMatch& track : matching.tracks) {
     if (track.fate == kNone || !matching.fates[track.fate].findable) continue;
-    if (flags != nullptr && (flags->at<std::uint32_t>(track.row) & (kFitFailed | kNoPerigee)) != 0) continue;
+    if (flags != nullptr && (flags->at<std::uint32_t>(track.row) & kFitFailed) != 0) continue;
     const Particle& particle = *matching.fates[track.fate].particle;
     if (particle.charge == 0 || !has_azimuth(particle)) continue;
     const double field = info.field * field_shape.at({particle.vx, particle.vy, particle.vz}).z;
     if (events.time.empty() && has_turned_back(particle, events.z[track.first_hit], field)) continue;
     const auto expected = true_perigee(particle, info, field);
+    const io::TrackValues fitted = stored(track.row);
+    const Coordinates place = coordinates.of(matching.fates[track.fate]);
     for (unsigned i = 0; i < kParameterCount; ++i) {
-      if (i == kInverseMomentum && info.field == 0) continue;
-      const double difference = perigee->at<float>(track.row, i) - expected[i];
-      std::optional<double> variance;
-      if (covariance != nullptr) variance = covariance->at<float>(track.row, i * (i + 3) / 2);
-      score.perigee[i].add(i == kAzimuth ? std::remainder(difference, 2 * std::numbers::pi) : difference, variance);
+      const double difference = fitted[i] - expected[i], sigma = fitted[io::sigma_of(i)];
+      if (!std::isfinite(difference) || (i == io::value::kQOverP && info.field == 0)) continue;
+      score.perigee[i].add(i == io::value::kPhi ? std::remainder(difference, 2 * std::numbers::pi) : difference,
+                           sigma * sigma);
+      if (i > io::value::kZ0) continue;
+      for (Axis& axis : score.axes)
+        (axis.bin_of(place).*(i == io::value::kD0 ? &Bin::d0_residual : &Bin::z0_residual)).add(difference);
     }
   }
 }

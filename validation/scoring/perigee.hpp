@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/geometry/field_map.hpp"
-#include "validation/scoring/matching.hpp"
+#include "validation/scoring/coordinates.hpp"
 
 namespace twintrack::scoring {
 
@@ -11,7 +11,7 @@ namespace twintrack::scoring {
 std::array<double, kParameterCount> true_perigee(const Particle& particle, const EventInfo& event, double field);
 
 /// Covers the matched tracks of findable particles that have a valid perigee, except for the later legs of loopers.
-void score_perigees(const Matching& matching, const Table& tracks, const Events& events, std::size_t event,
-                    FieldShape field_shape, Score& score);
+void score_perigees(const MatchedEvent& event, const EventCoordinates& coordinates, FieldShape field_shape,
+                    Score& score);
 
 }  // namespace twintrack::scoring

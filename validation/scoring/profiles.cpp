@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -15,12 +16,13 @@ constexpr std::array kProfiles{Profile{"its", 1.0, 4, 7, 0.2, 0.9},
                                Profile{"whole", 0.75, 3, 7, 0.2, 3},
                                Profile{"its-tpc", 0.9, 10, 70, 0.2, 0.9, Rule::kAlice, Part::kBoth}};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kProfileOfMethod{{{"its", "its"},
-                                                                                         {"tpc", "tpc"},
-                                                                                         {"gbts", "pixel"},
-                                                                                         {"triplets", "pixel"},
-                                                                                         {"ckf", "whole"},
-                                                                                         {"its-tpc", "its-tpc"}}};
+using MethodProfile = std::pair<std::string_view, std::string_view>;
+constexpr std::array<MethodProfile, 6> kProfileOfMethod{{{"its", "its"},
+                                                         {"tpc", "tpc"},
+                                                         {"gbts", "pixel"},
+                                                         {"triplets", "pixel"},
+                                                         {"ckf", "whole"},
+                                                         {"its-tpc", "its-tpc"}}};
 
 constexpr std::array kRuleNames{"alice", "acts", "trackml"};
 
@@ -60,15 +62,25 @@ const Profile& find_profile(std::string_view name) {
   throw InputError("unknown scoring profile '" + std::string(name) + "'; choose one of " + known);
 }
 
-const Profile& default_profile(std::string_view method, const Detector& detector) {
-  // The profile of a large chamber would find no particle findable in one with few rows.
-  if (method == "tpc" && detector.chamber.exists() && detector.chamber.rows.size() < find_profile("tpc").min_layers) {
-    return find_profile("mpd");
+Profile default_profile(std::string_view method, const Detector& detector) {
+  const auto barrels = static_cast<std::uint32_t>(std::ranges::count(detector.layers, false, &Layer::is_disc));
+  const auto rows = static_cast<std::uint32_t>(detector.chamber.rows.size());
+  if (method.empty() && rows > 0) method = barrels > 0 ? "its-tpc" : "tpc";
+  if (method.empty() && barrels == detector.layers.size()) method = "its";
+  if (method.empty()) method = barrels >= find_profile("whole").min_layers ? "ckf" : "gbts";
+  const auto* const known = std::ranges::find(kProfileOfMethod, method, &MethodProfile::first);
+  if (known == kProfileOfMethod.end())
+    throw InputError("the method '" + std::string(method) + "' has no default scoring profile");
+
+  Profile profile = find_profile(known->second);
+  if (profile.part == Part::kSilicon) {
+    if (barrels >= 3) profile.min_layers = std::min(profile.min_layers, barrels);
+  } else if (rows > 0 && rows < profile.min_layers) {
+    if (profile.part == Part::kChamber) profile = find_profile("mpd");
+    profile.min_layers = std::min(profile.min_layers, (rows + 1) / 2);
   }
-  for (const auto& [known, profile] : kProfileOfMethod) {
-    if (known == method) return find_profile(profile);
-  }
-  throw InputError("the method '" + std::string(method) + "' has no default scoring profile");
+  profile.min_hits = std::min(profile.min_hits, profile.min_layers);
+  return profile;
 }
 
 }  // namespace twintrack::scoring

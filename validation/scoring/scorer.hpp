@@ -3,6 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +16,9 @@
 #include "shared/fitting/state.hpp"
 #include "shared/geometry/detector.hpp"
 #include "validation/scoring/binned.hpp"
+#include "validation/scoring/paired_counts.hpp"
 #include "validation/scoring/parameter_errors.hpp"
-#include "validation/scoring/statistics.hpp"
+#include "validation/scoring/spectra.hpp"
 #include "validation/simulation/surfaces.hpp"
 
 namespace twintrack::scoring {
@@ -50,6 +54,8 @@ struct Profile {
   Part part = Part::kSilicon;
 
   JudgedLayers judged_layers(const Detector& detector) const;
+  /// Of a findable secondary, which may be made beyond the first layers.
+  std::uint32_t min_secondary_layers() const { return std::max(min_hits, (min_layers + 1) / 2); }
 };
 
 std::vector<std::string> profile_names();
@@ -58,30 +64,49 @@ std::string rule_name(Rule rule);
 /// These throw InputError for an unknown name.
 Rule find_rule(std::string_view name);
 const Profile& find_profile(std::string_view name);
-const Profile& default_profile(std::string_view method, const Detector& detector = {});
+/// Its cuts on layers and hits are lowered to what the detector has. Without a method, the detector's kind chooses.
+Profile default_profile(std::string_view method, const Detector& detector = {});
+
+/// Findable particles of one kind, with their antiparticles.
+struct SpeciesScore {
+  Share efficiency;
+  Distribution pt_residual;
+};
 
 /// Running totals. A figure without entries has no value.
 struct Score {
   Profile profile{};
   bool has_truth = true;
   std::uint64_t events = 0;
-  Moments hits_per_track;  ///< counts all tracks
-  Share efficiency;        ///< its total is the number of findable particles
+  std::vector<std::int64_t> missing_events;  ///< that the tracks lack; they count in no figure
+  Moments hits_per_track;                    ///< counts all tracks
+  Share efficiency;                          ///< its total is the number of findable particles
   Share efficiency_above_1gev;
+  Share secondary_efficiency;
+  Share efficiency_of_all;  ///< of every particle with as many hits as a track needs
   Share fake;
   Moments clone;
   Moments completeness;
   Moments trackml_score;  ///< an entry for each event
   Share right_charge;
-  Moments pt_residual;        ///< pT(fit) / pT(true) - 1, up to 1
+  Distribution pt_residual;   ///< pT(fit) / pT(true) - 1, up to 1
   bool has_vertices = false;  ///< whether the results have a table "vertices"
   std::uint64_t vertices = 0;
   Share vertex_efficiency;
-  Moments vertex_z_residual;  ///< [mm]
+  Distribution vertex_z_residual;  ///< [mm]
+  Share false_vertices, split_vertices, merged_vertices;
   std::array<Axis, 4> axes = make_axes();
+  Axis secondaries = make_radius_axis();
+  std::map<std::int64_t, SpeciesScore> species;          ///< by the size of the PDG code
+  std::map<std::string, std::uint64_t> missed_by_stage;  ///< only if they were asked for
+  Spectra spectra;
+  std::array<PairedCounts, paired::kCount> paired;
   std::array<ParameterErrors, kParameterCount> parameters;  ///< of the innermost state
   std::array<ParameterErrors, kParameterCount> perigee;     ///< d0, z0, phi, theta and q/p
 };
+
+struct MatchedEvent;
+using MatchListener = std::function<void(const MatchedEvent&)>;
 
 class Scorer {
  public:
@@ -94,18 +119,23 @@ class Scorer {
     add(Batch{events, 0, events.size()}, truth, results);
   }
 
+  /// From now on, events with these IDs count in no figure.
+  void leave_out(std::span<const std::int64_t> events);
+  void listen(MatchListener listener) { listener_ = std::move(listener); }
+
   const Score& score() const { return score_; }
 
  private:
   simulation::Surfaces passive_;
   FieldMap field_map_;
   JudgedLayers layers_;
+  MatchListener listener_;
   Score score_;
 };
 
 /// The rules, and a line for each figure.
 std::string to_text(const Score& score);
-/// A table for each axis.
+/// A table for each axis, and for the secondaries and the species.
 std::string bins_to_text(const Score& score);
 /// One object, with null for a figure that has no value.
 std::string to_json(const Score& score);

@@ -1,10 +1,9 @@
-// Reads another program's tracks from a CSV.
+// Turns another program's tracks into tables like ours.
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "io/base/messages.hpp"
-#include "io/csv/reader.hpp"
+#include "validation/scoring/matching.hpp"
 #include "validation/scoring/track_source.hpp"
 
 namespace twintrack::scoring {
@@ -12,89 +11,77 @@ namespace {
 
 class TrackList final : public TrackSource {
  public:
-  TrackList(const std::string& path, const io::EventsReader& events, std::string events_path)
-      : path_(path), events_path_(std::move(events_path)), has_one_event_(events.event_count() == 1) {
-    io::CsvReader csv(path, {"track_id", "hit_id"});
-    const std::size_t track = csv.require("track_id"), hit = csv.require("hit_id");
-    const auto event =
-        has_one_event_ ? csv.find("event") : csv.require("event", ", and the events file has several events");
-    while (csv.next_row()) {
-      by_event_[event ? csv.integer<std::int64_t>(*event) : 0].rows.push_back(
-          {csv.integer<std::int64_t>(track), csv.integer<std::uint64_t>(hit), csv.line_number()});
-    }
+  TrackList(const io::TrackFiles& files, const io::EventsReader& events)
+      : csv_(files), path_(files.path), has_one_event_(events.event_count() == 1), events_path_(events.path()) {
+    if (!csv_.has_event_column() && !has_one_event_)
+      io::refuse("{}: the column 'event' is missing, and the events file has several events", path_);
   }
 
   io::TracksPart read(const Events& events, std::size_t /*first*/) override {
     io::TracksPart part;
-    part.results.tables = {
-        {"tracks", {0}, {{"first_hit", ValueType::kUint32, 1, {}}, {"hit_count", ValueType::kUint32, 1, {}}}},
-        {"track_hits", {0}, {{"hit_index", ValueType::kUint32, 1, {}}}}};
+    part.results.tables = {{"tracks",
+                            {0},
+                            {{"first_hit", ValueType::kUint32, 1, {}},
+                             {"hit_count", ValueType::kUint32, 1, {}},
+                             {kListedIdColumn, ValueType::kUint32, 2, {}}}},
+                           {"track_hits", {0}, {{"hit_index", ValueType::kUint32, 1, {}}}}};
+    if (csv_.given().any()) part.results.tables[0].columns.push_back(io::listed_values_column(csv_.is_at_perigee()));
     for (std::size_t e = 0; e < events.size(); ++e) {
       part.event_ids.push_back(events.info[e].id);
       // One event on each side is the same event, whatever its number.
-      const auto found =
-          has_one_event_ && by_event_.size() == 1 ? by_event_.begin() : by_event_.find(events.info[e].id);
-      if (found != by_event_.end()) append_event(Batch{events, e, e + 1}, found->second, part);
+      const bool is_the_one = has_one_event_ && csv_.event_ids().size() == 1;
+      for (const io::ListedTrack& track : csv_.take(is_the_one ? csv_.event_ids()[0] : events.info[e].id))
+        append_track({events, e, e + 1}, track, part);
       for (Table& table : part.results.tables) table.offsets.push_back(table.columns[0].words.size());
     }
     return part;
   }
 
-  void check_origin(const io::EventsReader& /*events*/) const override {
-    for (const auto& [id, listed] : by_event_) {
-      if (!listed.used) io::refuse("{}:{}: {} has no event {}", path_, listed.rows[0].line, events_path_, id);
-    }
-  }
+  void check_origin(const io::EventsReader& /*events*/) const override { csv_.require_all_taken(events_path_); }
 
  private:
-  struct Row {
-    std::int64_t track;
-    std::uint64_t hit;
-    std::uint64_t line;
-  };
-  struct ListedEvent {
-    std::vector<Row> rows;
-    bool used = false;
-  };
-
-  void append_event(const Batch& event, ListedEvent& listed, io::TracksPart& part) const {
-    listed.used = true;
-    const auto ids = event.slice(event.events.hit_id);
-    const auto x = event.slice(event.events.x), y = event.slice(event.events.y);
-    std::vector<std::tuple<std::int64_t, float, std::uint32_t>> hits;  // track, radius, index
-    hits.reserve(listed.rows.size());
-    for (const Row& row : listed.rows) {
-      const std::size_t index = std::lower_bound(ids.begin(), ids.end(), row.hit) - ids.begin();
-      if (index == ids.size() || ids[index] != row.hit) {
-        io::refuse("{}:{}: event {} of {} has no hit {}; import leaves out hits outside the described layers", path_,
-                   row.line, event.info()[0].id, events_path_, row.hit);
-      }
-      hits.emplace_back(row.track, std::hypot(x[index], y[index]), index);
-    }
-    std::sort(hits.begin(), hits.end());
+  void append_track(const Batch& event, const io::ListedTrack& track, io::TracksPart& part) const {
     std::vector<Column>& tracks = part.results.tables[0].columns;
-    for (std::uint32_t i = 0; i < hits.size(); ++i) {
-      const auto [track, radius, index] = hits[i];
-      if (i == 0 || track != std::get<0>(hits[i - 1])) {
-        tracks[0].words.push_back(i);
-        tracks[1].words.push_back(0);
-      }
-      ++tracks[1].words.back();
-      part.results.tables[1].columns[0].words.push_back(index);
-      part.hit_ids.push_back(ids[index]);
+    Table& hits = part.results.tables[1];
+    tracks[0].words.push_back(hits.columns[0].words.size() - hits.offsets.back());
+    tracks[1].words.push_back(track.hits.size());
+    for (const Index word : std::bit_cast<std::array<Index, 2>>(track.id)) tracks[2].words.push_back(word);
+    if (tracks.size() > 3) io::append_values(track.values, tracks[3]);
+    for (const Index hit : positions_of(track, csv_.has_positions(), event, path_, events_path_)) {
+      hits.columns[0].words.push_back(hit);
+      part.hit_ids.push_back(event.slice(event.events.hit_id)[hit]);
     }
   }
 
-  std::string path_, events_path_;
+  io::TrackCsv csv_;
+  std::string path_;
   bool has_one_event_;
-  std::map<std::int64_t, ListedEvent> by_event_;
+  std::string events_path_;
 };
 
 }  // namespace
 
-std::unique_ptr<TrackSource> open_track_list(const std::string& path, const io::EventsReader& events,
-                                             const std::string& events_path) {
-  return std::make_unique<TrackList>(path, events, events_path);
+std::vector<Index> positions_of(const io::ListedTrack& track, bool by_position, const Batch& event,
+                                const std::string& path, const std::string& events_path) {
+  const auto ids = event.slice(event.events.hit_id);
+  const auto x = event.slice(event.events.x), y = event.slice(event.events.y);
+  std::vector<Index> positions;
+  positions.reserve(track.hits.size());
+  for (const std::uint64_t hit : track.hits) {
+    const std::uint64_t position = by_position ? hit : std::ranges::lower_bound(ids, hit) - ids.begin();
+    if (position >= ids.size() || (!by_position && ids[position] != hit)) {
+      io::refuse("{}{}: event {} of {} has no hit {}; import leaves out hits outside the described layers", path,
+                 track.lines.empty() ? "" : fmt::format(":{}", track.lines[positions.size()]), event.info()[0].id,
+                 events_path, hit);
+    }
+    positions.push_back(static_cast<Index>(position));
+  }
+  std::ranges::sort(positions, {}, [&](Index hit) { return std::pair(std::hypot(x[hit], y[hit]), hit); });
+  return positions;
+}
+
+std::unique_ptr<TrackSource> open_track_list(const io::TrackFiles& files, const io::EventsReader& events) {
+  return std::make_unique<TrackList>(files, events);
 }
 
 }  // namespace twintrack::scoring

@@ -11,9 +11,11 @@ namespace {
 
 class StoredTracks final : public TrackSource {
  public:
-  StoredTracks(const std::string& path, const io::EventsReader& events, const std::string& events_path)
-      : reader_(path), mismatch_(fmt::format("{} was not made from the events in {}", path, events_path)) {
-    if (const std::string gap = reader_.incompleteness(); !gap.empty()) io::refuse("{}", gap);
+  StoredTracks(const std::string& path, const io::EventsReader& events, io::StageTables stages)
+      : reader_(path, stages), mismatch_(fmt::format("{} was not made from the events in {}", path, events.path())) {
+    // Nothing tells which events of such a file can be trusted.
+    if (const std::string gap = reader_.incompleteness(); !gap.empty() && reader_.missing_events().empty())
+      io::refuse("{}", gap);
     if (events.event_count() != reader_.event_ids().size()) io::refuse("{}", mismatch_);
   }
 
@@ -53,25 +55,32 @@ bool starts_as_hdf5(const std::string& path) {
 
 }  // namespace
 
-bool is_tracks_file(const std::string& path) { return path.ends_with(".h5") || starts_as_hdf5(path); }
-
-std::unique_ptr<TrackSource> open_tracks(const std::string& path, const io::EventsReader& events,
-                                         const std::string& events_path) {
-  if (is_tracks_file(path)) return std::make_unique<StoredTracks>(path, events, events_path);
-  return open_track_list(path, events, events_path);
+bool is_tracks_file(const io::TrackFiles& files) {
+  if (!files.path.ends_with(".h5") && !starts_as_hdf5(files.path)) return false;
+  if (!files.values.empty())
+    io::refuse("{} is a tracks file and has its own fitted values, so {} cannot be used", files.path, files.values);
+  return true;
 }
 
-Score score_file(io::EventsReader& events, TrackSource& tracks, const Profile& profile,
-                 const std::function<void(std::uint64_t)>& progress) {
+std::unique_ptr<TrackSource> open_tracks(const io::TrackFiles& files, const io::EventsReader& events,
+                                         io::StageTables stages) {
+  if (is_tracks_file(files)) return std::make_unique<StoredTracks>(files.path, events, stages);
+  return open_track_list(files, events);
+}
+
+Score score_file(io::EventsReader& events, TrackSource& tracks, const Profile& profile, const FileScoring& options) {
   constexpr std::uint64_t kHitsAtOnce = 1U << 20U;
   Scorer scorer(profile, events.description().detector);
+  scorer.leave_out(options.left_out);
+  if (tracks.file() != nullptr) scorer.leave_out(tracks.file()->missing_events());
+  scorer.listen(options.listener);
   Events part;
   Truth truth;
   while (!events.at_end()) {
     const std::size_t first = events.position();
     events.read(part, &truth, kHitsAtOnce);
     scorer.add(part, truth, tracks.read(part, first).results);
-    if (progress) progress(part.hit_count());
+    if (options.progress) options.progress(part.hit_count());
   }
   tracks.check_origin(events);
   Score score = scorer.score();

@@ -7,6 +7,7 @@
 
 #include "io/events/reader.hpp"
 #include "io/tracks/reader.hpp"
+#include "io/tracks/track_csv.hpp"
 #include "validation/scoring/scorer.hpp"
 
 namespace twintrack::scoring {
@@ -18,26 +19,33 @@ class TrackSource {
 
   /// Null for a CSV.
   virtual const io::TracksReader* file() const { return nullptr; }
-  /// The tracks of `events`, which start at the position `first` of their file.
+  /// The tracks of `events`, which start at the position `first` of their file. Each event can be read once.
   virtual io::TracksPart read(const Events& events, std::size_t first) = 0;
   /// Once all events are read: refuses tracks that were not made from them.
   virtual void check_origin(const io::EventsReader& events) const = 0;
 };
 
-/// By its content, or by the ending .h5; anything else is taken for a CSV.
-bool is_tracks_file(const std::string& path);
+/// By its content, or by the ending .h5; anything else is taken for a CSV. Only a CSV may have values beside it.
+bool is_tracks_file(const io::TrackFiles& files);
 
-/// Refuses an incomplete file.
-std::unique_ptr<TrackSource> open_tracks(const std::string& path, const io::EventsReader& events,
-                                         const std::string& events_path);
+std::unique_ptr<TrackSource> open_tracks(const io::TrackFiles& files, const io::EventsReader& events,
+                                         io::StageTables stages = io::StageTables::kSkip);
+/// A CSV's hits are ordered by radius.
+std::unique_ptr<TrackSource> open_track_list(const io::TrackFiles& files, const io::EventsReader& events);
 
-/// A CSV's tracks have no fitted states, and their hits are ordered by radius.
-std::unique_ptr<TrackSource> open_track_list(const std::string& path, const io::EventsReader& events,
-                                             const std::string& events_path);
+/// A track's hits among those of its event, by rising radius. The paths are for messages.
+std::vector<Index> positions_of(const io::ListedTrack& track, bool by_position, const Batch& event,
+                                const std::string& path, const std::string& events_path);
+
+struct FileScoring {
+  std::vector<std::int64_t> left_out{};  ///< events to skip, besides those that the tracks lack
+  std::function<void(std::uint64_t hits)> progress{};
+  MatchListener listener{};
+};
 
 /// Scores every event of a file that has not been read yet. Without truth, only the counts of tracks mean anything.
 Score score_file(io::EventsReader& events, TrackSource& tracks, const Profile& profile,
-                 const std::function<void(std::uint64_t hits)>& progress = {});
+                 const FileScoring& options = {});
 
 inline bool has_truth(const io::EventsReader& events) {
   return events.truth_contents().hit_particles && events.truth_contents().particles;

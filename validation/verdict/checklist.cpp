@@ -32,6 +32,7 @@ std::string to_text(const Checklist& list) {
     text += fmt::format("{:<9}{:<11}{:<24}{}", outcome(check), check.group, check.name, check.detail);
     text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");
   }
+  for (const std::string& finding : list.findings) text += finding + "\n";
   for (const std::string& warning : list.warnings) text += fmt::format("warning: {}\n", warning);
   return text + summary(list) + "\n";
 }
@@ -48,6 +49,7 @@ std::string to_junit(const Checklist& list) {
   };
   for (const auto& [name, value] : list.facts) add_property(name, value);
   for (const std::string& warning : list.warnings) add_property("warning", warning);
+  for (const std::string& finding : list.findings) add_property("finding", finding);
   xml += "    </properties>\n";
   for (const Check& check : list.checks) {
     const char* const element = fails(check)    ? R"(<failure message="{0}">{0}</failure>)"
@@ -69,6 +71,8 @@ std::string to_markdown(const Checklist& list) {
     text += fmt::format("| {0}{1}{0} | {2} | {3} | {4} |\n", fails(check) ? "**" : "", outcome(check),
                         escape_markdown(check.group), escape_markdown(check.name), escape_markdown(check.detail));
   }
+  if (!list.findings.empty()) text += "\n";
+  for (const std::string& finding : list.findings) text += fmt::format("- {}\n", escape_markdown(finding));
   return text;
 }
 

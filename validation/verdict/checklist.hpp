@@ -20,6 +20,7 @@ struct Checklist {
   std::vector<std::pair<std::string, std::string>> facts{};  ///< such as the device
   std::vector<Check> checks{};
   std::vector<std::string> warnings{};
+  std::vector<std::string> findings{};  ///< lines that follow the checks
 
   bool passed() const;
 };

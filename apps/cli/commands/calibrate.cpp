@@ -18,8 +18,8 @@ void write_draft(const CalibrateArguments& arguments) {
       calibration::draft_description({arguments.inputs, arguments.field, arguments.mm_per_unit});
   save_text(arguments.output, draft.text);
   const auto discs = static_cast<std::size_t>(std::ranges::count_if(draft.detector.layers, &Layer::is_disc));
-  fmt::print("{}: {} and {}\n", arguments.output, io::counted(draft.detector.layers.size() - discs, "barrel"),
-             io::counted(discs, "disc"));
+  say(fmt::format("{}: {} and {}\n", arguments.output, io::counted(draft.detector.layers.size() - discs, "barrel"),
+                  io::counted(discs, "disc")));
 }
 
 std::vector<calibration::TrueTrack> read_true_tracks(io::EventsReader& reader,
@@ -70,7 +70,7 @@ void write_calibrated(const CalibrateArguments& arguments) {
   output.write(rewritten.text);
   output.commit();
   for (const std::string& message : notes_on(result, description.detector)) note(message);
-  fmt::print("{}", to_text(result, description.detector));
+  say(to_text(result, description.detector));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace twintrack::cli {
 ExitStatus diff_command(const DiffArguments& arguments) {
   io::check_outputs({arguments.json}, io::hdf5::with_linked_files({arguments.a, arguments.b}));
   const diff::Comparison comparison = diff::compare_files(arguments.a, arguments.b, arguments.ulp);
-  fmt::print("{}", diff::to_text(comparison));
+  say(diff::to_text(comparison));
   save_text(arguments.json, diff::to_json(comparison));
   return comparison.passes() ? kDone : kDifferent;
 }

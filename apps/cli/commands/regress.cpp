@@ -43,6 +43,9 @@ void judge_run(const RegressArguments& arguments, const Baseline& recorded, cons
                arguments.baseline, arguments.run.events);
   }
   if (!same_events) list.warnings.emplace_back("the baseline was recorded from other events");
+  if (arguments.by_physics && recorded.paired.empty())
+    list.warnings.emplace_back(
+        "this baseline has no bins, pulls or paired counts; record it again to see small losses");
   if (recorded.settings != current.settings)
     list.warnings.emplace_back("the baseline was recorded with other settings");
   if (recorded.detector_checksum != current.detector_checksum) {
@@ -54,7 +57,7 @@ void judge_run(const RegressArguments& arguments, const Baseline& recorded, cons
     const bool same_bits = list.passed();
     list.checks = {{"bits", "stages and results", same_bits, same_bits ? "identical" : "different", false}};
   }
-  for (verdict::Check& check : regress::compare_physics(recorded, current, sigma)) {
+  for (verdict::Check& check : regress::compare_physics(recorded, current, sigma, same_events)) {
     check.decides = arguments.by_physics;
     list.checks.push_back(std::move(check));
   }
@@ -90,12 +93,12 @@ ExitStatus regress_command(const RegressArguments& arguments) {
     judge_run(arguments, *recorded, current, list);
   } else {
     save_text(arguments.baseline, regress::to_json(current));
-    fmt::print("{}: recorded {} stages and results and {} of {}, on {}\n", arguments.baseline, current.tables.size(),
-               io::counted(current.figures.size(), "physics figure"), io::counted(report.events, "event"),
-               report.device.name);
+    say(fmt::format("{}: recorded {} stages and results and {} of {}, on {}\n", arguments.baseline,
+                    current.tables.size(), io::counted(current.figures.size(), "physics figure"),
+                    io::counted(report.events, "event"), report.device.name));
     return kDone;
   }
-  fmt::print("{}", verdict::to_text(list));
+  say(verdict::to_text(list));
   save_text(arguments.junit, verdict::to_junit(list));
   save_text(arguments.markdown, verdict::to_markdown(list));
   return report.missing_events > 0 ? kNoResources : list.passed() ? kDone : kDifferent;

@@ -9,22 +9,28 @@ namespace twintrack::cli {
 
 ExitStatus report_command(const ReportArguments& arguments) {
   io::check_outputs({arguments.output},
-                    io::hdf5::with_linked_files({arguments.events, arguments.tracks, arguments.baseline}));
-  const bool has_baseline = !arguments.baseline.empty();
-  std::vector<std::string> methods;  // of the sides that are tracks files
-  for (const std::string& path : {arguments.tracks, arguments.baseline}) {
-    if (!path.empty() && scoring::is_tracks_file(path)) methods.push_back(io::TracksReader(path).method());
-  }
+                    io::hdf5::with_linked_files({arguments.events, arguments.tracks.path, arguments.tracks.values,
+                                                 arguments.baseline.path, arguments.baseline.values}));
+  Rereadable files(true);
+  const io::TrackFiles tracks = files(arguments.tracks), baseline = files(arguments.baseline);
   report::Request request{arguments.events,
-                          {arguments.tracks, arguments.tracks},
+                          {tracks, arguments.tracks.path},
                           {},
-                          choose_profile(arguments.scoring, methods.empty() ? "" : methods.front(), arguments.events),
+                          choose_profile(arguments.scoring, method_of({tracks, baseline}), arguments.events),
                           arguments.event};
-  if (has_baseline) request.baseline = {arguments.baseline, arguments.baseline};
-  if (methods.size() == 2) request.comparison = diff::compare_files(arguments.baseline, arguments.tracks);
+  if (!baseline.path.empty()) {
+    request.baseline = {baseline, arguments.baseline.path};
+    if (scoring::is_tracks_file(baseline) && scoring::is_tracks_file(tracks))
+      request.comparison = diff::compare_files(baseline.path, tracks.path);
+    if (!request.comparison || !request.comparison->differences.empty()) {
+      request.pairing =
+          compare::compare_tracks(baseline, tracks, arguments.events, {}, compare::UnmatchedValues::kWarn);
+      request.pairing->paths = {arguments.baseline.path, arguments.tracks.path};
+    }
+  }
   save_text(arguments.output, report::make_page(request));
-  fmt::print("{}: {}\n", arguments.output, request.comparison ? request.comparison->verdict() : "not compared");
-  return kDone;
+  say(fmt::format("{}: {}\n", arguments.output, request.verdict()));
+  return status_after_scoring({tracks, baseline});
 }
 
 }  // namespace twintrack::cli

@@ -43,8 +43,8 @@ void note_wrong_beam(const io::TracksReader& reader) {
 }
 
 ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report) {
-  fmt::print("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
-             io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report));
+  say(fmt::format("{}: {} from {} in {}\n{}\n", arguments.output, io::counted(report.tracks, "track"),
+                  io::counted(report.hits, "hit"), io::counted(report.events, "event"), describe_speed(report)));
   save_text(arguments.timing, timing_json(report));
   const io::TracksReader reader(arguments.output);
   if (const std::uint64_t capped = reader.count_flagged(kSearchCapped); capped > 0) {

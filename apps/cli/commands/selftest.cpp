@@ -15,7 +15,7 @@ ExitStatus selftest_command(const SelftestArguments& arguments) {
   std::vector<selftest::Subject> subjects{{"reference", selftest::examine_reference, reference::open_backend}};
   if (!arguments.record.empty()) {
     save_text(arguments.record, selftest::record_golden(subjects.front()));
-    fmt::print("{}: recorded from the reference; nothing was checked\n", arguments.record);
+    say(fmt::format("{}: recorded from the reference; nothing was checked\n", arguments.record));
     return kDone;
   }
   verdict::Checklist list{"twintrack selftest", {{"build", describe_build()}}};
@@ -30,7 +30,7 @@ ExitStatus selftest_command(const SelftestArguments& arguments) {
     list.facts.emplace_back("device", reference::open_backend()->device().name);
   }
   list.checks = selftest::run_checks(subjects);
-  fmt::print("{}", verdict::to_text(list));
+  say(verdict::to_text(list));
   save_text(arguments.junit, verdict::to_junit(list));
   return list.passed() ? kDone : kDifferent;
 }

@@ -38,8 +38,8 @@ ExitStatus train_links_command(const TrainLinksArguments& arguments) {
   if (table.rare != 0) note(fmt::format("left out {} below --min-share", io::counted(table.rare, "link")));
   if (table.looping != 0) note(fmt::format("left out {} that would close a loop", io::counted(table.looping, "link")));
   save_text(arguments.output, training::to_toml(table));
-  fmt::print("{}: {} from {}\n", arguments.output, io::counted(table.links.size(), "link"),
-             io::counted(table.particles, "particle"));
+  say(fmt::format("{}: {} from {}\n", arguments.output, io::counted(table.links.size(), "link"),
+                  io::counted(table.particles, "particle")));
   return kDone;
 }
 

@@ -25,14 +25,15 @@ class TwinRun {
     // Batches, streams and the memory limit are under test too, so the reference keeps its own.
     arguments.output = expected_path();
     arguments.options = {};
+    arguments.left_out = io::TracksReader(tested_path).missing_events();
     expected = track_file(arguments, v1::Backend::kReference, serial);
 
     comparison = diff::compare_files(expected_path(), tested_path);
-    if (const std::uint64_t missing = std::max(tested.missing_events, expected.missing_events); missing > 0) {
-      // The missing rows are no divergence.
-      comparison = {};
-      comparison.incomplete = {io::counted(missing, "event") + " did not fit the limits on memory or work"};
-    }
+    if (expected.missing_events == 0) return;
+    const std::vector<std::int64_t> missing = io::TracksReader(expected_path()).missing_events();
+    if (missing != arguments.left_out) comparison = {};  // rows that only the reference lacks are no divergence
+    comparison.incomplete = {fmt::format("{} of {} did not fit the limits on memory or work, the first being event {}",
+                                         missing.size(), io::counted(expected.events, "event"), missing.front())};
   }
 
   const std::string& expected_path() const { return expected_scratch_.path(); }
@@ -106,20 +107,20 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   const TwinRun run(options, {passes, reports || !options.timing.empty()},
                     {reports ? passes : options.repeat, reports});
   save_text(options.timing, timing_json(run.tested));
-  fmt::print(
+  say(fmt::format(
       "{}: {} from {} in {}\n{}{}\n{}\n{}", options.method, io::counted(run.expected.tracks, "track"),
       io::counted(run.expected.hits, "hit"), io::counted(run.expected.events, "event"), describe_speed(run.expected),
       run.expected.passes.empty() ? ", with stage checksums" : "", describe_speed(run.tested),
-      run.comparison.first_located() != nullptr ? diff::to_summary(run.comparison) : diff::to_text(run.comparison));
+      run.comparison.first_located() != nullptr ? diff::to_summary(run.comparison) : diff::to_text(run.comparison)));
 
   const diff::Difference* const first = run.comparison.first_located();
   const std::string findings = first != nullptr && first->event ? isolate_event(arguments, *first->event) : "";
-  fmt::print("{}", findings);
+  say(findings);
   save_text(arguments.junit, verdict::to_junit(checklist_of(options, run, findings)));
   if (reports) {
     save_text(arguments.report, report::make_page({options.events,
-                                                   {run.tested_path, "offload"},
-                                                   report::Side{run.expected_path(), "reference"},
+                                                   {{run.tested_path}, "offload"},
+                                                   report::Side{{run.expected_path()}, "reference"},
                                                    *profile,
                                                    {},
                                                    run.comparison,
