@@ -57,6 +57,7 @@ struct End {
   bool is_there;
   Index event;
 
+  Origin origin() const { return {event, is_there ? math::ordered_bits(state.z) : 0}; }
   float phi() const { return math::atan2(state.axes.sin_alpha, state.axes.cos_alpha) + state.y / state.x; }
 };
 
@@ -67,6 +68,20 @@ struct SiliconEnd : End {
 struct ChamberEnd : End {
   MaterialRates rates;
   TrackTime time;
+};
+
+/// The tracks of both kinds.
+struct BothEnds {
+  const ChamberEnd* outer;
+  const SiliconEnd* inner;
+  Index outer_count, inner_count;
+
+  Index first_outer(Index event) const {
+    return partition_point({0, outer_count}, [&](Index i) { return outer[i].event < event; });
+  }
+  Index first_inner(Index event) const {
+    return partition_point({0, inner_count}, [&](Index i) { return inner[i].event < event; });
+  }
 };
 
 inline IndexSpan span_of(const List<Index>& hits, Index track) {

@@ -34,7 +34,7 @@ struct FollowInwards {
   Pickup* pickups;
   Auction auction;
 
-  Origin origin(Index i) const { return {ends[i].event, ends[i].is_there ? math::ordered_bits(ends[i].state.z) : 0}; }
+  Origin origin(Index i) const { return ends[i].origin(); }
 
   template <class Work>
   void operator()(Index i, Work& work) const {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
+#include "shared/finding/windows.hpp"
 #include "shared/fitting/difference.hpp"
 #include "shared/matching/ends.hpp"
 #include "shared/matching/settings.hpp"
@@ -38,31 +40,42 @@ struct Match {
   float score;  ///< see MatchSettings::min_score
 };
 
-/// The test of one pair.
+/// The test of one pair. The partner of a chamber's track has a Student's t density, whose tails stand for hard
+/// scattering, and the silicon has `others` tracks in its frame.
 struct MatchTest {
   const EventInfo* events;
   FieldShape field_shape;
   MatchSettings settings;
   float area;  ///< of the cylinder [mm^2]
 
-  /// In azimuth. The error is that of the chamber's track, which has come much further.
-  float reach(const ChamberEnd& outer) const {
-    return math::sqrt(settings.max_chi2 * outer.state.covariance(kY, kY)) / outer.state.x;
+  /// The most that a pair can have, even if the silicon's track has no errors. It is small for a poorly known track.
+  float most_chi2(const ChamberEnd& outer, Index others) const {
+    TrackState exact = outer.state;
+    exact.covariance = {};
+    Difference own;
+    if (!own.measure(exact, outer.state, 0)) return -1;
+    const float spare = peak_score(outer, own, others) - settings.min_score;
+    return math::min(tails() * (math::exp(spare / power()) - 1), settings.max_chi2);
   }
 
-  bool is_near(const ChamberEnd& outer, const SiliconEnd& inner) const {
+  /// In azimuth. The error is that of the chamber's track, which has come much further.
+  static float reach(const ChamberEnd& outer, float most_chi2) {
+    return math::sqrt(most_chi2 * outer.state.covariance(kY, kY)) / outer.state.x;
+  }
+
+  static bool is_near(const ChamberEnd& outer, const SiliconEnd& inner, float most_chi2) {
     const auto agree = [&](float difference, Parameter i) {
-      return difference * difference <=
-             settings.max_chi2 * (outer.state.covariance(i, i) + inner.state.covariance(i, i));
+      return difference * difference <= most_chi2 * (outer.state.covariance(i, i) + inner.state.covariance(i, i));
     };
     return agree(outer.state.tan_lambda - inner.state.tan_lambda, kTanLambda) &&
            agree(outer.state.q_over_pt - inner.state.q_over_pt, kQOverPt);
   }
 
-  /// Sets all of the match but its tracks. The silicon has `others` tracks in the frame.
-  bool passes(const ChamberEnd& outer, const SiliconEnd& inner, Index others, Match& match) const {
+  /// Sets all of the match but its tracks.
+  bool passes(const ChamberEnd& outer, const SiliconEnd& inner, Index others, float most_chi2, Match& match) const {
     const Interval when = outer.time.allowed.common(inner.time.interval);
-    if (when.empty() || !(math::abs(math::wrap_angle(outer.phi() - inner.phi())) <= reach(outer))) return false;
+    if (when.empty() || !(math::abs(math::wrap_angle(outer.phi() - inner.phi())) <= reach(outer, most_chi2)))
+      return false;
     const TrackState& state = inner.state;
     const float field = events[outer.event].field *
                         FieldShape::bending(field_shape.at(state.position()), state.heading(), state.tan_lambda);
@@ -70,59 +83,101 @@ struct MatchTest {
     if (!difference.measure(state, outer.state, field)) return false;
     match.shift = outer.time.nearest_shift(difference.z, when);
     match.chi2 = difference.chi2_after(match.shift);
-    // The partner has a Student's t density, whose tails stand for hard scattering. Random tracks are spread over the
-    // cylinder, and over about this volume in sin(phi), tan(lambda) and q/pT [1/GeV].
-    constexpr float kTails = 6, kDegrees = 5, kPeak = 0.017F, kVolume = 160;
-    match.score = math::log(kPeak * kVolume * area / static_cast<float>(others)) -
-                  0.5F * ((kTails + kDegrees) * math::log(1 + match.chi2 / kTails) + difference.log_determinant +
-                          math::log(difference.z_variance + outer.time.shift_variance()));
+    match.score = peak_score(outer, difference, others) - power() * math::log(1 + match.chi2 / tails());
     return match.chi2 < settings.max_chi2 && match.score > settings.min_score;
   }
+
+ private:
+  /// The density's degrees of freedom, and its exponent in five dimensions.
+  static float tails() { return 6; }
+  static float power() { return (tails() + 5) / 2; }
+
+  float peak_score(const ChamberEnd& outer, const Difference& difference, Index others) const {
+    // Random tracks are spread over the cylinder, and over about this volume in sin(phi), tan(lambda) and q/pT [1/GeV].
+    constexpr float kVolume = 160, kPeak = 0.017F;
+    return math::log(kPeak * kVolume * area / static_cast<float>(others)) -
+           0.5F * (difference.log_determinant + math::log(difference.z_variance + outer.time.shift_variance()));
+  }
+};
+
+struct MatchWindow {
+  WindowPiece piece;
+  Index others;  ///< silicon tracks in its frame
+  float most_chi2;
 };
 
 /// One item for each track of the chamber.
-struct FindMatches {
-  using Item = Match;
+struct ListMatchWindows {
+  using Item = MatchWindow;
 
   its::IndexedBatch batch;
-  const ChamberEnd* outer_ends;
-  const SiliconEnd* inner_ends;
-  Index outer_count, inner_count;
-  Sorted<std::uint64_t> sorted;
+  const ChamberEnd* ends;
+  const std::uint64_t* keys;  ///< sorted
+  Index key_count;
   MatchTest test;
   float stagger;  ///< how far a silicon track's time may lie outside its frame [ns]
 
-  Origin origin(Index i) const {
-    return {outer_ends[i].event, outer_ends[i].is_there ? math::ordered_bits(outer_ends[i].state.z) : 0};
-  }
+  Origin origin(Index i) const { return ends[i].origin(); }
 
   template <class Emit, class Work>
   void operator()(Index i, Emit& emit, Work& work) const {
-    const ChamberEnd own = outer_ends[i];
-    if (!own.is_there) return;
     constexpr float kWidest = 3, kRounding = 1e-5F;  // a window that is wider would overlap itself
-    const float reach = test.reach(own) + kRounding;
-    const Index low = reach < kWidest ? AzimuthKeys::bin(own.phi() - reach) : 0;
-    const Index high = reach < kWidest ? AzimuthKeys::bin(own.phi() + reach) : AzimuthKeys::kBins - 1;
+    const ChamberEnd own = ends[i];
+    if (!own.is_there) return;
     const Interval time{own.time.allowed.start - stagger, own.time.allowed.end + stagger};
     for (const Index frame : metered(frames_within(batch, own.event, its::kVertexLayer, time), work)) {
-      const Range in_frame = keys_between(sorted.keys, {0, inner_count}, AzimuthKeys::key(frame, 0),
-                                          AzimuthKeys::key(frame, AzimuthKeys::kBins));
-      const Index others = in_frame.size();
-      // A window across phi = pi has two pieces.
-      for (Index piece = low <= high ? 1 : 0; piece < 2; ++piece) {
-        const Index first = piece == 0 ? 0 : low, last = piece == 0 || low <= high ? high : AzimuthKeys::kBins - 1;
-        visit_passing<1>(
-            keys_between(sorted.keys, in_frame, AzimuthKeys::key(frame, first), AzimuthKeys::key(frame, last)), work,
-            [&](Index k) { return test.is_near(own, inner_ends[sorted.order[k]]); },
-            [&](Index k) {
-              Match match{{i, outer_count + sorted.order[k]}, 0, 0, 0};
-              if (test.passes(own, inner_ends[sorted.order[k]], others, match)) emit(match);
-            });
-      }
+      const auto between = [&](Range among, Index first, Index last) {
+        return keys_between(keys, among, AzimuthKeys::key(frame, first), AzimuthKeys::key(frame, last));
+      };
+      const Range in_frame = between({0, key_count}, 0, AzimuthKeys::kBins);
+      const float most_chi2 = in_frame.empty() ? 0 : test.most_chi2(own, in_frame.size());
+      if (!(most_chi2 > 0)) continue;
+      const float reach = MatchTest::reach(own, most_chi2) + kRounding;
+      const Index low = reach < kWidest ? AzimuthKeys::bin(own.phi() - reach) : 0;
+      const Index high = reach < kWidest ? AzimuthKeys::bin(own.phi() + reach) : AzimuthKeys::kBins - 1;
+      const auto list = [&](const WindowPiece& piece) { emit(MatchWindow{piece, in_frame.size(), most_chi2}); };
+      // A window across phi = pi has two parts.
+      if (low > high) for_each_piece(i, between(in_frame, 0, high), list);
+      for_each_piece(i, between(in_frame, low, low > high ? AzimuthKeys::kBins - 1 : high), list);
     }
   }
 };
+
+/// For search_pieces.
+struct MatchSearch {
+  using Item = Match;
+
+  BothEnds ends;
+  const Index* order;  ///< of the sorted silicon tracks
+  const MatchWindow* windows;
+  MatchTest test;
+
+  Origin origin(Index i) const { return ends.outer[windows[i].piece.owner].origin(); }
+  Range candidates(Index i) const { return windows[i].piece.candidates; }
+
+  bool is_near(Index i, Index k) const {
+    return MatchTest::is_near(ends.outer[windows[i].piece.owner], ends.inner[order[k]], windows[i].most_chi2);
+  }
+
+  bool passes(Index i, Index k, Match& match) const {
+    const MatchWindow& window = windows[i];
+    match.tracks = {window.piece.owner, ends.outer_count + order[k]};
+    return test.passes(ends.outer[window.piece.owner], ends.inner[order[k]], window.others, window.most_chi2, match);
+  }
+};
+
+/// Lists every pair that passes. See ListMatchWindows for `stagger`.
+template <class Executor>
+List<Match> find_matches(Executor& ex, const its::IndexedBatch& batch, const BothEnds& ends, const MatchTest& test,
+                         float stagger) {
+  auto* const keys = ex.template allocate<std::uint64_t>(ends.inner_count);
+  ex.for_each(ends.inner_count, KeySiliconEnds{ends.inner, keys});
+  const Sorted<std::uint64_t> sorted =
+      ex.sort(keys, ends.inner_count, AzimuthKeys::kBits + std::bit_width(batch.frame_count));
+  const List<MatchWindow> windows =
+      ex.expand(ends.outer_count, ListMatchWindows{batch, ends.outer, sorted.keys, ends.inner_count, test, stagger});
+  return search_pieces(ex, windows.count, MatchSearch{ends, sorted.order, windows.items, test});
+}
 
 /// The matches as the resolver sees them.
 struct MatchCandidates {

@@ -8,20 +8,6 @@
 
 namespace twintrack::matching {
 
-/// The tracks of both kinds.
-struct BothEnds {
-  const ChamberEnd* outer;
-  const SiliconEnd* inner;
-  Index outer_count, inner_count;
-
-  Index first_outer(Index event) const {
-    return partition_point({0, outer_count}, [&](Index i) { return outer[i].event < event; });
-  }
-  Index first_inner(Index event) const {
-    return partition_point({0, inner_count}, [&](Index i) { return inner[i].event < event; });
-  }
-};
-
 /// One item for each track of the chamber, and then one for each of the silicon. It puts them in the order of their
 /// events, with the chamber's first.
 struct InterleaveTracks {

@@ -1,8 +1,6 @@
 // The stages of the `its-tpc` method, in order. docs/its-tpc.md describes them.
 #pragma once
 
-#include <bit>
-#include <cstdint>
 #include <span>
 
 #include "shared/matching/output.hpp"
@@ -62,16 +60,11 @@ class Pipeline {
     ex_.for_each(outer_count, ExtendChamberTracks{chamber_, model_, radius, outer});
     ex_.for_each(inner_count, ExtendSiliconTracks{silicon_, model_, radius, inner});
 
-    auto* const keys = ex_.template allocate<std::uint64_t>(inner_count);
-    ex_.for_each(inner_count, KeySiliconEnds{inner, keys});
     const its::IndexedBatch& batch = silicon_.batch;
-    const Sorted<std::uint64_t> sorted =
-        ex_.sort(keys, inner_count, AzimuthKeys::kBits + std::bit_width(batch.frame_count));
     const MatchTest test{batch.events.info, model_.field_shape, settings_.match,
                          2 * math::kTwoPi * radius * detector_.layers.back().half_length};
     const float stagger = batch.clusters.overlaps == nullptr ? 0 : longest_frame();
-    const List<Match> matches =
-        ex_.expand(outer_count, FindMatches{batch, outer, inner, outer_count, inner_count, sorted, test, stagger});
+    const List<Match> matches = find_matches(ex_, batch, ends_, test, stagger);
 
     const Index tracks = outer_count + inner_count;
     const MatchCandidates candidates{matches.items, outer, ex_.template allocate<bool>(matches.count.bound),

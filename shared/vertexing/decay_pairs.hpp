@@ -1,117 +1,14 @@
 // Finds the pairs of tracks that may be the daughters of a neutral particle from the beam line.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
-#include "shared/event/events.hpp"
-#include "shared/fitting/stored_track.hpp"
+#include "shared/finding/windows.hpp"
 #include "shared/vertexing/decay_channels.hpp"
-#include "shared/vertexing/output.hpp"
-#include "shared/vertexing/track_time.hpp"
+#include "shared/vertexing/decay_daughters.hpp"
 
 namespace twintrack::vertexing {
-
-/// What the search for decays needs of a track besides its row.
-struct TrackFacts {
-  Index event;
-  Index layer;           ///< the silicon layer of its inner state, or kNone
-  float mass;            ///< that its fit assumed [GeV]
-  bool is_identified;    ///< its dE/dx chose that mass
-  Vector2 latest_start;  ///< its first hit, or its second if it may have taken one from before its start [mm]
-  TrackTime time;
-};
-
-/// A method's final tracks, in the order of their events.
-struct DecayInput {
-  const EventInfo* events;
-  const TrackRow* rows;
-  const TrackFacts* facts;
-  const Index* frames;     ///< as the vertexing had them; kNone if unknown
-  DescribeVertex primary;  ///< all zero without the vertexing
-  /// The assumed times of a decay's daughters differ by less than this [ns]. It is 0 with a trigger.
-  float time_reach;
-};
-
-/// A track as the helix through its perigee, with x and y from the beam line.
-struct Daughter {
-  Index track, event;
-  Vector2 centre, to_perigee;  ///< [mm]
-  float radius;                ///< positive if it turns anticlockwise [mm]
-  float z0, tan_lambda, q_over_pt;
-  float latest_path;  ///< transverse, from the perigee to TrackFacts::latest_start [mm]
-  bool has_vertex;    ///< it may as well be a primary particle
-  /// The angular momentum about the beam line, with the field's share. It is the same all along the helix, and the two
-  /// of a decay add up to the parent's, which is 0 [GeV mm].
-  float moment, moment_variance;
-  float d0_variance, z0_variance, tan_lambda_variance;
-  TrackTime time;
-
-  /// Within half a turn of the perigee [mm].
-  float path_to(Vector2 point) const {
-    const Vector2 to_point = chord_between(centre, point);
-    return radius * math::atan2(to_perigee.cross(to_point), to_perigee.dot(to_point));
-  }
-  Vector3f momentum_at(Vector2 point) const {
-    const Vector2 across = chord_between(centre, point).left();
-    const Vector2 heading = across * math::copysign(1 / across.length(), radius);
-    return Vector3f{heading.x, heading.y, tan_lambda} * (1 / math::abs(q_over_pt));
-  }
-};
-
-/// One item for each track. It leaves out those whose innermost hits lead to a primary vertex.
-struct ListDaughters {
-  using Item = Daughter;
-
-  DecayInput input;
-  FieldShape field_shape;
-  DecaySettings settings;
-
-  template <class Emit>
-  void operator()(Index track, Emit& emit) const {
-    constexpr Index kInnermostLayers = 2;
-    const float tolerance = settings.tolerance;
-    constexpr float kLeastCurvature = 1e-6F;  // single precision cannot hold a larger circle [1/mm]
-    if ((input.rows[track].head.flags & (kFitFailed | kNoPerigee)) != 0) return;
-    const TrackFacts facts = input.facts[track];
-    const StoredPerigee perigee = input.rows[track].perigee;
-    const Covariance c{perigee.covariance};
-    const float d0 = perigee.parameters[0], z0 = perigee.parameters[1], q_over_p = perigee.parameters[4];
-    const Assignment* const assignments = input.primary.assignments;
-    const bool is_primary = assignments != nullptr ? assignments[track].vertex != kNone
-                                                   : d0 * d0 < kMaxBeamChi2 * math::fma(tolerance, tolerance, c(0, 0));
-    if ((is_primary && facts.layer < kInnermostLayers) || !(c(0, 0) < math::square(settings.max_sigma_d0))) return;
-
-    const math::SinCos phi = math::sincos(perigee.parameters[2]), theta = math::sincos(perigee.parameters[3]);
-    const Vector2 beam{perigee.beam[0], perigee.beam[1]}, left{-phi.sin, phi.cos};
-    const float q_over_pt = q_over_p / theta.sin, tan_lambda = theta.cos / theta.sin;
-    const float field = input.events[facts.event].field * field_shape.at({beam.x, beam.y, z0}).z;
-    const float curvature = curvature_of(q_over_pt, field), pt = 1 / math::abs(q_over_pt);
-    if (!(math::abs(curvature) > kLeastCurvature && math::is_finite(curvature + tan_lambda))) return;
-
-    // The derivatives of the moment over pT, by d0, theta and q/p.
-    const float by_d0 = math::fma(curvature, d0, 1), by_theta = d0 * tan_lambda, by_q = -d0 / q_over_p;
-    const float spread = by_d0 * (by_d0 * c(0, 0) + 2 * (by_theta * c(3, 0) + by_q * c(4, 0))) +
-                         by_theta * (by_theta * c(3, 3) + 2 * by_q * c(4, 3)) + by_q * by_q * c(4, 4);
-    Daughter daughter{track,
-                      facts.event,
-                      left * (d0 + 1 / curvature),
-                      left * (-1 / curvature),
-                      1 / curvature,
-                      z0,
-                      tan_lambda,
-                      q_over_pt,
-                      0,
-                      is_primary,
-                      -pt * d0 * math::fma(0.5F * curvature, d0, 1),
-                      pt * pt * math::fma(tolerance, tolerance, math::max(spread, 0.0F)),
-                      math::fma(tolerance, tolerance, c(0, 0)),
-                      math::fma(tolerance, tolerance, c(1, 1)),
-                      c(3, 3) * math::square(math::fma(tan_lambda, tan_lambda, 1)),
-                      facts.time};
-    daughter.latest_path = daughter.path_to(chord_between(beam, facts.latest_start));
-    emit(daughter);
-  }
-};
 
 /// Orders daughters by event, slot of time, charge and moment.
 struct DaughterKeys {
@@ -234,38 +131,65 @@ struct PairTest {
 
 /// One item for each daughter. A pair is found by the one whose moment is less certain, as its window holds both
 /// errors.
-struct FindDecaySeeds {
-  using Item = DecaySeed;
+struct ListDecayWindows {
+  using Item = WindowPiece;
 
   List<Daughter> daughters;
-  Sorted<std::uint64_t> sorted;
+  const std::uint64_t* keys;  ///< sorted
   PairTest test;
 
-  Origin origin(Index i) const { return {daughters[i].event, math::ordered_bits(daughters[i].moment)}; }
+  Origin origin(Index i) const { return daughters[i].origin(); }
 
   template <class Emit, class Work>
-  void operator()(Index i, Emit& emit, Work& work) const {
-    const Daughter own = daughters[i];
-    const bool is_positive = own.q_over_pt > 0;
+  void operator()(Index i, Emit& emit, Work& /*work*/) const {
+    const Daughter& own = daughters[i];
     const DaughterKeys order{test.time_reach};
     const float reach = math::sqrt(2 * test.settings.max_pointing_chi2 * own.moment_variance);
     const Index last_slot = order.slot_at(own.time.assumed + test.time_reach);
     for (Index slot = order.slot_at(own.time.assumed - test.time_reach); slot <= last_slot; ++slot) {
-      const Range window = keys_between(sorted.keys, {0, daughters.count.value()},
-                                        order.key(own.event, slot, !is_positive, -own.moment - reach),
-                                        order.key(own.event, slot, !is_positive, -own.moment + reach));
-      const auto is_wanted = [&](Index k) {
-        const Daughter& other = daughters[sorted.order[k]];
-        const bool is_sharper = other.moment_variance < own.moment_variance ||
-                                (other.moment_variance == own.moment_variance && is_positive);
-        return is_sharper && !(own.has_vertex && other.has_vertex) && test.points_to_beam(own, other);
-      };
-      visit_passing<1>(window, work, is_wanted, [&](Index k) {
-        DecaySeed seed{is_positive ? i : sorted.order[k], is_positive ? sorted.order[k] : i, {}, 0, 0};
-        if (test.passes(daughters[seed.positive], daughters[seed.negative], seed)) emit(seed);
-      });
+      const auto key = [&](float moment) { return order.key(own.event, slot, !(own.q_over_pt > 0), moment); };
+      for_each_piece(
+          i, keys_between(keys, {0, daughters.count.value()}, key(-own.moment - reach), key(-own.moment + reach)),
+          [&](const WindowPiece& piece) { emit(piece); });
     }
   }
 };
+
+/// For search_pieces.
+struct DecaySearch {
+  using Item = DecaySeed;
+
+  const Daughter* daughters;
+  const Index* order;  ///< of the sorted daughters
+  const WindowPiece* pieces;
+  PairTest test;
+
+  Origin origin(Index i) const { return daughters[pieces[i].owner].origin(); }
+  Range candidates(Index i) const { return pieces[i].candidates; }
+
+  bool is_near(Index i, Index k) const {
+    const Daughter &own = daughters[pieces[i].owner], &other = daughters[order[k]];
+    const bool is_sharper = other.moment_variance < own.moment_variance ||
+                            (other.moment_variance == own.moment_variance && own.q_over_pt > 0);
+    return is_sharper && !(own.has_vertex && other.has_vertex) && test.points_to_beam(own, other);
+  }
+
+  bool passes(Index i, Index k, DecaySeed& seed) const {
+    const Index own = pieces[i].owner;
+    const bool is_positive = daughters[own].q_over_pt > 0;
+    seed.positive = is_positive ? own : order[k], seed.negative = is_positive ? order[k] : own;
+    return test.passes(daughters[seed.positive], daughters[seed.negative], seed);
+  }
+};
+
+template <class Executor>
+List<DecaySeed> find_decay_seeds(Executor& ex, const List<Daughter>& daughters, Index events, const PairTest& test) {
+  const DaughterKeys order{test.time_reach};
+  auto* const keys = ex.template allocate<std::uint64_t>(daughters.count.bound);
+  ex.for_each(daughters.count, KeyDaughters{daughters.items, order, keys});
+  const Sorted<std::uint64_t> sorted = ex.sort(keys, daughters.count, order.bits() + std::bit_width(events));
+  const List<WindowPiece> pieces = ex.expand(daughters.count, ListDecayWindows{daughters, sorted.keys, test});
+  return search_pieces(ex, pieces.count, DecaySearch{daughters.items, sorted.order, pieces.items, test});
+}
 
 }  // namespace twintrack::vertexing

@@ -1,8 +1,7 @@
 // The stage that finds two-track decays among a method's final tracks. docs/its-tpc.md describes it.
 #pragma once
 
-#include <bit>
-#include <cstdint>
+#include <array>
 
 #include "shared/event/publish.hpp"
 #include "shared/vertexing/decay_fit.hpp"
@@ -66,12 +65,7 @@ void publish_decays(Executor& ex, const DecaySettings& settings, const DecayInpu
                     const FitModel& model, bool dump_stages) {
   ex.stage("decay_seeds");
   const List<Daughter> daughters = ex.expand(tracks, ListDaughters{input, model.field_shape, settings});
-  const DaughterKeys order{input.time_reach};
-  auto* const keys = ex.template allocate<std::uint64_t>(daughters.count.bound);
-  ex.for_each(daughters.count, KeyDaughters{daughters.items, order, keys});
-  const Sorted<std::uint64_t> sorted = ex.sort(keys, daughters.count, order.bits() + std::bit_width(events));
-  const List<DecaySeed> seeds =
-      ex.expand(daughters.count, FindDecaySeeds{daughters, sorted, {settings, input.time_reach}});
+  const List<DecaySeed> seeds = find_decay_seeds(ex, daughters, events, {settings, input.time_reach});
   if (dump_stages) dump_stage(ex, events, seeds.count, DescribeDecaySeed{input.facts, daughters.items, seeds.items});
 
   ex.stage("decay_fit");

@@ -42,12 +42,35 @@ NamedWords members_of(const std::vector<v1::Result>& results) {
       add_words(words["tracks/chi2"], track.chi2);
       add_words(words["tracks/ndf"], track.ndf);
       if (track.mass) {
-        add_words(words["tpc_tracks/dedx"], track.dedx.value());
+        add_words(words["tpc_tracks/dedx"], track.dedx.value_or(0));
         add_words(words["tpc_tracks/mass"], *track.mass);
       }
       add_words(words["tracks/frame"], track.frame);
       add_words(words["tracks/hit_count"], static_cast<std::uint32_t>(track.hit_ids.size()));
       add_words(words["tracks/vertex"], static_cast<std::uint32_t>(track.vertex.value_or(UINT32_MAX)));
+    }
+    for (const v1::Decay& decay : result.decays()) {
+      add_words(words["decays/positive_track"], static_cast<std::uint32_t>(decay.positive_track));
+      add_words(words["decays/negative_track"], static_cast<std::uint32_t>(decay.negative_track));
+      add_words(words["decays/vertex"], static_cast<std::uint32_t>(decay.vertex.value_or(UINT32_MAX)));
+      add_words(words["decays/pdg"], decay.pdg);
+      for (const float value : decay.covariance) add_words(words["decays/covariance"], value);
+      for (const auto& [name, value] : {std::pair("mass", decay.mass),
+                                        {"sigma_mass", decay.sigma_mass},
+                                        {"x", decay.x},
+                                        {"y", decay.y},
+                                        {"z", decay.z},
+                                        {"px", decay.px},
+                                        {"py", decay.py},
+                                        {"pz", decay.pz},
+                                        {"mass_k0s", decay.mass_k0s},
+                                        {"mass_lambda", decay.mass_lambda},
+                                        {"mass_antilambda", decay.mass_antilambda},
+                                        {"mass_photon", decay.mass_photon},
+                                        {"chi2", decay.chi2},
+                                        {"pointing_chi2", decay.pointing_chi2}}) {
+        add_words(words[fmt::format("decays/{}", name)], value);
+      }
     }
     for (const v1::Vertex& vertex : result.vertices()) {
       add_words(words["vertices/x"], vertex.x);
@@ -147,6 +170,23 @@ BOOST_AUTO_TEST_CASE(tpc_triggered_and_continuous) {
   const Sample continuous = simulate(std::string(kSmallTpc) + " --continuous --frames 2");
   BOOST_CHECK(continuous.events[0].z.empty() && !continuous.events[0].time.empty());
   check_everywhere("tpc", continuous);
+}
+
+BOOST_AUTO_TEST_CASE(joined_tracks_and_their_decays) {
+  check_everywhere("its-tpc", simulate("--detector alice-barrel --dndeta 40 --continuous --frames 2", 1));
+  shell("twintrack export tracks.h5 --decays d.csv");
+  const v1::Decay first = v1::Tracker(load().detector, "its-tpc", on_reference()).run(load().events[0]).decays().at(0);
+  check_contains(read("d.csv"), "event,decay_id,positive_track_id,negative_track_id,vertex_id,pdg,mass,sigma_mass,x,");
+  check_contains(read("d.csv"), fmt::format("\n0,0,{},{},", first.positive_track, first.negative_track));
+  check_contains(read("d.csv"), fmt::format(",{},{},{},{},", first.pdg, first.mass, first.sigma_mass, first.x));
+  shell(
+      "twintrack run its-tpc events.h5 --backend reference --lean -o lean.h5 && twintrack export lean.h5 --decays "
+      "lean.csv");
+  BOOST_CHECK(read("lean.csv") == read("d.csv"));
+  check_contains(
+      shell("twintrack run its events.h5 --backend reference -o its.h5 && twintrack export its.h5 --decays none.csv",
+            2),
+      "gave no decays");
 }
 
 BOOST_AUTO_TEST_CASE(gbts_and_triplets) {

@@ -88,6 +88,32 @@ BOOST_AUTO_TEST_CASE(silicon_hits_and_clusters_share_an_event) {
                 "must end before the chamber's clusters");
 }
 
+BOOST_AUTO_TEST_CASE(beside_silicon_a_cluster_may_have_a_time_in_place_of_z) {
+  const std::string chamber = std::string(kSmallChamber).substr(std::string_view(kSmallChamber).find("[chamber]"));
+  const io::Description both = io::parse_description(kTwoLayers + chamber, "d.toml");
+  const std::string silicon = "event,x,y,z,time,sector\n1,0,20,3,250,\n";
+  const auto import_files = [&](const std::vector<std::string>& files) {
+    const std::vector<std::string> notes = io::import_csv(both, {files}, "out.h5").notes;
+    io::EventsReader("out.h5").read(events);
+    return notes;
+  };
+  for (const auto& files : {std::vector{write("h.csv", silicon + "1,130,0,,700,6\n")},
+                            {write("s.csv", silicon), write("c.csv", "event,x,y,time,sector\n1,130,0,700,6\n")}}) {
+    BOOST_TEST(import_files(files).empty());
+    check_values(events.z, {3, 0});
+    check_values(events.time, {0, 700});
+    check_values(events.frame, {2, 0});
+  }
+  check_contains(import_files({write("h.csv", silicon + "1,130,0,9,700,0\n")}).at(0), "only z is used");
+  BOOST_TEST(events.time.empty());
+  const auto check = [&](const char* rows, const char* message) {
+    check_refused([&] { import_files({write("h.csv", silicon + rows)}); }, message);
+  };
+  check("1,130,0,,700,6\n1,110,0,9,,0\n", "h.csv has 1 cluster with z");
+  check("1,130,0,,700,\n", "needs its 'sector'");
+  check("1,0,10,,250,\n", "a silicon hit needs z");
+}
+
 BOOST_AUTO_TEST_CASE(bad_clusters_are_refused) {
   const auto check = [&](const char* text, const char* message) { check_refused([&] { import(text); }, message); };
   check("x,y\n100,0\n", "need z, or else time");

@@ -14,6 +14,25 @@ BOOST_AUTO_TEST_CASE(every_builtin_detector_loads_under_its_own_name) {
   check_refused([] { io::load_description("absent.toml"); }, "absent.toml: cannot open");
 }
 
+BOOST_AUTO_TEST_CASE(a_description_takes_parts_of_builtin_ones) {
+  const io::Description barrel = io::load_description("alice-barrel");
+  BOOST_TEST(barrel.detector.layers.size() == 7U);
+  BOOST_TEST(barrel.detector.chamber.rows.size() == 152U);
+  BOOST_TEST(barrel.detector.chamber.walls.empty());
+  // The text that files store stands alone.
+  check_contains(barrel.text, "# layers_from");
+  BOOST_TEST(io::parse_description(barrel.text, "stored").text == barrel.text);
+
+  const auto parse = [](const std::string& rest) {
+    return io::parse_description("name = 'd'\nfield = 1\n" + rest, "d.toml").detector;
+  };
+  BOOST_TEST(parse("chamber_from = 'alice-tpc'").chamber.walls.size() == 3U);
+  check_refused([&] { parse("layers_from = 'alice_its'"); }, "d.toml:3: 'layers_from' is 'alice_its', which is not");
+  check_refused([&] { parse("layers_from = 'alice-tpc'"); }, "has no layers of its own");
+  check_refused([&] { parse("layers_from = 'alice-its'\nlayers = []"); }, "cannot stand beside 'layers'");
+  check_refused([&] { parse("layers_from = 'alice-its'\n[beam_pipe]"); }, "as alice-its has one");
+}
+
 BOOST_AUTO_TEST_CASE(a_description_gives_its_values) {
   const Detector detector = io::load_description(write("d.toml", kTwoLayers)).detector;
   BOOST_TEST(detector.field == 2.0F);

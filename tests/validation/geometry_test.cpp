@@ -264,9 +264,6 @@ BOOST_AUTO_TEST_CASE(one_particle_leaves_hits_in_silicon_and_in_a_chamber) {
   }
   BOOST_TEST(noise_in_silicon.size() == 2U);
 
-  Settings continuous;
-  continuous.continuous = true;
-  check_refused([&] { Simulator(detector, continuous); }, "leave out --continuous");
   detector.layers[2].readout.delay = 100;
   check_refused([&] { Simulator(detector, {}); }, "no readout frames");
 }

@@ -419,6 +419,25 @@ BOOST_AUTO_TEST_CASE(with_silicon_in_a_chamber_a_profile_judges_its_own_part) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_joined_track_needs_both_parts_from_one_particle) {
+  Detector detector;
+  detector.layers.resize(7);
+  detector.chamber.rows.resize(80);
+  std::vector<std::vector<Index>> hits(5);
+  for (std::vector<Index>& own : hits) own = add_particle(primary(1), 87);
+  add_particle(primary(1), 76);       // a row short of being findable
+  std::swap(hits[0][0], hits[1][0]);  // one wrong silicon hit of seven is allowed, and two are not
+  std::swap(hits[1][1], hits[4][1]);
+  std::swap_ranges(hits[2].begin(), hits[2].begin() + 7, hits[3].begin());
+  hits[4].erase(hits[4].begin(), hits[4].begin() + 4);  // too few silicon hits to count
+  for (const std::vector<Index>& own : hits) add_track(own);
+  Scorer scorer(default_profile("its-tpc"), detector);
+  scorer.add(sample.events, sample.truth, results);
+  BOOST_TEST(scorer.score().efficiency.total == 5U);
+  BOOST_TEST(scorer.score().efficiency.passed == 1U);
+  BOOST_TEST(*scorer.score().fake.value() == 0.75);
+}
+
 BOOST_AUTO_TEST_CASE(the_core_width_of_pulls_ignores_their_tails) {
   simulation::Random random(1);
   ParameterErrors errors, too_wide;
