@@ -32,6 +32,17 @@ list(FILTER sources EXCLUDE REGEX "^(calibration|oracle)/")
 list(REMOVE_ITEM sources ${text_sources} selftest/on_offload.cpp)
 add_library(twintrack_validation STATIC ${sources} $<TARGET_OBJECTS:twintrack_validation_text>)
 target_link_libraries(twintrack_validation PUBLIC twintrack_scheduling)
+find_package(HepMC3 CONFIG QUIET)
+set(TWINTRACK_HEPMC3_DEFINITION TWINTRACK_HAS_HEPMC3=$<BOOL:${HepMC3_FOUND}> CACHE INTERNAL "")
+if(HepMC3_FOUND)
+  target_include_directories(twintrack_validation SYSTEM PRIVATE ${HEPMC3_INCLUDE_DIR})
+  target_link_libraries(twintrack_validation PRIVATE ${HEPMC3_LIB})
+else()
+  message(STATUS "HepMC3 was not found, so `simulate --hepmc` will be refused")
+endif()
+# The library's headers define macros such as ERROR.
+set_source_files_properties(simulation/hepmc.cpp PROPERTIES
+  COMPILE_DEFINITIONS ${TWINTRACK_HEPMC3_DEFINITION} SKIP_UNITY_BUILD_INCLUSION ON)
 # The self-test's kernels must be in the same images as those of the methods.
 if(TWINTRACK_OFFLOAD)
   target_sources(twintrack_offload PRIVATE selftest/on_offload.cpp)

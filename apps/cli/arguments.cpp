@@ -28,10 +28,10 @@ CLI::Option* add_text(CLI::App& command, const char* name, const char* kind, con
 }
 
 template <class Count>
-void add_count(CLI::App& command, const char* name, const char* help, Count& value, std::uint64_t low,
-               std::uint64_t high) {
-  add_value(command, name, "N", help,
-            [=, &value](const std::string& text) { value = parse_count(name, text, low, high); });
+CLI::Option* add_count(CLI::App& command, const char* name, const char* help, Count& value, std::uint64_t low,
+                       std::uint64_t high) {
+  return add_value(command, name, "N", help,
+                   [=, &value](const std::string& text) { value = parse_count(name, text, low, high); });
 }
 
 /// The options that `simulate` and `import` share.
@@ -47,15 +47,70 @@ void add_event_options(CLI::App& command, std::string& detector, Conditions& con
             [&conditions](const std::string& text) { parse_beam(text, conditions.beam_x, conditions.beam_y); });
 }
 
+template <class Bounds>
+void add_bounds(CLI::App& command, const char* name, const char* help, Bounds& bounds, double low, double high) {
+  add_value(command, name, "MIN,MAX", help, [=, &bounds](const std::string& text) {
+    const auto [least, most] = parse_bounds(name, text, low, high);
+    bounds = simulation::Bounds{least, most};
+  });
+}
+
+/// The options of `simulate` for other collisions than the preset's.
+void define_source(CLI::App& command, SimulateArguments& arguments) {
+  simulation::Settings& settings = arguments.settings;
+  CLI::Option* const gun =
+      add_value(command, "--gun", "LIST", "Shoot these species, such as mu-, pi for both charges, or PDG codes",
+                [&arguments](const std::string& text) {
+                  for (const std::string& word : io::split_list(text))
+                    std::ranges::copy(simulation::species_named(word), std::back_inserter(arguments.gun));
+                  if (arguments.gun.empty()) io::refuse("--gun is empty");
+                });
+  add_count(command, "--count", "The gun's particles in a collision (default: 1)", arguments.gun_count, 1, 100'000)
+      ->needs(gun);
+  CLI::Option* const jets =
+      add_count(command, "--jets", "Make collisions of so many jets", arguments.jets, 1, 10'000)->excludes(gun);
+  add_bounds(command, "--pt", "Of the gun or jets, in GeV (default: 1,10 or 100)", arguments.aim.pt, 0.001, 1e5);
+  command.add_flag("--log-pt", arguments.aim.is_flat_in_log_pt, "Draw pT flat in its logarithm");
+  add_bounds(command, "--eta", "Of the gun or jets (default: -0.9,0.9)", arguments.aim.eta, -8, 8);
+  add_bounds(command, "--phi", "Of the gun or jets, in radians (default: all)", arguments.aim.phi, -6.3, 6.3);
+  CLI::Option* const hepmc =
+      add_text(command, "--hepmc", "FILE", "Take the collisions from a HepMC 3 or 2 text file", arguments.hepmc)
+          ->excludes(gun, jets);
+  add_value(command, "--origin", "X,Y,Z", "Of the gun, jets or HepMC events, in mm (default: in the luminous region)",
+            [&settings](const std::string& text) {
+              const std::vector<std::string> parts = io::split_list(text);
+              if (parts.size() != 3) io::refuse("--origin takes X,Y,Z in mm, not {}", io::quote(text));
+              const auto part = [&](int i) { return parse_number("--origin", parts[i], -1e5, 1e5); };
+              settings.origin = simulation::Vector3{part(0), part(1), part(2)};
+            });
+  add_count(command, "--collisions", "Of the gun, jets or HepMC file in each frame (default: 1)",
+            settings.source_collisions, 1, 10'000)
+      ->excludes("--one-collision-per-frame");
+  command.add_flag("--embed", settings.embed, "Add them to the preset's collisions, instead of replacing those");
+  command.parse_complete_callback([=, &command] {
+    const bool is_aimed = gun->count() + jets->count() > 0;
+    for (const char* name : {"--pt", "--log-pt", "--eta", "--phi"}) {
+      if (command.count(name) > 0 && !is_aimed) io::refuse("{} needs --gun or --jets", name);
+    }
+    for (const char* name : {"--origin", "--collisions", "--embed"}) {
+      if (command.count(name) > 0 && !is_aimed && hepmc->count() == 0)
+        io::refuse("{} needs --gun, --jets or --hepmc", name);
+    }
+  });
+}
+
 void define_simulate(CLI::App& command, SimulateArguments& arguments) {
   simulation::Settings& settings = arguments.settings;
   add_event_options(command, arguments.detector, settings, arguments.output);
   add_text(command, "--preset", "P",
            fmt::format("One of: {} (default: the detector's, or pbpb)", io::join(simulation::preset_names())),
            settings.preset);
-  add_count(command, "--events", "Events, each a time frame (default: 1)", arguments.events, 1, 10'000'000);
+  add_count(command, "--events", "Events, each a time frame (default: 1, or all of --hepmc)", arguments.events, 1,
+            10'000'000);
   add_count(command, "--seed", "The same seed gives the same file (default: 1)", settings.seed, 0, UINT64_MAX);
-  add_count(command, "--frames", "Readout frames in an event (default: the preset's)", settings.frames, 1, kMaxFrames);
+  add_count(command, "--frames",
+            "Readout frames in an event (default: the preset's, or 1 with --gun, --jets or --hepmc)", settings.frames,
+            1, kMaxFrames);
   add_value(command, "--dndeta", "X", "Charged particles per unit of eta in every collision (default: varying)",
             [&settings](const std::string& text) { settings.dndeta = parse_number("--dndeta", text, 0, 1e6); });
   add_value(
@@ -63,6 +118,7 @@ void define_simulate(CLI::App& command, SimulateArguments& arguments) {
       [&settings](const std::string& text) { settings.error_spread = parse_number("--error-spread", text, 1, 100); });
   command.add_flag("--one-collision-per-frame", settings.one_collision_per_frame, "Instead of random arrivals");
   command.add_flag("--continuous", settings.continuous, "Read a TPC out in time frames, without a trigger");
+  define_source(command, arguments);
 }
 
 CLI::Option* add_unit(CLI::App& command, double& mm_per_unit) {

@@ -12,6 +12,7 @@
 #include "twintrack/columns.hpp"
 #include "validation/calibration/true_tracks.hpp"
 #include "validation/compare/compare.hpp"
+#include "validation/simulation/gun.hpp"
 #include "validation/simulation/simulator.hpp"
 #include "validation/training/link_training.hpp"
 
@@ -21,8 +22,13 @@ enum ExitStatus { kDone = 0, kDifferent = 1, kBadInput = 2, kNoResources = 3, kI
 
 struct SimulateArguments {
   std::string detector;
-  std::uint32_t events = 1;
-  simulation::Settings settings;
+  std::optional<std::uint32_t> events;
+  simulation::Settings settings;  ///< without its source, which follows from the next five
+  std::vector<simulation::Species> gun;
+  std::uint32_t gun_count = 1;
+  std::uint32_t jets = 0;
+  simulation::Aim aim;
+  std::string hepmc;
   std::string output;
 };
 

@@ -39,6 +39,17 @@ double parse_number(std::string_view option, std::string_view text, double low, 
   io::refuse("{} takes a number from {} to {}, not {}", option, low, high, io::quote(text));
 }
 
+std::pair<double, double> parse_bounds(std::string_view option, std::string_view text, double low, double high) {
+  const std::size_t comma = text.find(',');
+  double least = 0, most = 0;
+  if (!parse_in_range(text.substr(0, comma), low, high, least) ||
+      !parse_in_range(comma == std::string_view::npos ? text : text.substr(comma + 1), least, high, most)) {
+    io::refuse("{} takes one number or MIN,MAX in that order, from {} to {}, not {}", option, low, high,
+               io::quote(text));
+  }
+  return {least, most};
+}
+
 void parse_beam(std::string_view text, float& x, float& y) {
   const std::size_t comma = text.find(',');
   if (comma == std::string_view::npos) io::refuse("--beam takes X,Y in mm, not {}", io::quote(text));

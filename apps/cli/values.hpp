@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace twintrack::cli {
@@ -13,6 +14,8 @@ std::uint64_t parse_count(std::string_view option, std::string_view text, std::u
 /// The same, with an optional minus sign.
 std::int64_t parse_id(std::string_view option, std::string_view text);
 double parse_number(std::string_view option, std::string_view text, double low, double high);
+/// "MIN,MAX", or one number for both.
+std::pair<double, double> parse_bounds(std::string_view option, std::string_view text, double low, double high);
 /// "X,Y" in mm.
 void parse_beam(std::string_view text, float& x, float& y);
 /// Bytes, from such as "4096", "500M", "1.5GB" or "2GiB". Every suffix is a power of 1024.

@@ -60,7 +60,7 @@ bool LineReader::refill() {
   characters_ += characters;
   if (first_block) {
     const std::string_view text(block, end_);
-    if (text.find('\0') != std::string_view::npos) refuse("{}: not a CSV file, plain or gzipped", path_);
+    if (text.find('\0') != std::string_view::npos) refuse("{}: not a CSV or other text file, plain or gzipped", path_);
     if (text.find('\n') == std::string_view::npos) newline_ = '\r';
   }
   // A pipe has no offset.

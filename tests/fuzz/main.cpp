@@ -21,7 +21,7 @@ std::string option(std::span<char*> arguments, std::string_view prefix) {
     if (argument.starts_with(prefix)) return std::string(argument.substr(prefix.size()));
   }
   throw InputError(
-      "usage: fuzz --target=csv|acts|toml|geometry|tables|hdf5|checkpoint --folder=FOLDER [libFuzzer's options]");
+      "usage: fuzz --target=csv|acts|toml|geometry|tables|hdf5|checkpoint|hepmc --folder=FOLDER [libFuzzer's options]");
 }
 
 void start(std::span<char*> arguments) {
@@ -33,7 +33,8 @@ void start(std::span<char*> arguments) {
                                                     {"geometry", geometry_target},
                                                     {"tables", tables_target},
                                                     {"hdf5", hdf5_target},
-                                                    {"checkpoint", checkpoint_target}};
+                                                    {"checkpoint", checkpoint_target},
+                                                    {"hepmc", hepmc_target}};
   std::filesystem::create_directories(scratch("corpus"));
   target = targets.at(target_name)();
   int count = 0;

@@ -26,6 +26,7 @@ Target tables_target();
 /// Damaged HDF5 files.
 Target hdf5_target();
 Target checkpoint_target();
+Target hepmc_target();
 
 /// A barrel at 10 mm, named (8, 2) and with cells, and a disc at 80 mm.
 const io::Description& barrel_and_disc();

@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(presets_have_their_rates_and_luminous_region) {
     for (std::uint32_t frame = 0; frame < 4000; ++frame) {
       collisions.add(static_cast<double>(collision_times(preset, frame, false, random).size()));
       dndeta.add(preset.draw_dndeta(random));
-      const Vector3 vertex = generate_collision(preset, 0.2, {1, 0, 0}, random).front().position;
+      const Vector3 vertex = draw_vertex(preset, {1, 0, 0}, random);
       x.add(vertex.x);
       z.add(vertex.z);
     }

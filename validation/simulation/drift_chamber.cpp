@@ -29,7 +29,8 @@ double draw_ionisation(const Chamber& chamber, const Flight& flight, double path
   constexpr double kHardest = 100;                            // a faster electron leaves its cluster [keV]
   if (chamber.gas_density == 0) return 0;
   const double beta_gamma2 = dot(flight.momentum, flight.momentum) / (flight.species.mass * flight.species.mass);
-  const double beta2 = beta_gamma2 / (1 + beta_gamma2), xi = landau_scale(chamber, path) / beta2;
+  const double z2 = flight.species.charge * flight.species.charge;
+  const double beta2 = beta_gamma2 / (1 + beta_gamma2), xi = z2 * landau_scale(chamber, path) / beta2;
   // The density effect ends the rise where beta gamma is about the excitation energy over the plasma energy.
   const double plasma2 = 0.415e-3 * chamber.gas_density;  // [keV^2]
   const double screened = 1 / (1 / beta_gamma2 + plasma2 / (std::numbers::e * kExcitation * kExcitation));

@@ -57,36 +57,53 @@ std::uint64_t EventBuilder::declare(const Flight& flight, double time, bool prim
 
 void EventBuilder::follow(const Flight& flight, std::uint64_t id, double time, Random& random) {
   if (flight.species.charge == 0 && !settings_.effects.secondaries) return;
-  for (const Flight& product : decays(flight.species) ? decay(flight, random) : transport(flight, id, time, random)) {
+  for (const Flight& product : fly(flight, id, time, random)) {
     if (transverse(product.position) >= envelope_radius_) continue;
-    follow(product, declare(product, time, false), time, random);
+    follow(product, product.species.charge == 0 ? 0 : declare(product, time, false), time, random);
   }
 }
 
-std::vector<Flight> EventBuilder::transport(Flight flight, std::uint64_t id, double time, Random& random) {
+void EventBuilder::follow_to_decay(Flight flight, double path, std::uint64_t id, double time, Random& random) {
+  Course course{path, false};
+  if (flight.species.charge != 0) transport(flight, course, id, time, random);
+}
+
+std::vector<Flight> EventBuilder::fly(Flight flight, std::uint64_t id, double time, Random& random) {
+  const bool is_unstable = settings_.effects.secondaries && decays(flight.species);
+  if (is_unstable && flight.species.charge == 0) return decay(flight, random);
+  const std::optional<Decay> fate = is_unstable ? draw_decay(flight.species, random) : std::nullopt;
+  Course course{fate ? fate->path_per_momentum * norm(flight.momentum) : kNever};
+  std::vector<Flight> products = transport(flight, course, id, time, random);
+  if (products.empty() && course.has_ended()) return daughters_of(flight, *fate, random);
+  return products;
+}
+
+std::vector<Flight> EventBuilder::transport(Flight& flight, Course& course, std::uint64_t id, double time,
+                                            Random& random) {
   const Patience patience = chamber_ ? kInChamber : kInSilicon;
   const Chamber& chamber = detector_.chamber;
   const bool is_charged = flight.species.charge != 0;
   std::vector<Flight> products;
   std::uint32_t sector = 0;
   double turned = 0;
-  while (turned < patience.longest_turn && transverse(flight.momentum) > patience.least_pt) {
+  while (turned < patience.longest_turn && transverse(flight.momentum) > patience.least_pt && !course.has_ended()) {
     if (chamber_) sector = chamber_->sector_at(flight.position, sector);
     if (is_lost(flight, sector)) break;
     const double start_x = chamber_ ? chamber_->local_x(flight.position, sector) : 0;
-    const Arrival arrival = advance(flight, sector);
+    const Arrival arrival = advance(flight, sector, course.path);
     if (arrival.leaves) break;
     turned += arrival.leg.turn;
+    if (course.path < kNever) course.path -= arrival.leg.length;
     if (chamber_ && std::abs(flight.position.z) < chamber.drift_length) {
       if (arrival.row && is_charged) chamber_->add_cluster(flight, sector, *arrival.row, id, time, random);
       if (start_x > chamber.rows.front().x && start_x < chamber.rows.back().x)
-        products = cross(through_gas(arrival.leg.length), flight, random);
+        products = cross(through_gas(arrival.leg.length), course, flight, random);
     }
     for (const Surfaces::Stop& stop : stops_) {
       if (flight.momentum == Vector3{}) break;
       const Vector3 arriving = flight.momentum;
       const double thickness = stop.shell->thickness(flight, stop.sensor);
-      products = cross({thickness, thickness, thickness * stop.shell->loss_ratio}, flight, random);
+      products = cross({thickness, thickness, thickness * stop.shell->loss_ratio}, course, flight, random);
       if (is_charged && stop.shell->layer)
         silicon_.add_crossing(stop, {flight.position, arriving, flight.momentum}, id, time, random);
     }
@@ -103,11 +120,14 @@ bool EventBuilder::is_lost(const Flight& flight, std::uint32_t sector) const {
          surfaces_.outer_radius() < chamber.rows.back().x;
 }
 
-EventBuilder::Arrival EventBuilder::advance(Flight& flight, std::uint32_t sector) {
+EventBuilder::Arrival EventBuilder::advance(Flight& flight, std::uint32_t sector, double longest_path) {
   // A step goes this far beyond a row or a sector's edge, so that the next one knows its side of it [mm].
   constexpr double kOvershoot = 1e-4;
+  // A reach is a little more than its transverse path, so a few legs close in on the end of the path.
+  const double longest_reach = longest_path * transverse(flight.momentum) / norm(flight.momentum);
   Arrival arrival;
   arrival.leg = field_.advance(flight, [&](const Helix& helix, double limit) {
+    limit = std::min(limit, longest_reach);
     const double to_exit = helix.to_cylinder(envelope_radius_)[0];
     const DriftChamber::Stop in_chamber = chamber_ ? chamber_->next_stop(helix, sector) : DriftChamber::Stop{};
     double reach = std::min(to_exit, in_chamber.reach < limit ? in_chamber.reach + kOvershoot : limit);
@@ -126,17 +146,20 @@ EventBuilder::Passage EventBuilder::through_gas(double length) const {
           length * chamber.gas_density / kSiliconDensity / kSiliconRadiationLength};
 }
 
-std::vector<Flight> EventBuilder::cross(const Passage& passage, Flight& flight, Random& random) const {
+std::vector<Flight> EventBuilder::cross(const Passage& passage, const Course& course, Flight& flight,
+                                        Random& random) const {
   const Effects& effects = settings_.effects;
   std::vector<Flight> products;
-  if (effects.secondaries) products = interact(flight, passage.thickness, random);
+  if (effects.secondaries && course.may_interact) products = interact(flight, passage.thickness, random);
   if (!products.empty()) flight.momentum = {};
   if (!products.empty() || flight.species.charge == 0 || passage.thickness == 0) return products;
-  if (effects.scattering) scatter(flight, passage.thickness, passage.whole, random);
+  // To a nucleus, material is thicker by the square of its charge.
+  const double z2 = flight.species.charge * flight.species.charge;
+  if (effects.scattering) scatter(flight, z2 * passage.thickness, z2 * passage.whole, random);
   if (effects.energy_loss && effects.straggling) {
-    lose_energy(flight, passage.as_silicon, random);
+    lose_energy(flight, z2 * passage.as_silicon, random);
   } else if (effects.energy_loss) {
-    lose_energy(flight, passage.as_silicon);
+    lose_energy(flight, z2 * passage.as_silicon);
   }
   return products;
 }

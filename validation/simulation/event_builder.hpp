@@ -26,6 +26,8 @@ class EventBuilder {
   std::uint64_t declare(const Flight& flight, double time, bool primary);
   /// Follows a particle and all its descendants, and leaves their hits in the open frame.
   void follow(const Flight& flight, std::uint64_t id, double time, Random& random);
+  /// Follows a particle for a path [mm], after which it decays into daughters that the caller has already.
+  void follow_to_decay(Flight flight, double path, std::uint64_t id, double time, Random& random);
   /// Adds noise to the open frame, and writes its hits in a random order.
   void close_frame(std::uint32_t frame, Random& random);
   void finish();
@@ -37,6 +39,13 @@ class EventBuilder {
     std::optional<std::uint16_t> row{};
     bool leaves = false;
   };
+  /// What is settled about a particle's flight before it starts.
+  struct Course {
+    double path = kNever;  ///< that is left until it decays [mm]
+    bool may_interact = true;
+
+    bool has_ended() const { return path < 1e-4; }
+  };
   /// A piece of material along a path, in radiation lengths.
   struct Passage {
     double thickness;
@@ -45,11 +54,13 @@ class EventBuilder {
   };
 
   /// Returns the particles made where this one ends.
-  std::vector<Flight> transport(Flight flight, std::uint64_t id, double time, Random& random);
+  std::vector<Flight> fly(Flight flight, std::uint64_t id, double time, Random& random);
+  /// Moves a particle until it is lost, interacts or ends its course. Returns the products of an interaction.
+  std::vector<Flight> transport(Flight& flight, Course& course, std::uint64_t id, double time, Random& random);
   bool is_lost(const Flight& flight, std::uint32_t sector) const;
-  Arrival advance(Flight& flight, std::uint32_t sector);
+  Arrival advance(Flight& flight, std::uint32_t sector, double longest_path);
   /// Returns the particles made if this one ends there, and then leaves it no momentum.
-  std::vector<Flight> cross(const Passage& passage, Flight& flight, Random& random) const;
+  std::vector<Flight> cross(const Passage& passage, const Course& course, Flight& flight, Random& random) const;
   Passage through_gas(double length) const;
   bool has_frames() const { return !detector_.layers.empty() && (settings_.continuous || !detector_.chamber.exists()); }
   void write(const Hit& hit);

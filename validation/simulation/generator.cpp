@@ -4,7 +4,6 @@
 #include <array>
 
 #include "shared/core/errors.hpp"
-#include "validation/simulation/portable_math.hpp"
 
 namespace twintrack::simulation {
 namespace {
@@ -57,8 +56,8 @@ Flight draw_primary(const Spectrum& spectrum, double max_eta, const Vector3& ver
   const int sign = spectrum.has_antiparticle ? random.sign() : 1;
   const double numerator = random.gamma(spectrum.rise) / spectrum.rise;
   const double denominator = random.gamma(spectrum.fall) / (spectrum.fall - 1);
-  const double exp_eta = portable::exp(random.uniform(-max_eta, max_eta));
-  const Vector3 per_pt = random.horizontal_direction() + Vector3{0, 0, (exp_eta - 1 / exp_eta) / 2};
+  const double eta = random.uniform(-max_eta, max_eta);
+  const Vector3 per_pt = with_eta(random.horizontal_direction(), eta);
   return {find_species(sign * spectrum.pdg), vertex, (spectrum.mean_pt * numerator / denominator) * per_pt};
 }
 
@@ -89,11 +88,14 @@ std::vector<double> collision_times(const Preset& preset, std::uint32_t frame, b
   return times;
 }
 
-std::vector<Flight> generate_collision(const Preset& preset, std::optional<double> fixed_dndeta, const Vector3& beam,
-                                       Random& random) {
+Vector3 draw_vertex(const Preset& preset, const Vector3& beam, Random& random) {
   const auto [x, y] = random.normal_pair();
   const double z = random.normal_pair()[0];
-  const Vector3 vertex = beam + Vector3{preset.beam_sigma_xy * x, preset.beam_sigma_xy * y, preset.beam_sigma_z * z};
+  return beam + Vector3{preset.beam_sigma_xy * x, preset.beam_sigma_xy * y, preset.beam_sigma_z * z};
+}
+
+std::vector<Flight> generate_collision(const Preset& preset, std::optional<double> fixed_dndeta, const Vector3& vertex,
+                                       Random& random) {
   const double expected = 2 * preset.max_eta * (fixed_dndeta ? *fixed_dndeta : preset.draw_dndeta(random));
   const auto charged = fixed_dndeta ? static_cast<std::uint64_t>(std::llround(expected)) : random.poisson(expected);
 

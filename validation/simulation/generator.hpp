@@ -39,8 +39,11 @@ const Preset& find_preset(std::string_view name);
 /// The times of one frame's collisions since the event's start, in order, each in the middle of a bunch crossing [ns].
 std::vector<double> collision_times(const Preset& preset, std::uint32_t frame, bool exactly_one, Random& random);
 
-/// The particles of one collision, all at a vertex in the luminous region around `beam`. The charged ones come first.
-std::vector<Flight> generate_collision(const Preset& preset, std::optional<double> fixed_dndeta, const Vector3& beam,
+/// A place in the luminous region around `beam`.
+Vector3 draw_vertex(const Preset& preset, const Vector3& beam, Random& random);
+
+/// The particles of one collision. The charged ones come first.
+std::vector<Flight> generate_collision(const Preset& preset, std::optional<double> fixed_dndeta, const Vector3& vertex,
                                        Random& random);
 
 }  // namespace twintrack::simulation

@@ -1,5 +1,7 @@
 #include "validation/simulation/secondaries.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "validation/simulation/material.hpp"
@@ -7,15 +9,26 @@
 namespace twintrack::simulation {
 namespace {
 
-/// An isotropic decay at the parent's position.
-std::vector<Flight> two_body_decay(const Flight& parent, const Species& first, const Species& second, Random& random) {
-  const double mass = parent.species.mass;
-  const double rest_energy = (mass * mass + first.mass * first.mass - second.mass * second.mass) / (2 * mass);
-  const Vector3 at_rest = momentum_at(rest_energy - first.mass, first.mass) * random.direction();
-  const double boost = (dot(parent.momentum, at_rest) / (parent.energy() + mass) + rest_energy) / mass;
-  const Vector3 momentum = at_rest + boost * parent.momentum;
-  return {{first, parent.position, momentum}, {second, parent.position, parent.momentum - momentum}};
-}
+struct Channel {
+  std::int32_t parent;
+  double c_tau;  ///< [mm]
+  double branching;
+  std::int32_t first, second;
+};
+
+/// The Particle Data Group's values. The channels of less than 1.2% are counted with the others.
+constexpr std::array kChannels{Channel{pdg::kKaonShort, 26.84, 0.692, pdg::kPion, -pdg::kPion},
+                               Channel{pdg::kLambda, 78.9, 0.641, pdg::kProton, -pdg::kPion},
+                               Channel{pdg::kPi0, 0, 1, pdg::kPhoton, pdg::kPhoton},
+                               Channel{pdg::kSigma0, 0, 1, pdg::kLambda, pdg::kPhoton},
+                               Channel{pdg::kSigmaPlus, 24.04, 0.516, pdg::kProton, pdg::kPi0},
+                               Channel{pdg::kSigmaPlus, 24.04, 0.484, pdg::kNeutron, pdg::kPion},
+                               Channel{pdg::kSigmaMinus, 44.34, 1, pdg::kNeutron, -pdg::kPion},
+                               Channel{pdg::kXi0, 87.1, 1, pdg::kLambda, pdg::kPi0},
+                               Channel{pdg::kXiMinus, 49.1, 1, pdg::kLambda, -pdg::kPion},
+                               Channel{pdg::kOmega, 24.61, 0.678, pdg::kLambda, -pdg::kKaon},
+                               Channel{pdg::kOmega, 24.61, 0.236, pdg::kXi0, -pdg::kPion},
+                               Channel{pdg::kOmega, 24.61, 0.086, pdg::kXiMinus, pdg::kPi0}};
 
 /// A collinear pair that shares the energy at random.
 std::vector<Flight> convert_photon(const Flight& photon, Random& random) {
@@ -52,19 +65,40 @@ std::vector<Flight> break_nucleus(const Flight& hadron, Random& random) {
 }  // namespace
 
 bool decays(const Species& species) {
-  return std::abs(species.pdg) == pdg::kKaonShort || std::abs(species.pdg) == pdg::kLambda;
+  return std::ranges::find(kChannels, std::abs(species.pdg), &Channel::parent) != kChannels.end();
+}
+
+std::optional<Decay> draw_decay(const Species& parent, Random& random) {
+  const auto daughter = [&](std::int32_t code) {
+    return parent.pdg > 0 ? find_species(code) : antiparticle(find_species(code));
+  };
+  double rest = random.uniform();
+  for (const Channel& channel : kChannels) {
+    if (channel.parent != std::abs(parent.pdg)) continue;
+    rest -= channel.branching;
+    if (rest < 0)
+      return Decay{daughter(channel.first), daughter(channel.second),
+                   channel.c_tau * random.exponential() / parent.mass};
+  }
+  return {};
+}
+
+std::vector<Flight> daughters_of(const Flight& parent, const Decay& fate, Random& random) {
+  const Species &first = fate.first, &second = fate.second;
+  const double mass = parent.species.mass;
+  const double rest_energy = (mass * mass + first.mass * first.mass - second.mass * second.mass) / (2 * mass);
+  const Vector3 at_rest = momentum_at(rest_energy - first.mass, first.mass) * random.direction();
+  const double boost = (dot(parent.momentum, at_rest) / (parent.energy() + mass) + rest_energy) / mass;
+  const Vector3 momentum = at_rest + boost * parent.momentum;
+  return {{first, parent.position, momentum}, {second, parent.position, parent.momentum - momentum}};
 }
 
 std::vector<Flight> decay(const Flight& parent, Random& random) {
-  const bool is_lambda = std::abs(parent.species.pdg) == pdg::kLambda;
-  const double c_tau = is_lambda ? 78.9 : 26.84;  // [mm]
-  const double charged_branching = is_lambda ? 0.641 : 0.692;
-  if (!random.chance(charged_branching)) return {};
+  const std::optional<Decay> fate = draw_decay(parent.species, random);
+  if (!fate) return {};
   Flight arrived = parent;
-  arrived.position = parent.position + (c_tau * random.exponential() / parent.species.mass) * parent.momentum;
-  const int sign = parent.species.pdg > 0 ? 1 : -1;
-  return two_body_decay(arrived, find_species(sign * (is_lambda ? pdg::kProton : pdg::kPion)),
-                        find_species(-sign * pdg::kPion), random);
+  arrived.position = parent.position + fate->path_per_momentum * parent.momentum;
+  return daughters_of(arrived, *fate, random);
 }
 
 std::vector<Flight> interact(const Flight& flight, double thickness, Random& random) {
@@ -74,7 +108,7 @@ std::vector<Flight> interact(const Flight& flight, double thickness, Random& ran
   if (code == pdg::kPhoton && random.chance(kConversionsPerRadiationLength * thickness)) {
     return convert_photon(flight, random);
   }
-  const bool is_hadron = code >= pdg::kPion;
+  const bool is_hadron = code >= pdg::kPi0;
   if (is_hadron && random.chance(thickness * kSiliconRadiationLength / kNuclearInteractionLength)) {
     return break_nucleus(flight, random);
   }

@@ -1,6 +1,7 @@
 // The processes that end one particle and start others, whatever the detector.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "validation/simulation/random.hpp"
@@ -8,10 +9,22 @@
 
 namespace twintrack::simulation {
 
-/// True for K0s and Lambda, the only species that decay.
+/// True for pi0, K0s and the hyperons, the only species that decay.
 bool decays(const Species& species);
 
-/// Flies a K0s or Lambda to its decay. Returns the two charged daughters, or none for a neutral channel.
+/// Into what a particle will decay, and when.
+struct Decay {
+  Species first, second;
+  double path_per_momentum;  ///< [mm/GeV]
+};
+
+/// Nothing for the neutral channels of K0s and Lambda, which are not followed.
+std::optional<Decay> draw_decay(const Species& parent, Random& random);
+
+/// An isotropic decay at the parent's position.
+std::vector<Flight> daughters_of(const Flight& parent, const Decay& fate, Random& random);
+
+/// Flies a neutral particle to its decay, and returns its daughters.
 std::vector<Flight> decay(const Flight& parent, Random& random);
 
 /// Lets a photon convert, or a hadron hit a nucleus, in `thickness` radiation lengths of silicon. Returns the charged

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "validation/simulation/effects.hpp"
+#include "validation/simulation/source.hpp"
 
 namespace twintrack::simulation {
 
@@ -23,6 +25,11 @@ struct Settings {
   std::optional<double> error_spread;
   Effects effects;
   bool record_crossings = false;  ///< fills Sample::crossings
+
+  std::shared_ptr<Source> source;       ///< of the collisions; by default the preset's are made
+  std::uint32_t source_collisions = 1;  ///< in each frame
+  std::optional<Vector3> origin;        ///< of the source's coordinates; by default in the luminous region [mm]
+  bool embed = false;                   ///< keeps the preset's collisions, and puts each of the source's on one of them
 };
 
 }  // namespace twintrack::simulation

@@ -12,7 +12,9 @@
 
 namespace twintrack::simulation {
 
-/// A primary particle from the gun.
+class EventBuilder;
+
+/// A primary particle that is given exactly.
 struct Shot {
   Vector3 vertex;           ///< [mm]
   Vector3 momentum;         ///< [GeV]
@@ -21,6 +23,7 @@ struct Shot {
 };
 
 /// An event depends on the detector, the settings and its own number alone, and has the same bits on every machine.
+/// A source that reads a file gives each event its next collisions.
 class Simulator {
  public:
   /// Throws InputError if a setting or the detector cannot be simulated.
@@ -37,6 +40,18 @@ class Simulator {
   void append_gun_event(std::int64_t number, std::span<const Shot> shots, Sample& sample) const;
 
  private:
+  /// Where and when a collision happens [mm, ns].
+  struct Site {
+    Vector3 vertex;
+    double time;
+  };
+
+  bool uses_preset() const { return !settings_.source || settings_.embed; }
+  void check_source() const;
+  std::vector<Site> add_preset_collisions(std::uint32_t frame, const Random& streams, EventBuilder& event) const;
+  void add_source_collision(std::uint32_t frame, std::span<const Site> hosts, Random random, EventBuilder& event) const;
+  bool is_inside(const Vector3& position) const;
+  Flight flight_of_shot(const Shot& shot, std::size_t index) const;
   EventInfo info_of(std::int64_t number) const;
   Random event_random(std::int64_t number) const;
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 #include "validation/simulation/vector3.hpp"
 
@@ -9,9 +12,11 @@ namespace twintrack::simulation {
 
 /// Codes of the Particle Data Group. An antiparticle has the negative code.
 namespace pdg {
-inline constexpr std::int32_t kElectron = 11, kMuon = 13, kPhoton = 22, kPion = 211, kKaonShort = 310, kKaon = 321,
-                              kProton = 2212, kLambda = 3122;
-}
+inline constexpr std::int32_t kElectron = 11, kMuon = 13, kPhoton = 22;
+inline constexpr std::int32_t kPi0 = 111, kPion = 211, kKaonLong = 130, kKaonShort = 310, kKaon = 321;
+inline constexpr std::int32_t kNeutron = 2112, kProton = 2212, kLambda = 3122, kSigmaMinus = 3112, kSigma0 = 3212,
+                              kSigmaPlus = 3222, kXiMinus = 3312, kXi0 = 3322, kOmega = 3334;
+}  // namespace pdg
 
 struct Species {
   std::int32_t pdg;
@@ -19,8 +24,14 @@ struct Species {
   double mass;  ///< [GeV]
 };
 
-/// Throws InputError for a code that is not listed above.
+/// Nothing for a code that is neither listed above nor that of a nucleus.
+std::optional<Species> known_species(std::int32_t code);
+/// Throws InputError for such a code.
 Species find_species(std::int32_t code);
+/// For a name such as "mu-", a name without its sign for both charges, or a code. Throws InputError for other words.
+std::vector<Species> species_named(std::string_view word);
+/// A photon, pi0, K0s or K0L is its own.
+Species antiparticle(const Species& species);
 
 struct Flight {
   Species species;

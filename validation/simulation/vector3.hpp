@@ -33,6 +33,12 @@ inline Vector3 at_azimuth(double azimuth) {
   return {cos, sin, 0};
 }
 
+/// The momentum for a pT of 1, from a horizontal unit vector and a pseudorapidity.
+inline Vector3 with_eta(const Vector3& horizontal, double eta) {
+  const double exp_eta = portable::exp(eta);
+  return horizontal + Vector3{0, 0, (exp_eta - 1 / exp_eta) / 2};
+}
+
 /// The horizontal unit vector a quarter turn anticlockwise from `a`; along x if `a` is vertical.
 inline Vector3 left_of(const Vector3& a) {
   const double size = transverse(a);
