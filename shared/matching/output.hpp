@@ -61,8 +61,8 @@ struct FinalColumns {
   JoinColumns* joins;
   tpc::DescribeTpcTrack::Row* in_chamber;
   vertexing::TrackFacts* facts;
-  Index* frames;  ///< for the vertexing
-  bool* lacks_frame;
+  Index* frames;       ///< for the vertexing
+  bool* is_spare;      ///< the track may join a vertex, but does not move it
   Index* hit_offsets;  ///< the counts, until they are summed
 };
 
@@ -70,6 +70,7 @@ struct FinalColumns {
 struct FinishTracks {
   FinalHits hits;
   its::FoundTracks silicon;
+  const bool* is_spare_in_silicon;  ///< as `its` has it; null without the vertexing
   ChamberTracks chamber;
   const Refit* refits;
   FitModel model;
@@ -117,7 +118,13 @@ struct FinishTracks {
     const Index* const frames = silicon.batch.first_frame + facts.event;
     const Index only_frame = frames[1] - frames[0] == 1 ? frames[0] : kNone;
     out.frames[track] = facts.time.drifts() ? kNone : inner.empty() ? only_frame : when.frame;
-    out.lacks_frame[track] = out.frames[track] == kNone;
+    // Only the silicon's own tracks make vertices. The others are mostly secondaries, whose errors reach the beam.
+    const Joins& joins = hits.joins;
+    const Index own = i >= joins.chamber_count                     ? i
+                      : joins.is_matched(i) && refits[i].is_fitted ? joins.match(i).tracks[1]
+                                                                   : kNone;
+    out.is_spare[track] =
+        own == kNone || is_spare_in_silicon == nullptr || is_spare_in_silicon[own - joins.chamber_count];
   }
 
  private:

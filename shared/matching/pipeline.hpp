@@ -41,7 +41,7 @@ class Pipeline {
     ex_.stage("output");
     silicon.publish_masks();
     tpc::publish_sectors(ex_, found);
-    publish_tracks(refits);
+    publish_tracks(silicon, refits);
   }
 
  private:
@@ -99,7 +99,7 @@ class Pipeline {
     return refits;
   }
 
-  void publish_tracks(const Refit* refits) {
+  void publish_tracks(its::Pipeline<Executor>& silicon, const Refit* refits) {
     const its::IndexedBatch& batch = silicon_.batch;
     const Index all = ends_.outer_count + ends_.inner_count;
     auto* const order = ex_.template allocate<Index>(all);
@@ -113,15 +113,17 @@ class Pipeline {
                                ex_.template allocate<Index>(all),
                                ex_.template allocate<bool>(all),
                                ex_.template allocate<Index>(all + 1)};
-    ex_.for_each(finals.count, FinishTracks{hits, silicon_, chamber_, refits, model_, settings_.its.mass, columns});
+    vertexing::Request request = silicon.vertex_request(silicon_, settings_.vertexing);
+    ex_.for_each(finals.count, FinishTracks{hits, silicon_, request.is_repeat, chamber_, refits, model_,
+                                            settings_.its.mass, columns});
     const Count hit_count = ex_.scan(columns.hit_offsets, finals.count, kMaxListSize);
 
     vertexing::DecayInput input{batch.events.info, columns.rows, columns.facts, columns.frames, {}, time_reach()};
-    const vertexing::Frames frames{batch.frame_count, columns.frames, batch.first_frame};
-    vertexing::publish_tracks(ex_, {settings_.vertexing, events_, job_.dump_stages, frames, columns.lacks_frame},
-                              finals.count, DescribeTrack{columns}, [&](const vertexing::DescribeVertex& found) {
+    request.frames.of_track = columns.frames, request.is_repeat = columns.is_spare;
+    vertexing::publish_tracks(ex_, request, finals.count, DescribeTrack{columns},
+                              [&](const vertexing::DescribeVertex& found) {
                                 input.primary = found;
-                                return its::DescribeFittedVertex{batch, nullptr, found};
+                                return silicon.describe_vertices(found);
                               });
     publish(ex_, "tpc_tracks", events_, finals.count, DescribeChamberPart{columns});
     publish(ex_, "track_hits", events_, hit_count,

@@ -47,7 +47,7 @@ struct Settings {
   MatchSettings match;
   WorkLimit work;
   FollowSettings follow;
-  vertexing::Settings vertexing{.enabled = true, .beam_spread = 0.05F};
+  vertexing::Settings vertexing = its::Settings().vertexing;
   vertexing::DecaySettings decays;
   its::Settings its;
   tpc::Settings tpc;

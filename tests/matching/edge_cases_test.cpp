@@ -93,6 +93,12 @@ BOOST_AUTO_TEST_CASE(vertices_and_decays_can_be_switched_off) {
   BOOST_CHECK(find_named(track(barrel_job({"decays.enabled=false"}), sample.events).tables, "decays") == nullptr);
 }
 
+BOOST_AUTO_TEST_CASE(only_tracks_of_the_silicon_make_vertices) {
+  BOOST_TEST(track(job, sample.events)["vertices"].rows() == 1U);
+  BOOST_TEST(track(barrel_job({"vertexing.max_sigma_z=20"}), on_layers(sample.events, {5, kNone}))["vertices"].rows() ==
+             0U);
+}
+
 BOOST_AUTO_TEST_CASE(the_settings_of_its_and_tpc_apply) {
   const io::Description description = io::parse_description(
       io::load_description("alice-barrel").text + "[tpc]\nmin_hits = 40\n[its-tpc.its]\nmass = 0.5\n", "d.toml");

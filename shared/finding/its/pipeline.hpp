@@ -65,6 +65,27 @@ class Pipeline {
 
   void publish_masks() { vertexer_->publish_masks(); }
 
+  /// What the vertexing needs for these tracks.
+  vertexing::Request vertex_request(const FoundTracks& tracks, const vertexing::Settings& settings) {
+    vertexing::Request request{settings, batch_.events.count, job_.dump_stages};
+    if (!settings.enabled) return request;
+    auto* const frames = ex_.template allocate<Index>(firsts_.count.bound);
+    auto* const is_spare = ex_.template allocate<bool>(firsts_.count.bound);
+    ex_.for_each(firsts_.count,
+                 PrepareVertexing{batch_, firsts_, tracks.hits, members_, tracks.rows, vertices_, frames, is_spare});
+    request.frames = {batch_.frame_count, frames, batch_.first_frame};
+    request.is_repeat = is_spare;
+    if (vertexer_->has_given()) {
+      const auto given = ex_.expand(vertices_.count, ListGivenVertices{vertices_.items, batch_.clusters.frames});
+      request.given = {given.items, given.count};
+    }
+    return request;
+  }
+
+  DescribeFittedVertex describe_vertices(const vertexing::DescribeVertex& found) const {
+    return {batch_, vertexer_->masks(), found};
+  }
+
  private:
   using Atomics = typename Executor::Atomics;
 
@@ -205,28 +226,15 @@ class Pipeline {
     const List<Index>&firsts = firsts_, &hits = tracks.hits;
     const Index events = batch_.events.count;
     List<Index> kept{};
-    vertexing::Request request{settings_.vertexing, events, job_.dump_stages};
-    if (settings_.vertexing.enabled) {
-      auto* const frames = ex_.template allocate<Index>(firsts.count.bound);
-      auto* const is_spare = ex_.template allocate<bool>(firsts.count.bound);
-      ex_.for_each(firsts.count,
-                   PrepareVertexing{batch_, firsts, hits, members_, tracks.rows, vertices_, frames, is_spare});
-      request.frames = {batch_.frame_count, frames, batch_.first_frame};
-      request.is_repeat = is_spare;
-      if (vertexer_->has_given()) {
-        const auto given = ex_.expand(vertices_.count, ListGivenVertices{vertices_.items, batch_.clusters.frames});
-        request.given = {given.items, given.count};
-      }
-    } else if (settings_.mode != Mode::kNoVertex) {
+    const vertexing::Request request = vertex_request(tracks, settings_.vertexing);
+    if (!settings_.vertexing.enabled && settings_.mode != Mode::kNoVertex) {
       kept = ex_.compact(vertices_.count, IsFlagged{has_track_});
       publish(ex_, "vertices", events, kept.count, DescribeVertex{batch_, vertices_.items, kept.items});
     }
     vertexing::publish_tracks(
         ex_, request, firsts.count,
         DescribeTrack{batch_, members_, firsts, tracks.rows, hits, vertices_.first_of_frame, kept.offsets},
-        [&](const vertexing::DescribeVertex& found) {
-          return DescribeFittedVertex{batch_, vertexer_->masks(), found};
-        });
+        [&](const vertexing::DescribeVertex& found) { return describe_vertices(found); });
     publish(ex_, "track_hits", events, hits.count, DescribeTrackHit<IndexedBatch>{batch_, hits.items});
   }
 
