@@ -46,10 +46,11 @@ struct CheckBeam {
   template <class Visit>
   void for_sample(Index event, Visit visit) const {
     constexpr Index kMostTracks = 64;
+    constexpr float kMostVariance = 1;  // a few tracks with larger errors meet anywhere [mm^2]
     const Range range{tracks.words[event], tracks.words[event + 1]};
     for (Index track = range.first; track < range.last; track += range.size() / kMostTracks + 1) {
       Line line{};
-      if (tracks.find_line(track, line)) visit(line);
+      if (tracks.find_line(track, line) && line.covariance.dd < kMostVariance) visit(line);
     }
   }
 };

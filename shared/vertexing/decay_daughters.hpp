@@ -38,6 +38,8 @@ struct Daughter {
   float z0, tan_lambda, q_over_pt;
   float latest_path;  ///< transverse, from the perigee to TrackFacts::latest_start [mm]
   bool has_vertex;    ///< it may as well be a primary particle
+  bool starts_late;   ///< it has no hit on the innermost layers
+  bool may_be_electron;
   /// The angular momentum about the beam line, with the field's share. It is the same all along the helix, and the two
   /// of a decay add up to the parent's, which is 0 [GeV mm].
   float moment, moment_variance;
@@ -45,6 +47,10 @@ struct Daughter {
   TrackTime time;
 
   Origin origin() const { return {event, math::ordered_bits(moment)}; }
+  bool has_dip_of(const Daughter& other) const {
+    constexpr float kMaxChi2 = 9;
+    return math::square(tan_lambda - other.tan_lambda) < kMaxChi2 * (tan_lambda_variance + other.tan_lambda_variance);
+  }
   /// Within half a turn of the perigee [mm].
   float path_to(Vector2 point) const {
     const Vector2 to_point = chord_between(centre, point);
@@ -57,6 +63,12 @@ struct Daughter {
   }
 };
 
+/// The tracks of a conversion are parallel, so they hardly tell where they meet, and may both seem to come from the
+/// beam. Their missing hits and their dE/dx tell them from primaries instead.
+inline bool look_like_conversion(const Daughter& a, const Daughter& b) {
+  return a.starts_late && b.starts_late && (a.may_be_electron || b.may_be_electron) && a.has_dip_of(b);
+}
+
 /// One item for each track. It leaves out those whose innermost hits lead to a primary vertex.
 struct ListDaughters {
   using Item = Daughter;
@@ -68,6 +80,7 @@ struct ListDaughters {
   template <class Emit>
   void operator()(Index track, Emit& emit) const {
     constexpr Index kInnermostLayers = 2;
+    constexpr float kLighterThanMuon = 0.05F;  // [GeV]
     const float tolerance = settings.tolerance;
     constexpr float kLeastCurvature = 1e-6F;  // single precision cannot hold a larger circle [1/mm]
     if ((input.rows[track].head.flags & (kFitFailed | kNoPerigee)) != 0) return;
@@ -101,6 +114,8 @@ struct ListDaughters {
                       q_over_pt,
                       0,
                       is_primary,
+                      facts.layer >= kInnermostLayers,
+                      !facts.is_identified || facts.mass < kLighterThanMuon,
                       -pt * d0 * math::fma(0.5F * curvature, d0, 1),
                       pt * pt * math::fma(tolerance, tolerance, math::max(spread, 0.0F)),
                       math::fma(tolerance, tolerance, c(0, 0)),

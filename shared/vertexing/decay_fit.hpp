@@ -106,7 +106,9 @@ struct FitDecays {
         math::sqrt(forwards.x * (forwards.x * c[0] + 2 * forwards.y * c[1]) + forwards.y * forwards.y * c[2]);
     const float late = math::max(positive.path_to(from_beam) - positive.latest_path,
                                  negative.path_to(from_beam) - negative.latest_path);
-    if (!(from_beam.dot(forwards) > settings.min_flight * flight_sigma) ||
+    const bool is_displaced =
+        from_beam.dot(forwards) > settings.min_flight * flight_sigma && !(positive.has_vertex && negative.has_vertex);
+    if (!(is_displaced || look_like_conversion(positive, negative)) ||
         late > math::sqrt(settings.max_vertex_chi2) * flight_sigma + slack_of(positive.track, negative.track))
       return;
 
@@ -122,7 +124,7 @@ struct FitDecays {
         math::square(positive.moment + negative.moment) / (positive.moment_variance + negative.moment_variance);
     if (!point_along_z(unbound, from_beam.length(), row)) return;
     weigh_channels(tracks, unbound, row);
-    rows[i] = row;
+    if (is_displaced || row.pdg == Channel::of(kPhoton, settings).pdg) rows[i] = row;
   }
 
  private:

@@ -49,7 +49,9 @@ struct PairTest {
   DecaySettings settings;
   float time_reach;  ///< [ns]
 
-  bool points_to_beam(const Daughter& a, const Daughter& b) const {
+  /// Whether their parent points to the beam, and they are not just two primaries.
+  bool may_be_siblings(const Daughter& a, const Daughter& b) const {
+    if (a.has_vertex && b.has_vertex && !look_like_conversion(a, b)) return false;
     return math::square(a.moment + b.moment) <= settings.max_pointing_chi2 * (a.moment_variance + b.moment_variance);
   }
 
@@ -66,9 +68,7 @@ struct PairTest {
       return false;
 
     // Circles that nearly touch cross far from there, and only by their errors.
-    const bool touch = gap >= 0 || (gap * gap < kTouching * variance &&
-                                    math::square(positive.tan_lambda - negative.tan_lambda) <
-                                        kTouching * (positive.tan_lambda_variance + negative.tan_lambda_variance));
+    const bool touch = gap >= 0 || (gap * gap < kTouching * variance && positive.has_dip_of(negative));
     const float beyond = touch ? 0.5F * gap : gap * (distance - r1 + r2) / (2 * distance);
     const float aside = touch ? 0 : math::sqrt(math::max(-beyond * (2 * r1 + beyond), 0.0F));
     const Vector2 along = between * (1 / distance), middle = positive.centre + along * (r1 + beyond);
@@ -171,7 +171,7 @@ struct DecaySearch {
     const Daughter &own = daughters[pieces[i].owner], &other = daughters[order[k]];
     const bool is_sharper = other.moment_variance < own.moment_variance ||
                             (other.moment_variance == own.moment_variance && own.q_over_pt > 0);
-    return is_sharper && !(own.has_vertex && other.has_vertex) && test.points_to_beam(own, other);
+    return is_sharper && test.may_be_siblings(own, other);
   }
 
   bool passes(Index i, Index k, DecaySeed& seed) const {

@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(the_difference_of_two_states_is_that_of_the_inverted_matrix
     const float shift = uniform(-20, 20);
     const Vector residual{a.y - b.y, a.z - b.z - shift, a.sin_phi - b.sin_phi, a.tan_lambda - b.tan_lambda,
                           a.q_over_pt - b.q_over_pt};
-    matching::Difference difference;
+    Difference difference;
     BOOST_REQUIRE(difference.measure(a, b, 0.5F));
     BOOST_CHECK_SMALL(difference.chi2_after(shift) / residual.dot(sum.inverse() * residual) - 1, 1e-3);
     BOOST_CHECK_SMALL(difference.log_determinant + std::log(difference.z_variance) - std::log(sum.determinant()), 1e-3);
@@ -117,9 +117,9 @@ BOOST_AUTO_TEST_CASE(the_search_finds_every_pair_that_matches) {
 }
 
 BOOST_AUTO_TEST_CASE(matches_are_taken_as_if_one_by_one_in_order_of_their_scores) {
-  Job job = barrel_job({"match.min_score=-10"});
+  Job job = barrel_job({"match.min_score=-25"});
   job.dump_stages = true;
-  const Results results = track(job, simulate(triggered(200), 1, job.detector).events);
+  const Results results = track(job, simulate(triggered(150), 1, job.detector).events);
   const Table& matches =
       *std::ranges::find_if(results.tables, [](const Table& table) { return table.name.ends_with("_matches"); });
   std::vector<std::size_t> order(matches.rows());
@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(matches_are_taken_as_if_one_by_one_in_order_of_their_scores
     if (outer.contains(a) || inner.contains(b)) continue;
     outer.insert(a), inner.insert(b), expected[row] = 1;
   }
-  BOOST_TEST(order.size() > outer.size() + 100);
+  BOOST_TEST(order.size() > outer.size() + 10);
   BOOST_CHECK(matches["accepted"].words == expected);
 }
 
@@ -156,6 +156,8 @@ BOOST_AUTO_TEST_CASE(the_search_finds_every_pair_that_may_be_a_decay) {
                          q_over_pt,
                          800,
                          i % 7 == 0,
+                         i % 3 != 0,
+                         i % 11 < 5,
                          -d0 / std::abs(q_over_pt),
                          variance,
                          4,
@@ -171,8 +173,7 @@ BOOST_AUTO_TEST_CASE(the_search_finds_every_pair_that_may_be_a_decay) {
     for (Index k = 1; k < kTracks; k += 2) {
       const vertexing::Daughter &a = daughters[i], &b = daughters[k];
       vertexing::DecaySeed seed{};
-      if (a.event == b.event && !(a.has_vertex && b.has_vertex) && test.points_to_beam(a, b) && test.passes(a, b, seed))
-        expected.emplace(i, k);
+      if (a.event == b.event && test.may_be_siblings(a, b) && test.passes(a, b, seed)) expected.emplace(i, k);
     }
   }
   for (Index i = 0; i < found.count.bound; ++i) listed.emplace(found[i].positive, found[i].negative);

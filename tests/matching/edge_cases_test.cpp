@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(the_following_passes_dead_layers_and_says_when_it_is_capped
 
 BOOST_AUTO_TEST_CASE(vertices_and_decays_can_be_switched_off) {
   const Events events = simulate(triggered(100), 1, job.detector).events;
-  const Results without_vertices = track_everywhere(barrel_job({"vertexing.enabled=false"}), events);
+  const Results without_vertices = track(barrel_job({"vertexing.enabled=false"}), events);
   BOOST_CHECK(find_named(without_vertices.tables, "vertices") == nullptr);
   BOOST_TEST(without_vertices["decays"].rows() > 5U);
   BOOST_CHECK(find_named(track(barrel_job({"decays.enabled=false"}), sample.events).tables, "decays") == nullptr);
@@ -97,6 +97,15 @@ BOOST_AUTO_TEST_CASE(only_tracks_of_the_silicon_make_vertices) {
   BOOST_TEST(track(job, sample.events)["vertices"].rows() == 1U);
   BOOST_TEST(track(barrel_job({"vertexing.max_sigma_z=20"}), on_layers(sample.events, {5, kNone}))["vertices"].rows() ==
              0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_given_vertex_is_kept) {
+  const Particle& first = sample.truth.particles.front();
+  sample.events.vertices = {{{first.vx, first.vy, first.vz}}};
+  const Results results = track(job, sample.events);
+  BOOST_REQUIRE_EQUAL(results["vertices"].rows(), 1U);
+  BOOST_TEST(results["vertices"]["z"].at<float>(0) == first.vz);
+  BOOST_TEST(std::ranges::count(results["tracks"]["vertex"].words, 0U) > 30);
 }
 
 BOOST_AUTO_TEST_CASE(the_settings_of_its_and_tpc_apply) {

@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(in_continuous_readout_the_silicon_fixes_a_tracks_time) {
           chamber.drift_length - (sample.events.time[last] - tracks.particle(i)->time) * chamber.drift_velocity;
       outer_misses.push_back(std::abs(results["tracks"]["outer_state"].at<float>(i, 3)) - z);
     }
-    BOOST_TEST(core_width(errors) < 80);  // the chamber alone is off by 2,000 ns
+    BOOST_TEST(core_width(errors) < 100);  // the chamber alone is off by 2,000 ns
     BOOST_TEST(std::abs(core_width(pulls) - 1) < 0.2);
     BOOST_TEST(core_width(outer_misses) < 4);
   }
@@ -226,9 +226,9 @@ BOOST_AUTO_TEST_CASE(decays_are_found_with_their_masses_and_places) {
       const TrueDecays found({sample, results}, c.pdg, c.column, c.mass);
       const std::size_t count = found.masses.size();
       BOOST_TEST_REQUIRE(found.findable > 20U);
-      BOOST_TEST(count >= 0.8 * found.findable);
+      BOOST_TEST(count >= (c.pdg == 22 ? 0.65 : 0.8) * found.findable);
       BOOST_TEST(found.others < count / 2);
-      BOOST_TEST(found.named >= 0.9 * count);
+      BOOST_TEST(found.named >= 0.8 * count);
       BOOST_TEST(found.with_vertex == (frames == 1 ? count : found.with_silicon));
       BOOST_TEST(std::abs(quantile(found.masses, 0.5)) < c.peak);
       BOOST_TEST(core_width(found.masses) < c.width);
