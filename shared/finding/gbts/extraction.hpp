@@ -109,7 +109,10 @@ void extract_tracks(Executor& ex, const Settings& settings, const GraphBatch& ba
   const auto [proposals, node_bids] = propose_paths(ex, settings, batch, dump_stages);
 
   ex.stage("overlaps");
-  const Chains chains{ex.expand(roots, AttachOverlaps{nodes, cuts, proposals, settings.max_overlap_chi2})};
+  const List<PathNode> paths = ex.expand(roots, ListPathNodes{proposals});
+  if (settings.max_overlap_chi2 > 0)
+    ex.for_each(paths.count, FindPartners{nodes, cuts, paths.items, settings.max_overlap_chi2});
+  const Chains chains{ex.expand(roots, ListChainNodes{paths})};
   if (dump_stages) dump_stage(ex, batch.event_count, chains.count, DescribeTrackHit<Nodes>{nodes, chains.items});
 
   ex.stage("merging");

@@ -6,31 +6,67 @@
 
 namespace twintrack::gbts {
 
-/// One item for each proposal. It lists the chain's nodes, layer by layer from the outside in.
-struct AttachOverlaps {
-  using Item = Index;
+/// A node of a surviving path, with those that its particle left in other modules of that layer.
+struct PathNode {
   /// Four modules overlap where their corners meet.
   static constexpr Index kMostPartners = 3;
+
+  Index node, neighbour;  ///< the second gives the path's direction
+  float curvature;        ///< of the path, in the nominal field [1/mm]
+  Index partner_count = 0;
+  std::array<Index, kMostPartners> partners{};
+};
+
+/// One item for each proposal. It lists the nodes from the outside in. Few proposals survive, so searching from this
+/// list keeps all of a GPU's threads busy.
+struct ListPathNodes {
+  using Item = PathNode;
+
+  Proposals proposals;
+
+  template <class Emit>
+  void operator()(Index root, Emit& emit) const {
+    if (!proposals.is_alive(root)) return;
+    const Proposal proposal = proposals[root];
+    for (Index k = 0; k <= proposal.size; ++k) {
+      const GraphEdge edge = proposals.edges[proposals.path(root)[k == 0 ? 0 : k - 1]];
+      emit({k == 0 ? edge.outer : edge.inner, k == 0 ? edge.inner : edge.outer, proposal.curvature});
+    }
+  }
+};
+
+/// One item for each proposal. It lists the chain's nodes, layer by layer from the outside in.
+struct ListChainNodes {
+  using Item = Index;
+
+  List<PathNode> paths;
+
+  template <class Emit>
+  void operator()(Index root, Emit& emit) const {
+    for (Index i = paths.offsets[root]; i < paths.offsets[root + 1]; ++i) {
+      emit(paths[i].node);
+      for (Index k = 0; k < paths[i].partner_count; ++k) emit(paths[i].partners[k]);
+    }
+  }
+};
+
+/// One item for each PathNode.
+struct FindPartners {
   /// A difference in chi2 of two standard deviations. Below it, the path may as well have taken its neighbour's hit.
   static constexpr float kClearlyBetter = 4;
 
   Nodes nodes;
   seeding::Cuts cuts;
-  Proposals proposals;
+  PathNode* paths;
   float max_chi2;
 
-  Origin origin(Index root) const { return proposals.origin(root); }
+  Origin origin(Index i) const { return nodes.origin(paths[i].node, paths[i].neighbour); }
 
-  template <class Emit, class Work>
-  void operator()(Index root, Emit& emit, Work& work) const {
-    if (!proposals.is_alive(root)) return;
-    const Proposal proposal = proposals[root];
-    for (Index k = 0; k <= proposal.size; ++k) {
-      const GraphEdge edge = proposals.edges[proposals.path(root)[k == 0 ? 0 : k - 1]];
-      const Index node = k == 0 ? edge.outer : edge.inner;
-      emit(node);
-      if (max_chi2 > 0) emit_partners(node, k == 0 ? edge.inner : edge.outer, proposal.curvature, work, emit);
-    }
+  template <class Work>
+  void operator()(Index i, Work& work) const {
+    PathNode& own = paths[i];
+    const auto add = [&](Index partner) { own.partners[own.partner_count++] = partner; };
+    emit_partners(own.node, own.neighbour, own.curvature, work, add);
   }
 
  private:
@@ -77,7 +113,7 @@ struct AttachOverlaps {
     };
     // Several chains may stand for one particle here, so they cannot bid for a partner. Instead it is left to a close
     // neighbour if it suits a parallel track through another hit of the chain's own sensor clearly better.
-    overlaps.for_each_partner<kMostPartners>(search, [&](Index partner, float chi2) {
+    overlaps.for_each_partner<PathNode::kMostPartners>(search, [&](Index partner, float chi2) {
       const LayerHit hit = hit_at(partner, layer.is_disc, tau);
       bool is_own = true;
       if (visits > 1) {

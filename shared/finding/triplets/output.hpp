@@ -52,7 +52,7 @@ struct DescribeWholeSeed {
   template <FitPasses kPasses>
   Row fitted(Index seed) const {
     const Triplet triplet = seeds[seed];
-    const std::array nodes{triplet.inner, triplet.middle, triplet.outer};
+    const std::array<Index, 3> nodes{triplet.inner, triplet.middle, triplet.outer};
     std::array<SiliconPrediction, 3> seen{};
     TrackRow row = fit.run<kPasses>(seeds.nodes, nodes.data(), 3, seen.data());
     row.head.first_hit = 3 * (seed - seeds.first_of(event(seed)));
