@@ -14,6 +14,7 @@
 #include "reference_cpu/serial_atomics.hpp"
 #include "shared/core/basic_kernels.hpp"
 #include "shared/core/errors.hpp"
+#include "shared/core/lockstep.hpp"
 #include "shared/core/views.hpp"
 
 namespace twintrack::reference {
@@ -21,6 +22,7 @@ namespace twintrack::reference {
 class SerialExecutor : public ExecutorBase {
  public:
   using Atomics = SerialAtomics;
+  using Lockstep = NoLockstep;
 
   SerialExecutor(BlockSource& memory, MemoryBudget& budget, const StreamOptions& options = {})
       : ExecutorBase(memory, MemoryKind::kHost, budget, options, [] {}, std::make_shared<StagingPool>(options.log)) {}

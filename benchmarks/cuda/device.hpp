@@ -13,6 +13,16 @@ namespace twintrack::cuda {
 /// Throws unless `status` is success.
 void check(cudaError_t status);
 
+class WarpLockstep {
+ public:
+  __device__ WarpLockstep() : lanes_(__activemask()) {}
+  __device__ bool any(bool holds) const { return __any_sync(lanes_, holds) != 0; }
+  __device__ void wait() const { __syncwarp(lanes_); }
+
+ private:
+  unsigned lanes_;
+};
+
 struct Atomics {
   template <class T>
   __host__ __device__ static void add(T* target, std::type_identity_t<T> value) {
@@ -60,6 +70,7 @@ class StagingMemory final : public DeviceMemory {
 class Device {
  public:
   using Atomics = cuda::Atomics;
+  using Lockstep = WarpLockstep;
 
   Device();
   Device(const Device&) = delete;

@@ -32,6 +32,7 @@ template <class Device>
 class ParallelExecutor : public ExecutorBase {
  public:
   using Atomics = typename Device::Atomics;
+  using Lockstep = typename Device::Lockstep;
 
   ParallelExecutor(Device& device, MemoryBudget& budget, const StreamOptions& options = {})
       : ExecutorBase(

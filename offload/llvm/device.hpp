@@ -43,6 +43,7 @@ struct ForEach {
 class Device : public StreamMemory {
  public:
   using Atomics = offload::Atomics;
+  using Lockstep = WarpLockstep;
 
   /// The numbers are OpenMP's, of this device and of the host device.
   Device(int number, bool is_gpu, int host_number)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "shared/core/lockstep.hpp"
 #include "shared/core/types.hpp"
 
 #if defined(__NVPTX__) || defined(__AMDGCN__)
@@ -53,5 +54,20 @@ namespace twintrack::offload {
 inline constexpr bool kIsGpuImage = true;
 #else
 inline constexpr bool kIsGpuImage = false;
+#endif
+
+/// Only NVIDIA's threads can drift apart within a warp. The type has one name in every image, as kernels are named by
+/// it.
+#ifdef __NVPTX__
+class WarpLockstep {
+ public:
+  bool any(bool holds) const { return __nvvm_vote_any_sync(lanes_, holds); }
+  void wait() const { __nvvm_bar_warp_sync(lanes_); }
+
+ private:
+  unsigned lanes_ = __nvvm_activemask();
+};
+#else
+class WarpLockstep : public NoLockstep {};
 #endif
 }  // namespace twintrack::offload

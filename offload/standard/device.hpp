@@ -8,6 +8,7 @@
 #include "offload/chain.hpp"
 #include "offload/device_memory.hpp"
 #include "offload/executor/primitive_steps.hpp"
+#include "shared/core/lockstep.hpp"
 
 namespace twintrack::offload {
 
@@ -16,6 +17,7 @@ namespace twintrack::offload {
 class Device : public StreamMemory {
  public:
   using Atomics = offload::Atomics;
+  using Lockstep = NoLockstep;
 
   /// The numbers are OpenMP's, of this device and of the host device.
   Device(int number, bool is_gpu, int host_number)

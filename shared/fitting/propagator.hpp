@@ -60,6 +60,8 @@ class Propagator : public Progress {
   Propagator(const FieldShape& shape, float field, const Scatterers& scatterers)
       : shape_(shape), scatterers_(scatterers), field_(field) {}
 
+  void set_field(float field) { field_ = field; }
+
   /// Call it before the first move in a direction.
   void head(Direction way) {
     direction = way;
@@ -76,7 +78,7 @@ class Propagator : public Progress {
   void resume(const Progress& earlier) { static_cast<Progress&>(*this) = earlier; }
 
   /// Moves to a plane on the layer `target`. After a failure the state is of no use.
-  [[nodiscard]] bool reach(const Plane& plane, Index target) {
+  [[nodiscard, gnu::always_inline]] bool reach(const Plane& plane, Index target) {
     const float sign = direction == Direction::kOutwards ? 1 : -1;
     return travel(plane, target,
                   [&] { return Leg{sign * chord_between(state.position(), plane.point).length(), true}; });
@@ -90,7 +92,7 @@ class Propagator : public Progress {
   }
 
   /// Moves to the closest approach to a line along z, or to within a fraction of a millimetre of it.
-  [[nodiscard]] bool approach(Vector2 line) {
+  [[nodiscard, gnu::always_inline]] bool approach(Vector2 line) {
     constexpr float kNear = 0.3F;  // [mm]
     constexpr Index kMostTries = 4;
     for (Index tries = 0; tries < kMostTries; ++tries) {

@@ -14,6 +14,7 @@
 #include "offload/executor/chunked_primitives.hpp"
 #include "offload/executor/parallel_executor.hpp"
 #include "reference_cpu/serial_atomics.hpp"
+#include "shared/core/lockstep.hpp"
 
 namespace twintrack::test {
 
@@ -82,6 +83,7 @@ struct ImmediateChain {
 class ShuffledDevice {
  public:
   using Atomics = SerialAtomics;
+  using Lockstep = NoLockstep;
 
   /// Odd seeds poison with NaNs and huge indices, even seeds with large finite numbers.
   explicit ShuffledDevice(unsigned seed) : random_(seed), poison_(seed % 2 == 1 ? 0xFF : 0x5A), memory_(poison_) {}

@@ -33,65 +33,94 @@ struct Candidate {
   IndexSpan hits() const { return {trail.hits.data(), trail.size}; }
 };
 
-/// One item for each seed. A candidate that is good enough bids for its hits.
-template <class Atomics>
+/// One item for each seed. Seeds of the same bin cross the same layers, so a GPU's threads follow them side by side.
+struct BinSeedsInEta {
+  static constexpr Index kBins = 256;
+
+  Nodes nodes;
+  const Triplet* seeds;
+  Index* bins;
+
+  void operator()(Index i) const {
+    constexpr float kLargestSlope = 32;  // of z against r, which is |eta| = 4.2
+    const seeding::Node inner = nodes[seeds[i][0]], outer = nodes[seeds[i][2]];
+    const float slope = (outer.z - inner.z) / math::max(outer.r - inner.r, 1.0F);
+    bins[i] = math::clamped_bin(VAxis::over(-kLargestSlope, kLargestSlope, 1, kBins).position(slope), kBins);
+  }
+};
+
+/// One item for each seed, in any `order`. A candidate that is good enough bids for its hits.
+template <class Atomics, class Lockstep>
 struct FollowSeeds {
   static constexpr bool kNestsSearches = true;
 
   Surroundings around;
   const Triplet* seeds;
+  const Index* order;
   float min_score;
   Index min_layers;
   float z_range;  ///< of the region [mm]
   Candidate* candidates;
   Auction auction;
 
-  Origin origin(Index i) const { return around.free.nodes.origin(seeds[i][0], seeds[i][2]); }
+  Origin origin(Index i) const { return around.free.nodes.origin(seeds[order[i]][0], seeds[order[i]][2]); }
 
   template <class Work>
   [[gnu::flatten]] void operator()(Index i, Work& work) const {
-    const FreeHits& free = around.free;
-    const Index event = free.nodes.event_of(seeds[i][0]);
-    const seeding::EventModel& conditions = free.nodes.events[event];
-    Triplet given{free.hit_of_node[seeds[i][0]], free.hit_of_node[seeds[i][1]], free.hit_of_node[seeds[i][2]]};
-    TrackState start = start_of(given, conditions.field);
-    Candidate& candidate = candidates[i];
-    candidate.trail.size = 0;
-    candidate.score = 0;
-    candidate.flags = 0;
-
-    Follower<Work> follower(around, event, work);
-    Followed best;
-    float score = 0;
-    for (const Direction direction : {Direction::kOutwards, Direction::kInwards}) {
-      follower.run(start, direction, given, best);
-      if (best.tally.layers < (direction == Direction::kOutwards ? Index{3} : min_layers)) return;
-      candidate.flags |= best.is_capped ? Index{kSearchCapped} : 0;
-      if (direction == Direction::kInwards) break;
-
-      // The way in starts afresh from the three outer layers, and alone gives the score. So the holes among and beyond
-      // those must be carried over.
-      given = outer_hits(best.trail);
-      start = loosened(best.last);
-      score = -around.settings.hole_cost * static_cast<float>(std::popcount(best.tally.gaps & 3U)) -
-              (best.tally.holes > 0 ? kStopCost : 0) +
-              prior_of(start, conditions.field, free.count(conditions), z_range);
+    const Lockstep neighbours;
+    const Index seed = order[i];
+    FollowerTables tables;
+    Follower follower(around, tables);
+    float carried = 0;  // the score that the way out gives the way in
+    for (bool is_new = true, is_over = false; neighbours.any(!is_over); is_new = false) {
+      if (!is_over && follower.is_done()) launch(seed, is_new, tables.best, follower, carried);
+      neighbours.wait();
+      follower.step(work, neighbours);
+      is_over = follower.is_done() && (follower.is_inwards() || tables.best.tally.layers < 3);
     }
-    score += best.tally.score;
-    if (!(score >= min_score)) return;
-    for (Index k = 0; k < best.trail.size; ++k) {
-      candidate.trail.hits[k] = best.trail.hits[k];
-      candidate.trail.gains[k] = best.trail.gains[k];
-    }
-    candidate.trail.size = best.trail.size;
-    candidate.score = score;
-    auction.place<Atomics>(bid_of(greatest_first(score), i), candidate.hits());
+    if (follower.is_inwards()) conclude(seed, tables.best, carried);
   }
 
  private:
+  /// Starts the way out from a new seed, or else the way in. That starts afresh from the three outer layers, and alone
+  /// gives the score. So the holes among and beyond those must be carried over.
+  void launch(Index seed, bool is_new, const Followed& way_out, Follower& follower, float& carried) const {
+    const FreeHits& free = around.free;
+    const Index event = free.nodes.event_of(seeds[seed][0]);
+    const seeding::EventModel& conditions = free.nodes.events[event];
+    Candidate& candidate = candidates[seed];
+    const Triplet given = is_new ? Triplet{free.hit_of_node[seeds[seed][0]], free.hit_of_node[seeds[seed][1]],
+                                           free.hit_of_node[seeds[seed][2]]}
+                                 : outer_hits(way_out.trail);
+    const TrackState start = is_new ? start_of(given, conditions.field) : loosened(way_out.last);
+    candidate.trail.size = 0;
+    candidate.score = 0;
+    candidate.flags = !is_new && way_out.is_capped ? Index{kSearchCapped} : 0;
+    if (!is_new) {
+      carried = -around.settings.hole_cost * static_cast<float>(std::popcount(way_out.tally.gaps & 3U)) -
+                (way_out.tally.holes > 0 ? kStopCost : 0) +
+                prior_of(start, conditions.field, free.count(conditions), z_range);
+    }
+    follower.start(event, start, is_new ? Direction::kOutwards : Direction::kInwards, given);
+  }
+
+  void conclude(Index seed, const Followed& way_in, float carried) const {
+    const float score = carried + way_in.tally.score;
+    if (way_in.tally.layers < min_layers || !(score >= min_score)) return;
+    Candidate& candidate = candidates[seed];
+    for (Index k = 0; k < way_in.trail.size; ++k) {
+      candidate.trail.hits[k] = way_in.trail.hits[k];
+      candidate.trail.gains[k] = way_in.trail.gains[k];
+    }
+    candidate.trail.size = way_in.trail.size;
+    candidate.score = score;
+    candidate.flags |= way_in.is_capped ? Index{kSearchCapped} : 0;
+    auction.place<Atomics>(bid_of(greatest_first(score), seed), candidate.hits());
+  }
+
   struct SeedHits {
     const SensorHit* hits;
-    const Triplet& list;
+    Triplet list;
     Index size;
 
     SiliconHit operator[](Index i) const {

@@ -1,4 +1,5 @@
-// The combinatorial Kalman filter: follows one track from layer to layer, and tries other hits where it goes badly.
+// The combinatorial Kalman filter: follows one track from layer to layer, and tries other hits where it goes badly. It
+// works in steps that are alike for every track, so that a GPU's neighbouring threads can take them together.
 #pragma once
 
 #include "shared/finding/ckf/forks.hpp"
@@ -29,168 +30,242 @@ struct Surroundings {
   float usual_pt;  ///< sets the scattering until the hits tell the momentum [GeV]
 };
 
-template <class Work>
+/// A follower's tables. They are indexed at run time, so they lie apart from it, which keeps it in a GPU's registers.
+struct FollowerTables {
+  Trail trail;
+  Forks forks;
+  Followed best;
+  Matches rivals;  ///< for the present layer
+};
+
 class Follower {
  public:
-  Follower(const Surroundings& around, Index event, Work& work)
+  Follower(const Surroundings& around, FollowerTables& tables)
       : around_(around),
-        event_(event),
-        conditions_(around.free.nodes.events[event]),
-        work_(work),
-        filter_(around.model.field_shape, conditions_.field, around.model.scatterers) {}
+        filter_(around.model.field_shape, 0, around.model.scatterers),
+        trail_(tables.trail),
+        forks_(tables.forks),
+        best_(tables.best),
+        rivals_(tables.rivals) {}
 
   /// Starts from a state near the first of `given`. It takes those hits unasked, and searches from there on.
-  [[gnu::always_inline]] void run(const TrackState& start, Direction direction, const std::array<Index, 3>& given,
-                                  Followed& best) {
-    filter_.state = start;
+  void start(Index event, const TrackState& state, Direction direction, const std::array<Index, 3>& given) {
+    event_ = event;
+    given_ = given;
+    filter_.set_field(conditions().field);
+    filter_.state = state;
     filter_.layer = hit(given[0]).layer;
     filter_.head(direction);
     assume_momentum();
     tally_ = {};
     forks_.clear();
-    best.tally = {.score = -kAnyChi2, .regret = kAnyChi2};
-    best.is_capped = false;
-    float above = -1;
-    for (Index branches = 1;; ++branches) {
-      const bool is_whole = walk(given, above, best.is_capped);
-      if (is_whole) offer(best);
-      const float too_much = best.tally.regret + kSlack;
-      const Fork* const fork = forks_.take_latest(too_much);
-      if (fork == nullptr || branches == around_.settings.max_branches || !work_.check_in()) {
-        best.is_capped = best.is_capped || fork != nullptr || forks_.least_dropped() < too_much;
-        return;
-      }
-      static_cast<Progress&>(filter_) = fork->progress;
-      tally_ = fork->tally;
-      last_ = fork->last;
-      surface_ = fork->surface;
-      above = fork->above;
+    best_.tally = {.score = -kAnyChi2, .regret = kAnyChi2};
+    best_.is_capped = false;
+    branches_ = 1;
+    go_on();
+  }
+
+  /// Then the tables hold the best branch.
+  bool is_done() const { return task_ == Task::kNothing; }
+  bool is_inwards() const { return filter_.direction == Direction::kInwards; }
+
+  /// At most one move to a layer, one search there, one hit taken and one branch ended.
+  template <class Work, class Lockstep>
+  [[gnu::always_inline]] void step(Work& work, const Lockstep& neighbours) {
+    if (task_ == Task::kArrive) arrive(work);
+    neighbours.wait();
+    Choice choice;
+    if (task_ == Task::kChoose || task_ == Task::kOverlap) choice = search(work);
+    neighbours.wait();
+    if (task_ == Task::kChoose) {
+      judge_choice(choice);
+    } else if (task_ == Task::kOverlap) {
+      judge_overlap(choice);
     }
+    neighbours.wait();
+    if (choice.is_wanted) follow_up(choice, take(choice.matches[0], choice.gain));
+    neighbours.wait();
+    if (task_ == Task::kLeave) leave_layer();
+    if (task_ == Task::kOffer) offer();
+    neighbours.wait();
+    if (task_ == Task::kGoBack) go_back(work);
   }
 
  private:
+  enum class Task {
+    kNothing,
+    kArrive,   ///< at the next layer, or after a fork at the same one
+    kChoose,   ///< that layer's hit
+    kOverlap,  ///< add a hit of a further sensor
+    kLeave,    ///< the layer, which has a hit
+    kOffer,    ///< the branch, which has ended
+    kGoBack    ///< to a fork, if one is worth it
+  };
+
+  struct Choice {
+    Matches matches{};
+    bool needs_hit = false;  ///< whether no hit would be a hole
+    float chance = 0;        ///< of a free hit within the track's errors
+    float v = 0;             ///< where the track crosses the layer [mm]
+    bool is_wanted = false;
+    float gain = 0, cost = 0;  ///< what the first match adds to the score, and what its chi2 takes from that
+  };
+
   /// A branch is tried if it has less regret at its start than the best one at its end, or so little more.
   static constexpr float kSlack = 1;
 
+  const seeding::EventModel& conditions() const { return around_.free.nodes.events[event_]; }
   const SensorHit& hit(Index number) const { return around_.free.hits[number]; }
-  bool is_inwards() const { return filter_.direction == Direction::kInwards; }
+
+  Index given_hit() const {
+    return tally_.layers == 0 ? given_[0] : tally_.layers == 1 ? given_[1] : tally_.layers == 2 ? given_[2] : kNone;
+  }
+
+  void go_on() { task_ = Task::kArrive, above_ = -1; }
 
   /// The scattering follows the momentum as far as the hits so far tell it.
   void assume_momentum() {
     const TrackState& state = filter_.state;
     const float usual2 = 1 / math::square(around_.usual_pt), variance = state.covariance(kQOverPt, kQOverPt);
-    const float trust = conditions_.field == 0 ? 0 : usual2 / (usual2 + variance);
+    const float trust = conditions().field == 0 ? 0 : usual2 / (usual2 + variance);
     const float inverse_pt2 = math::fma(trust, math::square(state.q_over_pt) - usual2, usual2);
     filter_.rates = {around_.model.medium, math::sqrt(state.secant2() / math::max(inverse_pt2, 1e-6F)),
                      around_.model.mass};
   }
 
-  /// Goes on to the end of one branch. It resumes on the present layer if `above` is not negative. False if the branch
-  /// has broken down.
-  [[gnu::always_inline]] bool walk(const std::array<Index, 3>& given, float above, bool& is_capped) {
-    for (;; above = -1) {
-      const Index given_hit = tally_.layers < given.size() ? given[tally_.layers] : kNone;
-      if (given_hit != kNone) {
-        const SensorHit& next = hit(given_hit);
-        const Vector2 place = next.plane.centre.transverse();
-        const Plane radial{next.plane.centre, place * (1 / place.length())};
-        if (tally_.layers > 0 && !filter_.reach(filter_.facing_track(radial), next.layer)) return false;
-      } else if (above < 0) {
-        surface_ = reach_next_layer(filter_, around_.model);
-        if (surface_ == nullptr) return true;
-        if (has_hit_on(filter_.layer)) continue;
-      }
-      if (!work_.spend(kStepsToVisit)) return false;
-      if (tally_.size == kMostHits) {
-        is_capped = true;
-        return true;
-      }
-
-      const Index first = tally_.size;
-      const Choice choice = choose(given_hit, above);
-      const Match& best = choice.matches[0];
-      if (tally_.holes > around_.settings.max_holes) return true;
-      if (best.hit == kNone) continue;
-      const float evidence = evidence_of(best, choice.density), cost = cost_of(best.chi2);
-      const float regret_of_hole = tally_.regret + choice.hole_cost + math::max(evidence, 0.0F);
-      const Index fork =
-          given_hit != kNone ? kNone : forks_.add({filter_, tally_, last_, surface_, kAnyChi2}, regret_of_hole);
-      if (!take(best, evidence - cost, first)) return given_hit == kNone;
-      tally_.regret += cost - kUsualCost;
-      if (choice.may_overlap) take_overlaps(first, choice.density);
-      if (fork != kNone) aim_fork(fork, choice.matches, first);
-
-      tally_.score -= around_.settings.hole_cost * static_cast<float>(tally_.holes);
-      tally_.gaps = tally_.gaps << 1U | (tally_.holes > 0 ? 1U : 0U);
-      tally_.holes = 0;
-      ++tally_.layers;
-      last_ = filter_.state;
-      if (!is_inwards() && tally_.layers >= given.size() && tally_.layers % 2 == 1) assume_momentum();
+  template <class Work>
+  [[gnu::always_inline]] void arrive(Work& work) {
+    task_ = Task::kGoBack;
+    if (given_hit() != kNone) {
+      const SensorHit& next = hit(given_hit());
+      const Vector2 place = next.plane.centre.transverse();
+      const Plane radial{next.plane.centre, place * (1 / place.length())};
+      if (tally_.layers > 0 && !filter_.reach(filter_.facing_track(radial), next.layer)) return;
+    } else if (above_ < 0) {
+      surface_ = reach_next_layer(filter_, around_.model);
+      task_ = surface_ == nullptr ? Task::kOffer : has_hit_on(filter_.layer) ? Task::kArrive : Task::kGoBack;
+      if (task_ != Task::kGoBack) return;
     }
+    if (!work.spend(kStepsToVisit)) return;
+    if (tally_.size == kMostHits) best_.is_capped = true;
+    task_ = tally_.size == kMostHits ? Task::kOffer : Task::kChoose;
+    first_ = tally_.size;
+    below_ = around_.settings.max_chi2;
   }
 
-  struct Choice {
-    Matches matches;  ///< the first has no hit if the track passes the layer without one
-    float density;    ///< of the free hits there [1/mm^2]
-    float hole_cost;
-    bool may_overlap;  ///< whether a search for further sensors can find anything
-  };
-
-  Crossing crossing_here(float curvature) const {
+  /// Finds the best hits of the present layer's sensors that have none on the track yet.
+  template <class Work>
+  [[gnu::always_inline]] Choice search(Work& work) {
     const Nodes& nodes = around_.free.nodes;
-    return {filter_.state, curvature, nodes.layers[filter_.layer], nodes.largest_errors(event_, filter_.layer), beam()};
-  }
-
-  /// Finds the present layer's best hit above a chi2. If a hole is likelier, it crosses the layer.
-  [[gnu::always_inline]] Choice choose(Index given_hit, float above) {
-    const FollowSettings& settings = around_.settings;
+    const seeding::LayerModel& layer = nodes.layers[filter_.layer];
     const float curvature = filter_.curvature();
     const LocalTrack track(filter_.state, curvature);
-    const Crossing crossing = crossing_here(curvature);
-    const float density = around_.free.density(event_, filter_.layer, crossing.point.v, crossing.radius);
-    // The way back finds the overlaps of the seed's layers.
-    if (given_hit != kNone) return {{track.match(given_hit, hit(given_hit))}, density, 0, is_inwards()};
-
-    const seeding::LayerModel& layer = around_.free.nodes.layers[filter_.layer];
-    const bool needs_hit = crossing.needs_hit(around_.free.nodes, layer);
-    const float hole_cost = needs_hit ? settings.hole_cost : 0;
-    const auto lost_evidence = [&] { return -math::log(math::kTwoPi * density * crossing.sigma_u * crossing.sigma_v); };
-    for (float below = settings.max_chi2;; below = settings.max_kink_chi2) {
-      const Matches found = search_layer(around_.free, event_, filter_.layer, track, crossing, above, below, work_,
-                                         [](Index /*any*/) { return true; });
-      if (found[0].hit != kNone) {
-        if (evidence_of(found[0], density) - cost_of(found[0].chi2) < -hole_cost) break;
-        return {found, density, hole_cost, found[1].hit != kNone || above >= 0 || below > settings.max_chi2};
-      }
-      // A kink is looked for only where a hit so far out could still be likelier than a hole.
-      if (!needs_hit || below >= settings.max_kink_chi2 || lost_evidence() - cost_of(below) <= -hole_cost) break;
-    }
-    if (layer.v.holds(crossing.point.v)) filter_.cross(surface_->surface);
-    tally_.holes += needs_hit ? 1 : 0;
-    tally_.regret += needs_hit ? hole_cost + math::max(lost_evidence(), 0.0F) : 0;
-    return {};
+    const Crossing crossing(filter_.state, curvature, layer, nodes.largest_errors(event_, filter_.layer), beam());
+    const bool chooses = task_ == Task::kChoose;
+    if (chooses) density_ = around_.free.density(event_, filter_.layer, crossing.point.v, crossing.radius);
+    if (chooses && given_hit() != kNone) return {{track.match(given_hit(), hit(given_hit()))}};
+    Choice choice{search_layer(around_.free, event_, filter_.layer, track, crossing, above_, below_, work,
+                               [&](Index other) { return is_on_new_sensor(other); })};
+    choice.needs_hit = chooses && crossing.needs_hit(nodes, layer);
+    choice.chance = math::kTwoPi * density_ * crossing.sigma_u * crossing.sigma_v;
+    choice.v = crossing.point.v;
+    return choice;
   }
 
-  /// Adds the hits of further sensors to the layer's hits from `first`.
-  [[gnu::always_inline]] void take_overlaps(Index first, float density) {
-    constexpr float kOverlapCost = 1;  // about a third of the crossings meet a further sensor
-    for (bool has_more = true; has_more && tally_.size < kMostHits;) {
-      const float curvature = filter_.curvature();
-      const Matches found =
-          search_layer(around_.free, event_, filter_.layer, {filter_.state, curvature}, crossing_here(curvature), -1,
-                       around_.settings.max_chi2, work_, [&](Index other) { return is_on_new_sensor(other, first); });
-      if (found[0].hit == kNone) return;
-      const float gain = evidence_of(found[0], density) - cost_of(found[0].chi2) - kOverlapCost;
-      has_more = gain >= 0 && take(found[0], gain, first) && found[1].hit != kNone;
+  /// Wants the layer's best hit, searches more widely, or crosses the layer if a hole is likelier.
+  [[gnu::always_inline]] void judge_choice(Choice& choice) {
+    const FollowSettings& settings = around_.settings;
+    const Match& best = choice.matches[0];
+    const bool is_given = given_hit() != kNone;
+    const float hole_cost = choice.needs_hit ? settings.hole_cost : 0;
+    if (best.hit != kNone) {
+      const float evidence = evidence_of(best, density_);
+      choice.cost = cost_of(best.chi2);
+      choice.gain = evidence - choice.cost;
+      choice.is_wanted = is_given || !(choice.gain < -hole_cost);
+      fork_ = kNone;
+      if (choice.is_wanted && !is_given) {
+        fork_ = forks_.add({filter_, tally_, last_, surface_, kAnyChi2},
+                           tally_.regret + hole_cost + math::max(evidence, 0.0F));
+      }
+      if (choice.is_wanted) return;
     }
+    const float lost_evidence = choice.needs_hit ? -math::log(choice.chance) : 0;
+    // A kink is looked for only where a hit so far out could still be likelier than a hole.
+    if (best.hit == kNone && choice.needs_hit && below_ < settings.max_kink_chi2 &&
+        !(lost_evidence - cost_of(below_) <= -hole_cost)) {
+      below_ = settings.max_kink_chi2;
+      return;
+    }
+    if (around_.free.nodes.layers[filter_.layer].v.holds(choice.v)) filter_.cross(surface_->surface);
+    tally_.holes += choice.needs_hit ? 1 : 0;
+    tally_.regret += hole_cost + math::max(lost_evidence, 0.0F);
+    go_on();
+    if (tally_.holes > settings.max_holes) task_ = Task::kOffer;
+  }
+
+  void judge_overlap(Choice& choice) {
+    constexpr float kOverlapCost = 1;  // about a third of the crossings meet a further sensor
+    const Match& best = choice.matches[0];
+    if (best.hit != kNone) choice.gain = evidence_of(best, density_) - cost_of(best.chi2) - kOverlapCost;
+    choice.is_wanted = best.hit != kNone && choice.gain >= 0;
+    if (!choice.is_wanted) task_ = Task::kLeave;
+  }
+
+  /// Decides what follows the attempt to take a hit.
+  void follow_up(const Choice& choice, bool is_taken) {
+    bool may_overlap = choice.matches[1].hit != kNone;
+    if (task_ == Task::kChoose) {
+      if (!is_taken) {
+        task_ = given_hit() == kNone ? Task::kOffer : Task::kGoBack;
+        return;
+      }
+      tally_.regret += choice.cost - kUsualCost;
+      rivals_ = choice.matches;
+      // The way back finds the overlaps of the seed's layers.
+      may_overlap =
+          given_hit() != kNone ? is_inwards() : may_overlap || above_ >= 0 || below_ > around_.settings.max_chi2;
+      above_ = -1;
+      below_ = around_.settings.max_chi2;
+    }
+    task_ = is_taken && may_overlap && tally_.size < kMostHits ? Task::kOverlap : Task::kLeave;
+  }
+
+  void leave_layer() {
+    if (fork_ != kNone) aim_fork();
+    tally_.score -= around_.settings.hole_cost * static_cast<float>(tally_.holes);
+    tally_.gaps = tally_.gaps << 1U | (tally_.holes > 0 ? 1U : 0U);
+    tally_.holes = 0;
+    ++tally_.layers;
+    last_ = filter_.state;
+    if (!is_inwards() && tally_.layers >= given_.size() && tally_.layers % 2 == 1) assume_momentum();
+    go_on();
+  }
+
+  template <class Work>
+  void go_back(Work& work) {
+    const float too_much = best_.tally.regret + kSlack;
+    const Fork* const fork = forks_.take_latest(too_much);
+    if (fork == nullptr || branches_ == around_.settings.max_branches || !work.check_in()) {
+      best_.is_capped = best_.is_capped || fork != nullptr || forks_.least_dropped() < too_much;
+      task_ = Task::kNothing;
+      return;
+    }
+    ++branches_;
+    filter_.resume(fork->progress);
+    tally_ = fork->tally;
+    last_ = fork->last;
+    surface_ = fork->surface;
+    above_ = fork->above;
+    task_ = Task::kArrive;
   }
 
   /// A fork's next choice is the best rival that has not been taken as an overlap, or else a hole.
-  void aim_fork(Index fork, const Matches& rivals, Index first) {
-    for (Index k = 1; k < rivals.size() && rivals[k].hit != kNone; ++k) {
+  void aim_fork() {
+    for (Index k = 1; k < rivals_.size() && rivals_[k].hit != kNone; ++k) {
       bool is_taken = false;
-      for (Index i = first; i < tally_.size; ++i) is_taken = is_taken || trail_.hits[i] == rivals[k].hit;
-      if (!is_taken) return forks_.offer(fork, rivals[k - 1].chi2, cost_of(rivals[k].chi2) - kUsualCost);
+      for (Index i = first_; i < tally_.size; ++i) is_taken = is_taken || trail_.hits[i] == rivals_[k].hit;
+      if (!is_taken) return forks_.offer(fork_, rivals_[k - 1].chi2, cost_of(rivals_[k].chi2) - kUsualCost);
     }
   }
 
@@ -203,8 +278,8 @@ class Follower {
   }
 
   /// Two hits of one sensor are those of two particles.
-  bool is_on_new_sensor(Index other, Index first) const {
-    for (Index i = first; i < tally_.size; ++i) {
+  bool is_on_new_sensor(Index other) const {
+    for (Index i = first_; i < tally_.size; ++i) {
       const SensorPlane& taken = hit(trail_.hits[i]).plane;
       if (math::abs(taken.normal().dot(hit(other).plane.centre - taken.centre)) < OverlapSearch::kMinGap) return false;
     }
@@ -225,11 +300,11 @@ class Follower {
     c(kQOverPt, kQOverPt) += math::square(kRadiated * state.q_over_pt);
   }
 
-  /// Filters the hit, crosses its sensor, and lists it among the layer's hits from `first`.
-  bool take(const Match& match, float gain, Index first) {
+  /// Filters the hit, crosses its sensor, and lists it among the layer's hits.
+  bool take(const Match& match, float gain) {
     const SensorHit& taken = hit(match.hit);
     TrackState state = filter_.state;
-    if (match.chi2 > around_.settings.max_chi2 && tally_.layers > 0 && tally_.size == first) {
+    if (match.chi2 > around_.settings.max_chi2 && tally_.layers > 0 && tally_.size == first_) {
       allow_kink(state, (taken.plane.centre - state.position() - state.tangent() * match.path).length());
     }
     if (!propagate(state, math::fma(match.path, cos_from_sin(state.sin_phi), state.x), filter_.local_field()))
@@ -243,7 +318,7 @@ class Follower {
 
     const Vector3f onwards = state.tangent() * (is_inwards() ? -1 : 1);
     Index place = tally_.size++;
-    for (; place > first && onwards.dot(taken.plane.centre - hit(trail_.hits[place - 1]).plane.centre) < 0; --place) {
+    for (; place > first_ && onwards.dot(taken.plane.centre - hit(trail_.hits[place - 1]).plane.centre) < 0; --place) {
       trail_.hits[place] = trail_.hits[place - 1];
       trail_.gains[place] = trail_.gains[place - 1];
     }
@@ -254,7 +329,7 @@ class Follower {
   }
 
   /// Ends the branch, and keeps it if it is the best so far.
-  void offer(Followed& best) {
+  void offer() {
     Tally ended = tally_;
     const float holes = around_.settings.hole_cost * static_cast<float>(ended.holes);
     if (is_inwards()) {
@@ -264,28 +339,39 @@ class Follower {
     } else {
       ended.score -= math::min(holes, kStopCost);
     }
-    const float least_regret = math::min(ended.regret, best.tally.regret);
-    if (ended.score > best.tally.score) {
-      for (Index i = 0; i < ended.size; ++i) best.trail.hits[i] = trail_.hits[i], best.trail.gains[i] = trail_.gains[i];
-      best.trail.size = ended.size;
-      best.tally = ended;
-      best.last = last_;
+    const float least_regret = math::min(ended.regret, best_.tally.regret);
+    if (ended.score > best_.tally.score) {
+      for (Index i = 0; i < ended.size; ++i)
+        best_.trail.hits[i] = trail_.hits[i], best_.trail.gains[i] = trail_.gains[i];
+      best_.trail.size = ended.size;
+      best_.tally = ended;
+      best_.last = last_;
     }
-    best.tally.regret = least_regret;
+    best_.tally.regret = least_regret;
+    task_ = Task::kGoBack;
   }
 
-  Vector2 beam() const { return {conditions_.beam_x, conditions_.beam_y}; }
+  Vector2 beam() const { return {conditions().beam_x, conditions().beam_y}; }
 
   const Surroundings& around_;
-  Index event_;
-  const seeding::EventModel& conditions_;
-  Work& work_;
   Propagator filter_;
-  const Scatterer* surface_ = nullptr;  ///< on which the filter stands
+  Trail& trail_;
+  Forks& forks_;
+  Followed& best_;
+  Matches& rivals_;
+
+  Task task_ = Task::kNothing;
+  Index event_ = 0, branches_ = 0;
+  std::array<Index, 3> given_{};
   TrackState last_{};
   Tally tally_;
-  Trail trail_;
-  Forks forks_;
+
+  // Of the present layer.
+  const Scatterer* surface_ = nullptr;
+  Index first_ = 0;              ///< the place in the trail of its first hit
+  float above_ = 0, below_ = 0;  ///< bounds on the chi2 of the next; `above_` is negative unless a fork is resumed
+  float density_ = 0;            ///< of the free hits [1/mm^2]
+  Index fork_ = kNone;
 };
 
 }  // namespace twintrack::ckf

@@ -84,9 +84,12 @@ class Pipeline {
     const Auction by_score{bids}, by_gain{bids + hit_count_};
     const Surroundings around{
         {search.nodes, left.items, hits_, counts}, model_, settings_.follow, usual_pt_of(pass.settings)};
-    ex_.for_each(seeds.count,
-                 FollowSeeds<Atomics>{around, seeds.items, pass.settings.min_score, settings_.min_layers,
-                                      settings_.region.max_z - settings_.region.min_z, candidates, by_score});
+    auto* const bins = ex_.template allocate<Index>(seeds.count.bound);
+    ex_.for_each(seeds.count, BinSeedsInEta{search.nodes, seeds.items, bins});
+    const Index* const order = ex_.group(bins, seeds.count, BinSeedsInEta::kBins).order;
+    ex_.for_each(seeds.count, FollowSeeds<Atomics, typename Executor::Lockstep>{
+                                  around, seeds.items, order, pass.settings.min_score, settings_.min_layers,
+                                  settings_.region.max_z - settings_.region.min_z, candidates, by_score});
     const DescribeCandidate describe{all.nodes, search.nodes, seeds.items, candidates};
     dump(seeds.count, describe);
 
