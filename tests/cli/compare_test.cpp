@@ -95,6 +95,12 @@ BOOST_AUTO_TEST_CASE(fitted_values_take_units_and_the_names_of_acts) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(ids_may_be_written_as_real_numbers) {
+  write("a.csv", "event,track_id,hit_id\n1,4,1\n2,4,1\n");
+  write("b.csv", "event,track_id,hit_id\n1.0,4.0,1.0\n2e0,4.0,1.0\n");
+  check_contains(shell("twintrack compare a.csv b.csv --require identical"), "paired: 2 tracks in 2 events");
+}
+
 BOOST_AUTO_TEST_CASE(the_walk_through_of_the_manual_runs) {
   const std::string output = shell(
       fmt::format("sed -n '/^```sh/,/^```$/p' '{}/docs/comparing.md' | grep -v '```' | sh -e", TWINTRACK_SOURCE_DIR));
