@@ -28,6 +28,8 @@ constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"moduleid", "module_id"},
     {"particleid", "particle_id"},
     {"trackid", "track_id"},
+    {"track_nr", "track_id"},
+    {"chi2sum", "chi2"},
     {"measurementid", "measurement_id"},
     {"particle_type", "pdg"},
     {"charge", "q"},

@@ -37,7 +37,7 @@ HeaderCandidate read_as_header(std::string_view line, std::uint64_t number, cons
   std::vector<std::string_view> fields;
   for (const char separator : {',', ';', '\t', '|', ' ', ':'}) {
     if (!split_fields(line, separator, fields) || (separator == ':' && has_number(line))) continue;
-    CsvHeader header{separator, name_columns(fields, separator, wanted.required), wanted.takes_any_unit};
+    CsvHeader header{separator, name_columns(fields, separator, wanted.required)};
     const auto missing_of = [&](std::vector<std::string> names) {
       for (const CsvColumn& column : header.columns) std::erase(names, column.name);
       return names;

@@ -13,7 +13,6 @@ namespace twintrack::io {
 struct CsvHeader {
   char separator = ',';  ///< ' ' stands for any run of spaces and tabs
   std::vector<CsvColumn> columns;
-  bool leaves_units = false;  ///< to the caller
 
   /// As in "x, y, z, (id)+", whose last column repeats.
   bool is_open_ended() const { return columns.back().spelling.ends_with('+'); }
@@ -23,8 +22,6 @@ struct CsvHeader {
 struct WantedHeader {
   std::vector<std::string> required;
   std::vector<std::string> alternative{};  ///< columns that will do in place of the required ones
-  /// The caller converts the units, with `factor_of_unit`.
-  bool takes_any_unit = false;
   /// Several files may be joined into one only if they have one of these columns, or if this is empty.
   std::vector<std::string> needed_to_join{};
 };

@@ -24,8 +24,8 @@ std::optional<std::size_t> CsvRow::find(std::string_view name, Measure measure) 
     refuse("{}:{}: two columns stand for '{}': {} and {}", path(), header_line_, name, quote(found->spelling),
            quote(twin->spelling));
   }
-  const bool converts = !found->unit.empty() && !header_.leaves_units;
-  const std::optional<double> factor = converts ? factor_of(found->unit, measure.quantity) : measure.usual_factor;
+  const std::optional<double> factor =
+      found->unit.empty() ? measure.usual_factor : factor_of(found->unit, measure.quantity);
   if (!factor) {
     refuse("{}:{}: the column '{}' has the unit {}, but takes {}", path(), header_line_, name, quote(found->unit),
            usual_units_of(measure.quantity));

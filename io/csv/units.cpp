@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "io/base/messages.hpp"
-#include "io/csv/row.hpp"
 
 namespace twintrack::io {
 namespace {
@@ -88,13 +87,6 @@ const char* usual_units_of(Quantity quantity) {
     default:
       return "none";
   }
-}
-
-double factor_of_unit(const CsvRow& csv, std::string_view name, std::size_t column, Quantity quantity) {
-  if (csv.unit(column).empty()) return 1;
-  if (const auto factor = factor_of(csv.unit(column), quantity)) return *factor;
-  refuse("{}: the column '{}' has the unit {}, but takes {}", csv.path(), name, quote(csv.unit(column)),
-         usual_units_of(quantity));
 }
 
 }  // namespace twintrack::io

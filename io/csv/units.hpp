@@ -1,13 +1,10 @@
 // The units that a CSV file's header may give its columns, as in "z [cm]".
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string_view>
 
 namespace twintrack::io {
-
-class CsvRow;
 
 /// They are held in mm, tesla, GeV, 1/GeV, radians, ns, keV and elementary charges. An ID has 32 bits.
 enum class Quantity { kLength, kField, kMomentum, kInverseMomentum, kAngle, kTime, kDeposit, kCharge, kRatio, kId };
@@ -26,8 +23,5 @@ std::optional<double> factor_of(std::string_view unit, Quantity quantity);
 bool is_known_unit(std::string_view unit);
 /// Such as "mm, cm, m or um", for messages.
 const char* usual_units_of(Quantity quantity);
-
-/// For a reader that `takes_any_unit`. 1 if the header gives none. Refuses a unit of another quantity.
-double factor_of_unit(const CsvRow& csv, std::string_view name, std::size_t column, Quantity quantity);
 
 }  // namespace twintrack::io

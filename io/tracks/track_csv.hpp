@@ -10,7 +10,8 @@
 
 namespace twintrack::io {
 
-/// A tracks file, or a CSV of event,track_id,hit_id with perhaps a CSV of fitted values.
+/// A tracks file, or a CSV of event,track_id,hit_id with perhaps a CSV of fitted values. Either CSV may be
+/// a folder of ACTS's with a file for each event.
 struct TrackFiles {
   std::string path;
   std::string values{};
@@ -32,7 +33,9 @@ class TrackCsv {
   TrackCsv(const TrackCsv&) = delete;
   TrackCsv& operator=(const TrackCsv&) = delete;
 
-  /// Without that column, all tracks are of event 0.
+  /// The file of the hits that were taken last.
+  const std::string& path() const;
+  /// The names of ACTS's files do as well. Without either, all tracks are of event 0.
   bool has_event_column() const;
   const std::vector<std::int64_t>& event_ids() const;
   /// Whether hits go by `hit_index`, their position in the event, as `export` writes them for a lean file.

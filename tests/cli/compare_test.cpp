@@ -56,6 +56,15 @@ BOOST_AUTO_TEST_CASE(another_order_and_rounding_pass) {
   compare({.shift = 1e-6}, 1, "--require identical");
 }
 
+BOOST_AUTO_TEST_CASE(a_folder_of_acts_pairs_with_a_list_by_its_files_names) {
+  std::filesystem::create_directory("acts");
+  write("acts/event000000004-prototracks.csv", "trackId,measurementId,x,y,z\n0,1,0,0,0\n0,2,0,0,0\n");
+  write("acts/event000000009-prototracks.csv", "trackId,measurementId,x,y,z\n0,7,0,0,0\n0,8,0,0,0\n");
+  write("a.csv", "event,track_id,hit_id\n9,5,8\n9,5,7\n4,5,1\n4,5,2\n");
+  check_contains(shell("twintrack compare a.csv acts --require identical"), "identical");
+  check_contains(shell("twintrack compare a.csv acts/event000000009-prototracks.csv", 2), "has no file for event 4");
+}
+
 BOOST_AUTO_TEST_CASE(a_loss_of_one_percent_fails_and_is_located) {
   BOOST_TEST(compare({.lost_from = kTracks - 1}, 0)["verdict"] == "compatible");
   const nlohmann::json lost = compare({.lost_from = kTracks - 5}, 1, "--junit j.xml --markdown s.md --report r.html");

@@ -62,6 +62,9 @@ std::vector<std::string> csv_seeds() {
       "\fentry,particle_id\n1,-1entry,particle_id\n1,0\n"
       "\fparticle_id,primary,pt [MeV/c],eta,phi (deg),time/ps\n0,1,500,0,45,7\n"
       "\f\fEventNumber Bz [kG] beam_x [cm]\n1 20 0.1\n",
+      "0x,y,z\n10,0,1\n30,1,80\n0,9,2\n\fparticle_id\n1\n1\n1\n\fparticle_id,primary,pt,eta\n1,1,1,0\n\f\f\f"
+      "\ftrack_id,chi2,pT,eta,phi,Hits_ID\n3,1,2,0,1,\"[0,1,2,]\"\n"
+      "\ftrackId,d0,z0,phi,theta,qop,var_d0\n3,0,1,1,1.5,0.5,1\n",
       utf16};
 }
 // NOLINTEND(bugprone-suspicious-missing-comma)

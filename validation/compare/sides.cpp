@@ -159,8 +159,8 @@ std::vector<Track> Sides::take_stored(Side& side, std::int64_t event) const {
 /// Names the hits by their IDs, and gives a track without a fit the direction and pT of its hits.
 void Sides::use_events(const Side& side, const Events& event, std::vector<Track>& tracks) const {
   for (Track& track : tracks) {
-    const std::vector<Index> hits =
-        scoring::positions_of(track, !side.has_hit_ids(), {event, 0, 1}, side.path, events_->path());
+    const std::vector<Index> hits = scoring::positions_of(track, !side.has_hit_ids(), {event, 0, 1},
+                                                          side.csv ? side.csv->path() : side.path, events_->path());
     for (std::size_t i = 0; i < hits.size(); ++i) track.hits[i] = event.hit_id[hits[i]];
     if (side.file || side.csv->given().any() || hits.size() < 3) continue;
     const scoring::Coordinates helix =

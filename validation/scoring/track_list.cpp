@@ -12,9 +12,9 @@ namespace {
 class TrackList final : public TrackSource {
  public:
   TrackList(const io::TrackFiles& files, const io::EventsReader& events)
-      : csv_(files), path_(files.path), has_one_event_(events.event_count() == 1), events_path_(events.path()) {
+      : csv_(files), has_one_event_(events.event_count() == 1), events_path_(events.path()) {
     if (!csv_.has_event_column() && !has_one_event_)
-      io::refuse("{}: the column 'event' is missing, and the events file has several events", path_);
+      io::refuse("{}: the column 'event' is missing, and the events file has several events", files.path);
   }
 
   io::TracksPart read(const Events& events, std::size_t /*first*/) override {
@@ -47,14 +47,13 @@ class TrackList final : public TrackSource {
     tracks[1].words.push_back(track.hits.size());
     for (const Index word : std::bit_cast<std::array<Index, 2>>(track.id)) tracks[2].words.push_back(word);
     if (tracks.size() > 3) io::append_values(track.values, tracks[3]);
-    for (const Index hit : positions_of(track, csv_.has_positions(), event, path_, events_path_)) {
+    for (const Index hit : positions_of(track, csv_.has_positions(), event, csv_.path(), events_path_)) {
       hits.columns[0].words.push_back(hit);
       part.hit_ids.push_back(event.slice(event.events.hit_id)[hit]);
     }
   }
 
   io::TrackCsv csv_;
-  std::string path_;
   bool has_one_event_;
   std::string events_path_;
 };
