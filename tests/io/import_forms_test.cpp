@@ -22,6 +22,7 @@ BOOST_AUTO_TEST_CASE(every_column_takes_its_unit_from_the_header) {
                   "event,field,beam_x,beam_y\n0,-0.5,2.5,0.5\n",
                   "x,y,z,sigma_x,sigma_y,sigma_z,time\n0.5,1,-25,0.05,0.5,2.5,250\n"},
                  1);
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): a header and its row are one text
   const std::vector<std::string> with_units{
       "x [m],y [mm],z (cm),time [us],width_um,alpha/mrad,sigma_u [\xC2\xB5m],sigma_v[cm]\n"
       "0.01,2.5,-1.5,0.25,500,250,50,0.0125\n",
@@ -30,6 +31,7 @@ BOOST_AUTO_TEST_CASE(every_column_takes_its_unit_from_the_header) {
       "4,0.25,500,-0.005,500,2,-4000,2000,-1\n",
       "event,Bz [kG],beam_x [cm],beam_y mm\n0,-5,0.25,0.5\n",
       "x[cm] y [mm] z [cm] sigma_x [um] sigma_y_cm sigma_z [cm] time [us]\n0.05 1 -2.5 50 0.05 0.25 0.25\n"};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   BOOST_TEST((import_all(with_units, 1) == clean));
   BOOST_TEST(notes.empty());
   BOOST_TEST((import_all(with_units, 1000) == clean));
