@@ -10,7 +10,11 @@
 namespace twintrack::io {
 
 CsvRow::CsvRow(std::string path, CsvHeader header, std::uint64_t header_line)
-    : path_(std::move(path)), header_(std::move(header)), header_line_(header_line), factors_(header_.columns.size()) {}
+    : path_(std::move(path)),
+      header_(std::move(header)),
+      header_line_(header_line),
+      used_(header_.columns.size()),
+      factors_(used_.size(), 1) {}
 
 bool CsvRow::has(std::string_view name) const {
   return std::ranges::count(header_.columns, name, &CsvColumn::name) > 0;
@@ -30,6 +34,7 @@ std::optional<std::size_t> CsvRow::find(std::string_view name, Measure measure) 
     refuse("{}:{}: the column '{}' has the unit {}, but takes {}", path(), header_line_, name, quote(found->unit),
            usual_units_of(measure.quantity));
   }
+  used_[found - columns.begin()] = true;
   factors_[found - columns.begin()] = *factor;
   return found - columns.begin();
 }
@@ -46,8 +51,8 @@ std::string CsvRow::fault_of_missing(std::string_view name) const {
 
 std::vector<std::string> CsvRow::unused_columns() const {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < factors_.size(); ++i) {
-    if (factors_[i] == 0 && !spelling(i).empty()) names.push_back(quote(spelling(i)));
+  for (std::size_t i = 0; i < used_.size(); ++i) {
+    if (!used_[i] && !spelling(i).empty()) names.push_back(quote(spelling(i)));
   }
   return names;
 }

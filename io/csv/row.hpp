@@ -72,7 +72,8 @@ class CsvRow {
   CsvHeader header_;
   std::uint64_t header_line_;
   std::uint64_t line_ = 0;
-  std::vector<double> factors_;  ///< 0 for a column that is not used
+  std::vector<bool> used_;
+  std::vector<double> factors_;
   std::vector<std::string_view> fields_;
   std::string rewritten_;
   char decimal_mark_ = 0;  ///< the first one met, which the rest of the file must share

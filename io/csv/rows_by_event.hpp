@@ -23,9 +23,7 @@ class RowsByEvent {
   RowsByEvent(const std::string& path, const WantedHeader& wanted)
       : csv_(LineReader(path), wanted), event_column_(csv_.find("event")), parser_(csv_) {
     if (std::filesystem::is_regular_file(path)) {
-      CsvReader first(LineReader(path), wanted);
-      first.find("event");  // only a column that has been asked for can be read
-      while (first.next_row()) ++event_of(first).size;
+      for (CsvReader first(LineReader(path), wanted); first.next_row();) ++event_of(first).size;
     } else {
       while (read_row()) continue;
     }
