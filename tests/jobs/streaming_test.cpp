@@ -28,8 +28,8 @@ BOOST_AUTO_TEST_CASE(a_lean_file_is_small_and_has_the_full_ones_values) {
       for (const Column& column : table.columns)
         BOOST_TEST((column == full.results[table.name][column.name]), column.name);
     }
-    // The perigee's figures come last.
-    const std::string score = shell("twintrack score e.h5 lean.h5 | sed s/lean.h5/full.h5/");
+    // A lean file has no figures of the perigee, whose table comes last.
+    const std::string score = shell("twintrack score e.h5 lean.h5 | grep -v '^[dz]0_'");
     check_contains(score, "efficiency");
     BOOST_TEST(shell("twintrack score e.h5 full.h5 | grep -v '^[dz]0_'").starts_with(score));
     shell("twintrack export lean.h5 --hits hits.csv --tracks tracks.csv && twintrack report e.h5 lean.h5 -o page.html");
