@@ -1,7 +1,7 @@
 # Sets up OpenMP offload for this compiler. Defines twintrack_has_device_code(TARGET), and sets `gpu_images` to words
 # for messages.
 
-set(TWINTRACK_OFFLOAD_FLAGS "" CACHE STRING "The compiler's flags for its GPU images; Clang 19 needs none")
+set(TWINTRACK_OFFLOAD_FLAGS "" CACHE STRING "The compiler's flags for its GPU images; Clang 19 and later need none")
 set(chooses_images OFF)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19
    AND NOT TWINTRACK_OFFLOAD_FLAGS)
@@ -9,7 +9,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION
 endif()
 option(TWINTRACK_LLVM_EXTENSIONS "Use LLVM's extensions of OpenMP, for speed and unified memory" ${chooses_images})
 if(TWINTRACK_LLVM_EXTENSIONS AND NOT chooses_images)
-  message(FATAL_ERROR "TWINTRACK_LLVM_EXTENSIONS needs Clang 19 and empty TWINTRACK_OFFLOAD_FLAGS, but this is "
+  message(FATAL_ERROR "TWINTRACK_LLVM_EXTENSIONS needs Clang 19 or later and empty TWINTRACK_OFFLOAD_FLAGS, but this is "
     "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} with '${TWINTRACK_OFFLOAD_FLAGS}'. "
     "For standard OpenMP, give -DTWINTRACK_LLVM_EXTENSIONS=OFF.")
 endif()

@@ -1,9 +1,9 @@
 # The parallel executor's own sources have no OpenMP, so that tests can give it another device.
-add_library(twintrack_parallel STATIC executor/size_history.cpp executor/staging_copy.cpp)
-target_link_libraries(twintrack_parallel PUBLIC twintrack_executor)
+add_library(twintrack_parallel STATIC cuda_driver.cpp executor/size_history.cpp executor/staging_copy.cpp)
+target_link_libraries(twintrack_parallel PUBLIC twintrack_executor ${CMAKE_DL_LIBS})
 
-add_library(twintrack_offload_loader STATIC loader/loader.cpp)
-target_link_libraries(twintrack_offload_loader PUBLIC twintrack_parallel ${CMAKE_DL_LIBS})
+add_library(twintrack_offload_loader STATIC loader/loader.cpp loader/unusable_cards.cpp)
+target_link_libraries(twintrack_offload_loader PUBLIC twintrack_parallel)
 set(gpu_images none)
 
 if(TWINTRACK_OFFLOAD)
@@ -13,7 +13,7 @@ if(TWINTRACK_OFFLOAD)
   function(add_device_library dialect)
     file(GLOB sources CONFIGURE_DEPENDS ${dialect}/*.cpp)
     add_library(twintrack_offload_${dialect} OBJECT EXCLUDE_FROM_ALL
-      chain.cpp cuda_driver.cpp device_memory.cpp discovery.cpp task_lanes.cpp ${sources})
+      chain.cpp device_memory.cpp discovery.cpp task_lanes.cpp trial.cpp ${sources})
     twintrack_has_device_code(twintrack_offload_${dialect})
     set_target_properties(twintrack_offload_${dialect} PROPERTIES UNITY_BUILD ON)  # each file is compiled once per image
   endfunction()
@@ -34,5 +34,7 @@ if(TWINTRACK_OFFLOAD)
   add_dependencies(twintrack_offload_loader twintrack_offload)
 endif()
 
-target_compile_definitions(twintrack_offload_loader PRIVATE
-  TWINTRACK_OFFLOAD=$<BOOL:${TWINTRACK_OFFLOAD}> TWINTRACK_GPU_IMAGES="${gpu_images}")
+target_compile_definitions(twintrack_offload_loader PRIVATE TWINTRACK_OFFLOAD=$<BOOL:${TWINTRACK_OFFLOAD}>)
+foreach(target twintrack_parallel twintrack_offload_loader)
+  target_compile_definitions(${target} PRIVATE TWINTRACK_GPU_IMAGES="${gpu_images}")
+endforeach()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,9 @@ bool is_built();
 
 /// The visible GPUs that this build has an image for, then the host device.
 std::vector<DeviceInfo> list_devices();
+
+/// A sentence for each GPU that is there but not in that list, with the cause.
+std::vector<std::string> unusable_cards();
 
 /// `choice` is "auto" (the first GPU, or else the host device), "gpu", "host" or a GPU's number. Throws DeviceError if
 /// there is no such device, and InputError for any other word.

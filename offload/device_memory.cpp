@@ -71,11 +71,13 @@ void StagingMemory::release(std::byte* block, std::size_t bytes) {
   if (is_exiting) return;
   const int device = device_;
 #pragma omp target exit data map(delete : block[0 : bytes]) device(device)
-  runtime::free_staging(block, device);
+  runtime::free_staging(block, bytes, device);
 }
 
 std::byte* StagingMemory::device_address(std::byte* staged) const {
-  return static_cast<std::byte*>(runtime::mapped_address(staged, device_));
+  // With zero-copy, as on an MI300A under HSA_XNACK=1, nothing has a mirror, and kernels use the host's addresses.
+  void* const mirror = runtime::mapped_address(staged, device_);
+  return mirror != nullptr ? static_cast<std::byte*>(mirror) : staged;
 }
 
 void StagingMemory::send_to_mirror([[maybe_unused]] std::byte* staged, std::size_t bytes) const {

@@ -10,7 +10,7 @@ namespace twintrack::offload {
 struct FoundDevice {
   DeviceInfo info;
   int number;                ///< OpenMP's
-  int vendor_ordinal;        ///< among the devices of its kind
+  int cuda_ordinal = -1;     ///< an NVIDIA GPU's number in its driver; otherwise -1
   std::vector<int> twins{};  ///< OpenMP's numbers of the further host devices, each with memory of its own
 };
 

@@ -1,12 +1,14 @@
 #include "offload/plugin.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "offload/cuda_driver.hpp"
 #include "offload/device.hpp"
 #include "offload/discovery.hpp"
 #include "offload/task_lanes.hpp"
+#include "offload/trial.hpp"
 #include "reference_cpu/executor/method.hpp"
 
 namespace twintrack::offload {
@@ -16,11 +18,13 @@ class OffloadBackend final : public Backend {
  public:
   explicit OffloadBackend(FoundDevice found) : found_(std::move(found)) {
     found_.info.openmp_number = found_.number;
-    if (found_.info.kind == DeviceKind::kNvidia) spin_while_waiting(found_.vendor_ordinal);
+    if (found_.cuda_ordinal >= 0) cuda_driver::spin_while_waiting(found_.cuda_ordinal);
   }
 
   const DeviceInfo& device() const override { return found_.info; }
   std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) override {
+    if (!has_passed_trial_) pass_trial(found_);
+    has_passed_trial_ = true;
     return std::make_unique<ExecutorStream<Executor, Device>>(
         budget, options, found_.number, found_.info.is_gpu(),
         found_.info.is_gpu() ? found_devices().back().number : found_.number);
@@ -35,6 +39,7 @@ class OffloadBackend final : public Backend {
 
  private:
   FoundDevice found_;
+  std::atomic<bool> has_passed_trial_ = false;
 };
 
 std::vector<DeviceInfo> describe_found_devices() {

@@ -13,7 +13,7 @@ namespace twintrack::offload::runtime {
 void prepare();
 
 /// Device numbers say nothing: host devices may come before the GPUs. So each device answers for itself. Gives nothing
-/// if the device's regions would fall back to the host.
+/// if the device's regions would be skipped, or fall back to the host.
 std::optional<DeviceKind> ask_kind(int device);
 
 /// The initial device, if this build has kernels that run on it.
@@ -21,13 +21,13 @@ std::optional<int> host_fallback();
 
 /// Host memory for transfers, pinned if possible; null if there is none.
 std::byte* allocate_staging(std::size_t bytes, int device);
-void free_staging(std::byte* block, int device);
+void free_staging(std::byte* block, std::size_t bytes, int device);
 
 /// Memory with one address on the host and on the device; null if there is none.
 std::byte* allocate_unified(std::size_t bytes, int device);
 void free_unified(std::byte* block, int device);
 
-/// The device's address for a mapped one of the host; null if it is not mapped.
+/// The device's address for a mapped one of the host; null if it has no mirror.
 void* mapped_address(const void* on_host, int device);
 
 }  // namespace twintrack::offload::runtime

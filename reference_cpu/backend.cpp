@@ -1,5 +1,6 @@
 #include "reference_cpu/backend.hpp"
 
+#include "reference_cpu/executor/job_memory.hpp"
 #include "reference_cpu/executor/method.hpp"
 #include "reference_cpu/serial_executor.hpp"
 
@@ -14,7 +15,7 @@ class SerialBackend final : public Backend {
   }
 
  private:
-  DeviceInfo device_{DeviceKind::kReference, "serial CPU reference", HostMemory::installed_bytes()};
+  DeviceInfo device_{DeviceKind::kReference, "serial CPU reference", job_memory_bytes()};
 };
 
 }  // namespace

@@ -203,8 +203,10 @@ class ParallelExecutor : public ExecutorBase {
 
   Count scan(Index* values, Count count, Index bound) {
     const Scratch scope(arena_);
-    const ScanStep step{extent(count), values, allocate<Index>(kMaxChunks), counter(), bound};
-    enqueue("scan", 2, [&] { device_.scan(step); });
+    StepCost cost = usual_scan_cost();
+    if constexpr (requires { device_.scan_cost(count.bound); }) cost = device_.scan_cost(count.bound);
+    const ScanStep step{extent(count), values, allocate<Index>(cost.scratch), counter(), bound};
+    enqueue("scan", cost.launches, [&] { device_.scan(step); });
     is_scan_total_.set(used_counters_ - 1);
     unchecked_ = true;
     return {bound, step.total};
@@ -248,7 +250,9 @@ class ParallelExecutor : public ExecutorBase {
     if constexpr (requires { device_.sort(whole); }) {
       enqueue("sort", 1, [&] { device_.sort(whole); });
     } else {
-      auto* const histograms = allocate<Index>(most_chunks(count.bound) * kRadix);
+      StepCost cost = usual_radix_cost(count.bound);
+      if constexpr (requires { device_.radix_cost(count.bound); }) cost = device_.radix_cost(count.bound);
+      auto* const histograms = allocate<Index>(cost.scratch);
       const unsigned passes = std::max((bits + kRadixBits - 1) / kRadixBits, 1U);
       for (unsigned pass = 0; pass < passes; ++pass) {
         const unsigned to = (passes - 1 - pass) % 2;
@@ -259,7 +263,7 @@ class ParallelExecutor : public ExecutorBase {
                                   order[to],
                                   histograms,
                                   pass * kRadixBits};
-        enqueue("sort", 2, [&] { device_.radix_pass(step); });
+        enqueue("sort", cost.launches, [&] { device_.radix_pass(step); });
       }
     }
     return {sorted[0], order[0]};

@@ -27,17 +27,25 @@ inline Range chunk_of(Index chunk, Index chunks, Index size, Index granule) {
   return {first, size - first < length ? size : first + length};
 }
 
+inline constexpr unsigned kRadixBits = 8;
+inline constexpr Index kRadix = 1U << kRadixBits;
+
+/// What a scan or a radix pass takes. A device that needs other than the usual has a `scan_cost` or a `radix_cost`.
+struct StepCost {
+  std::size_t scratch;  ///< [values]
+  unsigned launches;
+};
+inline StepCost usual_scan_cost() { return {kMaxChunks, 2}; }
+inline StepCost usual_radix_cost(Index items) { return {std::size_t{most_chunks(items)} * kRadix, 2}; }
+
 /// An exclusive prefix sum in place, with the total appended.
 struct ScanStep {
   Extent extent;
   Index* values;
-  Index* chunk_sums;  ///< scratch for kMaxChunks values
+  Index* chunk_sums;  ///< scratch
   Index* total;
   Index capacity;  ///< a larger total sets the overflow flag
 };
-
-inline constexpr unsigned kRadixBits = 8;
-inline constexpr Index kRadix = 1U << kRadixBits;
 
 /// For a device that has a stable sort of its own. Each buffer has room for the extent's bound.
 template <class Key>
@@ -57,7 +65,7 @@ struct RadixStep {
   const Index* order;  ///< null in the first pass, where it is 0, 1, 2, ...
   Key* sorted_keys;
   Index* sorted_order;
-  Index* histograms;  ///< scratch for kRadix values for each chunk
+  Index* histograms;  ///< scratch
   unsigned shift;
 
   Index digit(Key key) const { return static_cast<Index>(key >> shift) & (kRadix - 1); }

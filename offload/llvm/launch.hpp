@@ -1,16 +1,9 @@
 // Adds a kernel to a chain, with LLVM's extensions.
 #pragma once
 
-#include <array>
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
-#include <utility>
-
 #include "offload/chain.hpp"
 #include "offload/llvm/team.hpp"
+#include "offload/words.hpp"
 #include "shared/core/types.hpp"
 
 namespace twintrack::offload {
@@ -31,29 +24,10 @@ class Launch {
   }
 
  private:
-  template <class Body>
-  struct alignas(8) Padded {
-    Body body;
-  };
-  template <class Body>
-  using Words = std::array<std::uint64_t, sizeof(Padded<Body>) / 8>;
-
-  /// A struct would be read when a `nowait` task runs, by which time it is gone, and would cost a transfer. Scalars are
-  /// captured when the task is created, and travel with the launch.
-  template <class Body, class Use>
-  static void with_words(const Body& body, Use use) {
-    static_assert(std::is_trivially_copyable_v<Body>);
-    Words<Body> words{};
-    std::memcpy(words.data(), &body, sizeof(Body));
-    [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
-      use(words[kWord]...);
-    }(std::make_index_sequence<words.size()>{});
-  }
-
   /// Every region is in every image, but has a body only in those that run it.
   template <class Body, bool kOnGpu, class... Word>
   [[gnu::always_inline]] static void unpack_and_call([[maybe_unused]] Word... words) {
-    if constexpr (kOnGpu == kIsGpuImage) std::bit_cast<Padded<Body>>(Words<Body>{words...}).body();
+    if constexpr (kOnGpu == kIsGpuImage) from_words<Body>(words...).body();
   }
 
   template <Index kThreads, class Body, class... Word>

@@ -26,8 +26,9 @@ void prepare() {
 }
 
 std::optional<DeviceKind> ask_kind(int device) {
-  DeviceKind kind = DeviceKind::kHost;
-#pragma omp target device(device) map(from : kind)
+  // With OMP_TARGET_OFFLOAD=DISABLED, LLVM still counts its devices, but skips their regions.
+  DeviceKind kind = DeviceKind::kReference;
+#pragma omp target device(device) map(tofrom : kind)
   {
 #if defined(__NVPTX__)
     kind = DeviceKind::kNvidia;
@@ -37,7 +38,7 @@ std::optional<DeviceKind> ask_kind(int device) {
     kind = DeviceKind::kHost;
 #endif
   }
-  return kind;
+  return kind != DeviceKind::kReference ? std::optional(kind) : std::nullopt;
 }
 
 // Offload is mandatory in this build.
@@ -48,7 +49,7 @@ std::byte* allocate_staging(std::size_t bytes, int device) {
   return static_cast<std::byte*>(llvm_omp_target_alloc_host(bytes, device));
 }
 
-void free_staging(std::byte* block, int device) {
+void free_staging(std::byte* block, std::size_t /*bytes*/, int device) {
   const std::scoped_lock lock(pinned_list);
   llvm_omp_target_free_host(block, device);
 }

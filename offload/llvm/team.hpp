@@ -15,8 +15,9 @@
 
 namespace twintrack::offload::team {
 
-#ifdef __AMDGCN__
-inline constexpr Index kWarpSize = __AMDGCN_WAVEFRONT_SIZE__;
+// AMD's cards up to generation 9, which has the Instinct series, have 64 lanes. Clang gives all later ones 32.
+#if defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__)
+inline constexpr Index kWarpSize = 64;
 #else
 inline constexpr Index kWarpSize = 32;
 #endif

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
 
 #include "offload/backend.hpp"
+#include "offload/loader/unusable_cards.hpp"
 #include "offload/plugin.hpp"
 #include "shared/core/errors.hpp"
 
@@ -54,10 +56,13 @@ std::unique_ptr<Backend> open_choice(std::string_view choice, std::size_t turn) 
     return plugin().open_backend(gpus + turn);
   }
   if (gpus == 0 || number.value_or(0) >= gpus) {
-    throw DeviceError(
-        (gpus == 0 ? "no GPU is visible"
-                   : "there is no GPU " + std::string(choice) + " among the " + std::to_string(gpus) + " visible") +
-        " to this build, whose GPU images are: " TWINTRACK_GPU_IMAGES);
+    std::string message = "no GPU is visible";
+    if (gpus > 0)
+      message = "there is no GPU " + std::string(choice) + " among the " + std::to_string(gpus) + " visible";
+    const std::vector<std::string> causes = unusable_cards();
+    message += causes.empty() ? " to this build, whose GPU images are: " TWINTRACK_GPU_IMAGES : " to this build";
+    for (const std::string& cause : causes) message.append("; ").append(cause);
+    throw DeviceError(message);
   }
   return plugin().open_backend(number.value_or(turn % gpus));
 }
@@ -67,6 +72,13 @@ std::unique_ptr<Backend> open_choice(std::string_view choice, std::size_t turn) 
 bool is_built() { return TWINTRACK_OFFLOAD != 0; }
 
 std::vector<DeviceInfo> list_devices() { return plugin().list_devices(); }
+
+std::vector<std::string> unusable_cards() {
+  const std::vector<DeviceInfo> offered = list_devices();
+  std::vector<std::string> sentences = unusable_nvidia_cards(offered, TWINTRACK_GPU_IMAGES);
+  std::ranges::move(unusable_amd_cards(offered, TWINTRACK_GPU_IMAGES), std::back_inserter(sentences));
+  return sentences;
+}
 
 std::unique_ptr<Backend> open_backend(std::string_view choice) { return open_choice(choice, 0); }
 

@@ -8,6 +8,7 @@
 #include "offload/chain.hpp"
 #include "offload/device_memory.hpp"
 #include "offload/executor/primitive_steps.hpp"
+#include "offload/words.hpp"
 #include "shared/core/lockstep.hpp"
 
 namespace twintrack::offload {
@@ -35,10 +36,19 @@ class Device : public StreamMemory {
   void launch(const Extent& extent, const Kernel& kernel) {
     static_assert(std::is_trivially_copyable_v<Kernel>);
     const int device = on_host_ ? host_number_ : number_;
-    chain_.then([device, grid = grid_for(extent.count.bound), extent, kernel] { run(device, grid, extent, kernel); });
+    chain_.then([device, grid = grid_for(extent.count.bound), body = ForEach<Kernel>{extent, kernel}] {
+      const Index bound = body.extent.count.bound;
+      if constexpr (sizeof(body) <= kMostWords * 8) {
+        with_words(body, [&](auto... words) { run_words<ForEach<Kernel>>(device, grid, bound, words...); });
+      } else {
+        run_struct(device, grid, bound, body);
+      }
+    });
   }
 
+  StepCost scan_cost(Index items) const;
   void scan(const ScanStep& step);
+  StepCost radix_cost(Index items) const;
   /// For 32-bit and 64-bit keys.
   template <class Key>
   void radix_pass(const RadixStep<Key>& step);
@@ -51,19 +61,42 @@ class Device : public StreamMemory {
   };
 
   template <class Kernel>
-  static void run(int device, Grid grid, Extent extent, Kernel kernel) {
-    const Index bound = extent.count.bound;
-    const int teams = grid.teams, threads = grid.threads, portion = grid.portion;
-#pragma omp target teams distribute parallel for device(device) num_teams(teams) thread_limit(threads) \
-    schedule(static, portion) firstprivate(extent, kernel)
-    for (Index i = 0; i < bound; ++i) {
+  struct ForEach {
+    Extent extent;
+    Kernel kernel;
+
+    void operator()(Index i) const {
       if (i < extent.size()) kernel(i);
     }
+  };
+
+  /// LLVM's runtime for GPUs hands a parallel region at most 64 values.
+  static constexpr std::size_t kMostWords = 56;
+
+  template <class Body, class... Word>
+  static void call_item(Index i, Word... words) {
+    from_words<Body>(words...).body(i);
+  }
+
+  template <class Body, class... Word>
+  static void run_words(int device, Grid grid, Index bound, Word... words) {
+    const int teams = grid.teams, threads = grid.threads, portion = grid.portion;
+#pragma omp target teams distribute parallel for device(device) num_teams(teams) thread_limit(threads) \
+    dist_schedule(static) schedule(static, portion)
+    for (Index i = 0; i < bound; ++i) call_item<Body>(i, words...);
+  }
+
+  template <class Body>
+  static void run_struct(int device, Grid grid, Index bound, Body body) {
+    const int teams = grid.teams, threads = grid.threads, portion = grid.portion;
+#pragma omp target teams distribute parallel for device(device) num_teams(teams) thread_limit(threads) \
+    dist_schedule(static) schedule(static, portion) firstprivate(body)
+    for (Index i = 0; i < bound; ++i) body(i);
   }
 
   bool on_gpu() const { return is_gpu_ && !on_host_; }
   Grid grid_for(Index items) const;
-  Index chunks_for(Index items) const;
+  static Index host_chunks_for(Index items);
 
   int number_;
   int host_number_;

@@ -1,5 +1,5 @@
 # Checks of the build itself, as CMake scripts.
-foreach(check cuda_pairing core_includes)
+foreach(check cuda_pairing llvm_layouts core_includes)
   add_test(NAME ${check}
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/${check}.cmake)
 endforeach()

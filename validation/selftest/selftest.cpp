@@ -5,6 +5,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/config/settings.hpp"
+#include "offload/trial.hpp"
 #include "runtime/scheduling/tracker.hpp"
 #include "validation/diff/diff.hpp"
 #include "validation/regress/fingerprint.hpp"
@@ -127,7 +128,13 @@ verdict::Check check_method(const Subject& subject, const TrialSample& trial) {
     check.detail = "the simulator gives other hits than the golden ones, so the host's arithmetic is at fault";
     return check;
   }
-  const std::vector<regress::TableFingerprint> tables = trial.track(subject);
+  std::vector<regress::TableFingerprint> tables;
+  try {
+    tables = trial.track(subject);
+  } catch (const offload::UnfitDevice& refusal) {
+    check.detail = refusal.what();
+    return check;
+  }
   const auto wrong =
       std::ranges::find_if(tables, [&](const auto& table) { return !is_golden(trial.table_line(table)); });
   check.passed = wrong == tables.end();

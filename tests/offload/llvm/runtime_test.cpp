@@ -18,9 +18,10 @@ BOOST_AUTO_TEST_CASE(threads_take_and_free_pinned_memory_at_once) {
   for (std::size_t i = 0; i < threads.size(); ++i) {
     threads[i] = std::jthread([&failed, i] {
       for (int round = 0; round < 5000 && !failed; ++round) {
-        std::byte* const block = offload::runtime::allocate_staging(kBytes + 100'000 * i, kHostDevice);
+        const std::size_t bytes = kBytes + 100'000 * i;
+        std::byte* const block = offload::runtime::allocate_staging(bytes, kHostDevice);
         if (block == nullptr) failed = true;
-        if (block != nullptr) offload::runtime::free_staging(block, kHostDevice);
+        if (block != nullptr) offload::runtime::free_staging(block, bytes, kHostDevice);
       }
     });
   }

@@ -1,0 +1,40 @@
+// Passes a kernel's struct as 64-bit scalars. A struct in `firstprivate` would cost a transfer, and would be read when
+// a `nowait` task runs, by which time it is gone. Scalars are captured when the task is created, and travel with the
+// launch.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+namespace twintrack::offload {
+
+template <class Body>
+struct alignas(8) Padded {
+  Body body;
+};
+
+template <class Body>
+using Words = std::array<std::uint64_t, sizeof(Padded<Body>) / 8>;
+
+/// Calls `use(words...)`.
+template <class Body, class Use>
+void with_words(const Body& body, Use use) {
+  static_assert(std::is_trivially_copyable_v<Body>);
+  Words<Body> words{};
+  std::memcpy(words.data(), &body, sizeof(Body));
+  [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
+    use(words[kWord]...);
+  }(std::make_index_sequence<words.size()>{});
+}
+
+template <class Body, class... Word>
+[[gnu::always_inline]] inline Padded<Body> from_words(Word... words) {
+  return std::bit_cast<Padded<Body>>(Words<Body>{words...});
+}
+
+}  // namespace twintrack::offload

@@ -1,0 +1,23 @@
+# LLVM's runtime is found where distributions put it, and where LLVM's own build does.
+cmake_minimum_required(VERSION 3.25)
+include(${SOURCE}/cmake/LlvmRuntime.cmake)
+
+function(expect_found omptarget device_runtime)
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/mock-llvm)
+  file(REMOVE_RECURSE ${root})
+  foreach(name ${omptarget} ${device_runtime} lib/other-gpu/libompdevice.a)
+    file(WRITE ${root}/${name} "")
+  endforeach()
+  twintrack_find_omptarget(for_host ${root}/lib host)
+  twintrack_find_device_runtime(for_gpu ${root}/lib host gpu)
+  string(REPLACE ${root}/ "" found "${for_host} ${for_gpu}")
+  if(NOT found STREQUAL "${omptarget} ${device_runtime}")
+    message(SEND_ERROR "found '${found}' for '${omptarget} ${device_runtime}'")
+  endif()
+endfunction()
+
+expect_found(lib/libomptarget.so lib/libomptarget.devicertl.a)
+expect_found(lib64/libomptarget.so lib64/libomptarget.devicertl.a)
+expect_found(lib/host/libomptarget.so lib/host/libomptarget.devicertl.a)
+expect_found(lib/host/libomptarget.so lib/gpu/libompdevice.a)
+expect_found(lib/libomptarget.so "")
