@@ -7,6 +7,7 @@
 
 #include "io/base/messages.hpp"
 #include "io/events/reader.hpp"
+#include "offload/backend.hpp"
 #include "runtime/api/devices.hpp"
 #include "validation/scoring/track_source.hpp"
 
@@ -24,6 +25,12 @@ v1::Backend choose_backend(const std::string& backend, const std::string& device
   if (backend == "reference" && device != "auto") io::refuse("--device {} needs --backend offload", device);
   const bool offloads = backend.empty() ? api::uses_offload({.device = device}) : backend == "offload";
   return offloads ? v1::Backend::kOffload : v1::Backend::kReference;
+}
+
+void refuse_host_in_place_of_gpu(const std::string& device) {
+  if (!offload::is_built() || (device != "auto" && device != "all") || offload::list_devices().front().is_gpu()) return;
+  if (const std::vector<std::string> causes = offload::unusable_cards(); !causes.empty())
+    throw DeviceError(fmt::format("{}. To test the host device instead, give --device host", io::join(causes, "; ")));
 }
 
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,

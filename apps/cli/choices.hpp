@@ -13,6 +13,10 @@ namespace twintrack::cli {
 /// Never Backend::kAuto.
 v1::Backend choose_backend(const std::string& backend, const std::string& device);
 
+/// For a command that vouches for a device. Throws DeviceError if "auto" would take the host in place of a GPU that is
+/// there.
+void refuse_host_in_place_of_gpu(const std::string& device);
+
 /// The method and the detector of the events file give the default. `method` is empty for another program's tracks.
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,
                                 const std::string& events);

@@ -2,8 +2,10 @@
 #include <exception>
 #include <new>
 
+#include "apps/cli/address_space.hpp"
 #include "apps/cli/commands.hpp"
 #include "io/base/pending_file.hpp"
+#include "runtime/api/boundary.hpp"
 #include "runtime/ranks/ranks.hpp"
 #include "shared/core/errors.hpp"
 
@@ -21,6 +23,7 @@ int report_failure(int status, const char* message, const char* kind = "error") 
 int main(int argc, char** argv) {
   using namespace twintrack;
   io::remove_pending_files_on_signals();
+  cli::mind_address_limit();
   try {
     const cli::ExitStatus status = cli::dispatch(argc, argv);
     return std::fflush(stdout) == 0 ? status : report_failure(cli::kBadInput, "cannot write to standard output");
@@ -37,6 +40,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     return report_failure(cli::kNoResources, "out of host memory");
   } catch (const std::exception& error) {
+    if (api::is_lack_of_threads(error)) return report_failure(cli::kNoResources, api::kNoThread);
     return report_failure(cli::kInternalError, error.what(), "internal error");
   }
 }

@@ -1,6 +1,8 @@
 #include "io/base/pending_file.hpp"
 
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -36,11 +38,6 @@ bool is_pipe_or_device(const std::string& path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, error);
 }
 
-/// In a container, a killed process may have had this one's number. One that awaits reaping has no program any more.
-bool is_other_live_process(const std::string& pid) {
-  return pid != std::to_string(getpid()) && (access(("/proc/" + pid + "/exe").c_str(), F_OK) == 0 || errno != ENOENT);
-}
-
 /// Failures do no harm: only root may give a file away, and some file systems have no modes.
 void inherit_access(const std::string& earlier, const std::string& path) {
   struct stat status{};
@@ -58,6 +55,12 @@ bool is_same_file(const std::string& a, const std::string& b) {
 
 }  // namespace
 
+std::string node_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 std::string real_path(const std::string& path) {
   std::error_code error;
   const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
@@ -73,8 +76,9 @@ PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(rea
   // Whoever may not read the earlier file may not read this one either, while it is written.
   struct stat earlier{};
   const mode_t mode = stat(target_.c_str(), &earlier) == 0 ? (earlier.st_mode & 0666) | 0600 : 0666;
+  const std::string node = node_name();
   for (int attempt = 0;; ++attempt) {
-    temporary_path_ = fmt::format("{}.{}-{}.partial", target_, getpid(), attempt);
+    temporary_path_ = fmt::format("{}.{}-{}@{}.partial", target_, getpid(), attempt, node.substr(0, node.find('.')));
     const int descriptor = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode);
     if (descriptor >= 0) {
       close(descriptor);
@@ -113,23 +117,32 @@ void PendingFile::commit_from(const std::string& written) const {
   RandomFile(written, path_).sync();
   inherit_access(target_, written);
   if (std::rename(written.c_str(), target_.c_str()) != 0) refuse_write(path_);
+  // The name, too, must be on the disk before the command reports success.
+  const int folder = open(std::filesystem::path(target_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) RandomFile(folder, path_).sync();
 }
 
-void PendingFile::remove_leftovers() const {
-  constexpr std::string_view kSuffix = ".partial";
+std::string PendingFile::claim() {
+  // The lock comes first, so that of two processes which start together at least one sees the other.
+  claim_ = std::make_unique<RandomFile>(temporary_path_, path_);
+  flock(claim_->descriptor(), LOCK_EX);
   const std::string prefix = target_ + ".";
   std::error_code error;
   for (std::filesystem::directory_iterator entry(std::filesystem::path(target_).parent_path(), error), end;
        !error && entry != end; entry.increment(error)) {
-    const std::string path = entry->path().string();
-    if (path == temporary_path_ || !path.starts_with(prefix)) continue;
-    const std::size_t dash = path.find_first_not_of("0123456789", prefix.size());
-    if (dash == std::string::npos || path[dash] != '-') continue;
-    const std::size_t rest = path.find_first_not_of("0123456789", dash + 1);
-    if (rest == std::string::npos || path.substr(rest) != kSuffix) continue;
-    if (!is_other_live_process(path.substr(prefix.size(), dash - prefix.size()))) unlink(path.c_str());
+    std::string path = entry->path().string();
+    if (path == temporary_path_ || !path.starts_with(prefix) ||
+        fnmatch("+([0-9])-+([0-9])@*([!.]).partial", path.c_str() + prefix.size(), FNM_EXTMATCH) != 0)
+      continue;
+    const RandomFile other(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), path);
+    if (other.descriptor() < 0) continue;
+    if (flock(other.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) return path;
+    unlink(path.c_str());
   }
+  return "";
 }
+
+bool PendingFile::has_lost_claim() const { return access(temporary_path_.c_str(), F_OK) != 0 && errno == ENOENT; }
 
 TextOutput::TextOutput(std::string path) : path_(std::move(path)) {
   for (const char* ending : {".bz2", ".lz4", ".xz", ".zip", ".zst"}) {
@@ -167,7 +180,7 @@ void remove_pending_files() {
 }
 
 void remove_pending_files_on_signals() {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2}) {
     // A signal that the caller ignores, as nohup does, stays ignored.
     if (std::signal(signal_number, remove_pending_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
   }

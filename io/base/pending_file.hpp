@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <future>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,10 @@
 struct gzFile_s;
 
 namespace twintrack::io {
+
+class RandomFile;
+
+std::string node_name();
 
 /// Absolute, and with symbolic links followed.
 std::string real_path(const std::string& path);
@@ -31,8 +36,11 @@ class PendingFile {
   void commit() { commit_from(temporary_path_); }
   /// Gives the name to another file in the same folder instead.
   void commit_from(const std::string& written) const;
-  /// Removes the temporary files of the same path whose processes are not alive on this machine.
-  void remove_leftovers() const;
+  /// Locks the temporary file, and removes those of the same path that nobody has locked. Returns the name of one that
+  /// is locked, or else "".
+  std::string claim();
+  /// Where locks do not reach other nodes, a later process takes this one for dead and removes its file.
+  bool has_lost_claim() const;
 
  private:
   std::string path_;
@@ -41,6 +49,7 @@ class PendingFile {
   std::size_t slot_ = 0;  ///< in the list that the signal handler reads
   std::size_t unsent_bytes_ = 0;
   std::future<void> sending_;
+  std::unique_ptr<RandomFile> claim_;
 };
 
 /// Text written through a PendingFile, or straight to a pipe or a device such as /dev/stdout.
@@ -63,7 +72,7 @@ class TextOutput {
 
 /// For a process that is about to end without unwinding. A signal handler may call it.
 void remove_pending_files();
-/// Makes SIGINT, SIGTERM, SIGHUP, SIGPIPE and SIGXCPU remove every pending file before they end the process.
+/// Makes the signals of a terminal or a batch system remove every pending file before they end the process.
 void remove_pending_files_on_signals();
 
 /// Throws InputError if an output is the same file as an input or another output. Empty paths are skipped.

@@ -31,7 +31,7 @@ std::string find_obstacle(const RandomFile& file) {
   if (file.descriptor() < 0 || fstat(file.descriptor(), &status) != 0) return std::strerror(errno);
   if (!S_ISREG(status.st_mode)) return "it is not a regular file";
   // Some cluster file systems have no locks, which is no reason to stop.
-  if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return "another run is using it";
+  if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return kCheckpointInUse;
   const std::string start = text_at(file, 0, kHeadAddress);
   // After a power cut, a file may have its size but only zeros.
   const bool ours = start.starts_with(kSignatureV1) || start.ends_with(kSignature) ||

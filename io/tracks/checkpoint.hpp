@@ -56,6 +56,7 @@ std::string checkpoint_path(const std::string& output);
 
 /// Opens or creates a checkpoint, and locks it. If it must be left alone, returns null and says why in `obstacle`.
 std::unique_ptr<RandomFile> open_checkpoint(const std::string& path, std::string& obstacle);
+inline constexpr const char* kCheckpointInUse = "another run is using it";
 
 /// A checkpoint of format version 1, which is a copy of each finished batch.
 class CheckpointV1 {

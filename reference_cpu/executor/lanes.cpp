@@ -1,6 +1,7 @@
 #include "reference_cpu/executor/lanes.hpp"
 
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -13,7 +14,20 @@ class ThreadLanes final : public Lanes {
   explicit ThreadLanes(std::size_t count) : woken_(count) {}
 
   void start(std::function<void(std::size_t)> body) override {
-    for (std::size_t lane = 0; lane < woken_.size(); ++lane) threads_.emplace_back(body, lane);
+    // No body runs unless every thread has started, as nothing would end it.
+    std::vector<std::jthread> threads;
+    std::promise<void> all_started;
+    const std::shared_future<void> gate = all_started.get_future();
+    threads.reserve(woken_.size());
+    for (std::size_t lane = 0; lane < woken_.size(); ++lane) {
+      threads.emplace_back([this, gate, body, lane] {
+        gate.wait();
+        if (has_started_) body(lane);
+      });
+    }
+    threads_ = std::move(threads);
+    has_started_ = true;
+    all_started.set_value();
   }
   void join() override { threads_.clear(); }
   void pause(std::size_t lane) override {
@@ -31,6 +45,7 @@ class ThreadLanes final : public Lanes {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<bool> woken_;
+  bool has_started_ = false;
   std::vector<std::jthread> threads_;
 };
 

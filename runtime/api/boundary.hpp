@@ -3,6 +3,7 @@
 
 #include <cfenv>
 #include <cfloat>
+#include <system_error>
 
 #include "shared/core/errors.hpp"
 #include "twintrack/twintrack.hpp"
@@ -31,6 +32,15 @@ class ScopedArithmetic {
   std::fenv_t earlier_{};
 };
 
+inline constexpr const char* kNoThread =
+    "the system starts no further thread; raise the job's limits on memory and processes (ulimit -v, ulimit -u), or "
+    "ask for fewer streams and OpenMP threads";
+
+inline bool is_lack_of_threads(const std::exception& error) {
+  const auto* const of_system = dynamic_cast<const std::system_error*>(&error);
+  return of_system != nullptr && of_system->code() == std::errc::resource_unavailable_try_again;
+}
+
 /// Runs the body of a public function.
 template <class Body>
 auto guarded(const Body& body) {
@@ -43,6 +53,9 @@ auto guarded(const Body& body) {
     throw v1::DeviceError(error.what());
   } catch (const OutOfMemory& error) {
     throw v1::DeviceError(error.what());
+  } catch (const std::system_error& error) {
+    if (is_lack_of_threads(error)) throw v1::DeviceError(kNoThread);
+    throw;
   }
 }
 

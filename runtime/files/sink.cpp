@@ -15,19 +15,17 @@ FileSink::FileSink(const FileRun& run, const Ranks& ranks, Listener& listener)
     : run_(run), ranks_(ranks), listener_(listener) {
   if (!ranks.is_first()) return;
   pending_.emplace(run.output);
+  const char* const hint = launcher::started_others() ? " (ranks that are to share a run may need --mpi)" : "";
+  if (const std::string other = pending_->claim(); !other.empty())
+    io::refuse("{}: another run is writing it, as {} shows{}", run.output, other, hint);
   path_ = io::checkpoint_path(run.output);
   std::string obstacle;
   std::error_code ignored;
   if (run.checkpoint || std::filesystem::exists(path_, ignored)) file_ = io::open_checkpoint(path_, obstacle);
   is_checkpoint_ = file_ != nullptr;
-  if (obstacle.empty()) {
-    pending_->remove_leftovers();
-    return;
-  }
-  const std::string message =
-      fmt::format("{} cannot serve as the checkpoint: {}{}", path_, obstacle,
-                  launcher::started_others() ? " (ranks that are to share a run may need --mpi)" : "");
-  if (run.resume) throw InputError(message);
+  if (obstacle.empty()) return;
+  const std::string message = fmt::format("{} cannot serve as the checkpoint: {}{}", path_, obstacle, hint);
+  if (run.resume || obstacle == io::kCheckpointInUse) throw InputError(message);
   if (run.checkpoint) listener.note(message + "; going on without one");
 }
 
@@ -51,6 +49,12 @@ std::uint64_t FileSink::count_written_events() const {
   io::TracksLayout written = head->layout();
   while (written.recover(*file_, false)) continue;
   return written.events();
+}
+
+void FileSink::require_claim() {
+  if (!ranks_.is_first() || !pending_->has_lost_claim()) return;
+  is_checkpoint_ = false;
+  io::refuse("{}: another run has taken it over, or {} was removed", run_.output, pending_->temporary_path());
 }
 
 void FileSink::note_bad_input() {
@@ -101,6 +105,7 @@ io::PlacedPart FileSink::place(const io::PartShape& shape) {
 }
 
 void FileSink::add(std::optional<FinishedPart> own) {
+  require_claim();
   if (!layout_) {
     head_.schema = ranks_.broadcast(own ? own->schema : io::TracksSchema{});
     if (ranks_.is_first()) head_.write(*file_);
@@ -141,6 +146,7 @@ void FileSink::flush() {
 void FileSink::commit(const io::Provenance& provenance) {
   if (!ranks_.is_first()) return;
   const Stopwatch closing;
+  require_claim();
   // Only the records in the file have every rank's share of the checksums.
   io::TracksLayout written = head_.layout();
   while (written.end() < layout_->end()) {

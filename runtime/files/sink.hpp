@@ -52,6 +52,7 @@ class FileSink {
 
   io::PlacedPart place(const io::PartShape& shape);
   void finish_oldest_write();
+  void require_claim();
   std::uint64_t count_written_events() const;
 
   const FileRun& run_;

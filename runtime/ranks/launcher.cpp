@@ -13,7 +13,7 @@
 namespace twintrack::launcher {
 namespace {
 
-/// Of the first variable that is set. Open MPI's come before Slurm's, as mpirun may run inside a job step.
+/// Of the first variable that is set. Slurm's come last, as another launcher may run inside a job step.
 std::optional<std::size_t> number(std::initializer_list<const char*> variables) {
   for (const char* variable : variables) {
     if (const char* const text = std::getenv(variable)) return std::strtoul(text, nullptr, 10);
@@ -36,14 +36,30 @@ std::string parent_program() {
   return name;
 }
 
-}  // namespace
-
-bool started_others() {
-  const auto count = number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
-  return count ? *count > 1 : number({"PMIX_RANK"}).has_value();
+std::optional<std::size_t> process_count() {
+  return number({"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE"});
 }
 
-bool offers_mpi() { return number({"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}).has_value(); }
+/// Set by a launcher that can connect its processes.
+std::optional<std::size_t> mpi_rank() {
+  return number(
+      {"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "FLUX_TASK_RANK"});
+}
+
+}  // namespace
+
+bool surely_started_others() {
+  if (const auto count = process_count()) return *count > 1;
+  return mpi_rank().value_or(0) > 0 || number({"PALS_LOCAL_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1) > 1;
+}
+
+bool started_others() {
+  if (surely_started_others()) return true;
+  // PMIx and Cray's PALS tell the first rank nothing of those on other nodes.
+  return !process_count() && mpi_rank() && (number({"PALS_RANKID"}) || !number({"SLURM_STEP_NUM_TASKS"}));
+}
+
+bool offers_mpi() { return mpi_rank() || process_count(); }
 
 bool started_this_command() {
   if (const char* const launched = std::getenv("OMPI_ARGV")) {
@@ -59,10 +75,13 @@ bool started_this_command() {
 }
 
 offload::NodeSeat seat() {
-  const std::size_t index = number({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}).value_or(0);
-  const std::size_t count =
-      number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"}).value_or(1);
-  return started_others() ? offload::NodeSeat{index, std::max(count, index + 1)} : offload::NodeSeat{};
+  const std::size_t index = number({"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                    "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"})
+                                .value_or(0);
+  const std::size_t count = number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                    "PALS_LOCAL_SIZE", "PMI_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})
+                                .value_or(1);
+  return started_others() || index > 0 ? offload::NodeSeat{index, std::max(count, index + 1)} : offload::NodeSeat{};
 }
 
 }  // namespace twintrack::launcher

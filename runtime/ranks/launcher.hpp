@@ -1,12 +1,13 @@
-// What mpirun or srun tells a process through its environment.
+// What mpirun, srun or another launcher tells a process through its environment.
 #pragma once
 
 #include "offload/backend.hpp"
 
 namespace twintrack::launcher {
 
-/// Whether this process is one of several.
+/// Whether this process may be one of several.
 bool started_others();
+bool surely_started_others();
 /// Whether it can connect them. Plain srun cannot.
 bool offers_mpi();
 /// Whether each of them runs this command, once. Only then is it safe to start MPI unasked: that waits for all, and

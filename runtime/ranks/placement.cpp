@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "io/base/messages.hpp"
+#include "io/base/pending_file.hpp"
 #include "runtime/api/devices.hpp"
 #include "runtime/scheduling/batching.hpp"
 
@@ -41,10 +42,20 @@ DeviceInfo summarise(const std::vector<std::vector<DeviceInfo>>& by_rank, const 
   return summary;
 }
 
+void note_passed_over_gpus(const std::string& choice, const DeviceInfo& first) {
+  const bool fell_back = first.kind == DeviceKind::kHost && (choice == "auto" || choice == "all");
+  if (!fell_back && choice != "all") return;
+  const std::vector<std::string> causes = offload::unusable_cards();
+  for (const std::string& cause : causes) io::note(cause);
+  if (!fell_back) return;
+  io::note(fmt::format("no {}GPU found{}; the offload backend runs on the host device", causes.empty() ? "" : "usable ",
+                       rank_in_messages()));
+}
+
 }  // namespace
 
 Placement place_rank(const v1::ColumnOptions& options, const Ranks& ranks) {
-  const std::vector<std::string> nodes = ranks.exchange(node_name());
+  const std::vector<std::string> nodes = ranks.exchange(io::node_name());
   std::vector<std::size_t> neighbours;  // with this rank itself
   for (std::size_t rank = 0; rank < ranks.count(); ++rank) {
     if (nodes[rank] == nodes[ranks.index()]) neighbours.push_back(rank);
@@ -64,9 +75,7 @@ Placement place_rank(const v1::ColumnOptions& options, const Ranks& ranks) {
 
   std::vector<DeviceInfo> own_devices;
   for (const std::unique_ptr<Backend>& opened : api::open_backends(own)) own_devices.push_back(opened->device());
-  if ((own.device == "auto" || own.device == "all") && own_devices[0].kind == DeviceKind::kHost &&
-      ranks.seat().index == 0)
-    io::note(fmt::format("no GPU found{}; the offload backend runs on the host device", rank_in_messages()));
+  if (ranks.seat().index == 0) note_passed_over_gpus(own.device, own_devices[0]);
   const auto by_rank = ranks.exchange(own_devices);
   for (const DeviceInfo& device : own_devices) {
     const std::size_t sharers = count_neighbours([&](std::size_t rank) {

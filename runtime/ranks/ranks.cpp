@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <future>
 #include <set>
@@ -67,15 +66,20 @@ Ranks Ranks::join(const std::string& output, MpiUse use, std::uint64_t start_sec
   }
   int index = 0, count = 1;
   start_in_time(index, count, start_seconds, failure_status);
-  rank_label = fmt::format(" in rank {} of {} on {}", index, count, node_name());
+  rank_label = fmt::format(" in rank {} of {} on {}", index, count, io::node_name());
   if (count == 1) {
-    io::note("MPI sees only this process, which tracks all of its events alone; is the launcher from another MPI?");
     ranks.leave();
+    if (use == MpiUse::kAlways && launcher::surely_started_others()) {
+      throw DeviceError(
+          "--mpi was given, but MPI sees only this one of the launcher's processes; start twintrack with the "
+          "launcher of the MPI that it was built with");
+    }
+    io::note("MPI sees only this process, which tracks all of its events alone; is the launcher from another MPI?");
     return ranks;
   }
   ranks.index_ = index;
   ranks.count_ = count;
-  const std::vector<std::string> nodes = ranks.exchange(node_name());
+  const std::vector<std::string> nodes = ranks.exchange(io::node_name());
   ranks.seat_.index = std::count(nodes.begin(), nodes.begin() + index, nodes[index]);
   ranks.seat_.count = std::ranges::count(nodes, nodes[index]);
 
@@ -103,12 +107,6 @@ void Ranks::leave() {
   rank_label.clear();
   index_ = 0;
   count_ = 1;
-}
-
-std::string node_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 const char* rank_in_messages() { return rank_label.c_str(); }

@@ -54,8 +54,6 @@ class Ranks {
   offload::NodeSeat seat_;
 };
 
-std::string node_name();
-
 /// Such as " in rank 1 of 4 on node17" between `join` and `leave`, and otherwise empty.
 const char* rank_in_messages();
 /// Between `join` and `leave`, ends the whole job, as the other ranks would wait for ever. Otherwise it returns.

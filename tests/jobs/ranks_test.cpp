@@ -10,13 +10,15 @@ namespace {
 
 constexpr bool kHasOffload = TWINTRACK_HAS_OFFLOAD != 0, kHasMpi = TWINTRACK_HAS_MPI != 0;
 
-/// Confined to shared memory and loopback. A hang would give the status 124.
-const std::string kLaunch =
+/// Confined to shared memory and loopback.
+const std::string kConfined =
     "env -u TMPDIR OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
     "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none "
     "OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none "
     "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0 HWLOC_COMPONENTS=-gl,-opencl "
-    "OMP_NUM_THREADS=1 timeout -k 5 200 " TWINTRACK_MPIEXEC " ";
+    "OMP_NUM_THREADS=1 ";
+/// A hang would give the status 124.
+const std::string kLaunch = kConfined + "timeout -k 5 200 " TWINTRACK_MPIEXEC " ";
 
 std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;
@@ -172,6 +174,14 @@ BOOST_AUTO_TEST_CASE(a_wrapper_shares_the_run_but_a_script_may_call_it_in_any_ra
                  "MPI has not started");
 }
 
+BOOST_AUTO_TEST_CASE(the_launcher_of_another_mpi_is_refused) {
+  for (const char* const launcher : {"PMI_SIZE=2 PMI_RANK=0 ", "PALS_RANKID=1 "}) {
+    const std::string alone = kConfined + "OMPI_MCA_ess_singleton_isolated=1 ";
+    check_contains(shell(fmt::format("{}{}{}--mpi", alone, launcher, kSerialRun), 3), "the MPI that it was built with");
+    BOOST_TEST(listing() == "events.h5 expected.h5");
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_CASE(processes_that_cannot_be_connected_say_so, WithJob) {
@@ -180,7 +190,7 @@ BOOST_FIXTURE_TEST_CASE(processes_that_cannot_be_connected_say_so, WithJob) {
   check_contains(shell(srun + kSerialRun), "tracks all of its events alone");
   check_tracks_are_expected();
   check_contains(shell(srun + kSerialRun + "--mpi", 3), "--mpi was given, but");
-  check_contains(shell(srun + "flock tracks.h5.checkpoint " + kSerialRun), "may need --mpi");
+  check_contains(shell(srun + "flock tracks.h5.checkpoint " + kSerialRun, 2), "may need --mpi");
 }
 
 }  // namespace twintrack::test

@@ -26,11 +26,12 @@ bool can_mount(boost::unit_test::test_unit_id /*test*/) {
 BOOST_FIXTURE_TEST_SUITE(resume, WithStoppedJob)
 
 BOOST_AUTO_TEST_CASE(a_killed_run_spares_the_earlier_output_and_resumes_to_the_same_bits) {
-  for (const int signal : {SIGTERM, SIGKILL}) {
+  for (const int signal : {SIGTERM, SIGUSR1, SIGUSR2, SIGKILL}) {
     write("tracks.h5", "earlier");
     stop(kSerialRun, signal);
     BOOST_TEST(read("tracks.h5") == "earlier");
     if (signal == SIGKILL) check_contains(shell("twintrack export tracks.h5.*.partial --hits hits.csv", 2), ".partial");
+    if (signal != SIGKILL) BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5 tracks.h5.checkpoint");
 
     const std::size_t resumed = resumed_events(shell(kRun + "--resume --batch 7"));
     BOOST_TEST((resumed > 0 && resumed < kEvents), resumed);
@@ -183,13 +184,39 @@ BOOST_AUTO_TEST_CASE(a_run_without_a_checkpoint_leaves_nothing) {
 }
 
 BOOST_AUTO_TEST_CASE(the_next_run_removes_what_a_dead_one_left_and_nothing_else) {
-  const std::string of_live_process = write(fmt::format("tracks.h5.{}-0.partial", getpid()), "");
+  const std::string of_other_output = write("tracks.h5.b.1-0@node.partial", "");
   write("tracks.h5.mine.partial", "");
   for (const char* options : {"", "--no-checkpoint"}) {
     stop(kSerialRun + options, SIGKILL);
     shell(kSerialRun + "--no-checkpoint");
-    BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5 " + of_live_process + " tracks.h5.mine.partial");
+    BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5 " + of_other_output + " tracks.h5.mine.partial");
   }
+}
+
+BOOST_AUTO_TEST_CASE(of_two_runs_with_one_output_only_one_succeeds) {
+  // The first run stands still while its log is not read.
+  const auto meanwhile = [](const std::string& first, const std::string& second, int status) {
+    return shell(fmt::format("{} & exec 3<log; head -c 50000 <&3 >/dev/null; {}; tail -n 1 <&3; wait $!",
+                             logging(first), second),
+                 status);
+  };
+  for (const std::string& run : {kSerialRun, kSerialRun + "--no-checkpoint"}) {
+    const std::string said = meanwhile(run, run + "; echo status $?", 0);
+    check_contains(said, "another run is writing it");
+    check_contains(said, "status 2");
+    check_tracks_are_expected();
+  }
+  // This is all that a run on another node does to it where locks do not reach that far.
+  check_contains(meanwhile(kSerialRun, "rm tracks.h5 *.partial", 2), "another run has taken it over");
+  BOOST_TEST(listing() == "events.h5 expected.h5 log pid tracks.h5.checkpoint");
+}
+
+BOOST_AUTO_TEST_CASE(the_lock_tells_whether_a_run_on_another_node_lives) {
+  const std::string elsewhere = write("tracks.h5.99999999-0@elsewhere.partial", "");
+  check_contains(shell("flock " + elsewhere + " " + kSerialRun, 2), elsewhere);
+  BOOST_TEST(listing() == "events.h5 expected.h5 " + elsewhere);
+  shell(kSerialRun);
+  BOOST_TEST(listing() == "events.h5 expected.h5 tracks.h5");
 }
 
 BOOST_AUTO_TEST_CASE(the_checkpoint_of_a_linked_output_lies_beside_its_target) {

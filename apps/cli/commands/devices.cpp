@@ -21,6 +21,7 @@ ExitStatus devices_command() {
   for (const DeviceInfo& device : offload::list_devices()) {
     print_row("offload", device.is_gpu() ? std::to_string(device.gpu_number) : "host", device);
   }
+  for (const std::string& cause : offload::unusable_cards()) note(cause);
   return kDone;
 }
 

@@ -20,6 +20,7 @@ ExitStatus selftest_command(const SelftestArguments& arguments) {
   }
   verdict::Checklist list{"twintrack selftest", {{"build", describe_build()}}};
   if (choose_backend(arguments.backend, arguments.device) == v1::Backend::kOffload) {
+    refuse_host_in_place_of_gpu(arguments.device);
     const DeviceInfo device = offload::open_backend(arguments.device)->device();
     list.facts.emplace_back("device", device.name);
     if (arguments.device == "auto" && !device.is_gpu())

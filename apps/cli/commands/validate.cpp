@@ -102,6 +102,7 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
   const auto profile =
       reports ? std::optional(choose_profile(arguments.scoring, options.method, options.events)) : std::nullopt;
 
+  refuse_host_in_place_of_gpu(options.device);
   options.checksum_stages = true;
   const std::uint32_t passes = std::max(options.repeat, 1U);
   const TwinRun run(options, {passes, reports || !options.timing.empty()},
