@@ -1,0 +1,3 @@
+repo:
+  namespace: twintrack
+  api: v2.0
