@@ -33,7 +33,7 @@ concept KernelExecutor = requires(T& ex, Count count, Index* values, const std::
   T::Atomics::min(values, 1U);
   T::Atomics::max(values, 1U);
   T::Atomics::store(values, 1U);
-  typename T::Lockstep{}.any(true);
+  (typename T::Lockstep{}).any(true);
 
   ex.stage(std::string_view{});
   ex.scratch();
