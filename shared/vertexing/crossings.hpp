@@ -1,4 +1,4 @@
-// Where the tracks cross the beam line, indexed so that a search finds those that are compatible with a z.
+// Where the tracks cross the beam line.
 #pragma once
 
 #include <bit>
@@ -61,7 +61,8 @@ struct Crossing {
   float inverse_width;  ///< 1 / (sigma sqrt(degrees of freedom)) [1/mm]
   Index track;
 
-  bool reaches(float z) const { return math::abs(z - place.z) < kReach * sigma; }
+  float reach() const { return kReach * sigma; }
+  bool reaches(float z) const { return math::abs(z - place.z) < reach(); }
   /// 1 / (1 + chi2 / degrees of freedom), by which Student's t lowers the weight of a distant track.
   float damping(float z) const { return 1 / (1 + math::square((z - place.z) * inverse_width)); }
   /// The probability density of the crossing, from its damping at a vertex [1/mm]. With d0 known there are 15 degrees
@@ -72,6 +73,8 @@ struct Crossing {
   }
   float density_from(float z) const { return reaches(z) ? density(damping(z)) : 0; }
 };
+
+using Crossings = ByPlace<Crossing>;
 
 /// The track's d0 corrects z through their covariance. A large d0 also tells that the track is in the tails, and widens
 /// its error.
@@ -109,52 +112,12 @@ struct KeyCrossings {
   void operator()(Index i) const { keys[i] = crossings[i].place.key(); }
 };
 
-/// Errors in z span two orders of magnitude, so one window would not suit all tracks. Band 0 has the errors from
-/// `max_sigma_z` down to half of that, each further band half of those before, and the last all that remain.
-inline constexpr Index kBands = 5;
-
-/// One item for each crossing, in the order of their places.
-struct KeyBands {
-  const Crossing* crossings;
-  const Index* by_place;
-  float max_sigma;
-  Index* keys;
-
-  void operator()(Index i) const {
-    const Crossing& crossing = crossings[by_place[i]];
-    Index band = 0;
-    for (float limit = max_sigma / 2; band + 1 < kBands && crossing.sigma <= limit; limit /= 2) ++band;
-    keys[i] = crossing.place.frame * kBands + band;
-  }
-};
-
 struct ArrangeCrossings {
   const Crossing* crossings;
-  const Index *by_place, *by_band;
+  const Index* by_place;
   Crossing* arranged;
 
-  void operator()(Index i) const { arranged[i] = crossings[by_place[by_band[i]]]; }
-};
-
-/// By frame, then by band, and then by z.
-struct Crossings {
-  const Crossing* items;
-  Count count;
-  const Index* band_offsets;
-  float max_sigma;  ///< [mm]
-
-  /// Calls `visit(i, crossing)` for all that may reach the stretch from `place` to `length` [mm] beyond it.
-  template <class Work, class Visit>
-  [[gnu::always_inline]] void visit_near(const Place& place, float length, Work& work, Visit visit) const {
-    float reach = kReach * max_sigma;
-    for (Index band = place.frame * kBands; band < (place.frame + 1) * kBands; ++band, reach /= 2) {
-      const float low = place.z - reach, high = place.z + length + reach;
-      Range near{band_offsets[band], band_offsets[band + 1]};
-      near.first = partition_point(near, [&](Index i) { return items[i].place.z < low; });
-      near.last = partition_point(near, [&](Index i) { return items[i].place.z <= high; });
-      for (const Index i : metered(near, work)) visit(i, items[i]);
-    }
-  }
+  void operator()(Index i) const { arranged[i] = crossings[by_place[i]]; }
 };
 
 }  // namespace twintrack::vertexing

@@ -37,11 +37,36 @@ struct Miss {
   float inlier_weight(float max_chi2) const { return 1 / (1 + math::exp((chi2 - max_chi2) / 2)); }
 };
 
-/// A crossing's track in one iteration.
-struct WeighedLine {
-  Line line;
-  ImpactMatrix precision;  ///< [1/mm^2]
-  float claims;            ///< of all vertices
+/// The normal equations for a step of a vertex. Few tracks at small angles make them too ill-conditioned for floats.
+template <class Sum>
+struct Equations {
+  Sum xx{}, xy{}, yy{}, xz{}, yz{}, zz{};  ///< the information matrix [1/mm^2]
+  Sum x{}, y{}, z{};                       ///< the right-hand side [1/mm]
+};
+
+/// What its tracks say about a vertex in one iteration.
+struct TrackSums : Equations<ExactSum> {
+  ExactSum size;
+  ExactSum missing;  ///< the information on z that is lost by sharing them [1/mm^2]
+
+  /// The derivatives of d0 by the vertex's position are (dx, dy, 0), and those of z0 are (zx, zy, 1).
+  template <class Atomics>
+  void add(const Line& line, const ImpactMatrix& precision, const Miss& miss, double weight) {
+    const auto add_to = [](ExactSum& sum, double term) { sum.add<Atomics>(term); };
+    const double dx = -line.heading.y, dy = line.heading.x;
+    const double zx = -line.tan_lambda * dy, zy = line.tan_lambda * dx;
+    const double g_dd = weight * precision.dd, g_dz = weight * precision.dz, g_zz = weight * precision.zz;
+    const double d_by_x = g_dd * dx + g_dz * zx, z_by_x = g_dz * dx + g_zz * zx;
+    const double d_by_y = g_dd * dy + g_dz * zy, z_by_y = g_dz * dy + g_zz * zy;
+    add_to(xx, dx * d_by_x + zx * z_by_x);
+    add_to(xy, dy * d_by_x + zy * z_by_x);
+    add_to(yy, dy * d_by_y + zy * z_by_y);
+    add_to(xz, z_by_x), add_to(yz, z_by_y), add_to(zz, g_zz);
+    const double d = weight * miss.weighted_d, along = weight * miss.weighted_z;
+    add_to(x, dx * d + zx * along), add_to(y, dy * d + zy * along), add_to(z, along);
+    add_to(size, weight);
+    add_to(missing, (1 - weight) * along * miss.weighted_z);
+  }
 };
 
 /// One item for each candidate, and one for each crossing.
@@ -49,59 +74,54 @@ struct StartFit {
   FittedTracks tracks;
   Crossings crossings;
   Candidates candidates;
-  WeighedLine* lines;
+  Line* lines;
   FittedVertex* vertices;
+  TrackSums* sums;
 
   void operator()(Index i) const {
-    if (i < candidates.count.value()) vertices[i] = {candidates[i].place, {0, 0}, candidates[i].size, {}};
-    if (i < crossings.count.value()) tracks.find_line(crossings.items[i].track, lines[i].line);
+    if (i < candidates.count.value()) vertices[i] = {candidates[i].place, {0, 0}, candidates[i].size, {}}, sums[i] = {};
+    if (i < crossings.count.value()) tracks.find_line(crossings[i].track, lines[i]);
   }
 };
 
 /// One item for each crossing.
-struct SumClaims {
+template <class Atomics>
+struct WeighTracks {
   Crossings crossings;
+  const Line* lines;
   FittedVertices vertices;
   float slack;  ///< how far the vertices may still be from their x and y [mm]
-  WeighedLine* lines;
+  float max_chi2;
+  TrackSums* sums;  ///< zero on entry
 
-  Origin origin(Index i) const { return crossings.items[i].place.origin(); }
+  Origin origin(Index i) const { return crossings[i].place.origin(); }
   template <class Work>
   void operator()(Index i, Work& work) const {
-    const Crossing crossing = crossings.items[i];
-    const Line line = lines[i].line;
+    constexpr float kNegligible = 1e-6F;
+    const Line line = lines[i];
     const ImpactMatrix precision = line.widened(slack).inverse();
+    const Range near = vertices.around(crossings[i].place, crossings[i].reach());
     float claims = 0;
-    for (const Index k : metered(vertices.around(crossing.place, kReach * crossing.sigma), work)) {
-      claims += Miss(line, precision, vertices[k]).claim(vertices[k]);
+    for (const Index k : metered(near, work)) claims += Miss(line, precision, vertices[k]).claim(vertices[k]);
+    for (const Index k : metered(near, work)) {
+      const Miss miss(line, precision, vertices[k]);
+      const float claim = miss.claim(vertices[k]);
+      if (!(claim > 0)) continue;
+      const float weight = claim / claims * miss.inlier_weight(max_chi2);
+      if (weight > kNegligible) sums[k].add<Atomics>(line, precision, miss, weight);
     }
-    lines[i].precision = precision;
-    lines[i].claims = claims;
   }
 };
 
-/// The normal equations for a step of a vertex. Few tracks at small angles make them too ill-conditioned for floats.
-struct NormalEquations {
-  double xx = 0, xy = 0, yy = 0, xz = 0, yz = 0, zz = 0;  ///< the information matrix [1/mm^2]
-  double x = 0, y = 0, z = 0;                             ///< the right-hand side [1/mm]
+struct NormalEquations : Equations<double> {
+  explicit NormalEquations(const TrackSums& s)
+      : Equations{s.xx.value(), s.xy.value(), s.yy.value(), s.xz.value(), s.yz.value(),
+                  s.zz.value(), s.x.value(),  s.y.value(),  s.z.value()} {}
 
   void add_beam(Vector2 offset, double spread) {
     const double information = 1 / (spread * spread);
     xx += information, yy += information;
     x -= information * offset.x, y -= information * offset.y;
-  }
-
-  /// The derivatives of d0 by the vertex's position are (dx, dy, 0), and those of z0 are (zx, zy, 1).
-  void add_track(const Line& line, const ImpactMatrix& precision, const Miss& miss, double weight) {
-    const double dx = -line.heading.y, dy = line.heading.x;
-    const double zx = -line.tan_lambda * dy, zy = line.tan_lambda * dx;
-    const double g_dd = weight * precision.dd, g_dz = weight * precision.dz, g_zz = weight * precision.zz;
-    const double d_by_x = g_dd * dx + g_dz * zx, z_by_x = g_dz * dx + g_zz * zx;
-    const double d_by_y = g_dd * dy + g_dz * zy, z_by_y = g_dz * dy + g_zz * zy;
-    xx += dx * d_by_x + zx * z_by_x, xy += dy * d_by_x + zy * z_by_x, yy += dy * d_by_y + zy * z_by_y;
-    xz += z_by_x, yz += z_by_y, zz += g_zz;
-    const double d = weight * miss.weighted_d, along = weight * miss.weighted_z;
-    x += dx * d + zx * along, y += dy * d + zy * along, z += along;
   }
 
   /// xx, xy, yy, xz, yz, zz.
@@ -119,32 +139,21 @@ struct NormalEquations {
 
 /// One item for each vertex.
 struct FitVertices {
-  Crossings crossings;
-  const WeighedLine* lines;
   FittedVertices vertices;
+  TrackSums* of_tracks;  ///< zero on return
   Settings settings;
   FittedVertex* moved;
 
-  Origin origin(Index k) const { return vertices[k].place.origin(); }
-  template <class Work>
-  void operator()(Index k, Work& work) const {
+  void operator()(Index k) const {
     // A vertex is held this loosely in any case, so that parallel tracks leave the equations solvable.
     constexpr double kLoose = 100;  // [mm]
     const FittedVertex own = vertices[k];
-    NormalEquations sums{.zz = 1 / (kLoose * kLoose)};
+    NormalEquations sums(of_tracks[k]);
+    const float size = of_tracks[k].size.rounded();
+    const double missing = of_tracks[k].missing.value();
+    of_tracks[k] = {};
+    sums.zz += 1 / (kLoose * kLoose);
     sums.add_beam(own.offset, settings.beam_constraint ? settings.beam_spread : kLoose);
-    float size = 0, missing = 0;
-    crossings.visit_near(own.place, 0, work, [&](Index i, const Crossing& crossing) {
-      if (!crossing.reaches(own.place.z)) return;
-      const WeighedLine& track = lines[i];
-      const Miss miss(track.line, track.precision, own);
-      const float claim = miss.claim(own);
-      if (!(claim > 0)) return;
-      const float weight = claim / math::max(track.claims, claim) * miss.inlier_weight(settings.max_chi2);
-      sums.add_track(track.line, track.precision, miss, weight);
-      size += weight;
-      missing += weight * (1 - weight) * math::square(miss.weighted_z);
-    });
 
     const std::array<double, 6> c = sums.inverse();
     const Vector2 across{static_cast<float>(c[0] * sums.x + c[1] * sums.y + c[3] * sums.z),
@@ -152,7 +161,7 @@ struct FitVertices {
     const auto along = static_cast<float>(c[3] * sums.x + c[4] * sums.y + c[5] * sums.z);
     // Doubt about which tracks are its own costs information on z (Louis's formula). At most the error doubles.
     constexpr double kMostLost = 0.75;
-    sums.zz -= math::min(double{missing}, kMostLost / c[5]);
+    sums.zz -= math::min(missing, kMostLost / c[5]);
     const std::array<double, 6> widened = sums.inverse();
     FittedVertex fitted{own.place.moved(limited_step(vertices, k, along)), own.offset + across, size, {}};
     for (Index i = 0; i < widened.size(); ++i) fitted.covariance[i] = static_cast<float>(widened[i]);

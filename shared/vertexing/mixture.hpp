@@ -2,7 +2,10 @@
 // by their own errors. Expectation-maximisation moves the candidates towards the greatest likelihood.
 #pragma once
 
+#include <type_traits>
+
 #include "shared/vertexing/crossings.hpp"
+#include "shared/vertexing/exact_sum.hpp"
 
 namespace twintrack::vertexing {
 
@@ -24,7 +27,18 @@ struct Mixture {
   Crossings crossings;
   Candidates candidates;
   float stray_density;  ///< [1/mm]
-  float* expected;      ///< at each crossing, the density of tracks like it from all candidates and strays [1/mm]
+
+  Origin origin(Index crossing) const { return crossings[crossing].place.origin(); }
+  Range near(const Crossing& crossing) const { return candidates.around(crossing.place, crossing.reach()); }
+
+  /// The density of tracks like this one from the candidates near it and from strays [1/mm].
+  template <class Work>
+  float expected(const Crossing& crossing, Range nearby, Work& work) const {
+    float sum = stray_density;
+    for (const Index k : metered(nearby, work))
+      sum += candidates[k].size * crossing.density_from(candidates[k].place.z);
+    return sum;
+  }
 
   /// The density of the halos of all candidates but one [1/mm]. It is too flat to move a candidate, and only counts
   /// when one is made or tested.
@@ -38,34 +52,36 @@ struct Mixture {
   }
 };
 
-/// Sums logarithms by multiplying their arguments, which must lie between 1e-18 and 1e18.
-class LogSum {
- public:
-  void add_log_of(float factor) {
-    product_ *= factor;
-    if (product_ < 1e18F && product_ > 1e-18F) return;
-    sum_ = value();
-    product_ = 1;
-  }
-  float value() const { return sum_ + math::log(product_); }
-
- private:
-  float sum_ = 0, product_ = 1;
+/// What its shares of the crossings say about a candidate.
+struct Shares {
+  ExactSum size, information;
+  ExactSum gradient;  ///< of the logarithm of the likelihood [1/mm]
+  ExactSum missing;   ///< the information that is lost by sharing [1/mm^2]
 };
 
 /// The expectation step. One item for each crossing.
-struct SumDensities {
+template <class Atomics>
+struct ShareCrossings {
   Mixture mixture;
+  Shares* shares;  ///< zero on entry
 
-  Origin origin(Index i) const { return mixture.crossings.items[i].place.origin(); }
+  Origin origin(Index i) const { return mixture.origin(i); }
   template <class Work>
   void operator()(Index i, Work& work) const {
-    const Crossing crossing = mixture.crossings.items[i];
-    float sum = mixture.stray_density;
-    for (const Index k : metered(mixture.candidates.around(crossing.place, kReach * crossing.sigma), work)) {
-      sum += mixture.candidates[k].size * crossing.density(crossing.damping(mixture.candidates[k].place.z));
+    const Crossing crossing = mixture.crossings[i];
+    const Range near = mixture.near(crossing);
+    const float expected = mixture.expected(crossing, near, work);
+    for (const Index k : metered(near, work)) {
+      const Candidate own = mixture.candidates[k];
+      const float damping = crossing.damping(own.place.z);
+      const float share = own.size * crossing.density_from(own.place.z) / expected;
+      const float weight = (kStudentDegrees + 2) * damping * math::square(crossing.inverse_width);
+      const float pull = weight * (crossing.place.z - own.place.z);
+      shares[k].size.add<Atomics>(share);
+      shares[k].information.add<Atomics>(share * weight);
+      shares[k].gradient.add<Atomics>(share * pull);
+      shares[k].missing.add<Atomics>(share * (1 - share) * pull * pull);
     }
-    mixture.expected[i] = sum;
   }
 };
 
@@ -84,29 +100,38 @@ inline constexpr float kMostAcceleration = 1.8F;
 
 /// The maximisation step. One item for each candidate.
 struct MoveCandidates {
-  Mixture mixture;
+  Candidates candidates;
+  Shares* shares;  ///< zero on return
   Candidate* moved;
 
-  Origin origin(Index k) const { return mixture.candidates[k].place.origin(); }
+  void operator()(Index k) const {
+    const Shares own = shares[k];
+    shares[k] = {};
+    const float information = own.information.rounded();
+    // Plain steps are slow where candidates share tracks. Newton's step leaves out the information that sharing loses.
+    const float curvature = math::max(information - own.missing.rounded(), information / kMostAcceleration);
+    const float step = curvature > 0 ? limited_step(candidates, k, own.gradient.rounded() / curvature) : 0;
+    moved[k] = {candidates[k].place.moved(step), own.size.rounded(), information};
+  }
+};
+
+/// Two changes of the mixture at one place, with what the crossings add to the logarithm of the likelihood for each.
+struct Changes {
+  float halo;  ///< of the other candidates [1/mm]
+  ExactSum first, second;
+};
+
+/// One item for each of some seeds, or of the candidates.
+template <class T>
+struct StartChanges {
+  Mixture mixture;
+  const T* items;
+  Changes* changes;
+
+  Origin origin(Index k) const { return items[k].place.origin(); }
   template <class Work>
   void operator()(Index k, Work& work) const {
-    const Candidate own = mixture.candidates[k];
-    float size = 0, information = 0, gradient = 0, missing = 0;
-    mixture.crossings.visit_near(own.place, 0, work, [&](Index i, const Crossing& crossing) {
-      const float damping = crossing.damping(own.place.z);
-      const float share =
-          crossing.reaches(own.place.z) ? own.size * crossing.density(damping) / mixture.expected[i] : 0;
-      const float weight = (kStudentDegrees + 2) * damping * math::square(crossing.inverse_width);
-      const float pull = weight * (crossing.place.z - own.place.z);
-      size += share;
-      information += share * weight;
-      gradient += share * pull;
-      missing += share * (1 - share) * pull * pull;
-    });
-    // Plain steps are slow where candidates share tracks. Newton's step leaves out the information that sharing loses.
-    const float curvature = math::max(information - missing, information / kMostAcceleration);
-    const float step = curvature > 0 ? limited_step(mixture.candidates, k, gradient / curvature) : 0;
-    moved[k] = {own.place.moved(step), size, information};
+    changes[k] = {mixture.halo(items[k].place, std::is_same_v<T, Candidate> ? k : kNone, work), {}, {}};
   }
 };
 

@@ -18,31 +18,38 @@ inline Candidate merged(const Candidate& lower, const Candidate& upper) {
   return {{lower.place.event, lower.place.frame, z}, lower.size + upper.size, information};
 }
 
-/// One item for each candidate.
+inline bool may_merge(const Candidates& all, Index k, float max_sigma) {
+  return all.has_next(k) && all[k + 1].place.z - all[k].place.z < kReach * max_sigma;
+}
+
+/// One item for each crossing. For each candidate that matters to it, it tries dropping that one, and merging it with
+/// the next.
+template <class Atomics>
 struct TestCandidates {
   Mixture mixture;
-  Removal* removals;
+  float max_sigma;  ///< of a crossing [mm]
+  Changes* tests;
 
-  Origin origin(Index k) const { return mixture.candidates[k].place.origin(); }
+  Origin origin(Index i) const { return mixture.origin(i); }
   template <class Work>
-  void operator()(Index k, Work& work) const {
+  void operator()(Index i, Work& work) const {
     const Candidates& all = mixture.candidates;
-    const Candidate own = all[k];
-    const bool may_merge = all.has_next(k) && all[k + 1].place.z - own.place.z < kReach * mixture.crossings.max_sigma;
-    const Candidate next = may_merge ? all[k + 1] : Candidate{own.place, 0, 0}, both = merged(own, next);
-    const float halo = mixture.halo(own.place, k, work);
-    LogSum dropping, merging;
-    mixture.crossings.visit_near(own.place, next.place.z - own.place.z, work, [&](Index i, const Crossing& crossing) {
-      const auto density = [&](const Candidate& from) { return from.size * crossing.density_from(from.place.z); };
+    const Crossing crossing = mixture.crossings[i];
+    Range near = mixture.near(crossing);
+    const float expected = mixture.expected(crossing, near, work);
+    const auto density = [&](const Candidate& from) { return from.size * crossing.density_from(from.place.z); };
+    // The candidate below the crossing's reach may merge into it.
+    if (near.first > 0 && all[near.first - 1].place.frame == crossing.place.frame) --near.first;
+    for (const Index k : metered(near, work)) {
+      const float halo = tests[k].halo;
       // Rounding must not take the difference below the strays.
-      const float without_own = math::max(mixture.expected[i] - density(own), mixture.stray_density);
-      const float without_both = math::max(without_own - density(next), mixture.stray_density);
-      const float inverse = 1 / (mixture.expected[i] + halo);
-      dropping.add_log_of((without_own + halo) * inverse);
-      merging.add_log_of((without_both + density(both) + halo) * inverse);
-    });
-    const Removal drop{-dropping.value() - own.size, false}, merge{-merging.value(), true};
-    removals[k] = may_merge && merge.loss < drop.loss ? merge : drop;
+      const float without_own = math::max(expected - density(all[k]), mixture.stray_density);
+      if (without_own < expected) tests[k].first.add<Atomics>(math::log((without_own + halo) / (expected + halo)));
+      if (!may_merge(all, k, max_sigma)) continue;
+      const float without_both = math::max(without_own - density(all[k + 1]), mixture.stray_density);
+      const float with_one = without_both + density(merged(all[k], all[k + 1]));
+      tests[k].second.add<Atomics>(math::log((with_one + halo) / (expected + halo)));
+    }
   }
 };
 
@@ -51,19 +58,24 @@ struct PruneCandidates {
   using Item = Candidate;
 
   Candidates candidates;
-  const Removal* removals;
-  float min_gain;
+  const Changes* tests;
+  float max_sigma, min_gain;
+
+  Removal removal(Index k) const {
+    const Removal drop{-tests[k].first.rounded() - candidates[k].size, false}, merge{-tests[k].second.rounded(), true};
+    return may_merge(candidates, k, max_sigma) && merge.loss < drop.loss ? merge : drop;
+  }
 
   bool goes(Index k) const {
-    const float loss = removals[k].loss;
-    return loss < min_gain && !(candidates.has_previous(k) && removals[k - 1].loss <= loss) &&
-           !(candidates.has_next(k) && removals[k + 1].loss < loss);
+    const float loss = removal(k).loss;
+    return loss < min_gain && !(candidates.has_previous(k) && removal(k - 1).loss <= loss) &&
+           !(candidates.has_next(k) && removal(k + 1).loss < loss);
   }
 
   template <class Emit>
   void operator()(Index k, Emit& emit) const {
     if (goes(k)) return;
-    const bool absorbs = candidates.has_previous(k) && removals[k - 1].merges && goes(k - 1);
+    const bool absorbs = candidates.has_previous(k) && removal(k - 1).merges && goes(k - 1);
     emit(absorbs ? merged(candidates[k - 1], candidates[k]) : candidates[k]);
   }
 };

@@ -22,57 +22,58 @@ inline constexpr float kSeedGainShare = 0.25F;
 inline constexpr float kSmallTrial = 2;
 inline constexpr float kLargeTrial = 7;
 
-/// One item for each crossing, in the order of their places.
+/// One item for each crossing.
 struct ListSeeds {
   using Item = Seed;
 
-  const Crossing* crossings;
-  const Index* by_place;
-  Count count;
+  Crossings crossings;
 
-  const Crossing& at(Index i) const { return crossings[by_place[i]]; }
-  Origin origin(Index i) const { return at(i).place.origin(); }
+  Origin origin(Index i) const { return crossings[i].place.origin(); }
   template <class Emit, class Work>
   void operator()(Index i, Emit& emit, Work& work) const {
-    const Crossing own = at(i);
+    const Crossing own = crossings[i];
     const auto is_near = [&](Index other) {
-      return at(other).place.frame == own.place.frame &&
-             math::abs(at(other).place.z - own.place.z) < kSeedSpacing * own.sigma && work.spend(kStepsToTest);
+      return crossings[other].place.frame == own.place.frame &&
+             math::abs(crossings[other].place.z - own.place.z) < kSeedSpacing * own.sigma && work.spend(kStepsToTest);
     };
     for (Index above = i; above > 0 && is_near(above - 1); --above) {
-      if (at(above - 1).sigma <= own.sigma) return;
+      if (crossings[above - 1].sigma <= own.sigma) return;
     }
-    for (Index other = i + 1; other < count.value() && is_near(other); ++other) {
-      if (at(other).sigma < own.sigma) return;
+    for (Index other = i + 1; other < crossings.count.value() && is_near(other); ++other) {
+      if (crossings[other].sigma < own.sigma) return;
     }
     emit(Seed{own.place, own.sigma});
+  }
+};
+
+/// One item for each crossing. It tries the small and the large vertex at each seed within its reach.
+template <class Atomics>
+struct TrySeeds {
+  Mixture mixture;
+  Seeds seeds;
+  Changes* trials;
+
+  Origin origin(Index i) const { return mixture.origin(i); }
+  template <class Work>
+  void operator()(Index i, Work& work) const {
+    const Crossing crossing = mixture.crossings[i];
+    const float expected = mixture.expected(crossing, mixture.near(crossing), work);
+    for (const Index s : metered(seeds.around(crossing.place, crossing.reach()), work)) {
+      const float ratio = crossing.density_from(seeds[s].place.z) / (expected + trials[s].halo);
+      trials[s].first.add<Atomics>(math::log(1 + kSmallTrial * ratio));
+      trials[s].second.add<Atomics>(math::log(1 + kLargeTrial * ratio));
+    }
   }
 };
 
 struct Trial {
   float gain;  ///< in the logarithm of the likelihood, with all candidates held fixed
   float size;
-};
 
-/// One item for each seed.
-struct TrySeeds {
-  Mixture mixture;
-  Seeds seeds;
-  Trial* trials;
-
-  Origin origin(Index s) const { return seeds[s].place.origin(); }
-  template <class Work>
-  void operator()(Index s, Work& work) const {
-    const Place place = seeds[s].place;
-    const float halo = mixture.halo(place, kNone, work);
-    LogSum small, large;
-    mixture.crossings.visit_near(place, 0, work, [&](Index i, const Crossing& crossing) {
-      const float ratio = crossing.density_from(place.z) / (mixture.expected[i] + halo);
-      small.add_log_of(1 + kSmallTrial * ratio);
-      large.add_log_of(1 + kLargeTrial * ratio);
-    });
-    const Trial few{small.value() - kSmallTrial, kSmallTrial}, many{large.value() - kLargeTrial, kLargeTrial};
-    trials[s] = many.gain > few.gain ? many : few;
+  static Trial better_of(const Changes& tried) {
+    const Trial few{tried.first.rounded() - kSmallTrial, kSmallTrial};
+    const Trial many{tried.second.rounded() - kLargeTrial, kLargeTrial};
+    return many.gain > few.gain ? many : few;
   }
 };
 
@@ -82,14 +83,15 @@ struct AddCandidates {
 
   Candidates candidates;
   Seeds seeds;
-  const Trial* trials;
+  const Changes* trials;
   float min_gain;
 
   template <class Work>
   bool is_accepted(Index s, Work& work) const {
-    const float gain = trials[s].gain;
+    const float gain = Trial::better_of(trials[s]).gain;
     const auto is_better = [&](Index other) {
-      return trials[other].gain > gain || (trials[other].gain == gain && other < s);
+      const float rival = Trial::better_of(trials[other]).gain;
+      return rival > gain || (rival == gain && other < s);
     };
     return gain > kSeedGainShare * min_gain &&
            find_first(seeds.around(seeds[s].place, kSeedExclusion * seeds[s].sigma), work, is_better) == kNone;
@@ -102,7 +104,7 @@ struct AddCandidates {
     const Index last =
         s + 1 < seeds.count.value() ? candidates.first_from(seeds[s + 1].place) : candidates.count.value();
     for (Index k = 0; s == 0 && k < first; ++k) emit(candidates[k]);
-    if (is_accepted(s, work)) emit(Candidate{seeds[s].place, trials[s].size, 0});
+    if (is_accepted(s, work)) emit(Candidate{seeds[s].place, Trial::better_of(trials[s]).size, 0});
     for (Index k = first; k < last; ++k) emit(candidates[k]);
   }
 };

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "shared/core/errors.hpp"
 #include "shared/vertexing/beam_check.hpp"
 #include "shared/vertexing/vertex_finder.hpp"
 
@@ -50,7 +49,6 @@ void publish_tracks(Executor& ex, const Request& request, Count count, const Des
   const Index rows = ex.read(count);
   auto* const words = ex.template allocate<std::uint32_t>(events + 1 + std::size_t{rows} * kRowWords);
   write_columns(ex, WriteColumns<Describe>{describe, rows, events, words, true});
-  if (request.frames.count > kMaxListSize / kBands) throw OutOfMemory(sizeof(Index) * kBands * request.frames.count);
   FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames, request.is_repeat};
   if (request.settings.locate_beam) {
     auto* const shifts = ex.template allocate<Vector2>(events);

@@ -85,6 +85,9 @@ struct FittedTracks {
     const ImpactMatrix c{stored.covariance[0], stored.covariance[1], stored.covariance[2]};
     if (!(theta.sin > kLeastSinTheta)) return false;
     line = {stored.parameters[0], stored.parameters[1], {phi.cos, phi.sin}, theta.cos / theta.sin, c};
+    // No track is trusted to better than a micrometre, which keeps the sums over a vertex within their range.
+    constexpr float kFinest = 1e-6F;  // [mm^2]
+    line.covariance = {math::max(c.dd, kFinest), c.dz, math::max(c.zz, kFinest)};
     if (const Vector2 shift = beam_shift(track); shift.x != 0 || shift.y != 0) {
       line.d0 -= line.heading.cross(shift);
       line.z0 += line.tan_lambda * line.heading.dot(shift);

@@ -29,9 +29,12 @@ class VertexFinder {
     has_given_ = given.count.bound > 0;
     ex_.stage("vertex_finding");
     const Seeds seeds = index_crossings(track_count);
-    auto* const trials = ex_.template allocate<Trial>(seeds.count.bound);
+    auto* const trials = ex_.template allocate<Changes>(seeds.count.bound);
+    // Each round adds at most one candidate for each seed.
+    shares_ = ex_.filled(std::size_t{kRounds} * seeds.count.bound, Shares{});
     for (Index round = 0; round < kRounds; ++round) {
-      ex_.for_each(seeds.count, TrySeeds{mixture_, seeds, trials});
+      ex_.for_each(seeds.count, StartChanges<Seed>{mixture_, seeds.items, trials});
+      ex_.for_each(mixture_.crossings.count, TrySeeds<Atomics>{mixture_, seeds, trials});
       relist(seeds.count, AddCandidates{mixture_.candidates, seeds, trials, settings_.min_gain}, kStepsAfterSeeding);
       prune();
     }
@@ -57,6 +60,8 @@ class VertexFinder {
   }
 
  private:
+  using Atomics = typename Executor::Atomics;
+
   Seeds index_crossings(Index track_count) {
     const Index frames = tracks_.frames.count;
     const List<Crossing> listed = ex_.expand(track_count, ListCrossings{tracks_, settings_});
@@ -64,16 +69,10 @@ class VertexFinder {
     auto* const keys = ex_.template allocate<std::uint64_t>(count.bound);
     ex_.for_each(count, KeyCrossings{listed.items, keys});
     const Index* const by_place = ex_.sort(keys, count, 32 + std::bit_width(frames)).order;
-    auto* const bands = ex_.template allocate<Index>(count.bound);
-    ex_.for_each(count, KeyBands{listed.items, by_place, settings_.max_sigma_z, bands});
-    const Groups by_band = ex_.group(bands, count, frames * kBands);
     auto* const arranged = ex_.template allocate<Crossing>(count.bound);
-    ex_.for_each(count, ArrangeCrossings{listed.items, by_place, by_band.order, arranged});
-    mixture_ = {{arranged, count, by_band.offsets, settings_.max_sigma_z},
-                {},
-                settings_.stray_density,
-                ex_.filled(count.bound, settings_.stray_density)};
-    const List<Seed> seeds = ex_.expand(count, ListSeeds{listed.items, by_place, count});
+    ex_.for_each(count, ArrangeCrossings{listed.items, by_place, arranged});
+    mixture_ = {{arranged, count}, {}, settings_.stray_density};
+    const List<Seed> seeds = ex_.expand(count, ListSeeds{mixture_.crossings});
     return {seeds.items, seeds.count};
   }
 
@@ -84,32 +83,36 @@ class VertexFinder {
     Candidate *current = listed.items, *spare = ex_.template allocate<Candidate>(listed.count.bound);
     for (Index step = 0;; ++step, std::swap(current, spare)) {
       mixture_.candidates = {current, listed.count};
-      ex_.for_each(mixture_.crossings.count, SumDensities{mixture_});
       if (step == steps) return;
-      ex_.for_each(listed.count, MoveCandidates{mixture_, spare});
+      ex_.for_each(mixture_.crossings.count, ShareCrossings<Atomics>{mixture_, shares_});
+      ex_.for_each(listed.count, MoveCandidates{mixture_.candidates, shares_, spare});
     }
   }
 
   void prune() {
     const Candidates candidates = mixture_.candidates;
-    auto* const removals = ex_.template allocate<Removal>(candidates.count.bound);
-    ex_.for_each(candidates.count, TestCandidates{mixture_, removals});
-    relist(candidates.count, PruneCandidates{candidates, removals, settings_.min_gain}, kStepsAfterPruning);
+    auto* const tests = ex_.template allocate<Changes>(candidates.count.bound);
+    ex_.for_each(candidates.count, StartChanges<Candidate>{mixture_, candidates.items, tests});
+    ex_.for_each(mixture_.crossings.count, TestCandidates<Atomics>{mixture_, settings_.max_sigma_z, tests});
+    relist(candidates.count, PruneCandidates{candidates, tests, settings_.max_sigma_z, settings_.min_gain},
+           kStepsAfterPruning);
   }
 
   FittedVertices fit() {
     const Crossings& crossings = mixture_.crossings;
     const Count count = mixture_.candidates.count;
-    auto* const lines = ex_.template allocate<WeighedLine>(crossings.count.bound);
+    auto* const lines = ex_.template allocate<Line>(crossings.count.bound);
+    auto* const sums = ex_.template allocate<TrackSums>(count.bound);
     auto* current = ex_.template allocate<FittedVertex>(count.bound);
     auto* spare = ex_.template allocate<FittedVertex>(count.bound);
     ex_.for_each(math::max(crossings.count.bound, count.bound),
-                 StartFit{tracks_, crossings, mixture_.candidates, lines, current});
+                 StartFit{tracks_, crossings, mixture_.candidates, lines, current, sums});
     // The annealing: vertices start on the beam line, so the tracks' errors start wider by the beam's spread.
     float slack = settings_.beam_spread;
     for (Index step = 0; step < kFitSteps; ++step, std::swap(current, spare)) {
-      ex_.for_each(crossings.count, SumClaims{crossings, {current, count}, slack, lines});
-      ex_.for_each(count, FitVertices{crossings, lines, {current, count}, settings_, spare});
+      ex_.for_each(crossings.count,
+                   WeighTracks<Atomics>{crossings, lines, {current, count}, slack, settings_.max_chi2, sums});
+      ex_.for_each(count, FitVertices{{current, count}, sums, settings_, spare});
       slack = step + 3 < kFitSteps ? slack / 4 : 0;
     }
     return {current, count};
@@ -117,8 +120,7 @@ class VertexFinder {
 
   DescribeVertex assign(Index track_count, const FittedVertices& vertices, Assignment* assignments) {
     Tally* const tallies = ex_.filled(vertices.count.bound, Tally{0, 0});
-    ex_.for_each(track_count, AssignTracks<typename Executor::Atomics>{tracks_, vertices, has_given_, settings_,
-                                                                       assignments, tallies});
+    ex_.for_each(track_count, AssignTracks<Atomics>{tracks_, vertices, has_given_, settings_, assignments, tallies});
     return {tracks_, vertices, tallies, assignments};
   }
 
@@ -133,6 +135,7 @@ class VertexFinder {
   bool dump_stages_;
   bool has_given_ = false;
   Mixture mixture_{};
+  Shares* shares_ = nullptr;
 };
 
 }  // namespace twintrack::vertexing

@@ -37,13 +37,14 @@ BOOST_AUTO_TEST_CASE(every_method_finds_each_collision_on_every_backend_and_in_a
     const char *method, *detector, *profile;
     Index frames;
     double z_resolution;  // [mm]
+    double dndeta = 25;
   };
   constexpr Index kEvents = 3;
-  for (const Case& c : {Case{"its", "alice-its", "its", 4, 0.02}, Case{"tpc", "alice-tpc", "tpc", 1, 0.8},
+  for (const Case& c : {Case{"its", "alice-its", "its", 4, 0.02}, Case{"tpc", "alice-tpc", "tpc", 1, 0.8, 60},
                         Case{"gbts", "trackml", "pixel", 1, 0.04}, Case{"triplets", "trackml", "pixel", 1, 0.04}}) {
     BOOST_TEST_INFO_SCOPE(c.method);
     const Job job = job_with_vertexing(c.method, c.detector);
-    simulation::Settings settings = collisions(25, c.frames);
+    simulation::Settings settings = collisions(c.dndeta, c.frames);
     settings.beam_x = 0.8F, settings.beam_y = -0.5F;
     const Sample sample = simulate(settings, kEvents, job.detector);
     const Results results = track_everywhere(job, sample.events);
@@ -75,7 +76,7 @@ BOOST_AUTO_TEST_CASE(most_collisions_in_pile_up_are_found) {
 
 BOOST_AUTO_TEST_CASE(the_stage_changes_nothing_of_a_track_but_its_vertex) {
   const Sample sample = simulate(collisions(20, 2));
-  const Table before = track(its_job(), sample.events)["tracks"];
+  const Table before = track(its_job({"vertexing.enabled=false"}), sample.events)["tracks"];
   const Results after = track(its_job({"vertexing.enabled=true"}), sample.events);
   for (const Column& column : before.columns) {
     BOOST_CHECK_MESSAGE(column.name == "vertex" || column == after["tracks"][column.name], column.name);
