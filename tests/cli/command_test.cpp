@@ -84,6 +84,25 @@ BOOST_AUTO_TEST_CASE(a_discharge_is_named_and_its_frame_keeps_its_track_and_dedx
   BOOST_TEST(std::abs(tracks.number(tracks.require("dedx")) - 2) < 0.05);
 }
 
+BOOST_AUTO_TEST_CASE(a_noisy_chip_and_a_wrong_beam_are_named) {
+  std::string rows = "event,layer,x,y,z\n";
+  const std::array radii{23.4, 31.4, 39.2, 196.2, 245.6, 343.9, 393.3};
+  for (int track = 0; track < 12; ++track) {
+    const double cos = std::cos(0.5 * track), sin = std::sin(0.5 * track);
+    for (std::size_t layer = 0; layer < radii.size(); ++layer) {
+      const double path = radii[layer] - cos;
+      rows += fmt::format("4,{},{},{},{}\n", layer, 1 + path * cos, path * sin, 0.05 * track * path);
+    }
+  }
+  for (int i = 0; i < 2000; ++i) rows += fmt::format("4,1,31.4,{},{}\n", 0.01 * (i % 50), -100 + 0.01 * (i % 41));
+  write("h.csv", rows);
+  shell("twintrack import --detector alice-its h.csv -o e.h5");
+  const std::string output = shell("twintrack run its e.h5 -o t.h5");
+  check_contains(output, "12 tracks from");
+  check_contains(output, "event 4 has 2000, with a spot on layer 1");
+  check_contains(output, "beam position is wrong in 1 of 1 event: in event 4, the tracks come from (+1.00, ");
+}
+
 BOOST_AUTO_TEST_CASE(the_perigee_is_measured_from_the_events_beam) {
   shell("twintrack simulate --detector trackml --dndeta 0.1 --beam 1.5,-2 -o e.h5 && twintrack run gbts e.h5 -o t.h5");
   shell("twintrack export t.h5 --tracks t.csv --at perigee");

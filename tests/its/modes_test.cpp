@@ -31,7 +31,7 @@ simulation::Settings piled_up() {
 
 BOOST_AUTO_TEST_CASE(the_single_vertex_mode_works_from_found_and_from_given_vertices) {
   Sample sample = simulate(piled_up());
-  for (const its::VertexSource source : {its::VertexSource::kVertexer, its::VertexSource::kGiven}) {
+  for (const its::VertexSource source : {its::VertexSource::kFittedTracks, its::VertexSource::kGiven}) {
     if (source == its::VertexSource::kGiven) give_true_vertices(sample, 0);
     const Results results = track_everywhere(its_job({"mode=single_vertex"}), sample.events);
     const scoring::Score score = score_its(sample, results);
@@ -60,16 +60,16 @@ BOOST_AUTO_TEST_CASE(each_geometric_cut_acts) {
 
 BOOST_AUTO_TEST_CASE(given_vertices_serve_their_own_event_alone) {
   Sample sample = simulate(collisions(30, 2), 3);
-  const Results found = track(its_job(), sample.events);
+  const Results found = track(automaton_job(), sample.events);
   give_true_vertices(sample, 1, 50);
-  const Results mixed = track_everywhere(its_job(), sample.events);
+  const Results mixed = track_everywhere(automaton_job(), sample.events);
   const auto tracks = [](const Results& results, std::size_t event) {
     return results["tracks"].offsets[event + 1] - results["tracks"].offsets[event];
   };
   BOOST_TEST(tracks(mixed, 0) == tracks(found, 0));
   BOOST_TEST(tracks(mixed, 1) < tracks(found, 1) / 20);
   BOOST_TEST(tracks(mixed, 2) == tracks(found, 2));
-  check_identical(found, track(its_job({"given_vertices=false"}), sample.events));
+  check_identical(found, track(automaton_job({"given_vertices=false"}), sample.events));
 }
 
 BOOST_AUTO_TEST_CASE(without_vertices_tracks_come_from_the_z_window_alone) {
@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(without_vertices_tracks_come_from_the_z_window_alone) {
   simulation::Simulator(its_job().detector, settings).append_gun_event(0, shots, sample);
   const Results all = track_everywhere(its_job({"mode=no_vertex"}), sample.events);
   BOOST_TEST(all["tracks"]["vertex"].words == std::vector<Index>(3, kNone));
-  BOOST_CHECK_THROW(all["vertices"], std::out_of_range);
+  BOOST_TEST(all["vertices"].rows() == 0U);
   BOOST_TEST(
       track(its_job({"mode=no_vertex", "beam_line.min_z=10", "beam_line.max_z=80"}), sample.events)["tracks"].rows() ==
       2U);

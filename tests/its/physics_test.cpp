@@ -65,6 +65,7 @@ BOOST_AUTO_TEST_CASE(golden_checksums_hold_on_every_backend) {
 
 BOOST_AUTO_TEST_CASE(settings_that_cannot_work_are_refused) {
   BOOST_CHECK_THROW(track(its_job({"passes.0.max_holes=1"}), {}), InputError);
+  BOOST_CHECK_NO_THROW(track(its_job({"passes.2.max_holes=2"}), {}));
   BOOST_CHECK_THROW(track(its_job({"passes.2.hole_layers=[7]"}), {}), InputError);
   Job job = its_job();
   job.detector.layers.resize(3);

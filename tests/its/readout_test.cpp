@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(the_upc_pass_finds_the_two_track_events_that_the_others_lea
     BOOST_TEST(*score_its(sample, with).fake.value() < 0.02);
 
     const Table& vertices = with["vertices"];
-    BOOST_CHECK(vertices["source"].at<its::VertexSource>(0) == its::VertexSource::kVertexer);
+    BOOST_CHECK(vertices["source"].at<its::VertexSource>(0) == its::VertexSource::kFittedTracks);
     BOOST_CHECK(vertices["source"].at<its::VertexSource>(vertices.rows() - 1) == its::VertexSource::kUpcRound);
     const std::vector<Index>& regular = without["tracks"]["chi2"].words;
     BOOST_TEST(regular.size() > 35U);

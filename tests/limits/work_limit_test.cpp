@@ -104,14 +104,15 @@ void check_refusal(const Crowd& crowd) {
 BOOST_AUTO_TEST_SUITE(work_limit)
 
 BOOST_AUTO_TEST_CASE(a_dense_event_is_refused_at_its_stage_and_its_neighbours_are_unchanged) {
-  const std::vector<Crowd> crowds{{"its", 100'000, "index_tables", {}, 3},
+  const std::vector<Crowd> crowds{{"its", 1000, "index_tables"},
                                   {"its", 100, "lines"},
                                   {"its", 400, "pass0_tracklets", {"mode=no_vertex"}},
                                   {"its", 40, "pass0_cells", {"mode=no_vertex"}},
-                                  {"its", 11, "pass0_neighbours", {"mode=single_vertex"}},
-                                  {"its", 6, "pass0_roads"},
+                                  {"its", 11, "pass0_neighbours", {"mode=single_vertex", "passes=[{}]"}},
+                                  {"its", 6, "pass0_roads", {"passes=[{}]"}},
+                                  {"its", 100, "pass0_seeds", {"mode=no_vertex", "passes=[{search=\"follow\"}]"}},
+                                  {"its", 30, "pass0_follow", {"passes=[{search=\"follow\",max_branches=10000}]"}},
                                   {"its", 100, "upc_lines", {"upc.enabled=true", "frames.min_multiplicity=1000"}},
-                                  {"its", 500, "final_fit", {"frames.max_multiplicity=20"}, 3},
                                   {"tpc", 100, "pass0_links"},
                                   {"tpc", 100, "pass0_links", {}, {}, true},
                                   {"tpc", 3000, "isolated_hits", {"isolation.y=1", "isolation.z=1"}, 101},
@@ -151,13 +152,23 @@ BOOST_AUTO_TEST_CASE(the_least_limit_that_admits_an_event_is_the_same_in_any_bat
 }
 
 BOOST_AUTO_TEST_CASE(the_defaults_refuse_spots_along_a_track_and_admit_one_exact_spot) {
-  for (const Crowd& crowd : {Crowd{"its", 8}, Crowd{"tpc", 150}, Crowd{"gbts", 1000}, Crowd{"triplets", 1000}}) {
+  for (const Crowd& crowd :
+       {Crowd{"its", 8, "", {"passes=[{}]"}}, Crowd{"tpc", 150}, Crowd{"gbts", 1000}, Crowd{"triplets", 1000}}) {
     BOOST_TEST(is_refused(crowd.job(), crowd.events("d")), crowd.method);
   }
   const Crowd spot{"its", 100'000, "", {}, 3};
   Events events = spot.events("d");
   for (auto* column : {&events.x, &events.y, &events.z}) std::fill(column->begin() + 20, column->end(), column->back());
   BOOST_TEST(!is_refused(spot.job(), events));
+}
+
+BOOST_AUTO_TEST_CASE(caps_on_branches_admit_spots_that_the_automaton_alone_cannot_afford) {
+  for (const std::uint32_t size : {8, 40}) {
+    const Crowd crowd{"its", size};
+    const Table tracks = track(crowd.job(), crowd.events("d"))["tracks"];
+    BOOST_TEST(tracks.rows() > 0U);
+    BOOST_TEST(tracks.rows() <= size);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_time_frame_needs_a_tenth_of_the_default_however_long) {

@@ -63,7 +63,11 @@ class Pipeline {
     publish_masks();
   }
 
-  void publish_masks() { vertexer_->publish_masks(); }
+  /// Tells the user which frames and hits were left out.
+  void publish_masks() {
+    vertexer_->publish_masks();
+    publish(ex_, "noise", batch_.events.count, batch_.events.count, DescribeNoise{batch_.noise});
+  }
 
   /// What the vertexing needs for these tracks.
   vertexing::Request vertex_request(const FoundTracks& tracks, const vertexing::Settings& settings) {
@@ -153,16 +157,13 @@ class Pipeline {
     const VertexerSettings& vertexer = settings_.vertexer;
     const BeamLine beam_line =
         has_vertices ? BeamLine{-vertexer.max_z, vertexer.max_z, vertexer.beam_spread} : settings_.beam_line;
-    const Surroundings around{clusters,
-                              free.offsets,
-                              vertices_,
-                              {vertexer_->masks(), Mask::kOff},
-                              beam_line,
-                              has_vertices,
-                              model_,
-                              passes_.cuts(pass),
-                              passes_.topology(pass)};
-    const List<TripletSeed> seeds = ex_.expand(free.count, FindSeeds{around, free.items});
+    const Surroundings around{
+        clusters,           free.offsets,          vertices_,          {vertexer_->masks(), Mask::kOff},
+        beam_line,          has_vertices,          settings_.min_odds, model_,
+        passes_.cuts(pass), passes_.topology(pass)};
+    auto* const best_seeds = ex_.template allocate<BestSeeds>(free.count.bound);
+    ex_.for_each(free.count, FindSeeds{around, free.items, best_seeds});
+    const List<TripletSeed> seeds = ex_.expand(free.count, ListSeeds{best_seeds});
     dump(seeds.count, DescribeSeed{batch_, seeds.items});
 
     auto* const roads = ex_.template allocate<Road>(seeds.count.bound);
@@ -173,8 +174,8 @@ class Pipeline {
     for (Index round = 1; round <= kMostRounds; ++round) {
       const auto of_round = ex_.scratch();
       const Auction auction{ex_.filled(batch_.cluster_count, kNoBid)};
-      ex_.for_each(seeds.count, FollowSeeds<Atomics>{around, seeds.items, settings_.min_odds, round, roads, notes,
-                                                     ranks, auction, last_round});
+      ex_.for_each(seeds.count,
+                   FollowSeeds<Atomics>{around, seeds.items, round, roads, notes, ranks, auction, last_round});
       if (round > 1 && ex_.read({round, last_round}) < round) break;
       share(pass, seeds.count, roads, ranks, auction, notes);
     }
@@ -209,8 +210,8 @@ class Pipeline {
     ex_.for_each(batch_.cluster_count,
                  FlagAmbiguous<Atomics>{clusters, settings_.ambiguity_distance, settings_.ambiguity_sigmas, model_.mass,
                                         passes_.on_device(), members_});
-    const List<Index> firsts = firsts_ =
-        ex_.compact(batch_.cluster_count, StartsTrack{clusters.use, members_, passes_.on_device()});
+    const List<Index> firsts = firsts_ = ex_.compact(
+        batch_.cluster_count, StartsTrack{clusters.use, members_, passes_.on_device(), clusters.layer_count});
     auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
     has_track_ = ex_.filled(vertices_.count.bound, Index{0});
     ex_.for_each(firsts.count,

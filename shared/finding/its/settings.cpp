@@ -57,8 +57,11 @@ void PassSettings::visit(SettingsVisitor& v) {
   v.number("min_pt", min_pt, 0.01F, 100);
   v.number("window", window, 0.5F, 20);
   v.number("vertex_tolerance", vertex_tolerance, 0, 100);
+  const std::uint32_t missing_before = max_missing;
   v.integer("max_missing", max_missing, 0, kMaxLayers - kMinHits);
   v.integer("max_holes", max_holes, 0, 2);
+  // A pass that may miss a layer already needs no second setting to get a second hole.
+  if (max_missing == missing_before && max_missing > 0) max_missing = std::max(max_missing, max_holes);
   std::vector<std::uint32_t> listed;
   for (std::uint32_t layer = 0; layer < kMaxLayers; ++layer) {
     if ((hole_layers >> layer & 1U) != 0) listed.push_back(layer);

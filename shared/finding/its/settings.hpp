@@ -123,8 +123,8 @@ struct Settings : FitSettings {
   bool given_vertices = true;       ///< an event that comes with vertices skips the vertexer
   float max_overlap_chi2 = 14;      ///< for a second hit on a layer; 0 attaches none
   float ambiguity_distance = 0.1F;  ///< a hit this close to a free one is left off its track [mm]
-  float ambiguity_sigmas = 4.5F;    ///< and so is one within so many standard deviations of its track's scattering
-  float min_odds = 4;               ///< the logarithm of the odds that a followed track is no chance line
+  float ambiguity_sigmas = 5;       ///< and so is one within so many standard deviations of its track's scattering
+  float min_odds = 5;               ///< the logarithm of the odds that a followed track is no chance line
   WorkLimit work;
   VertexerSettings vertexer;
   FrameCuts frames;

@@ -25,13 +25,15 @@ inline float heavy_ratio(float momentum, const FitModel& model) {
 }
 
 /// How a track's chi2 is spread over its hits. A heavy particle scatters widely in every layer, but a decay or a wrong
-/// hit shows in just two hits in a row.
+/// hit shows in just two or three hits in a row.
 struct HitChi2 {
-  float last = 0, worst = 0, worst_pair = 0;
+  float last = 0, last_pair = 0, worst = 0, worst_pair = 0, worst_three = 0;
 
   void add(float chi2) {
     worst = math::max(worst, chi2);
-    worst_pair = math::max(worst_pair, last + chi2);
+    worst_three = math::max(worst_three, last_pair + chi2);
+    last_pair = last + chi2;
+    worst_pair = math::max(worst_pair, last_pair);
     last = chi2;
   }
 };
@@ -105,14 +107,12 @@ struct FitRoads {
     if (!(innovation.valid() && accepts(0, fit.filter.state, vertex, innovation))) return kRejected;
     const float chi2 = pass.chi2 + innovation.chi2();
     const auto ndf = static_cast<float>(fit.ndf_of(pass) + 2);
-    // The cuts widen for a road that scatters like a heavier particle even apart from its worst two hits. So few hits
-    // tell the ratio only roughly, hence its square.
+    // The cuts widen for a road that scatters like a heavier particle even apart from its worst three hits. Each
+    // further multiple of the cuts takes this much chi2 from the rest.
+    constexpr float kRestPerExcess = 7;
     const float excess = math::max(chi2 / (settings.max_chi2_per_ndf * ndf), spread.worst / settings.max_hit_chi2);
-    const auto species_ratio = [&] {
-      return model.species.scattering_ratio(path.momentum(), model.mass, chi2 - spread.worst_pair,
-                                            fit.ndf_of(pass) - 2);
-    };
-    if (!(excess <= 1 || (excess <= most_ratio && excess <= math::square(species_ratio())))) return kRejected;
+    if (!(excess <= 1 || (excess <= most_ratio && chi2 - spread.worst_three > kRestPerExcess * (excess - 1))))
+      return kRejected;
 
     // A Student's t likelihood: kaons and protons scatter more than the mass hypothesis allows for, in every layer.
     constexpr float kTails = 8;

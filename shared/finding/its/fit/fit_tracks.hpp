@@ -15,15 +15,19 @@ inline Index count_certain(Index first, const Membership* members) {
   return certain;
 }
 
-/// A followed track is given up if too few of its clusters are certain.
+/// A short followed track is given up if too few of its clusters are certain. A long one, as in a jet, keeps them all.
 struct StartsTrack {
   const Use* use;
   const Membership* members;
   const PassSettings* passes;
+  Index layer_count;
 
   bool operator()(Index cluster) const {
     if (use[cluster] != Use::kUsed || !members[cluster].is_first) return false;
-    return !passes[members[cluster].pass].follows() || count_certain(cluster, members) >= kMinHits;
+    if (!passes[members[cluster].pass].follows() || count_certain(cluster, members) >= kMinHits) return true;
+    Index size = 0;
+    for (; cluster != kNone; cluster = members[cluster].next) ++size;
+    return size >= math::min(layer_count, kMinHits + 2);
   }
 };
 

@@ -53,7 +53,8 @@ struct FlagAmbiguous {
   /// interacted, and that cluster may be a product's already.
   template <class Work>
   bool ends_in_debris(Index last, Work& work) const {
-    constexpr float kCone = 0.7F;  // its half width over its length
+    constexpr float kCone = 0.7F;       // its half width over its length
+    constexpr float kMostByChance = 2;  // hits in it
     const Index frame = clusters.frame[last], layer = clusters.layer[last] + 1;
     if (layer == clusters.layer_count || clusters.frames[frame].excuses(layer)) return false;
     const Vector3f from = clusters.points[members[last].neighbour].position(), to = clusters.points[last].position();
@@ -65,6 +66,9 @@ struct FlagAmbiguous {
     const GridWindow window{math::atan2(ahead.y, ahead.x), reach / next.radius, ahead.z - reach, ahead.z + reach};
     bool has_debris = false;
     for (const Index other : metered(clusters.overlapping(frame, layer - 1, layer), work)) {
+      // In a dense frame, the hits ahead are chance ones.
+      const auto hits = static_cast<float>(clusters.of_slice(clusters.slice(other, layer)).size());
+      if (hits * reach * reach > kMostByChance * math::kPi * next.radius * next.half_length) continue;
       clusters.search(clusters.slice(other, layer), window, work, [&](Index hit, const Cluster& /*point*/) {
         has_debris =
             has_debris || clusters.is_free(hit) ||
@@ -82,7 +86,10 @@ struct FlagAmbiguous {
     const float secant = step.length() / step.transverse().length();
     const float pt = pt_of(members[i], clusters.frames[clusters.frame[i]].field, passes);
     const float thickness = clusters.layers[clusters.layer[i]].x_over_x0 * secant;
-    return sigmas * step.length() * math::sqrt(scattering_variance(scattering_rate(pt * secant, mass), thickness));
+    // Between two hits, the further one holds it too.
+    const float held = members[i].is_first || members[i].next == kNone ? 1 : 0.7F;
+    return held * sigmas * step.length() *
+           math::sqrt(scattering_variance(scattering_rate(pt * secant, mass), thickness));
   }
 };
 

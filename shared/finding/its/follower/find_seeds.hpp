@@ -9,9 +9,6 @@
 
 namespace twintrack::its {
 
-/// A seed or a branch with a lower logarithm of its odds is not worth following.
-inline constexpr float kLeastOdds = -3;
-
 struct TripletSeed {
   std::array<Index, 3> clusters;  ///< from the inside out
   /// The logarithm of the odds that the three are a track, but for its origin and its kink in dip [mm^3].
@@ -19,14 +16,21 @@ struct TripletSeed {
   float relatives;               ///< see relatives_at
   std::uint16_t missed_outside;  ///< layers that it would cross beyond its outermost hit
   bool is_capped;
+  bool can_wait;  ///< it is probably a part of another seed's track, or a worse version of that seed
+};
+
+/// Those of one outermost cluster, the best first.
+struct BestSeeds {
+  static constexpr Index kMost = 3;
+
+  std::array<TripletSeed, kMost> seeds;
+  Index count;
 };
 
 /// The search from one outermost cluster c, for clusters b and a further in.
 template <class Work>
 class SeedSearch {
  public:
-  static constexpr Index kMostSeeds = 3;
-
   SeedSearch(const Surroundings& around, Index outermost, Work& work)
       : around_(around),
         clusters_(around.clusters),
@@ -47,35 +51,41 @@ class SeedSearch {
     }
   }
 
-  template <class Emit>
-  void run(Emit& emit) {
-    // A seed with so good odds spares the search for those with a hole.
-    constexpr float kConvincing = 6;
+  /// `found` is empty on entry.
+  void run(BestSeeds& found) {
+    // A seed so far above the least odds of a track spares the search for those with a hole.
+    constexpr float kConvincing = 2;
+    // A seed so far below them is dropped, and one so far below the best can wait.
+    constexpr float kFarBehind = 4;
     const Index missed = count_missed_outside();
     if (missed > around_.cuts.settings.max_holes) return;
     density_c_ = around_.density(index_c_);
-    const Index most_holes = math::min(around_.cuts.settings.max_holes - missed, 1U);
-    for (Index holes = 0; holes <= most_holes && best_[0].odds < kConvincing; ++holes) {
+    for (Ranked& place : best_) place.odds = around_.min_odds - kFarBehind;
+    const Index most_holes = missed < around_.cuts.settings.max_holes ? 1 : 0;
+    for (Index holes = 0; holes <= most_holes && best_[0].odds < around_.min_odds + kConvincing; ++holes) {
       for_layers_inside(layer_c_, 2, holes,
                         [&](Index layer_b, Index holes_left) { search_pairs(layer_b, holes_left); });
     }
     for (const Ranked& seed : best_) {
-      if (seed.a == kNone) return;
-      emit(TripletSeed{
-          {seed.a, seed.b, index_c_}, seed.evidence, seed.relatives, static_cast<std::uint16_t>(missed), is_capped_});
+      if (seed.a == kNone || (is_capped_ && missed > 0 && found.count > 0)) return;
+      const bool can_wait = missed > 0 || seed.odds < best_[0].odds - kFarBehind;
+      found.seeds[found.count++] = {{seed.a, seed.b, index_c_},         seed.evidence, seed.relatives,
+                                    static_cast<std::uint16_t>(missed), is_capped_,    can_wait};
     }
   }
 
  private:
   /// The window for b narrows towards the vertices until it holds no more free hits than this.
-  static constexpr Index kAffordablePairs = 24;
+  static constexpr Index kAffordablePairs = 12;
 
   static constexpr float kLeastReach = 1;  ///< of the narrowest windows [mm]
   /// With more free hits than this in its window, a chance hit would be as good as the track's own.
   static constexpr float kAffordableTriplets = 8;
 
+  static constexpr float kAnyMiss = 1e6F;  ///< [mm]
+
   struct Ranked {
-    float odds = kLeastOdds, evidence = 0, relatives = 0;
+    float odds = 0, evidence = 0, relatives = 0;
     Index a = kNone, b = kNone;
   };
 
@@ -102,11 +112,12 @@ class SeedSearch {
     }
   }
 
-  template <class Visit>
-  void search_free(Index layer, const GridWindow& window, Visit visit) {
+  /// Takes a visitor, or a quick test and a visitor.
+  template <class... Calls>
+  void search_free(Index layer, const GridWindow& window, Calls... calls) {
     const Range frames = clusters_.overlapping(clusters_.frame[index_c_], layer_c_, layer);
     for (Index frame = frames.first; frame < frames.last; ++frame)
-      clusters_.search(Use::kFree, clusters_.slice(frame, layer), window, work_, visit);
+      clusters_.search(Use::kFree, clusters_.slice(frame, layer), window, work_, calls...);
   }
 
   float max_curvature() const { return math::min(per_q_ / around_.cuts.settings.min_pt, 1.8F / radius_c_); }
@@ -136,8 +147,9 @@ class SeedSearch {
   void search_pairs(Index layer_b, Index holes) {
     float reach = math::max(around_.cuts.settings.vertex_tolerance, kLeastReach);
     Index pairs = 0;
+    GridWindow window{};
     for (;; reach /= 3) {
-      const GridWindow window = pair_window(layer_b, reach);
+      window = pair_window(layer_b, reach);
       const float area = 2 * window.half_width * clusters_.layers[layer_b].radius *
                          math::min(window.max_v - window.min_v, 2 * clusters_.layers[layer_b].half_length);
       const Index frame = clusters_.nearest(clusters_.frame[index_c_], layer_c_, layer_b).first;
@@ -149,16 +161,49 @@ class SeedSearch {
       if (!may_narrow || pairs <= kAffordablePairs) break;
     }
     if (pairs == 0) return;
-    const Index most = 4 * around_.cuts.settings.max_branches;
-    is_capped_ = is_capped_ || pairs > most;
+    // In a jet, the pairs that point best to a collision are kept.
+    const Index branches = around_.cuts.settings.max_branches, most_pairs = 4 * branches;
+    const bool is_crowded = pairs > most_pairs;
+    const float most_miss = is_crowded ? miss_that_leaves(branches, layer_b, window) : 0;
+    is_capped_ = is_capped_ || is_crowded;
     pairs = 0;
-    search_free(layer_b, pair_window(layer_b, reach), [&](Index b) {
-      if (++pairs > most) return;
+    search_free(layer_b, window, [&](Index b) {
+      // Without a vertex, all of them point equally well.
+      if ((is_crowded && miss_of_pair(b) > most_miss) || ++pairs > most_pairs) return;
       for_layers_inside(layer_b, 1, holes, [&](Index layer_a, Index holes_left) {
         if (holes_left == 0 && !search_triplets(b, layer_a, reach, false))
           search_triplets(b, layer_a, kLeastReach, true);
       });
     });
+  }
+
+  /// How far from the nearest collision a helix through the beam, b and c passes in z [mm].
+  float miss_of_pair(Index index_b) {
+    const Cluster b = clusters_.points[index_b];
+    const Vector2 from_beam = chord_between(beam_, b), bc = chord_between(b, c_);
+    if (!(from_beam.dot(bc) > 0)) return kAnyMiss;
+    const float curvature = curvature_along(from_beam, bc);
+    const float z0 =
+        b.z - (c_.z - b.z) * arc_length(from_beam.length(), curvature) / arc_length(bc.length(), curvature);
+    float miss = vertices_.empty() ? math::abs(z0 - math::clamp(z0, min_z_, max_z_)) : kAnyMiss;
+    for (const Index i : metered(vertices_, work_)) miss = math::min(miss, math::abs(z0 - around_.vertices[i].z));
+    return miss;
+  }
+
+  /// The cut on that miss which leaves no more than `wanted` pairs. The misses of chance pairs are spread evenly.
+  float miss_that_leaves(Index wanted, Index layer_b, const GridWindow& window) {
+    constexpr Index kMostSteps = 4;
+    constexpr float kMargin = 0.8F;
+    float cut = 0.5F * kAnyMiss;
+    for (Index step = 0; step < kMostSteps; ++step) {
+      float count = 0, sum = 0;
+      search_free(layer_b, window, [&](Index b) {
+        if (const float miss = miss_of_pair(b); miss <= cut) count += 1, sum += miss;
+      });
+      if (count <= static_cast<float>(wanted)) break;
+      cut = 2 * sum / count * (kMargin * static_cast<float>(wanted) / count);
+    }
+    return cut;
   }
 
   /// False if the window is not affordable. With `must_point`, the pair itself must point to the collisions in z.
@@ -212,7 +257,13 @@ class SeedSearch {
     const Index frame = clusters_.nearest(clusters_.frame[index_c_], layer_c_, layer_a).first;
     const float area = 4 * window.half_width * layer.radius * half_height;
     if (area * around_.density(frame, layer_a, {window.phi, z}) > kAffordableTriplets) return false;
-    search_free(layer_a, window, [&](Index a) { consider(a, index_b); });
+    // The window allows for the layer's whole depth, but each hit's own distance from b foretells its z more closely.
+    const float most_rise = sigmas * sigma_v + math::abs(slope * path) * math::square(0.25F * softest * path);
+    const auto keeps_dip = [&](Index a) {
+      const Cluster point = clusters_.points[a];
+      return math::abs(math::fma(slope, chord_between(point, b).length(), point.z - b.z)) <= most_rise;
+    };
+    search_free(layer_a, window, keeps_dip, [&](Index a) { consider(a, index_b); });
     return true;
   }
 
@@ -299,7 +350,7 @@ class SeedSearch {
   float per_q_;          ///< the curvature at 1 GeV [1/mm]
   float min_z_, max_z_;  ///< of the collisions [mm]
   float density_c_ = 0;
-  std::array<Ranked, kMostSeeds> best_;
+  std::array<Ranked, BestSeeds::kMost> best_;
   bool is_capped_ = false;
 };
 
@@ -309,24 +360,37 @@ struct IsFree {
   bool operator()(Index cluster) const { return use[cluster] == Use::kFree; }
 };
 
-/// One item for each free cluster.
+/// One item for each free cluster. It is no kernel for `expand`, which would run the search twice.
 struct FindSeeds {
-  using Item = TripletSeed;
   static constexpr bool kNestsSearches = true;
 
   Surroundings around;
   const Index* free;
+  BestSeeds* found;
 
   Origin origin(Index i) const { return around.clusters.origin(free[i]); }
 
-  template <class Emit, class Work>
-  void operator()(Index i, Emit& emit, Work& work) const {
+  template <class Work>
+  void operator()(Index i, Work& work) const {
     const Clusters& clusters = around.clusters;
     const Index layer = clusters.layer[free[i]];
+    found[i].count = 0;
     if (layer + 1 < kMinHits) return;
     const Range frames = clusters.nearest(clusters.frame[free[i]], layer, kVertexLayer);
     if (find_first(frames, work, [&](Index frame) { return !around.is_off(frame); }) == kNone) return;
-    SeedSearch<Work>(around, free[i], work).run(emit);
+    SeedSearch<Work>(around, free[i], work).run(found[i]);
+  }
+};
+
+/// One item for each free cluster.
+struct ListSeeds {
+  using Item = TripletSeed;
+
+  const BestSeeds* found;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    for (Index k = 0; k < found[i].count; ++k) emit(found[i].seeds[k]);
   }
 };
 

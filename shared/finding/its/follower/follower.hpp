@@ -15,6 +15,7 @@ struct Followed {
   FollowNotes notes;
   float odds;  ///< the logarithm of the odds that the hits are a track, and not a chance line
   float chi2_per_ndf;
+  bool is_heavy;  ///< it scatters like a proton
 };
 
 template <class Work>
@@ -76,7 +77,7 @@ class Follower {
   static constexpr float kSlowestKinked = 0.25F;
 
   /// Each hit must be this much better than chance, as a wrong one does more harm than a missing one.
-  static constexpr float kCaution = 0.7F;
+  static constexpr float kCaution = 2.2F;
 
   /// The accounts of a branch.
   struct Tally {
@@ -201,7 +202,9 @@ class Follower {
         if (!tally_.time.overlaps(clusters_.interval(frame, layer))) continue;
         clusters_.search(Use::kFree, clusters_.slice(frame, layer), window, work_, [&](Index cluster) {
           Trial trial;
-          if (!is_near(state, cluster) || !try_hit(fork, cluster, is_kinked, trial)) return;
+          if (!is_near(state, cluster)) return;
+          ++trials_;
+          if (!try_hit(fork, cluster, is_kinked, trial)) return;
           Choice choice{trial.tally.prospect, cluster, is_kinked};
           for (Choice& place : fork.choices) {
             if (choice.prospect > place.prospect) std::swap(choice, place);
@@ -304,8 +307,8 @@ class Follower {
 
   /// Whether the layers inside this one could raise a prospect above the best branch.
   bool has_hope(float prospect, Index layer) const {
-    constexpr float kSharperOrigin = 5;
-    if (prospect < kLeastOdds) return false;
+    constexpr float kSharperOrigin = 5, kHopeless = 7;
+    if (prospect < around_.min_odds - kHopeless) return false;
     for (Index inner = 0; inner < layer; ++inner) prospect += most_gain_[inner];
     return prospect + kSharperOrigin > best_.odds;
   }
@@ -346,7 +349,9 @@ class Follower {
   }
 
   bool may_branch() {
-    if (++branches_ <= settings_.max_branches) return true;
+    // In a jet, each branch meets many hits that fit.
+    constexpr Index kTrialsPerBranch = 8;
+    if (++branches_ <= settings_.max_branches && trials_ <= kTrialsPerBranch * settings_.max_branches) return true;
     best_.notes.is_capped = true;
     return false;
   }
@@ -361,7 +366,7 @@ class Follower {
 
   /// Whether a decay in flight would explain the branch as well. Its hits would then be those of two particles.
   bool may_be_decay(const TrackOrigin& origin, Index missed) const {
-    constexpr float kLeastHeavyOdds = 2;
+    constexpr float kLeastHeavyOdds = 4;
     // The faster a particle, the less likely it is to decay.
     const float max_chi2_per_ndf = 1.1F + 0.9F * math::min(seed_momentum_ / 1.5F, 1.0F);
     const auto ndf = static_cast<float>(2 * tally_.size - 5);
@@ -396,6 +401,7 @@ class Follower {
     best_.road.vertex = origin.vertex();
     best_.notes.kink = tally_.kink;
     best_.odds = odds;
+    best_.is_heavy = ratio_ != 1;
     best_.chi2_per_ndf = chi2_per_ndf;
   }
 
@@ -413,7 +419,7 @@ class Follower {
   float seed_momentum_, mass_ = 0;  ///< [GeV]
   float ratio_ = 1;                 ///< of the scattering variance to that of the fit's particle
   Tally tally_{};
-  Index branches_ = 0;
+  Index branches_ = 0, trials_ = 0;
   std::array<Index, kMaxLayers> trail_;      ///< the branch's clusters, from the outside in
   std::array<float, kMaxLayers> most_gain_;  ///< that a hit on each layer can bring, once a branch has been there
   std::array<Fork, kMaxLayers> forks_;

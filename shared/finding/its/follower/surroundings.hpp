@@ -9,8 +9,8 @@ namespace twintrack::its {
 
 /// A cost is -ln of a probability. A working sensor misses about one particle in a hundred.
 inline constexpr float kHoleCost = 4.6F;
-/// A few in a hundred particles decay or interact before the last layer, however many layers they then miss.
-inline constexpr float kStopCost = 3;
+/// Of the tracks that earlier passes leave, about a third decay or interact before the last layer.
+inline constexpr float kStopCost = 1;
 
 /// The products of a particle's decay or interaction, and its delta rays, leave hits around its path however quiet the
 /// event is. This is their density in particles per steradian. A slow track's wide windows thin them out.
@@ -26,6 +26,7 @@ struct Surroundings {
   FrameChoice frames_off;
   BeamLine beam_line;
   bool has_vertices;  ///< without, tracks must come from the stretch of `beam_line`
+  float min_odds;     ///< of a track; all odds here are logarithms
   FitModel model;
   PassCuts cuts;
   Topology topology;

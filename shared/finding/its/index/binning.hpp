@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "shared/finding/its/index/clusters.hpp"
+#include "shared/finding/its/index/noisy_spots.hpp"
 
 namespace twintrack::its {
 
@@ -20,8 +20,9 @@ struct DescribeFrames {
   const Index* first_frame;
   Index layer_count;
   ReadoutFrame* frames;
-  Index* slice_sizes;  ///< set to 0
-  Index* has_hits;     ///< by event and layer; set to 0
+  Index* slice_sizes;  ///< set to 0, as are the next two
+  Crowding* crowding;  ///< by slice
+  Index* has_hits;     ///< by event and layer
 
   void operator()(Index frame) const {
     const Index event = parent_of(frame, first_frame, events.count);
@@ -29,6 +30,7 @@ struct DescribeFrames {
     frames[frame] = {event, frame - first_frame[event], info.field, info.beam_x, info.beam_y, 0, 0};
     for (Index layer = 0; layer < layer_count; ++layer) {
       slice_sizes[frame * layer_count + layer] = 0;
+      crowding[frame * layer_count + layer] = {0, 0};
       if (frame == first_frame[event]) has_hits[event * layer_count + layer] = 0;
     }
   }
@@ -95,6 +97,7 @@ struct BinHits {
 };
 
 /// One item for each hit, in the order of their bins.
+template <class Atomics>
 struct GatherClusters {
   Groups sorted;
   const Cluster* hit_points;
@@ -108,6 +111,8 @@ struct GatherClusters {
   Use* use;
   Index* hit_of_cluster;
   Index* next_twin;
+  Index layer_count;
+  Crowding* crowding;  ///< by slice
 
   Origin origin(Index place) const {
     const Index hit = sorted.order[place];
@@ -119,6 +124,7 @@ struct GatherClusters {
     // Ordering a bin takes the square of its hits in steps, which a noisy chip would make too many.
     constexpr Index kMostOrdered = 1024;
     const auto position_of = [&](Index other) { return hit_points[sorted.order[other]]; };
+    const Range bin = sorted.of(bins[sorted.order[place]]);
     const auto move = [&](Index from, Index to, Range twins) {
       const Index hit = sorted.order[from];
       points[to] = hit_points[hit];
@@ -127,8 +133,11 @@ struct GatherClusters {
       use[to] = to == twins.first ? Use::kFree : Use::kTwin;
       hit_of_cluster[to] = hit;
       next_twin[to] = to + 1 < twins.last ? to + 1 : kNone;
+      if (bin.size() < Crowding::kBusyBin || to != twins.first) return;
+      Crowding& own = crowding[frame_of_hit[hit] * layer_count + layer_of_hit[hit]];
+      Atomics::add(&own.in_busy_bins, 1);
+      if (bin.size() >= Crowding::kHotBin) Atomics::add(&own.in_hot_bins, 1);
     };
-    const Range bin = sorted.of(bins[sorted.order[place]]);
     if (bin.size() <= kMostOrdered) return order_in_bin(bin, place, work, position_of, move);
     // A fuller bin keeps the order of the IDs, and only neighbours in that order can be twins.
     const auto is_twin = [&](Index other) {

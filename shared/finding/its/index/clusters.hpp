@@ -1,11 +1,13 @@
 // The hits of a batch in search order, with their index tables.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
 #include "shared/core/math.hpp"
 #include "shared/core/views.hpp"
+#include "shared/event/column_spec.hpp"
 #include "shared/event/event_view.hpp"
 #include "shared/event/own_sensor.hpp"
 #include "shared/finding/hit_grid.hpp"
@@ -45,7 +47,8 @@ struct ErrorBits {
 enum class Use : std::uint8_t {
   kFree,
   kUsed,
-  kTwin  ///< at the very position of a hit with a lower ID; it only follows that hit onto a track
+  kTwin,  ///< at the very position of a hit with a lower ID; it only follows that hit onto a track
+  kNoise  ///< in a noisy spot, and on no track
 };
 
 /// Clusters are ordered by frame, layer, phi bin, z bin and position, so each event keeps the range of its hits.
@@ -143,12 +146,28 @@ struct Clusters {
                                                                     [&](Index i) { visit(i, Cluster{points[i]}); });
   }
 
-  /// Calls `visit(index)` for those of them that have this use. The others cost only a glance.
-  template <class Work, class Visit>
-  [[gnu::flatten]] void search(Use wanted, Index slice, const GridWindow& window, Work& work, Visit visit) const {
-    const auto holds = [&](Index i) { return use[i] == wanted && window.holds({points[i].phi, points[i].z}); };
+  /// Calls `visit(index)` for those of them that have this use, and that pass a quick test if there is one. The others
+  /// cost only a glance.
+  template <class Work, class Passes, class Visit>
+  [[gnu::flatten]] void search(Use wanted, Index slice, const GridWindow& window, Work& work, Passes passes,
+                               Visit visit) const {
+    const auto holds = [&](Index i) {
+      return use[i] == wanted && window.holds({points[i].phi, points[i].z}) && passes(i);
+    };
     BinnedHits{grids[slice], bin_offsets + first_bin[slice]}.search_region<1>(window, work, holds, visit);
   }
+  template <class Work, class Visit>
+  void search(Use wanted, Index slice, const GridWindow& window, Work& work, Visit visit) const {
+    search(wanted, slice, window, work, [](Index /*cluster*/) { return true; }, visit);
+  }
+};
+
+/// What an event has lost to noisy spots.
+struct Noise {
+  Index hits;
+  Index layer;  ///< the innermost that has such a spot, or kNone
+
+  static constexpr auto columns() { return std::array{ColumnSpec::index("hits"), ColumnSpec::index("layer")}; }
 };
 
 /// What the index stage hands to the others.
@@ -160,6 +179,7 @@ struct IndexedBatch {
   Clusters clusters;
   const Index* hit_of_cluster;
   const Index* next_twin;  ///< the next cluster at the very same position, or kNone
+  const Noise* noise;      ///< by event
   bool triggered;          ///< frames have no times
 
   Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }

@@ -41,7 +41,8 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   auto* const grids = ex.template allocate<HitGrid>(slices);
   auto* const frame_of_hit = ex.template allocate<Index>(hit_count);
   auto* const has_hits = ex.template allocate<Index>(events.count * layer_count);
-  ex.for_each(frame_count, DescribeFrames{events, first_frame, layer_count, frames, first_bin, has_hits});
+  auto* const crowding = ex.template allocate<Crowding>(slices);
+  ex.for_each(frame_count, DescribeFrames{events, first_frame, layer_count, frames, first_bin, crowding, has_hits});
   ex.for_each(hit_count, CountSlices<Atomics>{events, first_frame, hits, layer_count, frame_of_hit, first_bin});
   ex.for_each(slices, SizeGrids<Atomics>{layers, layer_count, frames, first_bin, grids, has_hits});
   ex.for_each(frame_count, ExcuseLayers{coverage_of(detector), layer_count, has_hits, frames});
@@ -58,8 +59,8 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
   auto* const use = ex.template allocate<Use>(hit_count);
   auto* const hit_of_cluster = ex.template allocate<Index>(hit_count);
   auto* const next_twin = ex.template allocate<Index>(hit_count);
-  ex.for_each(hit_count, GatherClusters{sorted, hit_points, bins, frame_of_hit, hits.layer, frames, points, frame,
-                                        layer, use, hit_of_cluster, next_twin});
+  ex.for_each(hit_count, GatherClusters<Atomics>{sorted, hit_points, bins, frame_of_hit, hits.layer, frames, points,
+                                                 frame, layer, use, hit_of_cluster, next_twin, layer_count, crowding});
   Clusters clusters{points, frame, layer, use, frames, layers, layer_count, grids, first_bin, sorted.offsets};
 
   if (staggered) {
@@ -67,6 +68,8 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
     ex.for_each(slices * layer_count, FindOverlappingFrames{clusters, first_frame, overlaps});
     clusters.overlaps = overlaps;
   }
+  Noise* const noise = ex.filled(events.count, Noise{0, kNone});
+  ex.for_each(hit_count, MaskNoisySpots<Atomics>{clusters, crowding, noise});
   if (OwnSensor::is_given(given)) {
     auto* const planes = ex.template allocate<OwnSensor>(hit_count);
     const bool has_errors = given.sigma_u != nullptr || given.sigma_v != nullptr;
@@ -80,7 +83,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
     }
   }
   const bool triggered = detector.readout(0).frame_length == 0;
-  return {events, first_frame, frame_count, hit_count, clusters, hit_of_cluster, next_twin, triggered};
+  return {events, first_frame, frame_count, hit_count, clusters, hit_of_cluster, next_twin, noise, triggered};
 }
 
 }  // namespace twintrack::its

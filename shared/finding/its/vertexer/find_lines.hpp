@@ -231,7 +231,7 @@ struct Lines {
 
 /// A fit takes every n-th line, so that it sees no more than this many. More would slow down the one thread that fits,
 /// for a precision that no window needs.
-inline constexpr Index kMaxFittedLines = 256;
+inline constexpr Index kMaxFittedLines = 128;
 inline Index fit_stride(Range lines) { return lines.size() / kMaxFittedLines + 1; }
 
 }  // namespace twintrack::its
