@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@
 #include "shared/core/stopwatch.hpp"
 #include "shared/event/column_spec.hpp"
 #include "shared/event/results.hpp"
+#include "shared/finding/plan.hpp"
 
 namespace twintrack {
 
@@ -39,6 +41,15 @@ class ExecutorBase {
     return reinterpret_cast<T*>(arena_.allocate(count * sizeof(T)));
   }
   Scratch scratch() { return Scratch(arena_); }
+
+  /// The result of `make()`, which only the first caller for this plan runs.
+  template <class Make>
+  static const auto& planned(const Plan& plan, Make make) {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (!plan.value.has_value()) plan.value = make();
+    return std::any_cast<const decltype(make())&>(plan.value);
+  }
 
   /// Names the stage to which the following work belongs, for profiles, dumps and hybrid running.
   void stage(std::string_view name);

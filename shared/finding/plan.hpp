@@ -2,32 +2,21 @@
 #pragma once
 
 #include <any>
-#include <mutex>
 
 namespace twintrack {
 
-class Plan {
- public:
+/// Only an executor's `planned` fills and reads it, as several streams share it.
+struct Plan {
   Plan() = default;
   /// A copy starts empty, as its job may yet get other settings.
   Plan(const Plan& /*other*/) noexcept {}
   Plan& operator=(const Plan& other) noexcept {
-    if (this != &other) value_.reset();
+    if (this != &other) value.reset();
     return *this;
   }
   ~Plan() = default;
 
-  /// The result of `make()`, which only the first caller runs.
-  template <class Make>
-  const auto& get(Make make) const {
-    const std::scoped_lock lock(mutex_);
-    if (!value_.has_value()) value_ = make();
-    return std::any_cast<const decltype(make())&>(value_);
-  }
-
- private:
-  mutable std::mutex mutex_;
-  mutable std::any value_;
+  mutable std::any value;
 };
 
 }  // namespace twintrack

@@ -38,7 +38,7 @@ class Pipeline {
 
   void run() {
     ex_.limit_work(settings_.work, batch_);
-    std::vector<Pass> passes = job_.plan.get([&] { return plan_passes(job_.detector, settings_); });
+    std::vector<Pass> passes = ex_.planned(job_.plan, [&] { return plan_passes(job_.detector, settings_); });
     std::vector<float> usual_pts;
     for (Pass& pass : passes) {
       pass.model = pass.model.for_batch(pass.seeds.search, batch_);

@@ -66,7 +66,7 @@ void publish_graph(Executor& ex, const GraphBatch& batch) {
 template <KernelExecutor Executor>
 void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const BatchView& events) {
   const seeding::Model model =
-      job.plan.get([&] { return model_of(job.detector, settings); }).for_batch(settings.search, events);
+      ex.planned(job.plan, [&] { return model_of(job.detector, settings); }).for_batch(settings.search, events);
   const seeding::LinkedBatch linked = seeding::link_batch(ex, job, settings.search, settings, model, events, "edges");
   const Index max_level = model.longest_chain;
   const Graph graph = build_graph(ex, linked, max_level, job.dump_stages);

@@ -13,7 +13,7 @@ void run_pipeline(Executor& ex, const Job& job, const Settings& settings, const 
   const auto plan = [&] {
     return seeding::Model(job.detector, settings.search, settings.mass, usable_links(job.detector, settings), {});
   };
-  const seeding::Model model = job.plan.get(plan).for_batch(settings.search, events);
+  const seeding::Model model = ex.planned(job.plan, plan).for_batch(settings.search, events);
   const seeding::LinkedBatch batch = seeding::link_batch(ex, job, settings.search, settings, model, events, "doublets");
   const Nodes& nodes = batch.search.nodes;
   const auto dump = [&](Count count, const Triplet* items, const Index* chosen = nullptr) {
