@@ -24,3 +24,6 @@ target_include_directories(twintrack_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(twintrack_io
   PUBLIC twintrack_executor fmt::fmt
   PRIVATE HDF5::HDF5 tomlplusplus::tomlplusplus ZLIB::ZLIB ${XXHASH_LIBRARY})
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(twintrack_io PUBLIC FMT_DEPRECATED_HEAVY_CORE)  # or fmt/core.h lacks fmt::format
+endif()

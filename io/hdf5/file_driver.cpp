@@ -78,7 +78,12 @@ std::optional<StoredChunk> locate_chunk(const Handle& dataset, std::uint64_t row
   const std::array<hsize_t, 2> corner{row, 0};
   StoredChunk chunk;
   chunk_sought = &chunk;
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t room = SIZE_MAX;
+  const herr_t status = H5Dread_chunk2(*dataset, H5P_DEFAULT, corner.data(), &chunk.skipped_filters, &chunk, &room);
+#else
   const herr_t status = H5Dread_chunk(*dataset, H5P_DEFAULT, corner.data(), &chunk.skipped_filters, &chunk);
+#endif
   chunk_sought = nullptr;
   return status < 0 ? std::nullopt : std::optional(chunk);
 }

@@ -10,7 +10,6 @@
 
 namespace twintrack::offload::runtime {
 
-#pragma omp declare target
 DeviceKind kind_of_cpu() { return DeviceKind::kHost; }
 DeviceKind kind_of_nvidia() { return DeviceKind::kNvidia; }
 DeviceKind kind_of_amd() { return DeviceKind::kAmd; }
@@ -21,7 +20,7 @@ DeviceKind kind_of_amd() { return DeviceKind::kAmd; }
 #pragma omp declare variant(kind_of_nvidia) match(device = {arch(nvptx64)})
 #pragma omp declare variant(kind_of_amd) match(device = {arch(amdgcn)})
 DeviceKind own_kind() { return DeviceKind::kOtherGpu; }
-#pragma omp end declare target
+#pragma omp declare target(kind_of_cpu, kind_of_nvidia, kind_of_amd, own_kind)
 
 void prepare() {}
 

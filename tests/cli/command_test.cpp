@@ -205,7 +205,7 @@ BOOST_AUTO_TEST_CASE(bad_usage_and_bad_input_give_exit_2_and_no_output) {
   import_rows(helix_rows(0, 2));
   write("h.csv", "x,y,z\n23.4,0,0\n23.4,inf,0\n");
   for (const auto& [arguments, message] : std::vector<std::pair<std::string, std::string>>{
-           {"", "Usage"},
+           {"", "[OPTIONS] SUBCOMMAND"},
            {"valdate", "did you mean 'validate'?"},
            {"import --detector alice-its h.csv -o o.h5", "h.csv:3: y is 'inf', not a finite number"},
            {"import --detector alice-its h.csv -o o.h5 --field nan", "--field takes a number from -20 to 20"},

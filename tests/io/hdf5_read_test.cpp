@@ -56,7 +56,12 @@ std::uint32_t library_checksum(const Bytes& values) {
   Bytes stored(values.size() + 4);
   const hsize_t corner = 0;
   std::uint32_t skipped = 0, checksum = 0;
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t room = stored.size();
+  BOOST_REQUIRE(H5Dread_chunk2(*dataset, H5P_DEFAULT, &corner, &skipped, stored.data(), &room) >= 0);
+#else
   BOOST_REQUIRE(H5Dread_chunk(*dataset, H5P_DEFAULT, &corner, &skipped, stored.data()) >= 0);
+#endif
   for (std::size_t i = stored.size(); i-- > values.size();) checksum = checksum << 8U | stored[i];
   return checksum;
 }

@@ -1,4 +1,6 @@
 // Folders with the files and columns of ACTS's CSV writers.
+#include <cmath>
+
 #include "io/base/pending_file.hpp"
 #include "tests/io/imported.hpp"
 
