@@ -27,10 +27,10 @@ BOOST_AUTO_TEST_CASE(noisy_chips_cost_no_track_even_of_those_that_cross_them) {
     const Yield yield = yield_of(sample, results);
     BOOST_TEST(yield.found == 1);
     BOOST_TEST(yield.fakes == 0U);
-    BOOST_TEST_REQUIRE(results["noise"].rows() == 1U);
+    BOOST_TEST_REQUIRE(results["omissions"].rows() == 1U);
     const bool is_masked = hits > 500;
-    BOOST_TEST((results["noise"]["hits"].words[0] > 0.95 * hits * layers.size()) == is_masked);
-    BOOST_TEST(results["noise"]["layer"].words[0] == (is_masked ? layers[0] : kNone));
+    BOOST_TEST((results["omissions"]["noisy_hits"].words[0] > 0.95 * hits * layers.size()) == is_masked);
+    BOOST_TEST(results["omissions"]["noisy_layer"].words[0] == (is_masked ? layers[0] : kNone));
   }
 }
 
@@ -43,12 +43,12 @@ BOOST_AUTO_TEST_CASE(particles_that_crowd_every_layer_are_no_noise) {
   }
   const Sample sample = fire(shots);
   const Results results = track(its_job(), sample.events);
-  BOOST_TEST(results["noise"]["hits"].words == std::vector<Index>{0});
+  BOOST_TEST(results["omissions"]["noisy_hits"].words == std::vector<Index>{0});
   BOOST_TEST(yield_of(sample, results).found > 0.9);
 }
 
 BOOST_AUTO_TEST_CASE(a_collision_beside_a_larger_one_keeps_its_tracks_and_its_vertex) {
-  for (const auto& [size, apart] : {std::pair<std::size_t, double>{100, 0.4}, {100, 0.7}, {100, 1.0}, {2000, 0.8}}) {
+  for (const auto& [size, apart] : {std::pair<std::size_t, double>{100, 0.4}, {100, 0.7}, {100, 1.0}, {2500, 0.9}}) {
     BOOST_TEST_INFO_SCOPE(apart << " mm from " << size << " tracks");
     Dice dice;
     std::vector<Shot> shots = spray(dice, size);

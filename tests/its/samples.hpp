@@ -84,11 +84,12 @@ struct Yield {
   std::size_t fakes = 0;
 };
 
-/// For the particles from the place `first` on.
-inline Yield yield_of(const Sample& sample, const Results& results, std::size_t first = 0) {
+/// For `count` particles from the place `first` on.
+inline Yield yield_of(const Sample& sample, const Results& results, std::size_t first = 0,
+                      std::size_t count = std::dynamic_extent) {
   const auto matching = match_event({sample.events, 0, 1}, 0, sample.truth, results, scoring::find_profile("its"));
   scoring::Share found, whole;
-  for (const scoring::Fate& fate : std::span(matching.fates).subspan(first)) {
+  for (const scoring::Fate& fate : std::span(matching.fates).subspan(first, count)) {
     if (fate.layers < 4) continue;
     found.add(fate.matches > 0);
     whole.add(fate.matches > 0 && fate.best_shared == fate.hits);
@@ -100,10 +101,10 @@ inline Yield yield_of(const Sample& sample, const Results& results, std::size_t 
   return yield;
 }
 
-/// The default passes of the automaton, without the one that follows.
+/// The default passes before the one that follows.
 inline Job automaton_job(const std::vector<std::string>& assignments = {}) {
   Job job = its_job(assignments);
-  std::get<its::Settings>(job.settings).passes.pop_back();
+  std::get<its::Settings>(job.settings).passes.resize(3);
   return job;
 }
 

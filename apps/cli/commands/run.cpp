@@ -27,16 +27,23 @@ void note_discharges(const io::TracksReader& reader) {
   if (events > kMostNamed) note(fmt::format("and likewise in {}", io::counted(events - kMostNamed, "more event")));
 }
 
-void note_noisy_spots(const io::TracksReader& reader) {
-  if (!reader.has_table("noise")) return;
-  const std::vector<std::uint64_t> hits = reader.sum_by_event("noise", "hits");
+void note_omissions(const io::TracksReader& reader) {
+  if (!reader.has_table("omissions")) return;
+  const std::vector<std::uint64_t> hits = reader.sum_by_event("omissions", "noisy_hits");
+  const std::string events = io::counted(hits.size(), "event");
+  if (const auto dense = std::ranges::count(reader.sum_by_event("omissions", "is_unfollowed"), 1U); dense > 0) {
+    note(
+        fmt::format("in {} of {}, a frame is so dense that displaced and very soft tracks were not sought; the its "
+                    "setting passes.3.max_contributors sets that limit",
+                    dense, events));
+  }
   const auto is_noisy = [](std::uint64_t count) { return count > 0; };
   const auto first = static_cast<std::size_t>(std::ranges::find_if(hits, is_noisy) - hits.begin());
   if (first == hits.size()) return;
   note(fmt::format(
       "the hits of noisy spots are left off the tracks in {} of {}: event {} has {}, with a spot on layer {}",
-      std::ranges::count_if(hits, is_noisy), io::counted(hits.size(), "event"), reader.event_ids()[first], hits[first],
-      reader.read(first, first + 1).results["noise"]["layer"].words[0]));
+      std::ranges::count_if(hits, is_noisy), events, reader.event_ids()[first], hits[first],
+      reader.read(first, first + 1).results["omissions"]["noisy_layer"].words[0]));
 }
 
 void note_wrong_beam(const io::TracksReader& reader) {
@@ -64,7 +71,7 @@ ExitStatus conclude(const RunArguments& arguments, const TrackingReport& report)
                      io::counted(capped, "track"), Index{kSearchCapped}));
   }
   note_discharges(reader);
-  note_noisy_spots(reader);
+  note_omissions(reader);
   note_wrong_beam(reader);
   if (report.missing_events == 0) return kDone;
   note(fmt::format("{} is marked incomplete: {} did not fit the limits on memory or work", arguments.output,

@@ -49,6 +49,7 @@ class Pipeline {
     dump(batch_.cluster_count, DescribeCluster{batch_});
     vertices_ = vertexer_->run(batch_, model_.field_shape);
     members_ = ex_.template allocate<Membership>(batch_.cluster_count);
+    ends_crowded_road_ = ex_.filled(batch_.cluster_count, Index{0});
 
     for (Index pass = 0; pass < passes_.count(); ++pass) {
       passes_.cuts(pass).settings.follows() ? follow_pass(pass) : automaton_pass(pass);
@@ -66,7 +67,7 @@ class Pipeline {
   /// Tells the user which frames and hits were left out.
   void publish_masks() {
     vertexer_->publish_masks();
-    publish(ex_, "noise", batch_.events.count, batch_.events.count, DescribeNoise{batch_.noise});
+    publish(ex_, "omissions", batch_.events.count, batch_.events.count, DescribeOmissions{batch_.omissions});
   }
 
   /// What the vertexing needs for these tracks.
@@ -138,7 +139,7 @@ class Pipeline {
     auto* const ranks = ex_.template allocate<Rank>(roads.count.bound);
     const Auction auction{ex_.filled(batch_.cluster_count, kNoBid)};
     ex_.for_each(roads.count, FitRoads<Atomics>{clusters, vertices_.items, roads, cuts.max_branches, model_,
-                                                cuts.settings, ranks, auction});
+                                                cuts.settings, ranks, auction, ends_crowded_road_});
     dump(roads.count, DescribeRank{{batch_, roads.items}, ranks});
 
     stage(pass, "sharing");
@@ -162,7 +163,7 @@ class Pipeline {
         beam_line,          has_vertices,          settings_.min_odds, model_,
         passes_.cuts(pass), passes_.topology(pass)};
     auto* const best_seeds = ex_.template allocate<BestSeeds>(free.count.bound);
-    ex_.for_each(free.count, FindSeeds{around, free.items, best_seeds});
+    ex_.for_each(free.count, FindSeeds<Atomics>{around, free.items, ends_crowded_road_, best_seeds, batch_.omissions});
     const List<TripletSeed> seeds = ex_.expand(free.count, ListSeeds{best_seeds});
     dump(seeds.count, DescribeSeed{batch_, seeds.items});
 
@@ -256,10 +257,11 @@ class Pipeline {
   std::optional<Vertexer<Executor>> vertexer_;
   IndexedBatch batch_{};
   Vertices vertices_{};
-  Membership* members_ = nullptr;     ///< valid for used clusters
-  Index first_without_overlaps_ = 0;  ///< the first pass whose tracks have not sought partners
-  List<Index> firsts_{};              ///< the first cluster of each final track
-  Index* has_track_ = nullptr;        ///< by seed vertex
+  Membership* members_ = nullptr;       ///< valid for used clusters
+  Index* ends_crowded_road_ = nullptr;  ///< by cluster
+  Index first_without_overlaps_ = 0;    ///< the first pass whose tracks have not sought partners
+  List<Index> firsts_{};                ///< the first cluster of each final track
+  Index* has_track_ = nullptr;          ///< by seed vertex
 };
 
 template <KernelExecutor Executor>

@@ -35,6 +35,8 @@ void check_pass(const PassSettings& pass, const std::string& name, std::size_t l
   if (pass.max_holes > pass.max_missing) {
     throw InputError(name + ".max_holes exceeds max_missing, which counts the holes too");
   }
+  if (pass.min_contributors > pass.max_contributors)
+    throw InputError(name + ".min_contributors exceeds max_contributors");
 }
 
 }  // namespace
@@ -72,6 +74,8 @@ void PassSettings::visit(SettingsVisitor& v) {
   v.number("max_hit_chi2", max_hit_chi2, 0.1F, 1e4F);
   v.number("max_chi2_per_ndf", max_chi2_per_ndf, 0.1F, 1e4F);
   v.integer("max_branches", max_branches, 4, 100'000);
+  v.integer("min_contributors", min_contributors, 0, kNoLimit);
+  v.integer("max_contributors", max_contributors, 0, kNoLimit);
 }
 
 void FrameCuts::visit(SettingsVisitor& v) {

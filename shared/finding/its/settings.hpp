@@ -39,6 +39,10 @@ struct VertexerSettings {
   void visit(SettingsVisitor& v);
 };
 
+inline constexpr std::uint32_t kNoLimit = 1'000'000'000;
+/// A frame is dense from so many lines in its largest vertex on, which a collision has at a dN/deta of about 700.
+inline constexpr std::uint32_t kDenseFrame = 2000;
+
 enum class Search : std::uint32_t {
   kAutomaton,  ///< joins tracklets that point to a vertex
   kFollow      ///< follows triplets of hits inwards with a Kalman filter, and needs no vertex
@@ -55,9 +59,14 @@ struct PassSettings {
   std::uint32_t hole_layers = (1U << kMaxLayers) - 1;  ///< one bit for each layer that may be skipped
   float max_hit_chi2 = 30;
   float max_chi2_per_ndf = 5;
-  /// Of a followed seed. The automaton leaves a hit with more branches to a later pass that follows, if there is one.
+  /// Of a followed seed. The automaton leaves a hit with more branches to the pass that follows, if there is one.
   std::uint32_t max_branches = 32;
+  /// The pass works on the frames whose largest vertex has so many lines. In others, one that follows still takes jets.
+  std::uint32_t min_contributors = 0, max_contributors = kNoLimit;
 
+  bool suits(std::uint32_t contributors) const {
+    return contributors >= min_contributors && contributors <= max_contributors;
+  }
   bool follows() const { return search == Search::kFollow; }
   /// Sets the scattering where the field cannot tell the momentum [GeV].
   float usual_pt() const { return follows() && min_pt < 0.2F ? 0.4F : 2 * min_pt; }
@@ -66,8 +75,6 @@ struct PassSettings {
 
 /// Which frames the regular passes work on.
 struct FrameCuts {
-  static constexpr std::uint32_t kNoLimit = 1'000'000'000;
-
   std::uint32_t min_multiplicity = 0;  ///< hits per layer, from layer 3 outwards
   std::uint32_t max_multiplicity = kNoLimit;
   std::uint32_t min_contributors = 0;  ///< of the frame's largest vertex
@@ -123,7 +130,7 @@ struct Settings : FitSettings {
   bool given_vertices = true;       ///< an event that comes with vertices skips the vertexer
   float max_overlap_chi2 = 14;      ///< for a second hit on a layer; 0 attaches none
   float ambiguity_distance = 0.1F;  ///< a hit this close to a free one is left off its track [mm]
-  float ambiguity_sigmas = 5;       ///< and so is one within so many standard deviations of its track's scattering
+  float ambiguity_sigmas = 5.5F;    ///< and so is one within so many standard deviations of its track's scattering
   float min_odds = 5;               ///< the logarithm of the odds that a followed track is no chance line
   WorkLimit work;
   VertexerSettings vertexer;
@@ -133,10 +140,10 @@ struct Settings : FitSettings {
   BeamLine beam_line;
   vertexing::Settings vertexing{.enabled = true, .beam_spread = 0.05F, .min_gain = 4.5F, .locate_beam = true};
   std::vector<PassSettings> passes{
-      {.min_pt = 0.3F, .vertex_tolerance = 0.02F},
+      {.min_pt = 0.22F, .vertex_tolerance = 0.02F},
       {.min_pt = 0.11F, .vertex_tolerance = 0.05F, .max_hit_chi2 = 35, .max_chi2_per_ndf = 4},
       {.min_pt = 0.2F,
-       .vertex_tolerance = 0.1F,
+       .vertex_tolerance = 0.25F,
        .max_missing = 1,
        .max_holes = 1,
        .max_hit_chi2 = 25,
@@ -147,7 +154,15 @@ struct Settings : FitSettings {
        .max_missing = kMaxLayers - kMinHits,
        .max_holes = 2,
        .max_hit_chi2 = 18,
-       .max_chi2_per_ndf = 2.5F}};
+       .max_chi2_per_ndf = 2.5F,
+       .max_contributors = kDenseFrame - 1},
+      {.min_pt = 0.33F,
+       .window = 3,
+       .vertex_tolerance = 0.02F,
+       .max_missing = 3,
+       .max_hit_chi2 = 12,
+       .max_chi2_per_ndf = 2,
+       .min_contributors = kDenseFrame}};
 
   void visit(SettingsVisitor& v);
 

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "shared/core/math.hpp"
 #include "shared/core/types.hpp"
 #include "shared/core/vector.hpp"
 #include "shared/core/views.hpp"
@@ -42,6 +43,13 @@ struct Vertices {
   Range of(Index frame) const { return during({frame, frame + 1}); }
   /// The lookup by time, for some frames of kVertexLayer.
   Range during(Range frames) const { return {first_of_frame[frames.first], first_of_frame[frames.last]}; }
+
+  /// The contributors of the largest among some of them.
+  Index largest(Range some) const {
+    Index most = 0;
+    for (Index i = some.first; i < some.last; ++i) most = math::max(most, items[i].contributors);
+    return most;
+  }
 };
 
 }  // namespace twintrack::its

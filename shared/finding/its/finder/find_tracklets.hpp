@@ -23,6 +23,7 @@ struct FindTracklets {
     if (!clusters.is_free(inner)) return;
     const Index frame = clusters.frame[inner];
     const Range in_time = vertices.during(clusters.nearest(frame, clusters.layer[inner], kVertexLayer));
+    if (!cuts.settings.suits(vertices.largest(in_time))) return;
     for (Index vertex : metered(in_time, work)) {
       const VertexSource source = vertices[vertex].source;
       if ((source == VertexSource::kUpcRound) != upc) continue;

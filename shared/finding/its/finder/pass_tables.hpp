@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,7 +13,10 @@ class PassTables {
  public:
   template <class Executor>
   PassTables(Executor& ex, const Detector& detector, const Settings& settings, const FieldShape& field_shape)
-      : passes_(settings.passes), layer_count_(static_cast<Index>(detector.layers.size())), field_shape_(field_shape) {
+      : passes_(settings.passes),
+        regular_count_(static_cast<Index>(passes_.size())),
+        layer_count_(static_cast<Index>(detector.layers.size())),
+        field_shape_(field_shape) {
     if (settings.upc.enabled) passes_.push_back(settings.upc.pass);
     std::vector<LayerScattering> tables;
     for (const PassSettings& pass : passes_) {
@@ -42,7 +44,8 @@ class PassTables {
   Index count() const { return static_cast<Index>(passes_.size()); }
   const PassSettings* on_device() const { return on_device_; }
   PassCuts cuts(Index pass) const {
-    const bool is_followed = std::any_of(passes_.begin() + pass, passes_.end(), std::mem_fn(&PassSettings::follows));
+    // The ultra-peripheral pass keeps all its branches, as its frames are quiet.
+    const bool is_followed = pass < regular_count_ && std::ranges::any_of(passes_, &PassSettings::follows);
     return {passes_[pass], scattering_ + pass * layer_count_, windows_, field_shape_,
             is_followed ? passes_[pass].max_branches : kNone};
   }
@@ -52,7 +55,7 @@ class PassTables {
 
  private:
   std::vector<PassSettings> passes_;
-  Index layer_count_;
+  Index regular_count_, layer_count_;
   FieldShape field_shape_;
   const PassSettings* on_device_ = nullptr;
   const LayerScattering* scattering_ = nullptr;

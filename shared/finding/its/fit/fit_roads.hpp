@@ -72,9 +72,12 @@ struct FitRoads {
   PassSettings settings;
   Rank* ranks;
   Auction auction;
+  Index* ends_crowded_road;  ///< by cluster
 
   void operator()(Index i) const {
-    const Rank rank = roads.of(roads[i].start).size() > max_branches ? kRejected : rank_of(roads[i]);
+    const bool is_crowded = roads.of(roads[i].start).size() > max_branches;
+    if (is_crowded) Atomics::store(ends_crowded_road + roads[i].clusters[roads[i].size - 1], 1);
+    const Rank rank = is_crowded ? kRejected : rank_of(roads[i]);
     ranks[i] = rank;
     if (rank != kRejected) auction.place<Atomics>(bid_of(rank, i), {roads[i].clusters.data(), roads[i].size});
   }

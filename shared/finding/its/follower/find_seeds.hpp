@@ -361,12 +361,15 @@ struct IsFree {
 };
 
 /// One item for each free cluster. It is no kernel for `expand`, which would run the search twice.
+template <class Atomics>
 struct FindSeeds {
   static constexpr bool kNestsSearches = true;
 
   Surroundings around;
   const Index* free;
+  const Index* ends_crowded_road;  ///< by cluster
   BestSeeds* found;
+  Omissions* omissions;  ///< by event
 
   Origin origin(Index i) const { return around.clusters.origin(free[i]); }
 
@@ -378,6 +381,14 @@ struct FindSeeds {
     if (layer + 1 < kMinHits) return;
     const Range frames = clusters.nearest(clusters.frame[free[i]], layer, kVertexLayer);
     if (find_first(frames, work, [&](Index frame) { return !around.is_off(frame); }) == kNone) return;
+    // In a dense frame the search is dear and seldom beats chance. It then takes only what the automaton found crowded.
+    const PassSettings& settings = around.cuts.settings;
+    const Index largest = around.vertices.largest(around.vertices_during(free[i]));
+    if (!settings.suits(largest) && ends_crowded_road[free[i]] == 0 && !around.is_in_clump(free[i])) {
+      if (largest > settings.max_contributors && layer + 1 == clusters.layer_count)
+        Atomics::store(&omissions[origin(i).event].is_unfollowed, 1);
+      return;
+    }
     SeedSearch<Work>(around, free[i], work).run(found[i]);
   }
 };

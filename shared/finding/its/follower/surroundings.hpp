@@ -53,6 +53,13 @@ struct Surroundings {
     return density(clusters.frame[cluster], clusters.layer[cluster], {point.phi, point.z});
   }
 
+  /// Whether a free cluster has so many others in its bin that they may be a jet's.
+  bool is_in_clump(Index cluster) const {
+    constexpr Index kLeastHits = 5;
+    const Range bin = clusters.bin_of(cluster);
+    return free_before[bin.last] - free_before[bin.first] >= kLeastHits;
+  }
+
   /// Adds `relatives` to a density of free hits.
   float with_relatives(float of_free_hits, Index layer, float relatives) const {
     return of_free_hits + relatives / math::square(clusters.layers[layer].radius);

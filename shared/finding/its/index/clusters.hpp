@@ -72,6 +72,12 @@ struct Clusters {
 
   Index slice(Index in_frame, Index on_layer) const { return in_frame * layer_count + on_layer; }
   Range of_slice(Index slice) const { return {bin_offsets[first_bin[slice]], bin_offsets[first_bin[slice + 1]]}; }
+  /// The clusters in the same bin.
+  Range bin_of(Index cluster) const {
+    const Index own = slice(frame[cluster], layer[cluster]);
+    const Index* const bin = bin_offsets + first_bin[own] + grids[own].bin({points[cluster].phi, points[cluster].z});
+    return {bin[0], bin[1]};
+  }
   bool is_free(Index cluster) const { return use[cluster] == Use::kFree; }
 
   Interval interval(Index in_frame, Index on_layer) const {
@@ -162,12 +168,16 @@ struct Clusters {
   }
 };
 
-/// What an event has lost to noisy spots.
-struct Noise {
-  Index hits;
-  Index layer;  ///< the innermost that has such a spot, or kNone
+/// What the searches have left out of an event.
+struct Omissions {
+  Index noisy_hits = 0;
+  Index noisy_layer = kNone;  ///< the innermost that has a noisy spot
+  Index is_unfollowed = 0;    ///< 1 if a frame had too many tracks for a pass that follows
 
-  static constexpr auto columns() { return std::array{ColumnSpec::index("hits"), ColumnSpec::index("layer")}; }
+  static constexpr auto columns() {
+    return std::array{ColumnSpec::index("noisy_hits"), ColumnSpec::index("noisy_layer"),
+                      ColumnSpec::index("is_unfollowed")};
+  }
 };
 
 /// What the index stage hands to the others.
@@ -179,7 +189,7 @@ struct IndexedBatch {
   Clusters clusters;
   const Index* hit_of_cluster;
   const Index* next_twin;  ///< the next cluster at the very same position, or kNone
-  const Noise* noise;      ///< by event
+  Omissions* omissions;    ///< by event
   bool triggered;          ///< frames have no times
 
   Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }

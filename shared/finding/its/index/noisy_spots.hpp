@@ -19,16 +19,13 @@ template <class Atomics>
 struct MaskNoisySpots {
   Clusters clusters;
   const Crowding* crowding;  ///< by slice
-  Noise* noise;              ///< by event
+  Omissions* omissions;      ///< by event
 
   void operator()(Index i) const {
     constexpr Index kLargestJet = 500, kLeastExcess = 4;
-    const Index frame = clusters.frame[i], layer = clusters.layer[i], slice = clusters.slice(frame, layer);
-    const Index hot = crowding[slice].in_hot_bins;
-    if (hot <= kLargestJet || !clusters.is_free(i)) return;
-    const Index* const bin = clusters.bin_offsets + clusters.first_bin[slice] +
-                             clusters.grids[slice].bin({clusters.points[i].phi, clusters.points[i].z});
-    if (bin[1] - bin[0] < Crowding::kHotBin) return;
+    const Index frame = clusters.frame[i], layer = clusters.layer[i];
+    const Index hot = crowding[clusters.slice(frame, layer)].in_hot_bins;
+    if (hot <= kLargestJet || !clusters.is_free(i) || clusters.bin_of(i).size() < Crowding::kHotBin) return;
 
     // The spot may be of particles if as many layers as a track needs are about as crowded.
     Index crowded_layers = 0;
@@ -40,20 +37,10 @@ struct MaskNoisySpots {
     }
     if (crowded_layers >= kMinHits) return;
     clusters.use[i] = Use::kNoise;
-    Noise& own = noise[clusters.frames[frame].event];
-    Atomics::add(&own.hits, 1);
-    Atomics::min(&own.layer, layer);
+    Omissions& own = omissions[clusters.frames[frame].event];
+    Atomics::add(&own.noisy_hits, 1);
+    Atomics::min(&own.noisy_layer, layer);
   }
-};
-
-/// Describes "noise", which has a row for each event.
-struct DescribeNoise {
-  using Row = Noise;
-
-  const Noise* noise;
-
-  static Index event(Index i) { return i; }
-  Row operator()(Index i) const { return noise[i]; }
 };
 
 }  // namespace twintrack::its

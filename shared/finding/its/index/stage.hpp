@@ -68,8 +68,8 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
     ex.for_each(slices * layer_count, FindOverlappingFrames{clusters, first_frame, overlaps});
     clusters.overlaps = overlaps;
   }
-  Noise* const noise = ex.filled(events.count, Noise{0, kNone});
-  ex.for_each(hit_count, MaskNoisySpots<Atomics>{clusters, crowding, noise});
+  Omissions* const omissions = ex.filled(events.count, Omissions{});
+  ex.for_each(hit_count, MaskNoisySpots<Atomics>{clusters, crowding, omissions});
   if (OwnSensor::is_given(given)) {
     auto* const planes = ex.template allocate<OwnSensor>(hit_count);
     const bool has_errors = given.sigma_u != nullptr || given.sigma_v != nullptr;
@@ -83,7 +83,7 @@ IndexedBatch build_index(Executor& ex, const Detector& detector, const BatchView
     }
   }
   const bool triggered = detector.readout(0).frame_length == 0;
-  return {events, first_frame, frame_count, hit_count, clusters, hit_of_cluster, next_twin, noise, triggered};
+  return {events, first_frame, frame_count, hit_count, clusters, hit_of_cluster, next_twin, omissions, triggered};
 }
 
 }  // namespace twintrack::its

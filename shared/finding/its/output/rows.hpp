@@ -77,6 +77,16 @@ struct DescribeFittedVertex {
   }
 };
 
+/// One row for each event.
+struct DescribeOmissions {
+  using Row = Omissions;
+
+  const Omissions* omissions;
+
+  static Index event(Index i) { return i; }
+  Row operator()(Index i) const { return omissions[i]; }
+};
+
 struct DescribeFrameMask {
   struct Row {
     Index frame;

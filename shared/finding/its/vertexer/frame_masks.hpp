@@ -64,9 +64,7 @@ struct CutByContributors {
 
   void operator()(Index frame) const {
     if (masks[frame].mask != Mask::kRegular) return;
-    Index most = 0;
-    const Range range = vertices.of(frame);
-    for (Index i = range.first; i < range.last; ++i) most = math::max(most, vertices[i].contributors);
+    const Index most = vertices.largest(vertices.of(frame));
     if (most < least) masks[frame].mask = when_quiet;
     if (most > most_allowed) masks[frame].mask = Mask::kOff;
   }
