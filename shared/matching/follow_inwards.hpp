@@ -93,7 +93,9 @@ struct FollowInwards {
         if (!take(branch, filter, cluster)) return;
         if (branch.taken.score > best.score) best = branch.taken;
       }
-      if (layer-- == 0 || branch.holes > settings.max_holes || !arrive(branch, filter, layer)) return;
+      if (layer == 0 || branch.holes > settings.max_holes) return;
+      --layer;
+      if (!arrive(branch, filter, layer)) return;
       Bid nearest = kNoBid;
       for_each_hit(branch, filter, event, layer, work,
                    [&](Index other, float chi2) { nearest = math::min(nearest, bid_of(least_first(chi2), other)); });

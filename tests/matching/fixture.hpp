@@ -75,7 +75,7 @@ struct TracksOfEvent {
 inline double quantile(std::vector<double> values, double share) {
   BOOST_REQUIRE(!values.empty());
   std::ranges::sort(values);
-  return values[static_cast<std::size_t>(share * static_cast<double>(values.size() - 1) + 0.5)];
+  return values[std::lround(share * static_cast<double>(values.size() - 1))];
 }
 
 /// Half the range of the central 68%.

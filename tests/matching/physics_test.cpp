@@ -110,9 +110,9 @@ BOOST_AUTO_TEST_CASE(the_outer_state_gains_from_the_silicon) {
   const Sample sample = shoot(triggered(0), fan(20, 3, 211));
   const Results joined = track(barrel_job(), sample.events), alone = track(barrel_job({}, "tpc"), sample.events);
   const auto errors = [](const Results& results) {
-    std::vector<double> sigmas;
-    for (std::size_t i = 0; i < results["tracks"].rows(); ++i)
-      sigmas.push_back(std::sqrt(results["tracks"]["outer_covariance"].at<float>(i, 14)));
+    std::vector<double> sigmas(results["tracks"].rows());
+    for (std::size_t i = 0; i < sigmas.size(); ++i)
+      sigmas[i] = std::sqrt(results["tracks"]["outer_covariance"].at<float>(i, 14));
     return quantile(sigmas, 0.5);
   };
   BOOST_TEST(errors(joined) < 0.7 * errors(alone));
