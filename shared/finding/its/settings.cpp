@@ -110,7 +110,11 @@ void BeamLine::visit(SettingsVisitor& v) {
 }
 
 void Settings::visit(SettingsVisitor& v) {
+  const Mode mode_before = mode;
   v.enumeration("mode", mode, {"time_frame", "single_vertex", "no_vertex"});
+  // The fixed cuts often cost a soft track two of its hits, so this mode has another default.
+  if (mode == Mode::kSingleVertex && mode_before != mode && passes.size() > 2 && passes[2].max_missing == 1)
+    passes[2].max_missing = 2;
   v.flag("given_vertices", given_vertices);
   visit_particle(v);
   visit_outliers(v);
