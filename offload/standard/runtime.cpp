@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <mutex>
+#include <cstdlib>
 
 #include "offload/cuda_driver.hpp"
 #include "offload/discovery.hpp"
@@ -13,6 +13,7 @@ namespace twintrack::offload::runtime {
 DeviceKind kind_of_cpu() { return DeviceKind::kHost; }
 DeviceKind kind_of_nvidia() { return DeviceKind::kNvidia; }
 DeviceKind kind_of_amd() { return DeviceKind::kAmd; }
+#pragma omp declare target(kind_of_cpu, kind_of_nvidia, kind_of_amd)
 
 // Compilers name the architectures as they please. One that is not recognised is never given host pointers.
 #pragma omp declare variant(kind_of_cpu) match(device = {kind(cpu)})
@@ -20,7 +21,7 @@ DeviceKind kind_of_amd() { return DeviceKind::kAmd; }
 #pragma omp declare variant(kind_of_nvidia) match(device = {arch(nvptx64)})
 #pragma omp declare variant(kind_of_amd) match(device = {arch(amdgcn)})
 DeviceKind own_kind() { return DeviceKind::kOtherGpu; }
-#pragma omp declare target(kind_of_cpu, kind_of_nvidia, kind_of_amd, own_kind)
+#pragma omp declare target(own_kind)
 
 void prepare() {}
 
@@ -36,44 +37,30 @@ std::optional<int> host_fallback() { return omp_get_initial_device(); }
 
 namespace {
 
-/// The GPU for which a block is pinned, or null. LLVM takes smaller blocks from a pool of the calling thread, which
-/// they may outlive.
-const FoundDevice* pinning_gpu(std::size_t bytes, int device) {
+/// The NVIDIA card for which a block is pinned, or -1. Its driver does that, as an allocator with OpenMP's trait
+/// `pinned` crashes LLVM 19's runtime on such a card.
+int pinning_card(std::size_t bytes, int device) {
   constexpr std::size_t kWorthPinning = 2U << 20U;  // [bytes]
   const auto found = std::ranges::find(found_devices(), device, &FoundDevice::number);
-  return bytes >= kWorthPinning && found != found_devices().end() && found->info.is_gpu() ? &*found : nullptr;
-}
-
-/// Calls `use` with an allocator that pins for `device`. One that the runtime refuses is its default allocator.
-template <class Use>
-void with_pinning(int device, Use use) {
-  static omp_alloctrait_t trait{omp_atk_pinned, omp_atv_true};
-  static const omp_allocator_handle_t allocator = omp_init_allocator(omp_default_mem_space, 1, &trait);
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  const int callers_device = omp_get_default_device();
-  omp_set_default_device(device);
-  use(allocator);
-  omp_set_default_device(callers_device);
+  return bytes >= kWorthPinning && found != found_devices().end() ? found->cuda_ordinal : -1;
 }
 
 }  // namespace
 
 std::byte* allocate_staging(std::size_t bytes, int device) {
-  const FoundDevice* const gpu = pinning_gpu(bytes, device);
-  if (gpu == nullptr) return allocate_unified(bytes, device);
-  void* block = nullptr;
-  with_pinning(device, [&](omp_allocator_handle_t allocator) { block = omp_alloc(bytes, allocator); });
-  // LLVM accepts the trait for NVIDIA's cards, but does not tell their driver.
-  if (block != nullptr && gpu->cuda_ordinal >= 0) cuda_driver::pin(gpu->cuda_ordinal, block, bytes);
+  constexpr std::size_t kPage = 4096;  // two pinned blocks must not share one [bytes]
+  const int card = pinning_card(bytes, device);
+  if (card < 0) return allocate_unified(bytes, device);
+  void* const block = std::aligned_alloc(kPage, (bytes + kPage - 1) / kPage * kPage);
+  if (block != nullptr) cuda_driver::pin(card, block, bytes);
   return static_cast<std::byte*>(block);
 }
 
 void free_staging(std::byte* block, std::size_t bytes, int device) {
-  const FoundDevice* const gpu = pinning_gpu(bytes, device);
-  if (gpu == nullptr) return free_unified(block, device);
-  if (gpu->cuda_ordinal >= 0) cuda_driver::unpin(gpu->cuda_ordinal, block);
-  with_pinning(device, [&](omp_allocator_handle_t allocator) { omp_free(block, allocator); });
+  const int card = pinning_card(bytes, device);
+  if (card < 0) return free_unified(block, device);
+  cuda_driver::unpin(card, block);
+  std::free(block);
 }
 
 // Only host devices have it, and they share the process's addresses: see Device::unified.
