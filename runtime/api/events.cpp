@@ -88,6 +88,9 @@ class EventAppender {
 
   void copy_columns() {
     const std::vector<std::uint32_t> order = order_by_id();
+    // Programs for release 0.1.0 know of no deposits, so their own events may stand beside those of a file that has
+    // some.
+    if (!event_.deposit.empty()) events_.deposit.resize(first_);
     for_each_column_pair([&](std::string_view /*name*/, auto given, auto stored) {
       const auto& from = event_.*given;
       auto& to = events_.*stored;
@@ -99,6 +102,7 @@ class EventAppender {
     });
     for (std::uint64_t id = 0; events_.hit_id.size() < last_; ++id) events_.hit_id.push_back(id);
     events_.frame.resize(last_);
+    if (!events_.deposit.empty()) events_.deposit.resize(last_);
   }
 
   /// Tracking takes a column for all events or for none. Layers and sectors are filled in.

@@ -71,7 +71,6 @@ BOOST_AUTO_TEST_CASE(bad_chamber_events) {
                 {[](v1::Event& e) { e.y[0] = std::numeric_limits<float>::quiet_NaN(); }, "y is nan"},
                 {[](v1::Event& e) { e.x[0] = e.y[0] = 1; }, "lies outside row 0"},
                 {[](v1::Event& e) { e.time = {0}; }, "z or time, not both"},
-                {[](v1::Event& e) { e.deposit = {1}; }, "it has a column 'deposit'"},
                 {timed, "only the sector tells"},
                 {[&](v1::Event& e) { timed(e), e.sector = {0}; }, "it has no column 'z'"}});
   v1::Event with_deposit = good;

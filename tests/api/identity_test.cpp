@@ -224,6 +224,7 @@ BOOST_AUTO_TEST_CASE(absent_columns_are_found_or_counted) {
   for (const auto& [method, options] : {std::pair("its", kSmallIts), std::pair("tpc", kSmallTpc)}) {
     Sample sample = simulate(options);
     for (v1::Event& event : sample.events) std::iota(event.hit_id.begin(), event.hit_id.end(), 0);
+    std::ranges::fill(sample.events[1].deposit, 0.0F);
     v1::Tracker tracker(sample.detector, method, on_reference());
     const auto expected = bits_of(tracker.run(sample.events));
     v1::Event& bare = sample.events[1];

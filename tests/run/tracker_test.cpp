@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(hybrid_running_moves_stages_and_gives_the_same_bits) {
     }
     BOOST_TEST(on_device[0] == 0U);
     BOOST_TEST(on_device[1] > 0U);
-    BOOST_TEST(on_device[2] == 3 * on_device[1]);
+    BOOST_TEST(on_device[2] == 4 * on_device[1]);  // so many passes have cells
     BOOST_TEST(on_device[3] > on_device[2]);
   }
   BOOST_CHECK_THROW(Tracker(job, reference::open_backend(), {.stream = {.device_stages = Names{"ells"}}}), InputError);

@@ -254,7 +254,7 @@ class Tracker {
   ~Tracker();
 
   /// Checks all events, and gives a result for each, in their order. Those with hits must agree on which of z, time,
-  /// width, alpha, sigma_u, sigma_v and deposit they have. A GPU needs many events in a call, and reaches its full
+  /// width, alpha, sigma_u and sigma_v they have. A GPU needs many events in a call, and reaches its full
   /// rate only through twintrack/columns.hpp. Several threads may call it at once.
   std::vector<Result> run(const std::vector<Event>& events);
   Result run(const Event& event);
