@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -32,9 +31,11 @@ void with_words(const Body& body, Use use) {
   }(std::make_index_sequence<words.size()>{});
 }
 
-template <class Body, class... Word>
-[[gnu::always_inline]] inline Padded<Body> from_words(Word... words) {
-  return std::bit_cast<Padded<Body>>(Words<Body>{words...});
+/// Calls the body that the words hold. GCC 12 lets no function on a device return a struct with a static variable, as
+/// std::bit_cast would.
+template <class Body, class... Argument>
+[[gnu::always_inline]] inline void call_body(const Words<Body>& words, Argument... arguments) {
+  __builtin_bit_cast(Padded<Body>, words).body(arguments...);
 }
 
 }  // namespace twintrack::offload

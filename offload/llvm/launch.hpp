@@ -27,7 +27,7 @@ class Launch {
   /// Every region is in every image, but has a body only in those that run it.
   template <class Body, bool kOnGpu, class... Word>
   [[gnu::always_inline]] static void unpack_and_call([[maybe_unused]] Word... words) {
-    if constexpr (kOnGpu == kIsGpuImage) from_words<Body>(words...).body();
+    if constexpr (kOnGpu == kIsGpuImage) call_body<Body>({words...});
   }
 
   template <Index kThreads, class Body, class... Word>

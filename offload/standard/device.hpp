@@ -75,7 +75,7 @@ class Device : public StreamMemory {
 
   template <class Body, class... Word>
   static void call_item(Index i, Word... words) {
-    from_words<Body>(words...).body(i);
+    call_body<Body>({words...}, i);
   }
 
   template <class Body, class... Word>

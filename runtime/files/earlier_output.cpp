@@ -65,10 +65,10 @@ TrackedPart UntrackedEvents::part_of(const BatchTask& task, const FileSource& so
   // A batch without events gives the tables and columns in the order of this run.
   BatchTask empty = task;
   empty.last = task.first;
-  FinishedPart part{{.events = task.last - task.first, .input_checksum = source.read(task.first, task.last).checksum},
-                    {},
-                    track_batch(empty, reader_, source, tracker).part.schema,
-                    {}};
+  FinishedPart part;
+  part.schema = track_batch(empty, reader_, source, tracker).part.schema;
+  part.shape.events = task.last - task.first;
+  part.shape.input_checksum = source.read(task.first, task.last).checksum;
   const auto rows = std::make_shared<io::TracksPart>();
   part.owners.emplace_back(rows);
   if (earlier_) {
@@ -81,7 +81,8 @@ TrackedPart UntrackedEvents::part_of(const BatchTask& task, const FileSource& so
       part.shape.missing.push_back({reader_.info()[event].id, ""});
     }
   }
-  part.values = {.event_ids = rows->event_ids.data(), .hit_ids = rows->hit_ids.data()};
+  part.values.event_ids = rows->event_ids.data();
+  part.values.hit_ids = rows->hit_ids.data();
   for (const Table& wanted : part.schema.tables) {
     const Table* const table = find_named(rows->results.tables, wanted.name);
     for (const Column& column : wanted.columns) {

@@ -111,7 +111,7 @@ class Follower {
   struct Trial {
     TrackState state;
     Tally tally;
-    Approach approach;
+    Approach approach{};
   };
 
   /// -ln of a likelihood with the tails of Student's t.
