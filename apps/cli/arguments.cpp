@@ -1,10 +1,14 @@
 // Every command and option. This is the only file that includes CLI11, which is slow to compile.
+#include <sys/mman.h>
+
 #include <CLI/CLI.hpp>
+#include <filesystem>
 
 #include "apps/cli/commands.hpp"
 #include "apps/cli/console.hpp"
 #include "apps/cli/values.hpp"
 #include "io/base/messages.hpp"
+#include "io/config/toml_reader.hpp"
 #include "io/import/units.hpp"
 #include "validation/scoring/scorer.hpp"
 
@@ -25,6 +29,15 @@ CLI::Option* add_text(CLI::App& command, const char* name, const char* kind, con
     if (text == "/dev/stdout" || text == "/dev/fd/1") keep_standard_output_for_a_file();
     value = text;
   });
+}
+
+/// Every tracker reads the settings anew, and a pipe gives its text only once. So that text moves to a file in memory.
+std::string rereadable_settings(const std::string& path) {
+  if (std::error_code unknown; !std::filesystem::is_other(path, unknown)) return path;
+  const std::string text = io::read_toml_file(path);
+  const int copy = memfd_create("settings", 0);
+  if (dprintf(copy, "%s", text.c_str()) < 0) io::refuse("{}: cannot keep its text: {}", path, std::strerror(errno));
+  return fmt::format("/dev/fd/{}", copy);
 }
 
 template <class Count>
@@ -171,7 +184,8 @@ void define_tracking(CLI::App& command, RunArguments& arguments) {
   add_text(command, "events", "FILE", "The events file", arguments.events)->required();
   add_text(command, "--device", "DEVICE", "auto, gpu, host, a GPU's number, a list such as 0,1, or all (default: auto)",
            arguments.device);
-  add_text(command, "--config", "FILE", "Settings in TOML", arguments.overrides.config_path);
+  add_text(command, "--config", "FILE", "Settings in TOML", arguments.overrides.config_path)
+      ->transform(rereadable_settings);
   command.add_option("--set", arguments.overrides.assignments, "One setting, such as passes.0.min_pt=0.2; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);

@@ -254,6 +254,19 @@ BOOST_AUTO_TEST_CASE(files_of_format_version_1_still_open) {
   check_contains(shell("twintrack export tracks-v1.h5 --tracks t.csv --at perigee", 2), "0.1.0 stored none");
 }
 
+BOOST_AUTO_TEST_CASE(settings_from_a_pipe_give_the_tracks_of_their_file) {
+  const std::string run = "twintrack run its e.h5 --backend reference --checksum-stages ";
+  shell("twintrack simulate --detector alice-its --preset pp --frames 3 -o e.h5");
+  shell("printf '[its]\\nmode = \"single_vertex\"\\n' >c.toml");
+  shell(run + "-o default.h5");
+  shell(run + "-o file.h5 --config c.toml");
+  shell("twintrack diff default.h5 file.h5", 1);
+  shell(fmt::format("cat c.toml | {} -o piped.h5 --config /dev/stdin && twintrack diff piped.h5 file.h5", run));
+#if TWINTRACK_HAS_OFFLOAD
+  shell("cat c.toml | twintrack validate its e.h5 -o both.h5 --config /dev/stdin && twintrack diff both.h5 file.h5");
+#endif
+}
+
 BOOST_AUTO_TEST_CASE(learnt_links_serve_both_pixel_methods) {
   shell("twintrack simulate --detector trackml --dndeta 0.2 -o e.h5");
   check_contains(shell("twintrack train-links e.h5 -o links.toml --mirror"), "links.toml: ");
