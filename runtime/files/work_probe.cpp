@@ -28,11 +28,12 @@ void suggest_work_limit(const FileRun& run, const v1::ColumnOptions& options, co
                         const io::EventsReader& reader, const FileSource& source, Listener& listener) {
   constexpr std::size_t kMostEvents = 100;
   constexpr std::uint64_t kStep = 4, kMostSteps = 100'000'000;
+  if (refused.empty()) return;
   const io::Description& description = reader.description();
   std::uint64_t limit = work_limit_of(description, run.method, {options.settings_file, options.settings});
   const std::uint64_t bound =
       std::min(kMostSteps, std::max(kStep * limit, kStep * kStep * work_limit_of(description, run.method, {})));
-  if (refused.empty() || limit >= bound) return;
+  if (limit >= bound) return;
 
   std::optional<v1::ColumnTracker> tracker;
   const auto raise_limit = [&] {
