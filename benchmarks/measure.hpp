@@ -14,6 +14,7 @@ struct Subject {
   std::string method;
   std::string device;  ///< "reference", "cuda" for the baseline, or as for --device
   v1::ColumnOptions options{};
+  bool has_full_output = false;  ///< instead of the lean one
 };
 
 /// Every iteration uploads and tracks all events afresh. The label has the device and a checksum of the output.

@@ -27,6 +27,7 @@ void register_method(const Arguments& arguments) {
           Subject subject{detector, method, device};
           subject.options.batch_events = batch;
           subject.options.streams = streams;
+          subject.has_full_output = arguments.counts("full").front() != 0;
           if (arguments.named.contains("set")) subject.options.settings = io::split_list(arguments.named.at("set"));
           for (const auto& [kind, time] :
                {std::pair("/whole", &measure), {"/lent", &measure_lent}, {"/stages", &measure_stages}}) {
@@ -48,6 +49,6 @@ int main(int argc, char** argv) {
   return twintrack::benchmarks::run_benchmarks(
       argc, argv, 3,
       "benchmark_throughput METHOD EVENTS.h5 DEVICE[,...] [events=N,...] [streams=N,...] "
-      "[batch=N,...] [set=KEY=VALUE,...]",
+      "[batch=N,...] [set=KEY=VALUE,...] [full=1]",
       twintrack::benchmarks::register_method);
 }
