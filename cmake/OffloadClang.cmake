@@ -55,6 +55,13 @@ if(TWINTRACK_NVIDIA_ARCHITECTURES)
     add_gpu_images(nvptx64-nvidia-cuda TWINTRACK_NVIDIA_ARCHITECTURES "${nvidia}")
     if(device_runtime)
       list(APPEND image_flags --cuda-path=${cuda} -Wno-unknown-cuda-version)
+      if(TWINTRACK_LLVM_EXTENSIONS)
+        # A team of 512 threads must fit a multiprocessor's registers, and Clang gives a bare kernel no launch bounds.
+        list(APPEND link_flags "SHELL:-Xcuda-ptxas --maxrregcount=128")
+        if(llvm_version VERSION_LESS 20)  # which hands that flag to every image's linker
+          list(APPEND link_flags "SHELL:-Xoffload-linker -Qunused-arguments")
+        endif()
+      endif()
     endif()
   endif()
 endif()

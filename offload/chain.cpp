@@ -19,13 +19,19 @@ void follow([[maybe_unused]] char* follower, [[maybe_unused]] char* leader) {
 
 }  // namespace
 
+void Chain::share_out(unsigned parts, const std::function<void(unsigned)>& part) {
+#pragma omp taskloop grainsize(1) shared(part)
+  for (unsigned i = 0; i < parts; ++i) part(i);
+}
+
 void Chain::to_device(std::byte* staged, std::size_t bytes, const void* from) {
   constexpr std::size_t kWorthOverlapping = 1U << 19U;  // [bytes]
   if (bytes >= kWorthOverlapping) TaskLanes::call_whole_team();
   char* const branch = next_branch();
   const int device = device_;
   if (from != nullptr) {
-#pragma omp task firstprivate(staged, bytes, from) depend(inout : *branch)
+    [[maybe_unused]] char* const copier = TaskLanes::next_copier(branch);
+#pragma omp task firstprivate(staged, bytes, from) depend(inout : *branch, *copier)
     copy_past_caches(staged, static_cast<const std::byte*>(from), bytes);
   }
 #pragma omp target update to(staged[0 : bytes]) device(device) nowait depend(inout : *branch)

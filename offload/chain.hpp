@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <utility>
 
 namespace twintrack::offload {
@@ -28,6 +29,9 @@ class Chain {
 #pragma omp task firstprivate(work) depend(inout : *link)
     work();
   }
+
+  /// Within such work, calls `part(i)` for each i below `parts`, with the help of the team's free threads.
+  static void share_out(unsigned parts, const std::function<void(unsigned)>& part);
 
   /// Copies `from`, if given, to part of a mapped host block, and that part to its mirror. Later work waits for it, but
   /// it does not wait for earlier work, which must not use that part.

@@ -31,10 +31,11 @@ class OffloadBackend final : public Backend {
   }
   std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t cores) override {
     // A thread stays with a GPU's kernel or transfer until that has ended, so further ones let a batch's transfers
-    // overlap. A kernel of the host device has a team of its own.
+    // overlap. The host device's kernels run on these threads themselves.
     constexpr std::size_t kForTransfers = 2;
-    const std::size_t threads = found_.info.is_gpu() && count + kForTransfers < cores ? count + kForTransfers : count;
-    return std::make_unique<TaskLanes>(count, threads, found_.info.is_gpu() && threads < cores);
+    if (!found_.info.is_gpu()) return std::make_unique<TaskLanes>(count, std::max<std::size_t>(cores, 1));
+    const std::size_t threads = count + kForTransfers < cores ? count + kForTransfers : count;
+    return std::make_unique<TaskLanes>(count, threads, threads < cores);
   }
 
  private:

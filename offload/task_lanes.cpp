@@ -89,7 +89,10 @@ void TaskLanes::run() {
   }
   omp_set_max_active_levels(2);  // a kernel on the host device opens a team of its own
   for (running_ = lanes_.size(); running_ > 0;) {
-    // A team's threads spin, so there is none while the lanes have nothing to do.
+    // A team's threads spin, so there is none while the lanes have nothing to do. Waking this thread would take a tenth
+    // of a small batch's time, so it looks out for the next one first.
+    constexpr double kLookout = 5e-4;  // [s]
+    for (const Stopwatch spin; has_own_core_ && !may_resume_ && spin.seconds() < kLookout;) continue;
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return std::ranges::any_of(lanes_, &Lane::is_woken); });
     lock.unlock();
@@ -157,6 +160,14 @@ void TaskLanes::call_whole_team() {
     self->wake(lane);
   }
 }
+
+char* TaskLanes::next_copier(char* own) {
+  TaskLanes* const self = own_lanes;
+  if (self == nullptr || self->waiting_ == 0) return own;
+  return &self->copiers_[self->copies_++ % self->copiers_.size()];
+}
+
+std::size_t TaskLanes::task_threads() { return own_lanes != nullptr ? own_lanes->team_size_ - 1 : 1; }
 
 bool TaskLanes::has_woken_lane() {
   const std::scoped_lock lock(mutex_);

@@ -3,6 +3,7 @@
 
 #include <ucontext.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -33,6 +34,12 @@ class TaskLanes final : public Lanes {
   static void wait_for(char* link);
   /// Within a lane, gives the following tasks the whole team.
   static void call_whole_team();
+  /// A link for a copy to staging to depend on. While other lanes have work, a few such links serve all copies in
+  /// turn. Otherwise batches that start together would also end together, and leave the device idle while the next ones
+  /// are copied. With no other work, it gives back `own`.
+  static char* next_copier(char* own);
+  /// How many of the whole team run tasks; 1 outside a lane.
+  static std::size_t task_threads();
 
  private:
   static constexpr std::chrono::microseconds kLeastPatience{100}, kMostPatience{20'000};
@@ -56,7 +63,9 @@ class TaskLanes final : public Lanes {
   bool has_whole_team_ = false, needs_whole_team_ = false;
   std::function<void(std::size_t)> body_;
   std::future<void> ended_;
-  ucontext_t turns_{};  ///< where a lane that pauses goes on
+  ucontext_t turns_{};             ///< where a lane that pauses goes on
+  std::array<char, 4> copiers_{};  ///< only their addresses matter
+  std::size_t copies_ = 0;
   std::size_t current_ = 0;
   std::size_t running_ = 0;                             ///< lanes whose body has not returned
   std::size_t waiting_ = 0;                             ///< lanes that wait for tasks

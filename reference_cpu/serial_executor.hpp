@@ -84,6 +84,10 @@ class SerialExecutor : public ExecutorBase {
     stages(*this);
   }
 
+  /// Whether other batches are at work on the same device. A stage may then trade its own time for the device's, as
+  /// long as its results stay the same.
+  static bool shares_device() { return false; }
+
   /// A device word that starts at 0, and that `read` can bring back. Take a few per stage, and none in a loop.
   Index* counter() { return filled<Index>(1, 0); }
   /// Waits for the device, and returns a count made by this executor or from a `counter`.

@@ -24,8 +24,8 @@
 #include <vector>
 
 #pragma clang force_cuda_host_device begin
-#include "offload/executor/primitive_steps.hpp"
-#include "shared/core/basic_kernels.hpp"
+#include "offload/executor/expansion.hpp"
+#include "offload/executor/nvidia_warps.hpp"
 #include "shared/finding/job.hpp"
 #pragma clang force_cuda_host_device end
 

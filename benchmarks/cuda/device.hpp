@@ -13,20 +13,10 @@ namespace twintrack::cuda {
 /// Throws unless `status` is success.
 void check(cudaError_t status);
 
-class WarpLockstep {
- public:
-  __device__ WarpLockstep() : lanes_(__activemask()) {}
-  __device__ bool any(bool holds) const { return __any_sync(lanes_, holds) != 0; }
-  __device__ void wait() const { __syncwarp(lanes_); }
-
- private:
-  unsigned lanes_;
-};
-
 struct Atomics {
   template <class T>
   __host__ __device__ static void add(T* target, std::type_identity_t<T> value) {
-    __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+    if (gathers_sum(target, value)) __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
   }
   template <class T>
   __host__ __device__ static void min(T* target, std::type_identity_t<T> value) {
@@ -42,12 +32,11 @@ struct Atomics {
   }
 };
 
-inline constexpr Index kItemsPerBlock = 128;
+inline constexpr Index kWarpSize = 32;
 
 template <class Kernel>
-[[gnu::flatten]] __global__ __launch_bounds__(kItemsPerBlock) void for_each_item(Extent extent, Kernel kernel) {
-  const Index i = blockIdx.x * kItemsPerBlock + threadIdx.x;
-  if (i < extent.size()) kernel(i);
+[[gnu::flatten]] __global__ __launch_bounds__(kMostThreads<Kernel>) void for_each_item(GpuItems<Kernel> items) {
+  items.template run<kWarpSize>({blockIdx.x, gridDim.x, threadIdx.x, blockDim.x});
 }
 
 class DeviceMemory : public BlockSource {
@@ -70,7 +59,7 @@ class StagingMemory final : public DeviceMemory {
 class Device {
  public:
   using Atomics = cuda::Atomics;
-  using Lockstep = WarpLockstep;
+  using Lockstep = GpuLockstep;
 
   Device();
   Device(const Device&) = delete;
@@ -81,6 +70,7 @@ class Device {
   static std::unique_ptr<BlockSource> open_staging(bool mirrored);
   static BlockSource& unified();
   static void run_on_host(bool on_host);
+  static bool on_gpu() { return true; }
 
   Device& chain() { return *this; }
   template <class Work>
@@ -94,7 +84,8 @@ class Device {
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
-    for_each_item<<<extent.count.bound / kItemsPerBlock + 1, kItemsPerBlock, 0, stream_>>>(extent, kernel);
+    const GpuItems<Kernel> items{extent, kernel};
+    for_each_item<<<items.teams(items.threads(), kWarpSize), items.threads(), 0, stream_>>>(items);
   }
 
   void scan(const ScanStep& step);

@@ -5,10 +5,13 @@
 #include <array>
 
 #include "offload/executor/primitive_steps.hpp"
+#include "shared/core/effort.hpp"
 
 namespace twintrack {
 
 struct SumChunk {
+  static constexpr Effort kEffort = Effort::kLong;
+
   ScanStep step;
   Index chunks;
 
@@ -22,6 +25,8 @@ struct SumChunk {
 
 template <class Atomics>
 struct ScanChunk {
+  static constexpr Effort kEffort = Effort::kLong;
+
   ScanStep step;
   Index chunks;
 
@@ -43,6 +48,8 @@ struct ScanChunk {
 
 template <class Key>
 struct CountChunkDigits {
+  static constexpr Effort kEffort = Effort::kLong;
+
   RadixStep<Key> step;
   Index chunks;
 
@@ -56,6 +63,8 @@ struct CountChunkDigits {
 
 template <class Key>
 struct ScatterChunk {
+  static constexpr Effort kEffort = Effort::kLong;
+
   RadixStep<Key> step;
   Index chunks;
 
@@ -75,14 +84,15 @@ struct ScatterChunk {
 
 template <class Device>
 void chunked_scan(Device& device, const ScanStep& step, Index chunks) {
-  device.launch({chunks, step.extent.overflow}, SumChunk{step, chunks});
-  device.launch({chunks, step.extent.overflow}, ScanChunk<typename Device::Atomics>{step, chunks});
+  // No chunk needs the last one's sum.
+  if (chunks > 1) device.launch({chunks - 1, step.extent.overflow, step.extent.batches}, SumChunk{step, chunks});
+  device.launch({chunks, step.extent.overflow, step.extent.batches}, ScanChunk<typename Device::Atomics>{step, chunks});
 }
 
 template <class Device, class Key>
 void chunked_radix_pass(Device& device, const RadixStep<Key>& step, Index chunks) {
-  device.launch({chunks, step.extent.overflow}, CountChunkDigits<Key>{step, chunks});
-  device.launch({chunks, step.extent.overflow}, ScatterChunk<Key>{step, chunks});
+  device.launch({chunks, step.extent.overflow, step.extent.batches}, CountChunkDigits<Key>{step, chunks});
+  device.launch({chunks, step.extent.overflow, step.extent.batches}, ScatterChunk<Key>{step, chunks});
 }
 
 }  // namespace twintrack

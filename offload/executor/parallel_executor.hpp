@@ -10,15 +10,16 @@
 #include <cstdint>
 #include <cstring>
 #include <exception>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "offload/executor/expansion.hpp"
 #include "offload/executor/primitive_steps.hpp"
 #include "offload/executor/size_history.hpp"
 #include "reference_cpu/serial_executor.hpp"
-#include "shared/core/basic_kernels.hpp"
 #include "shared/core/errors.hpp"
 
 namespace twintrack {
@@ -26,8 +27,9 @@ namespace twintrack {
 /// Counts stay on the device, and lists get the room that earlier batches needed. If one outgrows it, the remaining
 /// launches do nothing, and the batch runs again with each size read back first.
 ///
-/// A Device has `Atomics`; the BlockSources `memory()` and `unified()`; `open_staging(mirrored)`; `run_on_host`; and
-/// `launch`, `scan` and `radix_pass` or `sort`, which join the work of its `chain()`. That has the calls of Chain.
+/// A Device has `Atomics`; the BlockSources `memory()` and `unified()`; `open_staging(mirrored)`; `run_on_host` and
+/// `on_gpu`; and `launch`, `scan` and `radix_pass` or `sort`, which join the work of its `chain()`. That has the calls
+/// of Chain.
 template <class Device>
 class ParallelExecutor : public ExecutorBase {
  public:
@@ -137,9 +139,8 @@ class ParallelExecutor : public ExecutorBase {
                  Produce produce) {
     const StagedTable& table = open_table(name, columns, events, rows);
     if (options_.plain_pool) {
-      const std::size_t words =
-          StagedTable{{}, {columns.begin(), columns.end()}, events, rows}.start_of(columns.size());
-      return download(words, produce, [&](auto arrived) { std::memcpy(table.words(), arrived.data(), table.bytes()); });
+      return download(table.start_of(columns.size()), produce,
+                      [&](auto arrived) { std::memcpy(table.words(), arrived.data(), table.bytes()); });
     }
     produce(reinterpret_cast<std::uint32_t*>(table.on_device));
     fetch(table.block.get(), output_->choice.on_device ? table.start_of(0) * sizeof(std::uint32_t) : table.bytes());
@@ -168,6 +169,8 @@ class ParallelExecutor : public ExecutorBase {
     }
   }
 
+  bool shares_device() const { return !extent(0).is_alone(); }
+
   Index* counter() {
     if (used_counters_ == kCounters) throw std::logic_error("a pipeline has taken too many counters");
     return device_counters_ + used_counters_++;
@@ -190,15 +193,7 @@ class ParallelExecutor : public ExecutorBase {
 
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
-    if (count.bound == 0) return;
-    enqueue(signature_of<Kernel>(), 1, [&] {
-      if constexpr (kIsMetered<Kernel>) {
-        device_.launch(extent(count), WithLedger<Kernel>{kernel, in_this_stage(ledger_)});
-        unchecked_ = true;
-      } else {
-        device_.launch(extent(count), kernel);
-      }
-    });
+    launch(count, kernel, in_this_stage(ledger_));
   }
 
   Count scan(Index* values, Count count, Index bound) {
@@ -216,27 +211,29 @@ class ParallelExecutor : public ExecutorBase {
   List<typename Kernel::Item> expand(Count count, const Kernel& kernel) {
     using Item = typename Kernel::Item;
     auto* const offsets = allocate<Index>(std::size_t{count.bound} + 1);
-    for_each(count, CountOutputs<Kernel>{kernel, offsets});
-
     const SizeHistory::Site site = history_.next_site(signature_of<Kernel>());
-    const auto predicted = sizing_ == Sizing::kPredicted ? history_.capacity(site) : std::nullopt;
-    Count total = scan(offsets, count, predicted.value_or(kNone));
-    if (predicted) {
-      predictions_.push_back({site, total.on_device});
-    } else {
-      const Index size = read(total);
-      if (size > kMaxListSize) throw OutOfMemory(size * sizeof(Item));
-      history_.record(site, size);
-      total.bound = sizing_ == Sizing::kExact ? size : *history_.capacity(site);
+    if constexpr (HasOrigin<Kernel>) {
+      // Holding the items spares a second search. On a GPU, that pays only where a long list has few for each parent.
+      constexpr std::size_t kFewForEach = 2, kShortList = 500'000;
+      const std::optional<Index> room = predicted_room(site);
+      if (room && (!device_.on_gpu() || *room < kFewForEach * count.bound + kShortList))
+        return expand_once(count, kernel, site, offsets, *room);
     }
-    auto* const items = allocate<Item>(total.bound);
-    for_each(count, WriteOutputs<Kernel>{kernel, offsets, items});
-    return {items, offsets, total};
+    for_each(count, ListOutputs<Kernel>{kernel, offsets});
+    const Count total = place_outputs(offsets, count, site, sizeof(Item));
+    const ListOutputs<Kernel> fill{kernel, offsets, allocate<Item>(total.bound), true};
+    launch(count, fill, Ledger{});  // the count has paid for the work
+    return {fill.items, offsets, total};
   }
 
   template <class Predicate>
   List<Index> compact(Count count, const Predicate& predicate) {
-    return expand(count, Select<Predicate>{predicate});
+    auto* const offsets = allocate<Index>(std::size_t{count.bound} + 1);
+    for_each(count, FlagItems<Predicate>{predicate, offsets});
+    const Count total = place_outputs(offsets, count, history_.next_site(signature_of<Predicate>()), sizeof(Index));
+    auto* const items = allocate<Index>(total.bound);
+    for_each(count, ListFlagged{offsets, items});
+    return {items, offsets, total};
   }
 
   template <class Key>
@@ -309,6 +306,54 @@ class ParallelExecutor : public ExecutorBase {
     return std::make_shared<StagingPool>(device.open_staging(kind == MemoryKind::kStaging), kind, options.log);
   }
 
+  template <class Kernel>
+  void launch(Count count, const Kernel& kernel, [[maybe_unused]] const Ledger& ledger) {
+    if (count.bound == 0) return;
+    enqueue(signature_of<Kernel>(), 1, [&] {
+      if constexpr (kIsMetered<Kernel>) {
+        device_.launch(extent(count), WithLedger<Kernel>{kernel, ledger});
+        unchecked_ = unchecked_ || ledger.verdict != nullptr;
+      } else {
+        device_.launch(extent(count), kernel);
+      }
+    });
+  }
+
+  std::optional<Index> predicted_room(const SizeHistory::Site& site) const {
+    return sizing_ == Sizing::kPredicted ? history_.capacity(site) : std::nullopt;
+  }
+
+  /// Scans the counts of a list's parents. The bound of the result is the room that the list gets.
+  Count place_outputs(Index* offsets, Count parents, const SizeHistory::Site& site, std::size_t item_bytes) {
+    const std::optional<Index> predicted = predicted_room(site);
+    Count total = scan(offsets, parents, predicted.value_or(kNone));
+    if (predicted) {
+      predictions_.push_back({site, total.on_device});
+      return total;
+    }
+    const Index size = read(total);
+    if (size > kMaxListSize) throw OutOfMemory(size * item_bytes);
+    history_.record(site, size);
+    total.bound = sizing_ == Sizing::kExact ? size : *history_.capacity(site);
+    return total;
+  }
+
+  template <class Kernel>
+  List<typename Kernel::Item> expand_once(Count count, const Kernel& kernel, const SizeHistory::Site& site,
+                                          Index* offsets, Index room) {
+    using Item = typename Kernel::Item;
+    auto* const items = allocate<Item>(room);
+    const Scratch scope(arena_);
+    const Index stripe_size = room / Holding::kStripes + 1, places = stripe_size * Holding::kStripes;
+    const Holding holding{stripe_counters_[0], stripe_size, allocate<Holding::Address>(places)};
+    auto* const held = allocate<Item>(places);
+    for_each(count, ListOutputs<Kernel>{kernel, offsets, held, false, holding});
+    const List<Item> list{items, offsets, place_outputs(offsets, count, site, sizeof(Item))};
+    for_each(places, DeliverOutputs<Item>{holding, held, list, stripe_counters_[1]});
+    std::swap(stripe_counters_[0], stripe_counters_[1]);
+    return list;
+  }
+
   void begin_batch(std::size_t size, Output& output) {
     arena_.reset();
     staging_.reset();
@@ -316,12 +361,14 @@ class ParallelExecutor : public ExecutorBase {
     history_.begin_batch(size);
     predictions_.clear();
     stage("upload");
-    host_counters_ = reinterpret_cast<Index*>(stage_for_upload(kCounters * sizeof(Index)));
+    host_counters_ =
+        reinterpret_cast<Index*>(stage_for_upload((kCounters + 2 * Holding::kCounterWords) * sizeof(Index)));
     device_counters_ = reinterpret_cast<Index*>(device_address(writable(host_counters_)));
+    stripe_counters_ = {device_counters_ + kCounters, device_counters_ + kCounters + Holding::kCounterWords};
     used_counters_ = Ledger::kVerdictWords;
     is_scan_total_.reset();
     unchecked_ = false;
-    std::fill_n(host_counters_, kCounters, 0);
+    std::fill_n(host_counters_, kCounters + 2 * Holding::kCounterWords, 0);
   }
 
   void end_batch() {
@@ -391,7 +438,9 @@ class ParallelExecutor : public ExecutorBase {
     timed(name, work, [&] { wait(); });
   }
 
-  Extent extent(Count count) const { return {count, device_counters_}; }
+  Extent extent(Count count) const {
+    return {count, device_counters_, options_.batches != nullptr ? std::max(options_.batches->load(), Index{1}) : 1};
+  }
 
   Device& device_;
   bool mirrored_;  ///< whether staged data must be copied to reach the device
@@ -405,6 +454,7 @@ class ParallelExecutor : public ExecutorBase {
   std::vector<Prediction> predictions_;
   Index* host_counters_ = nullptr;
   Index* device_counters_ = nullptr;
+  std::array<Index*, 2> stripe_counters_{};  ///< of the next Holding, and of the one after
   Index used_counters_ = 0;
   std::bitset<kCounters> is_scan_total_;  ///< such a counter never changes, so one fetch is enough
   bool unchecked_ = false;                ///< a scan or a metered kernel has run since the verdict was last read

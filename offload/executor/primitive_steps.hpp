@@ -11,8 +11,10 @@ namespace twintrack {
 /// The items of one launch.
 struct Extent {
   Count count;
-  Index* overflow;  ///< set once a list has outgrown its buffer or an event its limit; later launches then do nothing
+  Index* overflow;    ///< set once a list has outgrown its buffer or an event its limit; later launches then do nothing
+  Index batches = 1;  ///< that share the device just now, with this one
 
+  bool is_alone() const { return batches == 1; }
   Index size() const { return *overflow != 0 ? 0 : count.value(); }
 };
 

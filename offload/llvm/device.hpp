@@ -4,76 +4,91 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "offload/atomics.hpp"
-#include "offload/device_memory.hpp"
-#include "offload/executor/primitive_steps.hpp"
-#include "offload/llvm/launch.hpp"
-#include "offload/llvm/team.hpp"
+#include "offload/executor/host_items.hpp"
+#include "offload/llvm/sequence.hpp"
 
 namespace twintrack::offload {
 
-/// Small teams lose little when a few items take long, and leave room for kernels with many registers.
-inline constexpr Index kItemsPerTeam = 128;
-
 template <class Kernel>
-struct ForEach {
-  Extent extent;
-  Kernel kernel;
-
+struct OnGpu : GpuItems<Kernel> {
+  [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
 #ifdef TWINTRACK_GPU_IMAGE
-  [[gnu::always_inline, gnu::flatten]] void operator()() const {
-    const Index i = team::index() * kItemsPerTeam + team::thread();
-    if (i < extent.size()) kernel(i);
-  }
-#else
-  void operator()() const {
-    const Index size = extent.size();
-    const Index portion = size / 256 + 1;
-#pragma omp parallel for schedule(dynamic, portion) if (size > 1)
-    for (Index i = 0; i < size; ++i) {
-      if constexpr (requires { kernel.ledger; }) {
-        if (kernel.ledger.is_halted()) continue;
-      }
-      kernel(i);
-    }
-  }
+    this->template run<team::kWarpSize>(seat);
 #endif
+  }
 };
 
 class Device : public StreamMemory {
  public:
-  using Atomics = offload::Atomics;
-  using Lockstep = WarpLockstep;
+  using Atomics = WarpAtomics;
+  using Lockstep = GpuLockstep;
 
   /// The numbers are OpenMP's, of this device and of the host device.
-  Device(int number, bool is_gpu, int host_number)
-      : StreamMemory(number), number_(number), host_number_(host_number), is_gpu_(is_gpu) {}
+  Device(int number, bool is_gpu, int host_number);
 
-  Chain& chain() { return chain_; }
+  /// Steps that wait for their launch get it first.
+  Chain& chain() {
+    sequence_.flush();
+    return chain_;
+  }
   /// Sends the following launches to the host device, or back. Their data must be in unified or host memory.
   void run_on_host(bool on_host) { on_host_ = on_host; }
+  bool on_gpu() const { return is_gpu_ && !on_host_; }
+  /// The launches so far that were sequences, and the kernels in them.
+  Sequence::Totals sequenced() const { return sequence_.totals(); }
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
-    const ForEach<Kernel> body{extent, kernel};
-    if (!on_gpu()) return Launch::on_host_device(chain_, on_host_ ? host_number_ : number_, body);
-    Launch::on_gpu<kItemsPerTeam>(chain_, number_, extent.count.bound / kItemsPerTeam + 1, body);
+    if (!on_gpu()) return launch_on_host(host_teams(extent, effort_of<Kernel>()), HostItems<Kernel>{extent, kernel});
+    const OnGpu<Kernel> body{{extent, kernel}};
+    const Index threads = body.threads();
+    if constexpr (effort_of<Kernel>() == Effort::kLong) {
+      Launch::on_gpu(chain(), number_, body.teams(threads, warp_size()), threads, body);
+    } else {
+      // As a step, a light kernel takes a single turn of each team.
+      const Index parts = body.teams(kSequenceThreads, warp_size());
+      if (!join(extent, effort_of<Kernel>() == Effort::kLight ? math::min(parts, 2 * kMultiprocessors) : parts, body))
+        Launch::on_gpu(chain(), number_, body.teams(threads, warp_size()), threads, sequence_.introduce(body));
+    }
   }
 
   void scan(const ScanStep& step);
+  StepCost radix_cost(Index items) const;
   /// For 32-bit and 64-bit keys.
   template <class Key>
   void radix_pass(const RadixStep<Key>& step);
 
  private:
-  bool on_gpu() const { return is_gpu_ && !on_host_; }
-  Index chunks_for(Index items) const;
+  Index warp_size() const { return is_amd_ ? 64 : 32; }  ///< at most
+
+  /// A step has less of a GPU than a launch of its own, and its teams take room while they wait. So only short kernels
+  /// become steps, and while other batches need the device, only the shortest.
+  template <class Body>
+  bool join(const Extent& extent, Index teams, const Body& body) {
+    constexpr Index kMostAlone = 800'000, kMostInCompany = 3000;  // items
+    return !is_amd_ && extent.count.bound <= (extent.is_alone() ? kMostAlone : kMostInCompany) &&
+           sequence_.append(teams, body);
+  }
+
+  template <class Body>
+  void launch_teams(const Extent& extent, Index teams, const Body& body);
+
+  template <class Body>
+  void launch_on_host(Index teams, const Body& body) {
+    // In hybrid running, the sequence is the GPU's.
+    if (!is_gpu_ && teams == 1 && sequence_.append(1, body)) return;
+    Launch::on_host_device(chain(), is_gpu_ ? host_number_ : number_, teams,
+                           is_gpu_ ? Introduced<Body>{body, nullptr} : sequence_.introduce(body));
+  }
+  static Index host_teams(const Extent& extent, Effort effort);
 
   int number_;
   int host_number_;
   bool is_gpu_;
+  bool is_amd_;  ///< its images have no steps
   bool on_host_ = false;
   Chain chain_{number_};
+  Sequence sequence_{chain_, number_, is_gpu_};
 };
 
 }  // namespace twintrack::offload

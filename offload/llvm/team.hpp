@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "shared/core/lockstep.hpp"
-#include "shared/core/types.hpp"
+#include "offload/atomics.hpp"
+#include "offload/executor/nvidia_warps.hpp"
 
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #define TWINTRACK_GPU_IMAGE
@@ -24,7 +24,10 @@ inline constexpr Index kWarpSize = 32;
 inline constexpr std::uint64_t kWholeWarp = ~std::uint64_t{0} >> (64 - kWarpSize);
 
 inline Index thread() { return ompx_thread_id_x(); }
-inline Index index() { return ompx_block_id_x(); }
+inline Seat seat() {
+  return {static_cast<Index>(ompx_block_id_x()), static_cast<Index>(ompx_grid_dim_x()), thread(),
+          static_cast<Index>(ompx_block_dim_x())};
+}
 inline Index lane() { return thread() % kWarpSize; }
 inline Index warp() { return thread() / kWarpSize; }
 inline void barrier() { ompx_sync_block_acq_rel(); }
@@ -51,24 +54,12 @@ inline void warp_barrier() {
 #endif
 
 namespace twintrack::offload {
-#ifdef TWINTRACK_GPU_IMAGE
-inline constexpr bool kIsGpuImage = true;
-#else
-inline constexpr bool kIsGpuImage = false;
-#endif
 
-/// Only NVIDIA's threads can drift apart within a warp. The type has one name in every image, as kernels are named by
-/// it.
-#ifdef __NVPTX__
-class WarpLockstep {
- public:
-  bool any(bool holds) const { return __nvvm_vote_any_sync(lanes_, holds); }
-  void wait() const { __nvvm_bar_warp_sync(lanes_); }
-
- private:
-  unsigned lanes_ = __nvvm_activemask();
+struct WarpAtomics : Atomics {
+  template <class T>
+  static void add(T* target, std::type_identity_t<T> value) {
+    if (gathers_sum(target, value)) Atomics::add(target, value);
+  }
 };
-#else
-class WarpLockstep : public NoLockstep {};
-#endif
+
 }  // namespace twintrack::offload

@@ -3,8 +3,6 @@
 
 #include <array>
 
-#include "offload/atomics.hpp"
-#include "offload/executor/primitive_steps.hpp"
 #include "offload/llvm/team.hpp"
 
 namespace twintrack::offload {
@@ -51,10 +49,10 @@ struct TeamSumChunk {
   ScanStep step;
   Index chunks;
 
-  void operator()() const {
+  [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
 #ifdef TWINTRACK_GPU_IMAGE
-    const Index sum = sum_of(step.values, chunk_of(team::index(), chunks, step.extent.size(), kPrimitiveThreads));
-    if (team::thread() == 0) step.chunk_sums[team::index()] = sum;
+    const Index sum = sum_of(step.values, chunk_of(seat.team, chunks, step.extent.size(), kPrimitiveThreads));
+    if (team::thread() == 0) step.chunk_sums[seat.team] = sum;
 #endif
   }
 };
@@ -63,13 +61,13 @@ struct TeamScanChunk {
   ScanStep step;
   Index chunks;
 
-  void operator()() const {
+  [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
 #ifdef TWINTRACK_GPU_IMAGE
     constexpr Index kPerThread = 4;
     // The last team may raise the overflow flag meanwhile, so a team's threads agree on the size first.
     const Index size = sum_over_team(team::thread() == 0 ? step.extent.size() : 0).total;
-    const Range range = chunk_of(team::index(), chunks, size, kPrimitiveThreads);
-    Index carry = sum_of(step.chunk_sums, {0, team::index()});
+    const Range range = chunk_of(seat.team, chunks, size, kPrimitiveThreads);
+    Index carry = sum_of(step.chunk_sums, {0, seat.team});
     for (Index tile = range.first; tile < range.last; tile += kPrimitiveThreads * kPerThread) {
       const Index first = tile + (kPrimitiveThreads - 1 - team::thread()) * kPerThread;
       std::array<Index, kPerThread> before;
@@ -85,7 +83,7 @@ struct TeamScanChunk {
       }
       carry = saturating_add(carry, sums.total);
     }
-    if (team::index() + 1 < chunks || team::thread() != 0) return;
+    if (seat.team + 1 < chunks || team::thread() != 0) return;
     step.values[size] = *step.total = carry;
     if (carry > step.capacity) Atomics::store(step.extent.overflow, 1);
 #endif

@@ -25,7 +25,8 @@ std::unique_ptr<BlockSource> Device::open_staging(bool mirrored) {
   return StreamMemory::open_staging(mirrored);
 }
 
-Device::Grid Device::grid_for(Index items) const {
+Device::Grid Device::grid_for(const Extent& extent) const {
+  const Index items = extent.count.bound;
   if (on_gpu()) {
     // A team takes microseconds to start, so those of a long launch get several items for each thread.
     constexpr Index kItemsPerTeam = 128, kMostTeams = 4096;
@@ -34,8 +35,9 @@ Device::Grid Device::grid_for(Index items) const {
   // A host may run its teams one after another, and GCC starts their threads anew for each region. Small portions even
   // out the items' costs.
   constexpr Index kItemsWorthAThread = 1024;
-  const int threads =
-      std::min({static_cast<int>(items / kItemsWorthAThread + 1), omp_get_max_threads(), omp_get_num_procs()});
+  const int own_cores =
+      std::max(std::min(omp_get_max_threads(), omp_get_num_procs()) / static_cast<int>(extent.batches), 1);
+  const int threads = std::min(static_cast<int>(items / kItemsWorthAThread + 1), own_cores);
   return {1, threads, static_cast<int>(items / 256 + 1)};
 }
 

@@ -31,12 +31,13 @@ class Device : public StreamMemory {
   Chain& chain() { return chain_; }
   /// Sends the following launches to the host device, or back. Their data must be in host memory.
   void run_on_host(bool on_host) { on_host_ = on_host; }
+  bool on_gpu() const { return is_gpu_ && !on_host_; }
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {
     static_assert(std::is_trivially_copyable_v<Kernel>);
     const int device = on_host_ ? host_number_ : number_;
-    chain_.then([device, grid = grid_for(extent.count.bound), body = ForEach<Kernel>{extent, kernel}] {
+    chain_.then([device, grid = grid_for(extent), body = ForEach<Kernel>{extent, kernel}] {
       const Index bound = body.extent.count.bound;
       if constexpr (sizeof(body) <= kMostWords * 8) {
         with_words(body, [&](auto... words) { run_words<ForEach<Kernel>>(device, grid, bound, words...); });
@@ -94,8 +95,7 @@ class Device : public StreamMemory {
     for (Index i = 0; i < bound; ++i) body(i);
   }
 
-  bool on_gpu() const { return is_gpu_ && !on_host_; }
-  Grid grid_for(Index items) const;
+  Grid grid_for(const Extent& extent) const;
   static Index host_chunks_for(Index items);
 
   int number_;

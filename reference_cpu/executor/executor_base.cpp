@@ -56,12 +56,16 @@ void ExecutorBase::begin_output(Output& output) {
   output.tables.clear();
 }
 
+std::span<const ColumnSpec> ExecutorBase::wanted_columns(std::string_view table,
+                                                         std::span<const ColumnSpec> all) const {
+  return is_lean() && table == "tracks" ? all.first(count_lean_columns(all)) : all;
+}
+
 const StagedTable& ExecutorBase::open_table(std::string_view name, std::span<const ColumnSpec> columns, Index events,
                                             Index rows) {
   StagedTable table{std::string(name), {columns.begin(), columns.end()}, events, rows};
   table.block = pool()->lend(table.bytes());
   table.on_device = pool()->source().device_address(table.block.get());
-  if (output_->choice.lean && name == "tracks") table.columns.resize(count_lean_columns(columns));
   return output_->tables.emplace_back(std::move(table));
 }
 

@@ -61,6 +61,9 @@ class ExecutorBase {
     return ledger;
   }
 
+  bool is_lean() const { return output_->choice.lean; }
+  /// Those of a table's columns that the output's choice keeps.
+  std::span<const ColumnSpec> wanted_columns(std::string_view table, std::span<const ColumnSpec> all) const;
   std::size_t stored_tables() const { return output_->tables.size(); }
   const std::shared_ptr<StagingPool>& pool() const { return options_.pool; }
   const BlockSource& memory() const { return memory_; }
@@ -74,7 +77,6 @@ class ExecutorBase {
 
  protected:
   void begin_output(Output& output);
-  /// Appends a table whose block has room for all of `columns`, even if the output's choice leaves some out.
   const StagedTable& open_table(std::string_view name, std::span<const ColumnSpec> columns, Index events, Index rows);
   void log_stage() const;
   bool is_timing() const { return profiling_ || options_.log; }

@@ -1,6 +1,7 @@
 // What the tracker needs from a backend. reference_cpu/ and offload/ each provide one.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -90,6 +91,8 @@ struct StreamOptions {
   bool plain_pool = false;
   /// That of another stream of the device with the same options; null for a new one.
   std::shared_ptr<StagingPool> pool{};
+  /// How many batches are at work on the device or wait for it, which shapes the launches. Null stands for one.
+  const std::atomic<Index>* batches = nullptr;
 };
 
 /// Whether `name` in StreamOptions::device_stages covers `stage`.

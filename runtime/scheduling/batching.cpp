@@ -10,8 +10,8 @@ namespace twintrack {
 Batching batching_for(const DeviceInfo& device, std::size_t cores) {
   // A GPU needs many streams to hide its launches. Their threads mostly wait, so two can share a core.
   if (device.is_gpu()) return {std::clamp<std::size_t>(2 * cores, 4, 12), 250'000, 2'000'000};
-  // The reference is fastest while its working set stays in the caches.
-  return device.kind == DeviceKind::kHost ? Batching{2, 100'000, 500'000} : Batching{1, 20'000, 40'000};
+  // A core is fastest while its working set stays in the caches. The host device gives each core a batch of its own.
+  return {device.kind == DeviceKind::kHost ? std::max<std::size_t>(cores, 2) : 1, 20'000, 40'000};
 }
 
 std::vector<std::size_t> cut_into_batches(const BatchView& events, const Batching& sizes) {

@@ -4,10 +4,12 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "runtime/scheduling/salvage.hpp"
 #include "shared/core/errors.hpp"
+#include "shared/core/stopwatch.hpp"
 
 namespace twintrack {
 namespace {
@@ -54,6 +56,9 @@ class Tracker::Scheduler {
     std::visit([&](const auto& settings) { settings.check(job.detector); }, job.settings);
     const std::size_t cores = options.cores != 0 ? options.cores : allowed_cores().size();
     batching = batching_for(backends.at(0)->device(), cores / backends.size());
+    // its-tpc has the launches of two methods, and its events are large, so its batches are too.
+    if (backends[0]->device().is_gpu() && std::holds_alternative<matching::Settings>(job.settings))
+      batching.max_hits *= 2;
     batching.events = options.batch_events;
     batching.streams = (options.streams != 0 ? options.streams : batching.streams) * backends.size();
     for (const std::unique_ptr<Backend>& backend : backends)
@@ -61,6 +66,7 @@ class Tracker::Scheduler {
     for (std::size_t i = 0; i < batching.streams; ++i) {
       const std::size_t device = i % backends.size();
       StreamOptions shared = options.stream;
+      shared.batches = &batches_per_device_;
       if (i != device) shared.pool = lanes_[device].own->pool();
       lanes_.emplace_back(*this, i, device, backends[device]->open_stream(budgets_[device], shared));
     }
@@ -87,7 +93,7 @@ class Tracker::Scheduler {
   std::future<TrackedBatch> submit(const Request& request) {
     const std::scoped_lock turn(submitting_);
     const std::scoped_lock lock(mutex_);
-    ++unfinished_;
+    set_unfinished(unfinished_ + 1);
     wake_lanes();
     return queue_.emplace_back(Queued{request}).promise.get_future();
   }
@@ -175,8 +181,9 @@ class Tracker::Scheduler {
       }
       lock.lock();
       lane.is_free = true;
+      set_unfinished(unfinished_ - 1);
       tracked ? next.promise.set_value(std::move(*tracked)) : next.promise.set_exception(failure);
-      if (--unfinished_ == 0) finished_.notify_all();
+      if (unfinished_ == 0) finished_.notify_all();
     }
   }
 
@@ -221,10 +228,16 @@ class Tracker::Scheduler {
     }
   }
 
+  void set_unfinished(std::size_t count) {
+    unfinished_ = count;
+    batches_per_device_ = static_cast<Index>((std::min(count, lanes_.size()) + backends.size() - 1) / backends.size());
+  }
+
   void wake_lanes() {
     for (const Lane& lane : lanes_) runner_->wake(lane.index);
   }
 
+  std::atomic<Index> batches_per_device_ = 0;
   std::deque<MemoryBudget> budgets_;
   std::deque<Lane> lanes_;
   std::unique_ptr<Lanes> runner_;
@@ -262,6 +275,12 @@ void Tracker::run(const Request& all, const Sink& sink) {
       }
       std::future<TrackedBatch> first = std::move(in_flight.front());
       in_flight.pop_front();
+      // A GPU takes about a millisecond for a small batch, and waking this thread would add a tenth to that.
+      const double longest_spin = cuts.size() == 2 && device(0).is_gpu() ? 2e-3 : 0;  // [s]
+      for (const Stopwatch spin; spin.seconds() < longest_spin;) {
+        if (first.wait_for(std::chrono::seconds(0)) == std::future_status::ready) break;
+        std::this_thread::yield();
+      }
       TrackedBatch tracked = first.get();
       sink(cuts[done], tracked);
     }

@@ -1,7 +1,7 @@
 // The small kernels from which the executors build their primitives.
 #pragma once
 
-#include "shared/core/ledger.hpp"
+#include "shared/core/effort.hpp"
 #include "shared/core/views.hpp"
 
 namespace twintrack {
@@ -18,44 +18,34 @@ struct Fill {
 template <class Predicate>
 struct Select {
   using Item = Index;
-  Predicate predicate;
+  Predicate kernel;
 
   template <class Emit>
   void operator()(Index i, Emit& emit, const Ledger& ledger = {}) const {
-    if (call_kernel(predicate, ledger, i)) emit(i);
+    if (call_kernel(kernel, ledger, i)) emit(i);
   }
 };
 template <class Predicate>
 inline constexpr bool kIsMetered<Select<Predicate>> = kIsMetered<Predicate>;
 
-template <class Kernel>
-struct CountOutputs {
-  Kernel kernel;
-  Index* counts;
-
-  void operator()(Index i, const Ledger& ledger = {}) const {
-    Index count = 0;
-    auto emit = [&](const typename Kernel::Item&) { count = saturating_add(count, 1); };
-    call_kernel(kernel, ledger, i, emit);
-    counts[i] = count;
-  }
-};
-template <class Kernel>
-inline constexpr bool kIsMetered<CountOutputs<Kernel>> = kIsMetered<Kernel>;
-
-/// The count has paid for the work.
-template <class Kernel>
-struct WriteOutputs {
-  Kernel kernel;
-  const Index* offsets;
-  typename Kernel::Item* items;
+/// One item for each flag. It lists the indices at which the flag was 1.
+struct ListFlagged {
+  const Index* places;  ///< the prefix sums of the flags
+  Index* listed;
 
   void operator()(Index i) const {
-    Index next = offsets[i];
-    if (next == offsets[i + 1]) return;
-    auto emit = [&](const typename Kernel::Item& item) { items[next++] = item; };
-    call_kernel(kernel, Ledger{}, i, emit);
+    if (places[i] != places[i + 1]) listed[places[i]] = i;
   }
+};
+
+/// One item for each index and one more. It turns the offsets of a list whose parents are some chosen indices into
+/// offsets by index.
+struct SpreadOffsets {
+  const Index* place_among_chosen;
+  const Index* by_parent;
+  Index* by_index;
+
+  void operator()(Index i) const { by_index[i] = by_parent[place_among_chosen[i]]; }
 };
 
 /// For each key, where its group starts and ends among the sorted keys.

@@ -40,6 +40,7 @@ concept KernelExecutor = requires(T& ex, Count count, Index* values, const std::
   { ex.template allocate<float>(size) } -> std::same_as<float*>;
   { ex.filled(size, 0.0F) } -> std::same_as<float*>;
   { ex.upload(std::span<const float>{}) } -> std::same_as<const float*>;
+  { ex.shares_device() } -> std::same_as<bool>;
   { ex.counter() } -> std::same_as<Index*>;
   { ex.read(count) } -> std::same_as<Index>;
 

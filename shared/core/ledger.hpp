@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "shared/core/types.hpp"
 
@@ -64,6 +65,10 @@ struct Origin {
 template <class Kernel>
 concept HasOrigin = requires(const Kernel& kernel) { kernel.origin(Index{}); };
 
+struct MeterReading {
+  Steps owed, limit;
+};
+
 /// Counts the work of one item in a register, so that its loops touch no memory for it. It books whole portions, so
 /// that few items touch the account. The rest is rounded up or down by the item's salt, so that countless small items
 /// still add up to their sum.
@@ -101,6 +106,10 @@ class ItemMeter {
     }
     return !is_halted_;
   }
+
+  /// For an item that goes on in a later launch. Its work is then booked just as if it had not stopped.
+  MeterReading pause() { return {std::exchange(owed_, 0), ledger_.item_limit}; }
+  void resume(MeterReading reading) { owed_ = reading.owed, ledger_.item_limit = reading.limit; }
 
  private:
   void book_portions() {

@@ -26,8 +26,8 @@ inline constexpr Index kRowsPerChecksumRun = 32;
 /// One item for each run of rows. It sees only words, so one copy serves every stage.
 template <class Atomics>
 struct SumChecksumTerms {
-  const Index* offsets;  ///< of the events among the rows
-  const std::uint32_t* words;
+  const Index* offsets;        ///< of the events among the rows
+  const std::uint32_t* words;  ///< the first word of every row, then the second, and so on
   Index events, row_words;
   std::uint64_t* sums;
 
@@ -36,10 +36,11 @@ struct SumChecksumTerms {
     const Index end = math::min(row + kRowsPerChecksumRun, offsets[events]);
     while (row < end) {
       const Index event = parent_of(row, offsets, events), last = math::min(end, offsets[event + 1]);
-      const std::size_t origin = std::size_t{offsets[event]} * row_words;
       std::uint64_t sum = 0;
-      for (std::size_t i = std::size_t{row} * row_words; i < std::size_t{last} * row_words; ++i) {
-        sum += checksum_term(i - origin, words[i]);
+      for (Index word = 0; word < row_words; ++word) {
+        const std::uint32_t* const column = words + std::size_t{word} * offsets[events];
+        for (Index i = row; i < last; ++i)
+          sum += checksum_term(std::size_t{i - offsets[event]} * row_words + word, column[i]);
       }
       Atomics::add(sums + event, sum);
       row = last;

@@ -5,9 +5,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "shared/core/effort.hpp"
 #include "shared/core/math.hpp"
 #include "shared/core/views.hpp"
 #include "shared/event/checksum.hpp"
@@ -20,12 +22,16 @@ template <class Describe>
 struct WriteColumns {
   using Row = typename Describe::Row;
   static constexpr Index kRowWords = sizeof(Row) / sizeof(std::uint32_t);
+  static constexpr Effort kEffort = effort_of<Describe>();
 
   Describe describe;
   Index rows;
   Index events;
   std::uint32_t* words;
-  bool by_rows = false;  ///< keeps each row together instead
+  /// Gives each word of a wide column a column of its own, for later kernels. Neighbouring threads of a GPU then read
+  /// and write neighbouring words.
+  bool by_words = false;
+  Index columns = kColumnCount<Row>;  ///< the first so many are written
 
   template <std::size_t kColumn, Index kFirstWord>
   void write_from(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
@@ -33,16 +39,19 @@ struct WriteColumns {
       static_assert(kFirstWord == kRowWords, "fields() must list every member of the row, which has no padding");
     } else {
       constexpr Index kWidth = kColumnWidth<Row, kColumn>;
-      std::uint32_t* const target = words + events + 1 + std::size_t{by_rows ? 1 : rows} * kFirstWord +
-                                    std::size_t{row} * (by_rows ? kRowWords : kWidth);
-      for (Index i = 0; i < kWidth; ++i) target[i] = values[kFirstWord + i];
+      if (kColumn == columns) return;
+      std::uint32_t* const target =
+          words + events + 1 + std::size_t{rows} * kFirstWord + std::size_t{row} * (by_words ? 1 : kWidth);
+      for (Index i = 0; i < kWidth; ++i) target[i * std::size_t{by_words ? rows : 1}] = values[kFirstWord + i];
       write_from<kColumn + 1, kFirstWord + kWidth>(row, values);
     }
   }
 
   void operator()(Index i) const {
     if (i <= events) words[i] = partition_point({0, rows}, [&](Index row) { return describe.event(row) < i; });
-    if (i < rows) write_from<0, 0>(i, std::bit_cast<std::array<std::uint32_t, kRowWords>>(describe(i)));
+    if (i >= rows) return;
+    if constexpr (requires { describe.order; }) i = describe.order[i];
+    write_from<0, 0>(i, std::bit_cast<std::array<std::uint32_t, kRowWords>>(describe(i)));
   }
 };
 
@@ -54,15 +63,20 @@ template <class Executor, class Describe>
 
 /// Adds a table to the results. `describe` has a type `Row` with `columns()`, `Row operator()(Index)`, and
 /// `Index event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start.
+/// If it has an `order`, the rows are worked out in that.
 template <class Executor, class Describe>
 void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
   const Index rows = executor.read(count);
-  executor.add_table(table, Describe::Row::columns(), events, rows, [&](std::uint32_t* words) {
-    write_columns(executor, WriteColumns<Describe>{describe, rows, events, words});
+  const auto all = Describe::Row::columns();
+  const std::span<const ColumnSpec> kept = executor.wanted_columns(table, all);
+  executor.add_table(table, kept, events, rows, [&](std::uint32_t* words) {
+    write_columns(executor,
+                  WriteColumns<Describe>{describe, rows, events, words, false, static_cast<Index>(kept.size())});
   });
 }
 
-/// Publishes a checksum for each event. `words` holds the event offsets and then whole rows, which stay on the device.
+/// Publishes a checksum for each event. `words` holds the event offsets and then the rows by words, which stay on the
+/// device.
 template <class Executor>
 [[gnu::noinline]] void publish_checksums(Executor& executor, std::string_view table, Index events, Index rows,
                                          Index row_words, const std::uint32_t* words) {

@@ -83,10 +83,21 @@ struct BinnedHits {
     const Index last_row = math::clamped_bin(grid.phi_position(bounds.phi + reach + math::kTwoPi), 3 * rows);
     Index left = math::min(last_row - first_row + 1, rows);
     if (!work.check_in() || !work.spend(kStepsToVisit + kStepsToTest * left)) return;
-    for (Index row = first_row < rows ? first_row : first_row - rows; left > 0; --left, ++row) {
+    Index row = first_row < rows ? first_row : first_row - rows;
+    const auto next_row = [&] {
       if (row >= rows) row -= rows;
-      const Index* const bins = offsets + row * grid.v_bins;
-      visit_passing<kAtOnce>({bins[first_v], bins[end_v]}, work, holds, visit);
+      const Index* const bins = offsets + row++ * grid.v_bins;
+      --left;
+      return Range{bins[first_v], bins[end_v]};
+    };
+    // Most windows touch one or two rows. Taking two as one range makes the loops alike for both.
+    while (left > 0) {
+      const Range first = next_row(), second = left > 0 ? next_row() : Range{0, 0};
+      const Index gap = second.first - first.last;
+      const auto hit = [&](Index place) { return place < first.last ? place : place + gap; };
+      visit_passing<kAtOnce>(
+          {first.first, first.last + second.size()}, work, [&](Index place) { return holds(hit(place)); },
+          [&](Index place) { visit(hit(place)); });
     }
   }
 };

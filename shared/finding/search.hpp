@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "shared/core/ledger.hpp"
+#include "shared/core/effort.hpp"
 #include "shared/core/math.hpp"
 
 namespace twintrack {

@@ -20,6 +20,7 @@ struct FitModel {
   Scatterers scatterers;
   Sensors sensors;
   const Layer* layers;
+  bool seeks_perigee = true;  ///< otherwise it is left at zero, and no flag tells of that
 };
 
 template <class Executor>

@@ -38,6 +38,12 @@ struct Innovation {
   float chi2() const { return math::fma(dy, math::fma(weight_yy, dy, 2 * weight_yz * dz), weight_zz * dz * dz); }
 };
 
+/// -ln of a hit's likelihood with the tails of Student's t, as kaons, protons and electrons stray further than pions.
+inline float cost_of(float chi2) {
+  constexpr float kTails = 8;
+  return (0.5F * kTails + 1) * math::log(math::fma(chi2, 1 / kTails, 1));
+}
+
 /// Adds the measurement to the state. Fails, leaving it unchanged, if the innovation is not valid or the track would
 /// leave its axes.
 [[nodiscard]] inline bool update(TrackState& state, const Measurement& hit, const Innovation& innovation) {

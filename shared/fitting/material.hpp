@@ -7,6 +7,8 @@
 
 namespace twintrack {
 
+inline constexpr float kElectronMass = 0.51099895e-3F, kKaonMass = 0.493677F, kProtonMass = 0.938272F;  ///< [GeV]
+
 struct Medium {
   float radiation_length;   ///< [mm]
   float stopping_scale;     ///< K Z/A times the density; 0 switches the loss off [GeV/mm]
@@ -23,7 +25,6 @@ struct Medium {
 
   /// The mean loss of energy, by Bethe's formula [GeV/mm].
   float stopping_power(float momentum, float mass) const {
-    constexpr float kElectronMass = 0.51099895e-3F;
     const float beta_gamma2 = math::square(momentum / mass), beta2 = beta_gamma2 / (1 + beta_gamma2);
     const float log_beta_gamma2 = math::log(beta_gamma2), ratio = kElectronMass / mass;
     // The largest transfer to an electron is 2 m_e (beta gamma)^2 over this recoil factor.

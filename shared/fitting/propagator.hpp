@@ -146,22 +146,25 @@ class Propagator : public Progress {
   /// The next scatterer on the straight line in r and z between two points, apart from the layers at its ends.
   const MaterialSurface* next_surface(Vector2 from, Vector2 to, Index target) {
     constexpr float kBeyond = 2;
-    const auto share = [&](Index i, Range range, float start, float end, bool rises) {
-      if (i - range.first >= range.size()) return kBeyond;
-      const float position = scatterers_.items[i].surface.position;
-      return (position < end) == rises ? math::min((position - start) / (end - start), 1.0F) : kBeyond;
+    const auto share = [&](bool is_disc, float start, float end, bool rises) {
+      const Range range = is_disc ? scatterers_.discs : scatterers_.cylinders;
+      for (const Index& i = is_disc ? disc : cylinder; i - range.first < range.size(); pass(is_disc)) {
+        const Scatterer& next = scatterers_.items[i];
+        if ((next.surface.position < end) != rises) break;
+        if (next.layer == kNone || (next.layer != layer && next.layer != target))
+          return math::min((next.surface.position - start) / (end - start), 1.0F);
+      }
+      return kBeyond;
     };
     for (const bool outwards = direction == Direction::kOutwards;;) {
-      const float to_cylinder = share(cylinder, scatterers_.cylinders, from.x, to.x, outwards);
-      const float to_disc = share(disc, scatterers_.discs, from.y, to.y, z_rises);
+      const float to_cylinder = share(false, from.x, to.x, outwards), to_disc = share(true, from.y, to.y, z_rises);
       if (to_cylinder == kBeyond && to_disc == kBeyond) return nullptr;
       const bool is_disc = to_disc < to_cylinder;
       const Scatterer& next = scatterers_.items[is_disc ? disc : cylinder];
       pass(is_disc);
       const float v =
           is_disc ? math::fma(to_disc, to.x - from.x, from.x) : math::fma(to_cylinder, to.y - from.y, from.y);
-      const bool is_at_end = next.layer != kNone && (next.layer == layer || next.layer == target);
-      if (!is_at_end && v >= next.surface.min_v && v <= next.surface.max_v) return &next.surface;
+      if (v >= next.surface.min_v && v <= next.surface.max_v) return &next.surface;
     }
   }
 

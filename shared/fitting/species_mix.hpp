@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shared/core/math.hpp"
-#include "shared/fitting/state.hpp"
+#include "shared/fitting/material.hpp"
 
 namespace twintrack {
 
@@ -14,7 +14,6 @@ struct SpeciesMix {
 
   /// The expected scattering variance over the assumed one, for a fit whose chi2 comes mainly from scattering.
   float scattering_ratio(float momentum, float assumed_mass, float chi2, int ndf) const {
-    constexpr float kKaonMass = 0.493677F, kProtonMass = 0.938272F;
     const float p2 = momentum * momentum;
     float weights = 1 - kaons - protons;
     float sum = weights;

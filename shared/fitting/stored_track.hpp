@@ -55,6 +55,10 @@ inline TrackRow stored_track(const Fit& fit, Index layer, const MaterialRates& r
                stored(fit.outer, event.field),
                {}};
   if ((fit.flags & kFitFailed) != 0) return row;
+  if (!model.seeks_perigee) {
+    row.head.flags = fit.flags;
+    return row;
+  }
   Propagator propagator(model.field_shape, event.field, model.scatterers);
   propagator.state = fit.inner;
   propagator.rates = rates;

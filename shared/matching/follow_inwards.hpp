@@ -24,6 +24,8 @@ struct Pickup {
 /// hit of each layer, and bids for the hits of its best branch.
 template <class Atomics>
 struct FollowInwards {
+  static constexpr Effort kEffort = Effort::kLong;
+
   its::IndexedBatch batch;
   const ChamberEnd* ends;
   const Index* accepted_match;

@@ -86,6 +86,8 @@ struct Refit {
 
 /// One item for each track of the chamber.
 struct FitSiliconParts {
+  static constexpr Effort kEffort = Effort::kLong;
+
   its::IndexedBatch batch;
   ChamberTracks chamber;
   const ChamberEnd* ends;
@@ -156,6 +158,8 @@ struct FitSiliconParts {
 
 /// One item for each track of the chamber. It fixes the track's time, and ends the outward pass.
 struct FitChamberParts {
+  static constexpr Effort kEffort = Effort::kLong;
+
   ChamberTracks chamber;
   const ChamberEnd* ends;
   FitModel model;

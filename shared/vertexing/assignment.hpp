@@ -10,10 +10,10 @@ struct Assignment {
   float weight;  ///< 0 without a vertex
 };
 
-/// What the tracks of a vertex tell it. Both start at 0.
+/// What the tracks of a vertex tell it. All start at 0.
 struct Tally {
   Index tracks;
-  Index last_track;
+  std::array<Index, 2> beam;  ///< the bits of the line to which their perigees refer
 };
 
 /// Further than any two places on the beam line lie apart [mm].
@@ -75,7 +75,8 @@ struct AssignTracks {
     if (best.vertex == kNone) return;
     assignments[track] = {best.vertex, best.weight / claims};
     Atomics::add(&tallies[best.vertex].tracks, 1);
-    Atomics::max(&tallies[best.vertex].last_track, track);
+    const auto beam = std::bit_cast<std::array<Index, 2>>(tracks.perigee(track).beam);
+    for (Index k = 0; k < beam.size(); ++k) Atomics::store(&tallies[best.vertex].beam[k], beam[k]);
   }
 
   bool is_given(const Place& place) const {

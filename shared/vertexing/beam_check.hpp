@@ -10,6 +10,8 @@ namespace twintrack::vertexing {
 
 /// One item for each event. The given position stands unless most tracks miss it and meet at another.
 struct CheckBeam {
+  static constexpr Effort kEffort = Effort::kModerate;
+
   FittedTracks tracks;  ///< without shifts
   float spread;         ///< of the collisions about the beam [mm]
   Vector2* shifts;

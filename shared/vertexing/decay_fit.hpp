@@ -63,6 +63,8 @@ inline float momentum_variance(const TrackState& state, Vector3f direction) {
 
 /// One item for each seed. A row whose `pdg` is 0 is no decay. Rows number tracks and vertices through the batch.
 struct FitDecays {
+  static constexpr Effort kEffort = Effort::kLong;
+
   DecayInput input;
   const Daughter* daughters;
   const DecaySeed* seeds;

@@ -22,8 +22,8 @@ struct DescribeVertex {
   Row operator()(Index k) const {
     const FittedVertex& vertex = vertices[k];
     // The offset counts from the line to which the tracks' perigees refer.
-    const std::array<float, 2> beam = tracks.perigee(tallies[k].last_track).beam;
-    const Vector2 offset = vertex.offset + tracks.beam_shift(tallies[k].last_track);
+    const auto beam = std::bit_cast<std::array<float, 2>>(tallies[k].beam);
+    const Vector2 offset = vertex.offset + tracks.beam_shift(event(k));
     return {beam[0] + offset.x, beam[1] + offset.y, vertex.place.z,
             vertex.covariance,  tallies[k].tracks,  tracks.frames.within_event(vertex.place.frame, event(k))};
   }

@@ -49,7 +49,7 @@ void publish_tracks(Executor& ex, const Request& request, Count count, const Des
   const Index rows = ex.read(count);
   auto* const words = ex.template allocate<std::uint32_t>(events + 1 + std::size_t{rows} * kRowWords);
   write_columns(ex, WriteColumns<Describe>{describe, rows, events, words, true});
-  FittedTracks tracks{words, events, kRowWords, kPerigeeWord, request.frames, request.is_repeat};
+  FittedTracks tracks{words, events, rows, kPerigeeWord, request.frames, request.is_repeat};
   if (request.settings.locate_beam) {
     auto* const shifts = ex.template allocate<Vector2>(events);
     ex.for_each(events, CheckBeam{tracks, request.settings.beam_spread, shifts});

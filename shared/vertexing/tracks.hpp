@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "shared/core/vector.hpp"
 #include "shared/core/views.hpp"
@@ -50,9 +51,9 @@ struct Frames {
 
 /// The rows of a method's table "tracks", in the order of their events. Each starts with a TrackHead.
 struct FittedTracks {
-  const std::uint32_t* words;  ///< the offsets of the events, and then whole rows
+  const std::uint32_t* words;  ///< the offsets of the events, and then the rows by words: see WriteColumns
   Index events;
-  Index row_words;
+  Index rows;
   Index perigee_word;  ///< where in a row its StoredPerigee starts
   Frames frames;
   const bool* is_repeat;  ///< null if no track is
@@ -61,17 +62,16 @@ struct FittedTracks {
 
   Index event_of(Index track) const { return parent_of(track, words, events); }
 
-  Vector2 beam_shift(Index track) const {
-    return beam_shifts != nullptr ? beam_shifts[event_of(track)] : Vector2{0, 0};
-  }
+  Vector2 beam_shift(Index event) const { return beam_shifts != nullptr ? beam_shifts[event] : Vector2{0, 0}; }
 
   /// The part of a track's row that starts at a word.
   template <class Part>
   Part read(Index track, Index first_word = 0) const {
-    std::array<std::uint32_t, sizeof(Part) / sizeof(std::uint32_t)> part{};
-    const std::uint32_t* const row = words + events + 1 + std::size_t{track} * row_words;
-    for (Index i = 0; i < part.size(); ++i) part[i] = row[first_word + i];
-    return std::bit_cast<Part>(part);
+    const std::uint32_t* const first = words + events + 1 + std::size_t{first_word} * rows + track;
+    // A loop over a whole row would not be unrolled, and would put the row into a GPU thread's slow memory.
+    return [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
+      return std::bit_cast<Part>(std::array{first[kWord * rows]...});
+    }(std::make_index_sequence<sizeof(Part) / sizeof(std::uint32_t)>{});
   }
   StoredPerigee perigee(Index track) const { return read<StoredPerigee>(track, perigee_word); }
 
@@ -88,7 +88,7 @@ struct FittedTracks {
     // No track is trusted to better than a micrometre, which keeps the sums over a vertex within their range.
     constexpr float kFinest = 1e-6F;  // [mm^2]
     line.covariance = {math::max(c.dd, kFinest), c.dz, math::max(c.zz, kFinest)};
-    if (const Vector2 shift = beam_shift(track); shift.x != 0 || shift.y != 0) {
+    if (const Vector2 shift = beam_shift(event_of(track)); shift.x != 0 || shift.y != 0) {
       line.d0 -= line.heading.cross(shift);
       line.z0 += line.tan_lambda * line.heading.dot(shift);
     }

@@ -119,7 +119,7 @@ class VertexFinder {
   }
 
   DescribeVertex assign(Index track_count, const FittedVertices& vertices, Assignment* assignments) {
-    Tally* const tallies = ex_.filled(vertices.count.bound, Tally{0, 0});
+    Tally* const tallies = ex_.filled(vertices.count.bound, Tally{});
     ex_.for_each(track_count, AssignTracks<Atomics>{tracks_, vertices, has_given_, settings_, assignments, tallies});
     return {tracks_, vertices, tallies, assignments};
   }

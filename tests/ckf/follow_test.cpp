@@ -104,6 +104,31 @@ BOOST_AUTO_TEST_CASE(without_a_field_tracks_are_straight) {
   BOOST_TEST(layers_of_only_track(job, sample.events).size() == 10U);
 }
 
+BOOST_AUTO_TEST_CASE(following_in_rounds_gives_the_same_tracks_and_needs_the_same_work) {
+  const Sample sample = simulate(light_pileup(0.2), 1, ckf_job().detector);
+  std::uint64_t launches = 0;
+  // Beside other batches, a stream follows in rounds.
+  const auto track_among = [&](Index batches, Index max_work) -> std::optional<Results> {
+    const std::atomic<Index> company = batches;
+    MemoryBudget budget;
+    Output output;
+    const std::unique_ptr<Stream> stream = open_shuffled_backend(1)->open_stream(budget, {.batches = &company});
+    try {
+      stream->process(ckf_job({"max_work=" + std::to_string(max_work)}), view_of(sample.events), output);
+    } catch (const TooMuchWork&) {
+      return std::nullopt;
+    }
+    launches = stream->take_statistics().launches;
+    return output.results();
+  };
+  const Index least = partition_point({1, 2048}, [&](Index max_work) { return !track_among(1, max_work); });
+  const Results at_once = track_among(1, least).value_or(Results{});
+  const std::uint64_t launches_at_once = launches;
+  BOOST_TEST(!track_among(2, least - 1).has_value());
+  check_identical(at_once, track_among(2, least).value_or(Results{}));
+  BOOST_TEST(launches > launches_at_once);
+}
+
 BOOST_AUTO_TEST_CASE(an_empty_event_has_no_tracks_on_any_backend) {
   const Job job = ten_barrels();
   const Results results = track_everywhere(job, shoot_cleanly(job.detector, {}).events);

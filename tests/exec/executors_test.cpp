@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include "offload/executor/launch_shape.hpp"
 #include "reference_cpu/serial_executor.hpp"
 #include "tests/support/shuffled_device.hpp"
 #include "validation/selftest/primitive_checks.hpp"
@@ -20,6 +21,30 @@ struct Shuffled {
 struct KeepLastWriter {
   Index* target;
   void operator()(Index i) const { *target = i; }
+};
+
+/// One parent has many items, and each of the others has one.
+struct CountedSearch {
+  using Item = Index;
+
+  Index crowded, many;
+  Index* calls;
+
+  static Origin origin(Index i) { return {0, i}; }
+  template <class Emit, class Work>
+  void operator()(Index i, Emit& emit, Work& /*work*/) const {
+    ++*calls;
+    for (Index k = 0; k < (i == crowded ? many : 1); ++k) emit(i * many + k);
+  }
+};
+
+template <Effort kOwnEffort>
+struct CountCalls {
+  static constexpr Effort kEffort = kOwnEffort;
+
+  Index* calls;
+
+  void operator()(Index i) const { ++calls[i]; }
 };
 
 BOOST_AUTO_TEST_CASE(serial_primitives_match_the_standard_library) {
@@ -54,6 +79,48 @@ BOOST_FIXTURE_TEST_CASE(a_list_that_outgrows_its_buffer_costs_one_more_run, Shuf
   BOOST_TEST(runs_for(2) == 1);
   BOOST_TEST(runs_for(30) == 2);
   BOOST_TEST(runs_for(30) == 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_search_runs_once_as_soon_as_its_list_can_be_foretold, Shuffled) {
+  // The crowded parent alone has more items than many stripes hold.
+  constexpr Index kParents = 3000, kCrowded = 700, kMany = 2000;
+  std::vector<Index> expected;
+  for (Index i = 0; i < kParents; ++i) {
+    for (Index k = 0; k < (i == kCrowded ? kMany : 1); ++k) expected.push_back(i * kMany + k);
+  }
+  const auto calls_in_batch = [&] {
+    Index calls = 0;
+    executor.run(kParents, output, [&] {
+      // Three lists, as they take turns with two sets of counters.
+      for (int list = 0; list < 3; ++list) {
+        const List<Index> found = executor.expand(kParents, CountedSearch{kCrowded, kMany, &calls});
+        BOOST_TEST(fetch(executor, found.items, executor.read(found.count)) == expected);
+      }
+    });
+    return calls;
+  };
+  BOOST_TEST(calls_in_batch() == 3 * 2 * kParents);
+  BOOST_TEST(calls_in_batch() == 3 * kParents);
+}
+
+BOOST_AUTO_TEST_CASE(every_shape_of_a_launch_takes_each_item_once) {
+  Index halt = 0;
+  const auto check = [&]<Effort kEffort, Index kWarpSize>(Index size, Index batches) {
+    std::vector<Index> calls(size);
+    const GpuItems<CountCalls<kEffort>> items{{{size + size / 4, &size}, &halt, batches}, {calls.data()}};
+    const Index threads = items.threads(), teams = items.teams(threads, kWarpSize);
+    for (Index seat = 0; seat < teams * threads; ++seat)
+      items.template run<kWarpSize>({seat / threads, teams, seat % threads, threads});
+    BOOST_TEST(std::ranges::count(calls, 1U) == size);
+  };
+  for (const Index batches : {1, 5}) {
+    for (const Index size : {0, 1, 65, 1057, 20'011, 70'001, 1'200'003}) {
+      check.operator()<Effort::kLight, 32>(size, batches);
+      check.operator()<Effort::kModerate, 32>(size, batches);
+      check.operator()<Effort::kLong, 32>(size, batches);
+      check.operator()<Effort::kLong, 64>(size, batches);
+    }
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(a_sum_beyond_32_bits_does_not_wrap, Shuffled) {

@@ -97,6 +97,8 @@ class ShuffledDevice {
 
   static ImmediateChain chain() { return {}; }
   static void run_on_host(bool /*on_host*/) {}
+  /// The executor treats the two kinds of device a little differently, so the seed picks one.
+  bool on_gpu() const { return poison_ == 0xFF; }
 
   template <class Kernel>
   void launch(const Extent& extent, const Kernel& kernel) {

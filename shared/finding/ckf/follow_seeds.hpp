@@ -35,7 +35,7 @@ struct Candidate {
 
 /// One item for each seed. Seeds of the same bin cross the same layers, so a GPU's threads follow them side by side.
 struct BinSeedsInEta {
-  static constexpr Index kBins = 256;
+  static constexpr Index kBits = 8, kBins = 1U << kBits;
 
   Nodes nodes;
   const Triplet* seeds;
@@ -49,9 +49,32 @@ struct BinSeedsInEta {
   }
 };
 
-/// One item for each seed, in any `order`. A candidate that is good enough bids for its hits.
+/// A seed's search, from round to round.
+struct SeedSearch {
+  FollowerTables tables;
+  PausedFollower paused;
+  MeterReading work;
+  float carried;  ///< the score that the way out gives the way in
+  bool is_over;
+};
+
+/// One item for each seed of a round. It lists those that need another.
+struct ListUnfinished {
+  using Item = Index;
+
+  const Index* order;
+  const SeedSearch* searches;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    if (!searches[order[i]].is_over) emit(order[i]);
+  }
+};
+
+/// One item for each seed of a round, in any `order`. A candidate that is good enough bids for its hits.
 template <class Atomics, class Lockstep>
 struct FollowSeeds {
+  static constexpr Effort kEffort = Effort::kLong;
   static constexpr bool kNestsSearches = true;
 
   Surroundings around;
@@ -62,6 +85,9 @@ struct FollowSeeds {
   float z_range;  ///< of the region [mm]
   Candidate* candidates;
   Auction auction;
+  SeedSearch* searches;
+  bool is_first_round = true;
+  Index most_steps = kNone;  ///< in this round
 
   Origin origin(Index i) const { return around.free.nodes.origin(seeds[order[i]][0], seeds[order[i]][2]); }
 
@@ -69,16 +95,20 @@ struct FollowSeeds {
   [[gnu::flatten]] void operator()(Index i, Work& work) const {
     const Lockstep neighbours;
     const Index seed = order[i];
-    FollowerTables tables;
-    Follower follower(around, tables);
-    float carried = 0;  // the score that the way out gives the way in
-    for (bool is_new = true, is_over = false; neighbours.any(!is_over); is_new = false) {
-      if (!is_over && follower.is_done()) launch(seed, is_new, tables.best, follower, carried);
+    SeedSearch& own = searches[seed];
+    const Followed& best = own.tables.best;
+    Follower follower(around, own.tables);
+    if (!is_first_round) follower.resume(own.paused), work.resume(own.work);
+    bool is_over = false;
+    for (Index step = 0; step < most_steps && neighbours.any(!is_over); ++step) {
+      if (!is_over && follower.is_done()) launch(seed, is_first_round && step == 0, best, follower, own.carried);
       neighbours.wait();
       follower.step(work, neighbours);
-      is_over = follower.is_done() && (follower.is_inwards() || tables.best.tally.layers < 3);
+      is_over = is_over || (follower.is_done() && (follower.is_inwards() || best.tally.layers < 3));
     }
-    if (follower.is_inwards()) conclude(seed, tables.best, carried);
+    own.is_over = is_over;
+    if (!is_over) own.paused = follower.pause(), own.work = work.pause();
+    if (is_over && follower.is_inwards()) conclude(seed, best, own.carried);
   }
 
  private:

@@ -9,7 +9,7 @@
 namespace twintrack::ckf {
 
 /// Hits in the order in which a filter meets them.
-struct Trail {
+struct alignas(16) Trail {
   std::array<Index, kMostHits> hits;
   std::array<float, kMostHits> gains;  ///< what each adds to the score
   Index size;
@@ -38,7 +38,39 @@ struct FollowerTables {
   Matches rivals;  ///< for the present layer
 };
 
-class Follower {
+/// What a follower holds between two steps, besides its tables and its filter.
+class FollowerState {
+ protected:
+  enum class Task {
+    kNothing,
+    kArrive,   ///< at the next layer, or after a fork at the same one
+    kChoose,   ///< that layer's hit
+    kOverlap,  ///< add a hit of a further sensor
+    kLeave,    ///< the layer, which has a hit
+    kOffer,    ///< the branch, which has ended
+    kGoBack    ///< to a fork, if one is worth it
+  };
+
+  Task task_ = Task::kNothing;
+  Index event_ = 0, branches_ = 0;
+  std::array<Index, 3> given_{};
+  TrackState last_{};
+  Tally tally_;
+
+  // Of the present layer.
+  const Scatterer* surface_ = nullptr;
+  Index first_ = 0;              ///< the place in the trail of its first hit
+  float above_ = 0, below_ = 0;  ///< bounds on the chi2 of the next; `above_` is negative unless a fork is resumed
+  float density_ = 0;            ///< of the free hits [1/mm^2]
+  Index fork_ = kNone;
+};
+
+struct alignas(16) PausedFollower {
+  FollowerState state;
+  Progress progress;
+};
+
+class Follower : FollowerState {
  public:
   Follower(const Surroundings& around, FollowerTables& tables)
       : around_(around),
@@ -63,6 +95,14 @@ class Follower {
     best_.is_capped = false;
     branches_ = 1;
     go_on();
+  }
+
+  PausedFollower pause() const { return {*this, filter_}; }
+  /// The tables must be those of the follower that paused.
+  void resume(const PausedFollower& paused) {
+    static_cast<FollowerState&>(*this) = paused.state;
+    filter_.resume(paused.progress);
+    filter_.set_field(conditions().field);
   }
 
   /// Then the tables hold the best branch.
@@ -92,16 +132,6 @@ class Follower {
   }
 
  private:
-  enum class Task {
-    kNothing,
-    kArrive,   ///< at the next layer, or after a fork at the same one
-    kChoose,   ///< that layer's hit
-    kOverlap,  ///< add a hit of a further sensor
-    kLeave,    ///< the layer, which has a hit
-    kOffer,    ///< the branch, which has ended
-    kGoBack    ///< to a fork, if one is worth it
-  };
-
   struct Choice {
     Matches matches{};
     bool needs_hit = false;  ///< whether no hit would be a hole
@@ -271,6 +301,7 @@ class Follower {
 
   /// Layers whose depths overlap can come up again after a given hit.
   bool has_hit_on(Index layer) const {
+    if ((tally_.layer_bits & Tally::bit_of(layer)) == 0) return false;
     for (Index i = 0; i < tally_.size; ++i) {
       if (hit(trail_.hits[i]).layer == layer) return true;
     }
@@ -325,6 +356,7 @@ class Follower {
     trail_.hits[place] = match.hit;
     trail_.gains[place] = gain;
     tally_.score += gain;
+    tally_.layer_bits |= Tally::bit_of(taken.layer);
     return true;
   }
 
@@ -359,19 +391,6 @@ class Follower {
   Forks& forks_;
   Followed& best_;
   Matches& rivals_;
-
-  Task task_ = Task::kNothing;
-  Index event_ = 0, branches_ = 0;
-  std::array<Index, 3> given_{};
-  TrackState last_{};
-  Tally tally_;
-
-  // Of the present layer.
-  const Scatterer* surface_ = nullptr;
-  Index first_ = 0;              ///< the place in the trail of its first hit
-  float above_ = 0, below_ = 0;  ///< bounds on the chi2 of the next; `above_` is negative unless a fork is resumed
-  float density_ = 0;            ///< of the free hits [1/mm^2]
-  Index fork_ = kNone;
 };
 
 }  // namespace twintrack::ckf

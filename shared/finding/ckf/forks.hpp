@@ -6,7 +6,7 @@
 namespace twintrack::ckf {
 
 /// A layer to come back to, for its next best hit or for none.
-struct Fork {
+struct alignas(16) Fork {
   Progress progress;
   Tally tally;
   TrackState last;  ///< at the hit before

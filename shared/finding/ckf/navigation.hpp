@@ -18,9 +18,12 @@ inline constexpr float kLeastIncidence = 0.1F;
   const Scatterers& all = model.scatterers;
   const TrackState& state = filter.state;
   const float sign = filter.direction == Direction::kOutwards ? 1 : -1;
-  for (float curvature = filter.curvature();;) {
-    float to_cylinder = kNever, to_disc = kNever;
-    if (filter.cylinder - all.cylinders.first < all.cylinders.size()) {
+  // The way to the next cylinder stays the same while the track only passes discs by.
+  bool knows_cylinder = false;
+  for (float curvature = filter.curvature(), to_cylinder = kNever;;) {
+    float to_disc = kNever;
+    if (!knows_cylinder) to_cylinder = kNever;
+    if (!knows_cylinder && filter.cylinder - all.cylinders.first < all.cylinders.size()) {
       const float radius = all.items[filter.cylinder].surface.position;
       if (math::abs(sin_on_cylinder(state, curvature, radius)) < 1)
         to_cylinder = sign * path_to_cylinder(state, curvature, radius);
@@ -34,6 +37,7 @@ inline constexpr float kLeastIncidence = 0.1F;
     const Scatterer& next = all.items[is_disc ? filter.disc : filter.cylinder];
     const MaterialSurface& surface = next.surface;
     filter.pass(is_disc);
+    knows_cylinder = is_disc;
     if (next.layer != kNone && next.layer == filter.layer) continue;
 
     const float path = sign * (is_disc ? to_disc : to_cylinder);
@@ -54,6 +58,7 @@ inline constexpr float kLeastIncidence = 0.1F;
     }
     filter.cross(surface);
     curvature = filter.curvature();
+    knows_cylinder = false;
   }
 }
 

@@ -37,6 +37,8 @@ struct Tracks {
 };
 
 struct DescribeTrack {
+  static constexpr Effort kEffort = Effort::kLong;
+
   struct Row {
     TrackRow track;
     float score;
@@ -49,6 +51,7 @@ struct DescribeTrack {
   FitModel model;
   const float* usual_pts;   ///< of each pass [GeV]
   SiliconPrediction* seen;  ///< one for each hit
+  const Index* order;
 
   Index event(Index track) const { return tracks.event_of(track); }
   Row operator()(Index track) const {

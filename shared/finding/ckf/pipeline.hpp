@@ -84,12 +84,8 @@ class Pipeline {
     const Auction by_score{bids}, by_gain{bids + hit_count_};
     const Surroundings around{
         {search.nodes, left.items, hits_, counts}, model_, settings_.follow, usual_pt_of(pass.settings)};
-    auto* const bins = ex_.template allocate<Index>(seeds.count.bound);
-    ex_.for_each(seeds.count, BinSeedsInEta{search.nodes, seeds.items, bins});
-    const Index* const order = ex_.group(bins, seeds.count, BinSeedsInEta::kBins).order;
-    ex_.for_each(seeds.count, FollowSeeds<Atomics, typename Executor::Lockstep>{
-                                  around, seeds.items, order, pass.settings.min_score, settings_.min_layers,
-                                  settings_.region.max_z - settings_.region.min_z, candidates, by_score});
+    follow(seeds.count, {around, seeds.items, nullptr, pass.settings.min_score, settings_.min_layers,
+                         settings_.region.max_z - settings_.region.min_z, candidates, by_score, nullptr});
     const DescribeCandidate describe{all.nodes, search.nodes, seeds.items, candidates};
     dump(seeds.count, describe);
 
@@ -98,6 +94,27 @@ class Pipeline {
     ex_.for_each(seeds.count, ClaimHits{candidates, hits_, by_gain, pass.settings.min_score, settings_.follow.hole_cost,
                                         settings_.min_layers, number, claims_});
     dump(seeds.count, describe);
+  }
+
+  /// Most seeds take about 30 steps, and some five times as many. A GPU's neighbouring threads would wait for those, so
+  /// the seeds that are left are listed anew after each round. That frees the device for others, but takes longer.
+  void follow(Count count, FollowSeeds<Atomics, typename Executor::Lockstep> kernel) {
+    constexpr Index kFirstSteps = 32, kLaterSteps = 20, kMostRounds = 5;
+    const Index rounds = ex_.shares_device() ? kMostRounds : 1;
+    const auto scope = ex_.scratch();
+    auto* const bins = ex_.template allocate<Index>(count.bound);
+    ex_.for_each(count, BinSeedsInEta{kernel.around.free.nodes, kernel.seeds, bins});
+    kernel.order = ex_.sort(bins, count, BinSeedsInEta::kBits).order;
+    kernel.searches = ex_.template allocate<SeedSearch>(count.bound);
+    for (Index round = 1;; ++round) {
+      kernel.is_first_round = round == 1;
+      kernel.most_steps = round == rounds ? kNone : round == 1 ? kFirstSteps : kLaterSteps;
+      ex_.for_each(count, kernel);
+      if (round == rounds) return;
+      const List<Index> left = ex_.expand(count, ListUnfinished{kernel.order, kernel.searches});
+      kernel.order = left.items;
+      count = left.count;
+    }
   }
 
   /// The search among the hits that are `left`. It fills `counts`, as CountFreeNodes says.
@@ -125,8 +142,9 @@ class Pipeline {
     const Tracks tracks{nodes, claims_, first_hits,
                         ex_.expand(first_hits.count, ListTrackHits{claims_, first_hits.items})};
     auto* const seen = ex_.template allocate<SiliconPrediction>(tracks.hits.count.bound);
-    vertexing::publish_tracks(ex_, {settings_.vertexing, events_, job_.dump_stages}, first_hits.count,
-                              DescribeTrack{tracks, model_, usual_pts, seen});
+    vertexing::publish_tracks(
+        ex_, {settings_.vertexing, events_, job_.dump_stages}, first_hits.count,
+        DescribeTrack{tracks, model_, usual_pts, seen, order_by_length(ex_, first_hits.count, tracks.hits)});
     publish(ex_, "track_hits", events_, tracks.hits.count, DescribeTrackHit<Nodes>{nodes, tracks.hits.items});
   }
 

@@ -12,20 +12,17 @@ inline constexpr float kStopCost = 3;
 /// that as chance hits.
 struct Tally {
   Index size = 0, layers = 0;
-  float score = 0;   ///< up to the last hit
-  float regret = 0;  ///< how far the likelihood falls short of a usual track's
-  Index holes = 0;   ///< since the last hit
-  Index gaps = 0;    ///< a bit for each layer with a hit, the latest lowest: whether a hole lies before it
+  float score = 0;       ///< up to the last hit
+  float regret = 0;      ///< how far the likelihood falls short of a usual track's
+  Index holes = 0;       ///< since the last hit
+  Index gaps = 0;        ///< a bit for each layer with a hit, the latest lowest: whether a hole lies before it
+  Index layer_bits = 0;  ///< of the layers with a hit; several layers share each
+
+  static Index bit_of(Index layer) { return 1U << layer % 32; }
 };
 
 /// The mean of `cost_of` for a track's own hits.
 inline constexpr float kUsualCost = 1;
-
-/// -ln of a likelihood with the tails of Student's t, as kaons, protons and electrons stray further than pions.
-inline float cost_of(float chi2) {
-  constexpr float kTails = 8;
-  return (0.5F * kTails + 1) * math::log(math::fma(chi2, 1 / kTails, 1));
-}
 
 /// The logarithm of how much closer than chance the track foretells a hit.
 inline float evidence_of(const Match& match, float density) {

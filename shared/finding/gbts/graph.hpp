@@ -55,16 +55,6 @@ struct FlagNeighbours {
   void operator()(Index i) const { Atomics::store(flags + neighbours[i], 1); }
 };
 
-/// One item for each edge.
-struct ListKeptEdges {
-  const Index* rank;  ///< the prefix sums of the flags
-  Index* kept;
-
-  void operator()(Index edge) const {
-    if (rank[edge] != rank[edge + 1]) kept[rank[edge]] = edge;
-  }
-};
-
 /// One item for each kept edge. It lists the inner nodes of the closing edges that continue it.
 template <Form kForm>
 struct FindClosingEdges {

@@ -7,6 +7,7 @@
 #include "shared/finding/gbts/graph.hpp"
 #include "shared/finding/gbts/merging.hpp"
 #include "shared/finding/seeding/fit_nodes.hpp"
+#include "shared/fitting/fit_order.hpp"
 #include "shared/vertexing/stage.hpp"
 
 namespace twintrack::gbts {
@@ -16,9 +17,13 @@ struct Tracks {
   const Track* items;
   const Index* hits;  ///< nodes
   Count count, hit_count;
+
+  Range of(Index track) const { return items[track].hits; }
 };
 
 struct DescribeTrack {
+  static constexpr Effort kEffort = Effort::kLong;
+
   struct Row {
     TrackRow track;
     float quality;
@@ -28,6 +33,7 @@ struct DescribeTrack {
   seeding::NodeFit fit;
   Tracks tracks;
   SiliconPrediction* seen;  ///< one for each hit
+  const Index* order;
 
   Index event(Index track) const { return nodes.event_of(tracks.hits[tracks.items[track].hits.first]); }
   Row operator()(Index track) const {
@@ -41,10 +47,12 @@ struct DescribeTrack {
 };
 
 template <class Executor>
-void publish_tracks(Executor& ex, const Nodes& nodes, const seeding::NodeFit& fit, const vertexing::Request& request,
+void publish_tracks(Executor& ex, const Nodes& nodes, seeding::NodeFit fit, const vertexing::Request& request,
                     const Tracks& tracks) {
+  fit.model.seeks_perigee = request.settings.enabled || !ex.is_lean();
   auto* const seen = ex.template allocate<SiliconPrediction>(tracks.hit_count.bound);
-  vertexing::publish_tracks(ex, request, tracks.count, DescribeTrack{nodes, fit, tracks, seen});
+  const Index* const order = order_by_length(ex, tracks.count, tracks);
+  vertexing::publish_tracks(ex, request, tracks.count, DescribeTrack{nodes, fit, tracks, seen, order});
   publish(ex, "track_hits", request.events, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 }
 

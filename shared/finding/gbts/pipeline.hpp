@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "shared/core/basic_kernels.hpp"
 #include "shared/finding/gbts/host_extraction.hpp"
 #include "shared/finding/seeding/connections.hpp"
 #include "shared/finding/seeding/stages.hpp"
@@ -27,7 +28,7 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
   ex.for_each(neighbours.count, FlagNeighbours<typename Executor::Atomics>{neighbours.items, rank});
   const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * neighbours.count.bound));
   auto* const kept = ex.template allocate<Index>(kept_count.bound);
-  ex.for_each(edges.count, ListKeptEdges{rank, kept});
+  ex.for_each(edges.count, ListFlagged{rank, kept});
   const std::size_t bytes = bytes_per_graph_edge(max_level);
   const List<Index> closing =
       batch.is_plain ? ex.expand(kept_count, FindClosingEdges<Form::kPlain>{batch.search, edges.items, kept, bytes})

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "shared/core/basic_kernels.hpp"
 #include "shared/finding/its/finder/find_tracklets.hpp"
 #include "shared/finding/its/finder/find_triplets.hpp"
 #include "shared/finding/its/finder/geometric_rules.hpp"
@@ -26,8 +27,8 @@ namespace twintrack::its {
 struct FoundTracks {
   IndexedBatch batch;  ///< a cluster that is on no track is free
   Count count;
-  const TrackRow* rows;  ///< the fit's part of each
-  List<Index> hits;      ///< the clusters of each track from the inside out, each followed by its twins
+  const FittedRow* rows;  ///< the fit's part of each
+  List<Index> hits;       ///< the clusters of each track from the inside out, each followed by its twins
 };
 
 template <class Executor>
@@ -96,14 +97,28 @@ class Pipeline {
 
   bool is_upc(Index pass) const { return pass == settings_.passes.size(); }
 
+  /// Gives them by their inner cluster. After the first pass few clusters are free, and a list of those keeps a GPU's
+  /// threads busy.
+  template <class Search>
+  List<Tracklet> find_tracklets(Index pass, Search search) {
+    const Index clusters = batch_.cluster_count;
+    if (pass == 0) return ex_.expand(clusters, search);
+    const List<Index> free = ex_.compact(clusters, IsFree{batch_.clusters.use});
+    search.free = free.items;
+    const List<Tracklet> found = ex_.expand(free.count, search);
+    auto* const offsets = ex_.template allocate<Index>(clusters + 1);
+    ex_.for_each(clusters + 1, SpreadOffsets{free.offsets, found.offsets, offsets});
+    return {found.items, offsets, found.count};
+  }
+
   template <class Rules>
   List<Road> find_roads(Index pass, const PassCuts& cuts) {
     const Clusters& clusters = batch_.clusters;
     const Index layers = clusters.layer_count;
 
     stage(pass, "tracklets");
-    const List<Tracklet> tracklets = ex_.expand(
-        batch_.cluster_count, FindTracklets<Rules>{clusters, vertices_, cuts, passes_.topology(pass), is_upc(pass)});
+    const List<Tracklet> tracklets =
+        find_tracklets(pass, FindTracklets<Rules>{clusters, vertices_, cuts, passes_.topology(pass), is_upc(pass)});
     dump(tracklets.count, DescribeTracklet{batch_, tracklets.items, vertices_.first_of_frame});
 
     stage(pass, "cells");
@@ -162,21 +177,20 @@ class Pipeline {
         clusters,           free.offsets,          vertices_,          {vertexer_->masks(), Mask::kOff},
         beam_line,          has_vertices,          settings_.min_odds, model_,
         passes_.cuts(pass), passes_.topology(pass)};
-    auto* const best_seeds = ex_.template allocate<BestSeeds>(free.count.bound);
-    ex_.for_each(free.count, FindSeeds<Atomics>{around, free.items, ends_crowded_road_, best_seeds, batch_.omissions});
-    const List<TripletSeed> seeds = ex_.expand(free.count, ListSeeds{best_seeds});
+    const List<TripletSeed> seeds = find_seeds(ex_, around, free, ends_crowded_road_, batch_.omissions);
     dump(seeds.count, DescribeSeed{batch_, seeds.items});
 
-    auto* const roads = ex_.template allocate<Road>(seeds.count.bound);
+    auto* const roads = ex_.filled(seeds.count.bound, Road{});
     auto* const notes = ex_.template allocate<FollowNotes>(seeds.count.bound);
-    auto* const ranks = ex_.template allocate<Rank>(seeds.count.bound);
+    auto* const ranks = ex_.filled(seeds.count.bound, kRejected);
     Index* const last_round = ex_.counter();
     stage(pass, "follow");
-    for (Index round = 1; round <= kMostRounds; ++round) {
+    for (Index round = 1; round <= kMostRounds && seeds.count.bound > 0; ++round) {
       const auto of_round = ex_.scratch();
       const Auction auction{ex_.filled(batch_.cluster_count, kNoBid)};
-      ex_.for_each(seeds.count,
-                   FollowSeeds<Atomics>{around, seeds.items, round, roads, notes, ranks, auction, last_round});
+      const List<Index> due = ex_.compact(seeds.count, IsDue{clusters.use, seeds.items, roads, round});
+      ex_.for_each(due.count, FollowSeeds<Atomics, typename Executor::Lockstep>{
+                                  around, seeds.items, due.items, round, roads, notes, ranks, auction, last_round});
       if (round > 1 && ex_.read({round, last_round}) < round) break;
       share(pass, seeds.count, roads, ranks, auction, notes);
     }
@@ -213,7 +227,7 @@ class Pipeline {
                                         passes_.on_device(), members_});
     const List<Index> firsts = firsts_ = ex_.compact(
         batch_.cluster_count, StartsTrack{clusters.use, members_, passes_.on_device(), clusters.layer_count});
-    auto* const rows = ex_.template allocate<TrackRow>(firsts.count.bound);
+    auto* const rows = ex_.template allocate<FittedRow>(firsts.count.bound);
     has_track_ = ex_.filled(vertices_.count.bound, Index{0});
     ex_.for_each(firsts.count,
                  FitTracks<Atomics>{clusters, firsts.items, members_, model_, passes_.on_device(), rows, has_track_});

@@ -50,7 +50,7 @@ const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<I
   ex.for_each(count, fit);
   if (!kinks.enabled) return fitted;
 
-  const List<Index> suspects = ex.compact(count, MayHaveKink{fitted});
+  const List<Index> suspects = ex.expand(count, ListSuspects{fitted});
   static_assert(sizeof(Approach) == sizeof(Prediction));
   ex.for_each(suspects.count, SplitAtKinks{rows, hits.items, suspects.items, gas, finding_gas, kinks, settings.min_hits,
                                            reinterpret_cast<Approach*>(predictions), fitted});

@@ -38,6 +38,8 @@ struct FlagRepeats {
 };
 
 struct DescribeWholeSeed {
+  static constexpr Effort kEffort = Effort::kLong;
+
   struct Row {
     TrackRow track;
     float score;
@@ -62,6 +64,8 @@ struct DescribeWholeSeed {
 
 /// Seeds are many, and copying them costs as much as finding them. So only their perigee has a covariance.
 struct DescribeSeed {
+  static constexpr Effort kEffort = Effort::kLong;
+
   struct Row {
     TrackHead head;
     std::array<float, 7> inner_state;
@@ -130,8 +134,9 @@ struct DescribeTriplet {
 };
 
 template <class Executor>
-void publish_seeds(Executor& ex, const Seeds& seeds, const seeding::NodeFit& fit, vertexing::Request request,
+void publish_seeds(Executor& ex, const Seeds& seeds, seeding::NodeFit fit, vertexing::Request request,
                    bool with_covariance) {
+  fit.model.seeks_perigee = request.settings.enabled || !ex.is_lean();
   const Index count = ex.read(seeds.kept.count);
   if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(DescribeSeed::Row));
   if (request.settings.enabled) {

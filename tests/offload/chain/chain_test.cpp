@@ -4,9 +4,11 @@
 #include <boost/test/unit_test.hpp>
 #include <chrono>
 #include <deque>
+#include <numeric>
 #include <set>
 #include <thread>
 
+#include "offload/chain.hpp"
 #include "offload/task_lanes.hpp"
 #include "tests/offload/chain/kernels/increment.hpp"
 
@@ -75,6 +77,59 @@ BOOST_AUTO_TEST_CASE(every_call_returns_before_its_work_is_done) {
     BOOST_TEST(was_untouched, device.info.name);
     BOOST_TEST(journey.has_arrived(), device.info.name);
   }
+}
+
+BOOST_AUTO_TEST_CASE(short_kernels_share_a_launch_and_each_sees_all_that_the_one_before_wrote) {
+  constexpr Index kValues = 100'000, kKernels = 200;
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    Journey journey(device);
+    std::iota(journey.given.begin(), journey.given.end(), 0);
+    run_lanes(1, 1, [&](std::size_t) {
+      journey.upload();
+      Index *from = journey.on_device, *to = from + kValues;
+      for (Index kernel = 0; kernel < kKernels; ++kernel, std::swap(from, to)) journey.stream.mirror(from, to, kValues);
+      journey.download();
+      journey.stream.wait();
+    });
+    BOOST_TEST(std::equal(journey.staged, journey.staged + kValues, journey.given.begin() + kKernels));
+    const auto sequenced = journey.stream.sequenced();
+    if (!sequenced || device.info.kind == DeviceKind::kAmd) continue;
+    BOOST_TEST(sequenced->first <= 5U);
+    BOOST_TEST(sequenced->second == kKernels - 1);  // the first has a launch of its own
+  }
+}
+
+BOOST_AUTO_TEST_CASE(free_threads_help_with_the_parts_of_one_task) {
+  std::atomic<int> arrived = 0, met = 0;
+  run_lanes(1, 2, [&](std::size_t) {
+    offload::TaskLanes::call_whole_team();
+    offload::Chain chain(offload::found_devices().back().number);
+    chain.then([&] {
+      offload::Chain::share_out(2, [&](unsigned) {
+        ++arrived;
+        met += eventually([&] { return arrived == 2; }) ? 1 : 0;
+      });
+    });
+    chain.wait();
+  });
+  BOOST_TEST(met.load() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(copies_take_turns_only_while_another_lane_has_work) {
+  char own = 0;
+  std::set<char*> alone, in_company;
+  std::atomic<bool> may_go = false;
+  run_lanes(2, 2, [&](std::size_t lane) {
+    for (int copy = 0; copy < 20; ++copy)
+      (lane == 0 ? alone : in_company).insert(offload::TaskLanes::next_copier(&own));
+    if (lane == 1) may_go = true;
+    offload::TaskLanes::call_whole_team();
+    offload::Chain chain(offload::found_devices().back().number);
+    chain.then([&] { eventually([&] { return may_go.load(); }); });
+    chain.wait();
+  });
+  BOOST_TEST((alone == std::set{&own}));
+  BOOST_TEST(in_company.size() == 4U);
 }
 
 BOOST_AUTO_TEST_CASE(one_thread_keeps_several_chains_in_flight) {

@@ -5,7 +5,7 @@
 
 namespace twintrack::its {
 
-/// One item for each cluster, as the inner one.
+/// One item for each free cluster, as the inner one.
 template <class Rules>
 struct FindTracklets {
   using Item = Tracklet;
@@ -14,12 +14,15 @@ struct FindTracklets {
   Vertices vertices;
   PassCuts cuts;
   Topology topology;
-  bool upc;  ///< the ultra-peripheral pass takes the vertices that the others leave
+  bool upc;                     ///< the ultra-peripheral pass takes the vertices that the others leave
+  const Index* free = nullptr;  ///< without this list, every cluster is an item
 
-  Origin origin(Index inner) const { return clusters.origin(inner); }
+  Index cluster_of(Index i) const { return free != nullptr ? free[i] : i; }
+  Origin origin(Index i) const { return clusters.origin(cluster_of(i)); }
 
   template <class Emit, class Work>
-  void operator()(Index inner, Emit& emit, Work& work) const {
+  void operator()(Index i, Emit& emit, Work& work) const {
+    const Index inner = cluster_of(i);
     if (!clusters.is_free(inner)) return;
     const Index frame = clusters.frame[inner];
     const Range in_time = vertices.during(clusters.nearest(frame, clusters.layer[inner], kVertexLayer));

@@ -13,7 +13,6 @@ namespace twintrack::its {
 /// The rank of a road that fails. Among the others, longer roads come first, and then the more likely ones.
 inline constexpr Rank kRejected = 0xFFFFFFFFU;
 
-inline constexpr float kProtonMass = 0.938272F;  ///< [GeV]
 /// A proton with less momentum stops in the first layers [GeV].
 inline constexpr float kSlowestProton = 0.18F;
 
@@ -64,6 +63,8 @@ struct FitClusters {
 /// One item for each road. One that passes places its first bid for its clusters.
 template <class Atomics>
 struct FitRoads {
+  static constexpr Effort kEffort = Effort::kModerate;
+
   Clusters clusters;
   const Vertex* vertices;
   List<Road> roads;

@@ -53,15 +53,20 @@ void for_each_cluster(Index first, const Cluster* points, const Membership* memb
   }
 }
 
+/// Aligned so that a GPU thread moves four words at a time.
+struct alignas(16) FittedRow : TrackRow {};
+
 /// One item for each accepted track.
 template <class Atomics>
 struct FitTracks {
+  static constexpr Effort kEffort = Effort::kLong;
+
   Clusters clusters;
   const Index* first_clusters;
   const Membership* members;
   FitModel model;
   const PassSettings* passes;
-  TrackRow* rows;  ///< the fit's part of each
+  FittedRow* rows;  ///< the fit's part of each
   Index* vertex_has_track;
 
   void operator()(Index i) const {
@@ -76,10 +81,11 @@ struct FitTracks {
     }
     const ReadoutFrame& frame = clusters.frames[clusters.frame[hits[0]]];
     std::array<SiliconPrediction, 2 * kMaxLayers> seen;
-    rows[i] = fit_silicon<FitPasses::kBoth>(FitClusters{clusters, hits.data(), size, kink}, model,
-                                            {frame.field, {frame.beam_x, frame.beam_y}}, passes[first.pass].usual_pt(),
-                                            seen.data());
-    if (first.is_capped) rows[i].head.flags |= kSearchCapped;
+    FittedRow row{fit_silicon<FitPasses::kBoth>(FitClusters{clusters, hits.data(), size, kink}, model,
+                                                {frame.field, {frame.beam_x, frame.beam_y}},
+                                                passes[first.pass].usual_pt(), seen.data())};
+    if (first.is_capped) row.head.flags |= kSearchCapped;
+    rows[i] = row;
     if (first.vertex != kNone) Atomics::store(vertex_has_track + first.vertex, 1);
   }
 };

@@ -1,4 +1,5 @@
 // Follows a seed inwards with a Kalman filter, through holes and one hard scatter, and keeps its likeliest branch.
+// It works in steps that are alike for every track, so that a GPU's neighbouring threads can take them together.
 #pragma once
 
 #include <array>
@@ -21,8 +22,10 @@ struct Followed {
 template <class Work>
 class Follower {
  public:
+  struct Tables;
+
   /// `best` is replaced by any branch with better odds.
-  Follower(const Surroundings& around, const TripletSeed& seed, Followed& best, Work& work)
+  Follower(const Surroundings& around, const TripletSeed& seed, Followed& best, Tables& tables, Work& work)
       : around_(around),
         clusters_(around.clusters),
         settings_(around.cuts.settings),
@@ -32,7 +35,12 @@ class Follower {
         frame_(clusters_.frames[clusters_.frame[seed.clusters[2]]]),
         beam_{frame_.beam_x, frame_.beam_y},
         vertices_(around.vertices_during(seed.clusters[2])),
-        filter_(around.model.field_shape, frame_.field, around.model.scatterers) {
+        filter_(around.model.field_shape, frame_.field, around.model.scatterers),
+        start_(tables.start),
+        trail_(tables.trail),
+        most_gain_(tables.most_gain),
+        forks_(tables.forks),
+        top_(clusters_.layer[seed.clusters[2]]) {
     const FitClusters hits{clusters_, seed.clusters.data(), 3};
     const SiliconPath<FitClusters, SensorDetail::kSearch> path(hits, around.model, frame_.field, settings_.usual_pt());
     Propagator start = path.start(Direction::kInwards);
@@ -44,7 +52,7 @@ class Follower {
   float seed_momentum() const { return seed_momentum_; }
 
   /// For a particle of this mass, which has the cost `rarity`.
-  void run(float mass, float rarity) {
+  void start(float mass, float rarity) {
     mass_ = mass;
     ratio_ = scattering_rate(seed_momentum_, mass) / scattering_rate(seed_momentum_, around_.model.mass);
     static_cast<Progress&>(filter_) = start_;
@@ -53,17 +61,31 @@ class Follower {
     tally_ = {.odds = seed_.evidence - rarity - stop, .time = clusters_.common_time(seed_.clusters.data(), 3)};
     branches_ = 0;
     for (float& gain : most_gain_) gain = kAnyChi2;
+    layer_ = top_;
+    has_arrived_ = true;
+  }
 
-    // The search is depth first. Each layer has a fork, and in the seed's layers that has a single way on.
-    const Index top = clusters_.layer[seed_.clusters[2]];
-    open_fork(top);
-    for (Index layer = top; layer <= top && work_.check_in();) {
-      if (!take_next_way(layer)) {
-        ++layer;
-      } else if (layer > 0 && reach(layer - 1)) {
-        open_fork(--layer);
-      }
-    }
+  bool is_done() const { return layer_ > top_; }
+
+  /// The search is depth first. Each layer has a fork, and in the seed's layers that has a single way on. A step opens
+  /// at most one fork, takes one way, and moves on by one layer.
+  template <class Lockstep>
+  [[gnu::always_inline]] void step(const Lockstep& neighbours) {
+    if (std::exchange(has_arrived_, false)) open_fork(layer_);
+    neighbours.wait();
+    if (!is_done() && !work_.check_in()) layer_ = kNone;
+    Way way = Way::kNone;
+    while (!is_done() && (way = next_way(layer_)) == Way::kNone) ++layer_;
+    if (way != Way::kNone) static_cast<Progress&>(filter_) = forks_[layer_].arrived;
+    neighbours.wait();
+    if (way == Way::kHit && !take_hit(layer_)) way = Way::kNone;
+    neighbours.wait();
+    if (way == Way::kNone) return;
+    const Layer& described = clusters_.layers[layer_];
+    if (way == Way::kHit || math::abs(filter_.state.z) < described.half_length)
+      filter_.cross({.x_over_x0 = described.x_over_x0});
+    has_arrived_ = layer_ > 0 && reach(layer_ - 1);
+    if (has_arrived_) --layer_;
   }
 
  private:
@@ -107,18 +129,24 @@ class Follower {
     float left_out;  ///< the best prospect for which there was no room
   };
 
+ public:
+  /// They are large or indexed at run time, so they lie apart from the follower, which keeps that in a GPU's registers.
+  struct Tables {
+    Progress start;
+    std::array<Index, kMaxLayers> trail;      ///< the branch's clusters, from the outside in
+    std::array<float, kMaxLayers> most_gain;  ///< that a hit on each layer can bring, once a branch has been there
+    std::array<Fork, kMaxLayers> forks;
+  };
+
+ private:
+  enum class Way { kNone, kHit, kHole };
+
   /// A hit, added to a branch.
   struct Trial {
     TrackState state;
     Tally tally;
     Approach approach{};
   };
-
-  /// -ln of a likelihood with the tails of Student's t.
-  static float cost_of(float chi2) {
-    constexpr float kTails = 8;
-    return (0.5F * kTails + 1) * math::log(math::fma(chi2, 1 / kTails, 1));
-  }
 
   bool reach(Index layer) {
     constexpr float kMostSin = 0.95F;
@@ -183,7 +211,8 @@ class Follower {
     const float gain = math::max(sharpness(filter_.state, layer, fork.density), 0.0F);
     most_gain_[layer] = most_gain_[layer] == kAnyChi2 ? gain : math::max(most_gain_[layer], gain);
 
-    for (const bool is_kinked : {false, true}) {
+    for (Index kinks = 0; kinks <= 1; ++kinks) {
+      const bool is_kinked = kinks == 1;
       // A kink is sought only where no hit lies on the way, and where chance hits would not swamp the right one.
       constexpr float kLeastSharpness = -1;
       // Beyond its kink a track points to its vertex again, which raises the logarithm of its odds by up to this.
@@ -313,38 +342,38 @@ class Follower {
     return prospect + kSharperOrigin > best_.odds;
   }
 
-  /// Takes a fork's next hit, or else its hole, and crosses the layer. False if no way is left.
-  bool take_next_way(Index layer) {
+  /// Chooses a fork's next hit, or else books its hole.
+  Way next_way(Index layer) {
     Fork& fork = forks_[layer];
-    static_cast<Progress&>(filter_) = fork.arrived;
-    const Layer& described = clusters_.layers[layer];
-    Trial trial;
-    for (; fork.next < kMostChoices; ++fork.next) {
-      const Choice choice = fork.choices[fork.next];
-      if (choice.cluster == kNone || !has_hope(choice.prospect, layer)) continue;
-      if (fork.next > 0 && !may_branch()) continue;
-      if (!try_hit(fork, choice.cluster, choice.is_kinked, trial)) continue;
-      ++fork.next;
-      trail_[fork.tally.size] = choice.cluster;
-      tally_ = trial.tally;
-      filter_.state = trial.state;
-      if (tally_.size >= kMinHits) offer(trial.approach, layer);
-      if (tally_.size >= 3) assume_momentum();
-      filter_.cross({.x_over_x0 = described.x_over_x0});
-      return true;
+    while (fork.next < kMostChoices) {
+      const Choice& choice = fork.choices[fork.next++];
+      if (choice.cluster != kNone && has_hope(choice.prospect, layer) && (fork.next == 1 || may_branch()))
+        return Way::kHit;
     }
-    if (fork.next++ > kMostChoices) return false;
+    if (fork.next++ > kMostChoices) return Way::kNone;
     // Only a choice that was close to the best one of its fork is a loss.
     if (fork.left_out > fork.choices[0].prospect - 2 && has_hope(fork.left_out, layer)) best_.notes.is_capped = true;
+    if (!fork.may_skip) return Way::kNone;
     tally_ = fork.tally;
-    if (!fork.may_skip) return false;
     if (fork.needs_hit) {
-      if (!around_.topology.allows_hole(layer, seed_.missed_outside + tally_.holes++)) return false;
+      if (!around_.topology.allows_hole(layer, seed_.missed_outside + tally_.holes++)) return Way::kNone;
       tally_.odds -= kHoleCost;
       tally_.prospect -= kHoleCost;
     }
-    if (tally_.size >= 3 && !has_hope(tally_.prospect, layer)) return false;
-    if (math::abs(filter_.state.z) < described.half_length) filter_.cross({.x_over_x0 = described.x_over_x0});
+    return tally_.size < 3 || has_hope(tally_.prospect, layer) ? Way::kHole : Way::kNone;
+  }
+
+  /// Takes the hit that `next_way` has chosen.
+  bool take_hit(Index layer) {
+    const Fork& fork = forks_[layer];
+    const Choice choice = fork.choices[fork.next - 1];
+    Trial trial;
+    if (!try_hit(fork, choice.cluster, choice.is_kinked, trial)) return false;
+    trail_[fork.tally.size] = choice.cluster;
+    tally_ = trial.tally;
+    filter_.state = trial.state;
+    if (tally_.size >= kMinHits) offer(trial.approach, layer);
+    if (tally_.size >= 3) assume_momentum();
     return true;
   }
 
@@ -415,14 +444,17 @@ class Follower {
   Vector2 beam_;
   Range vertices_;
   Propagator filter_;
-  Progress start_;
+  Progress& start_;
+  std::array<Index, kMaxLayers>& trail_;
+  std::array<float, kMaxLayers>& most_gain_;
+  std::array<Fork, kMaxLayers>& forks_;
+  Index top_;                       ///< the layer of the seed's outermost hit
+  Index layer_ = kNone;             ///< of the present fork
+  bool has_arrived_ = false;        ///< on that layer, whose fork is not open yet
   float seed_momentum_, mass_ = 0;  ///< [GeV]
   float ratio_ = 1;                 ///< of the scattering variance to that of the fit's particle
   Tally tally_{};
   Index branches_ = 0, trials_ = 0;
-  std::array<Index, kMaxLayers> trail_;      ///< the branch's clusters, from the outside in
-  std::array<float, kMaxLayers> most_gain_;  ///< that a hit on each layer can bring, once a branch has been there
-  std::array<Fork, kMaxLayers> forks_;
 };
 
 }  // namespace twintrack::its

@@ -55,7 +55,7 @@ struct Surroundings {
 
   /// Whether a free cluster has so many others in its bin that they may be a jet's.
   bool is_in_clump(Index cluster) const {
-    constexpr Index kLeastHits = 5;
+    constexpr Index kLeastHits = 8;  // a central Pb-Pb collision has five by chance
     const Range bin = clusters.bin_of(cluster);
     return free_before[bin.last] - free_before[bin.first] >= kLeastHits;
   }

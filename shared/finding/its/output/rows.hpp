@@ -108,7 +108,7 @@ struct DescribeTrack {
   IndexedBatch batch;
   const Membership* members;
   List<Index> first_clusters;
-  const TrackRow* rows;
+  const FittedRow* rows;
   List<Index> hits;
   const Index* first_vertex_of_frame;
   const Index* new_vertex_index;  ///< null if tracks have no vertex

@@ -168,7 +168,7 @@ struct DescribeFit {
   };
   IndexedBatch batch;
   const Index* first_clusters;
-  const TrackRow* rows;
+  const FittedRow* rows;
 
   Index event(Index i) const { return batch.event_of(first_clusters[i]); }
   Row operator()(Index i) const { return {rows[i].head.hit_count, rows[i].head.chi2, rows[i].inner.state}; }

@@ -1,8 +1,7 @@
 // What the stage that finds vertices from fitted tracks needs to know besides the tracks.
 #pragma once
 
-#include "shared/event/track_row.hpp"
-#include "shared/finding/its/fit/resolve_ambiguities.hpp"
+#include "shared/finding/its/fit/fit_tracks.hpp"
 #include "shared/vertexing/fit.hpp"
 
 namespace twintrack::its {
@@ -13,7 +12,7 @@ struct PrepareVertexing {
   List<Index> first_clusters;
   List<Index> hits;
   const Membership* members;
-  const TrackRow* rows;
+  const FittedRow* rows;
   Vertices seeds;
   Index* frames;
   bool* is_spare;  ///< the track may join a vertex, but does not move it

@@ -33,6 +33,8 @@ struct PointFit {
 
 /// One item for each peak.
 struct FitVertices {
+  static constexpr Effort kEffort = Effort::kModerate;
+
   const Index* peaks;
   Histogram histogram;
   Lines lines;

@@ -16,6 +16,8 @@ struct LineSurvey {
 
 /// One item for each event. The given position stands unless the lines clearly contradict it.
 struct LocateBeam {
+  static constexpr Effort kEffort = Effort::kModerate;
+
   EventView events;
   Lines lines;
   float max_impact;

@@ -79,6 +79,8 @@ inline ApexKey apex_key(Index group, float w) { return ApexKey{group} << 32U | m
 
 /// One item for each end of a leg, which it follows to its apex, through any walls and silicon.
 struct ReachApexes {
+  static constexpr Effort kEffort = Effort::kModerate;
+
   FittedTracks tracks;
   const Index* ends;
   GasModel gas;

@@ -57,14 +57,23 @@ struct FittedTrack : Fit {
 /// A merged track has room for two fitted ones. The second is the part beyond a kink, and is usually empty.
 inline Range parts_of(Index merged) { return {2 * merged, 2 * merged + 2}; }
 
-struct MayHaveKink {
+/// One item for each merged track. It lists both parts of one that may have a kink.
+struct ListSuspects {
+  using Item = Index;
+
   const FittedTrack* tracks;
 
-  bool operator()(Index merged) const { return tracks[parts_of(merged).first].may_have_kink; }
+  template <class Emit>
+  void operator()(Index merged, Emit& emit) const {
+    const Range parts = parts_of(merged);
+    for (Index part = parts.first; part < parts.last && tracks[parts.first].may_have_kink; ++part) emit(part);
+  }
 };
 
-/// One item for each merged track that may have a kink. It gives each part its hits, and no fit.
+/// One item for each suspect. That of a track's first part gives both their hits, and no fit.
 struct SplitAtKinks {
+  static constexpr Effort kEffort = Effort::kLong;
+
   PackedRows rows;
   const Index* hits;
   const Index* suspects;
@@ -76,7 +85,8 @@ struct SplitAtKinks {
   FittedTrack* tracks;
 
   [[gnu::flatten]] void operator()(Index i) const {
-    FittedTrack* const parts = tracks + parts_of(suspects[i]).first;
+    if (i % 2 == 1) return;
+    FittedTrack* const parts = tracks + suspects[i];
     const Index first = parts[0].first_hit, size = parts[0].hit_count;
     GasModel own_gas = finding_gas;
     if (parts[0].species.is_measured()) {
@@ -97,6 +107,8 @@ struct SplitAtKinks {
 
 /// One item for each merged track or, after the search for kinks, for each of the `suspects`.
 struct FitMergedTracks {
+  static constexpr Effort kEffort = Effort::kLong;
+
   PackedRows rows;
   List<Index> hit_lists;
   GasModel gas;
@@ -110,7 +122,7 @@ struct FitMergedTracks {
   const Index* suspects = nullptr;
 
   [[gnu::flatten]] void operator()(Index i) const {
-    const Range parts = parts_of(suspects == nullptr ? i : suspects[i]);
+    const Range parts = suspects == nullptr ? parts_of(i) : Range{suspects[i], suspects[i] + 1};
     for (Index part = parts.first; part < parts.last; ++part) {
       FittedTrack& track = tracks[part];
       const Range own = suspects != nullptr   ? Range{track.first_hit, track.first_hit + track.hit_count}

@@ -99,7 +99,6 @@ struct IonisationModel {
 
   /// The likeliest mass for a dE/dx from so many clusters. Either dE/dx or the momentum is 0 if it is unknown.
   MassChoice choose_mass(float dedx, Index clusters, float momentum) const {
-    constexpr float kElectronMass = 0.51099895e-3F, kKaonMass = 0.493677F, kProtonMass = 0.938272F;
     // Relative variances: of the model, and of the momentum, which counts twice for a slow particle.
     constexpr float kOfModel = 0.0025F, kOfMomentum = 0.0025F;
     constexpr float kMostChi2 = 25;  // beyond it for all, the particle is none of these, or the unit is not min_dedx's

@@ -33,6 +33,8 @@ struct LegLinks {
 /// a launch before the inner ones, as a leg that returns to the beam must have turned.
 template <class Atomics>
 struct MatchApexes {
+  static constexpr Effort kEffort = Effort::kLong;
+
   FittedTracks tracks;
   const Apex* apexes;
   List<Index> ends;

@@ -11,6 +11,7 @@
 namespace twintrack::tpc {
 
 struct DescribeFinalTrack {
+  static constexpr Effort kEffort = Effort::kModerate;
   using Row = TrackRow;
 
   const EventInfo* events;

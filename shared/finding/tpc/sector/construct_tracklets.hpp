@@ -18,6 +18,8 @@ struct Tracklet {
 
 /// One item for each start hit.
 struct ConstructTracklets {
+  static constexpr Effort kEffort = Effort::kLong;
+
   PackedRows rows;
   const Index* start_hits;
   const Index* next_hit;

@@ -28,6 +28,8 @@ struct Extrapolations {
 
 /// One item for each open end.
 struct ExtrapolateTracks {
+  static constexpr Effort kEffort = Effort::kLong;
+
   PackedRows rows;
   const SectorTrack* tracks;
   const Index* open_ends;

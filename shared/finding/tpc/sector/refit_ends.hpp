@@ -23,6 +23,8 @@ struct IsOpenEnd {
 
 /// One item for each open end.
 struct RefitEnds {
+  static constexpr Effort kEffort = Effort::kModerate;
+
   PackedRows rows;
   SectorTracks sector;
   const Index* open_ends;

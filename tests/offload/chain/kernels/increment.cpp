@@ -10,11 +10,21 @@ struct Increment {
   void operator()(Index i) const { ++values[i]; }
 };
 
+struct Mirror {
+  const Index* from;
+  Index* to;
+  Index count;
+
+  void operator()(Index i) const { to[i] = from[count - 1 - i] + 1; }
+};
+
 struct TestStream::Impl : offload::Device {
   using Device::Device;
 
   std::unique_ptr<BlockSource> staging = open_staging(true);
   std::byte* halt_flag = staging->acquire(sizeof(Index));
+
+  Extent extent(Index count) const { return {count, reinterpret_cast<Index*>(staging->device_address(halt_flag))}; }
 };
 
 TestStream::TestStream(const offload::FoundDevice& device)
@@ -39,9 +49,18 @@ void TestStream::to_host(Index* staged, Index count) {
 
 void TestStream::wait() { impl_->chain().wait(); }
 
-void TestStream::increment(Index* on_device, Index count) {
-  impl_->launch({count, reinterpret_cast<Index*>(impl_->staging->device_address(impl_->halt_flag))},
-                Increment{on_device});
+void TestStream::increment(Index* on_device, Index count) { impl_->launch(impl_->extent(count), Increment{on_device}); }
+
+void TestStream::mirror(const Index* from, Index* to, Index count) {
+  impl_->launch(impl_->extent(count), Mirror{from, to, count});
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> TestStream::sequenced() const {
+#ifdef TWINTRACK_LLVM_EXTENSIONS
+  return std::pair(impl_->sequenced().launches, impl_->sequenced().steps);
+#else
+  return std::nullopt;
+#endif
 }
 
 }  // namespace twintrack::test

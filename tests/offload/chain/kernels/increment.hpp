@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <utility>
 
 #include "offload/discovery.hpp"
 #include "reference_cpu/executor/memory.hpp"
@@ -24,6 +26,10 @@ class TestStream {
   void wait();
   /// Launches a kernel that adds 1 to each value.
   void increment(Index* on_device, Index count);
+  /// Launches a kernel that writes the values, each raised by 1, in the reverse order.
+  void mirror(const Index* from, Index* to, Index count);
+  /// The launches so far that were sequences of kernels, and those kernels. Standard OpenMP has no sequences.
+  std::optional<std::pair<std::size_t, std::size_t>> sequenced() const;
 
  private:
   struct Impl;

@@ -1,0 +1,122 @@
+// Runs consecutive kernels as the steps of one launch. OpenMP waits on the host between two launches, which takes about
+// 13 us. That is longer than most kernels take on a single event.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "offload/device_memory.hpp"
+#include "offload/llvm/launch.hpp"
+#include "reference_cpu/executor/executor_base.hpp"
+
+namespace twintrack::offload {
+
+/// Threads in a GPU's team of a sequence.
+inline constexpr Index kSequenceThreads = 256;
+
+/// A kernel as a function on the device. It takes the kernel's body.
+using Step = void (*)(const void* body, Index team, Index teams);
+
+template <class Body>
+[[gnu::noinline]] void run_step(const void* __restrict body, Index team, Index teams) {
+#ifdef __NVPTX__
+  __builtin_assume(__nvvm_isspacep_shared(body));
+  (*static_cast<const Body*>(body))({team, teams, team::thread(), kSequenceThreads});
+#elif !defined(TWINTRACK_GPU_IMAGE)
+  const Body local = *static_cast<const Body*>(body);  // a copy that no store can alias stays in registers
+  local({team, teams});
+#endif
+}
+
+/// A kernel in a launch of its own. The host cannot know the address of a function on the device, so the first such
+/// launch leaves it there for later sequences.
+template <class Body>
+struct Introduced {
+  Body body;
+  Step* address;  ///< null in later launches
+
+  [[gnu::always_inline]] void operator()(Seat seat) const {
+#ifndef __AMDGCN__
+    if (address != nullptr && seat.team == 0 && seat.thread == 0) *address = &run_step<Body>;
+#endif
+#ifdef TWINTRACK_GPU_IMAGE
+    body(seat);
+#else
+    run_step<Body>(&body, seat.team, seat.teams);
+#endif
+  }
+};
+
+/// The steps of one stream that have not been launched yet.
+class Sequence {
+ public:
+  /// Comes before the words of each step's body.
+  struct Head {
+    const Step* address;
+    Index teams;
+    Index words;  ///< with the head's own
+  };
+  /// Teams take tickets, each for one team's part of one step, in the order of the steps. A part waits until as many
+  /// are done as the earlier steps have. Those belong to teams that are running, so no wait lasts for ever, however few
+  /// teams the device has room for. Both counts run on from launch to launch.
+  struct Tickets {
+    alignas(128) Index taken;
+    alignas(128) Index done;
+  };
+
+  Sequence(Chain& chain, int device, bool is_gpu);
+  Sequence(const Sequence&) = delete;
+  Sequence& operator=(const Sequence&) = delete;
+  ~Sequence();
+
+  /// Appends a step, unless the device has not been introduced to its kernel yet.
+  template <class Body>
+  bool append(Index teams, const Body& body) {
+    static_assert(alignof(Body) <= alignof(std::uint64_t));
+    const auto known = addresses_.find(signature_of<Body>().data());
+    if (known != addresses_.end()) append(known->second, teams, &body, sizeof(Body));
+    return known != addresses_.end();
+  }
+
+  /// The result must be launched next.
+  template <class Body>
+  Introduced<Body> introduce(const Body& body) {
+    return {body, new_address(signature_of<Body>().data())};
+  }
+
+  /// Launches the steps so far. Call it before anything else joins the chain.
+  void flush();
+
+  struct Totals {
+    std::size_t launches = 0, steps = 0;
+  };
+  Totals totals() const { return totals_; }
+
+ private:
+  static constexpr std::size_t kMostKernels = 1024;
+  struct OnDevice {
+    Tickets tickets;
+    Step addresses[kMostKernels];
+  };
+
+  void append(const Step* address, Index teams, const void* body, std::size_t bytes);
+  Step* new_address(const char* kernel);
+  template <std::size_t kWords>
+  void launch();
+
+  Chain& chain_;
+  int device_;
+  bool is_gpu_;
+  DeviceMemory memory_;
+  OnDevice* on_device_;
+  std::unordered_map<const char*, Step*> addresses_;  ///< by the kernel's signature
+  std::vector<std::uint64_t> words_;
+  Index parts_ = 0, widest_ = 0;  ///< the sum and the largest of the steps' teams
+  Tickets tickets_{};             ///< as the next launch finds them
+  Totals totals_;
+};
+
+}  // namespace twintrack::offload

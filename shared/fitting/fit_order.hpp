@@ -1,0 +1,31 @@
+// Orders tracks for their fit, so that a GPU's neighbouring threads have equally many hits to take.
+#pragma once
+
+#include "shared/core/math.hpp"
+#include "shared/core/views.hpp"
+
+namespace twintrack {
+
+/// One item for each track.
+template <class Tracks>
+struct KeyByLength {
+  static constexpr unsigned kBits = 6;
+
+  Tracks tracks;
+  Index* keys;
+
+  void operator()(Index track) const {
+    constexpr Index kLongest = (1U << kBits) - 1;
+    keys[track] = kLongest - math::min(tracks.of(track).size(), kLongest);
+  }
+};
+
+/// The longest come first. `tracks.of(track)` is the Range of a track's hits.
+template <class Executor, class Tracks>
+const Index* order_by_length(Executor& ex, Count count, const Tracks& tracks) {
+  auto* const keys = ex.template allocate<Index>(count.bound);
+  ex.for_each(count, KeyByLength<Tracks>{tracks, keys});
+  return ex.sort(keys, count, KeyByLength<Tracks>::kBits).order;
+}
+
+}  // namespace twintrack
