@@ -52,19 +52,29 @@ v1::Hits hits_of(const Events& events) {
   return hits;
 }
 
-void time_passes(benchmark::State& state, v1::ColumnTracker& tracker, const v1::Hits& hits) {
+struct CheckedPass {
+  std::string checksum;
   std::size_t tracks = 0;
-  const auto checked_pass = [&] {
+
+  CheckedPass(v1::ColumnTracker& tracker, const v1::Hits& hits) {
     regress::Fingerprint fingerprint(1);
-    tracks = 0;
-    tracker.run(hits, [&](std::size_t /*first_event*/, const v1::Tables& tables) {
+    tracker.run(hits, [&](std::size_t first_event, const v1::Tables& tables) {
+      require_whole(first_event, tables);
       fingerprint.add(v1::Access::results(tables));
       tracks += tables.offsets("tracks")[tables.size()];
     });
-    return checksum_text(fingerprint);
-  };
+    checksum = checksum_text(fingerprint);
+  }
+
+  void repeat(v1::ColumnTracker& tracker, const v1::Hits& hits) const {
+    if (CheckedPass(tracker, hits).checksum != checksum)
+      throw std::runtime_error("a later pass gave other bits than the first");
+  }
+};
+
+void time_passes(benchmark::State& state, v1::ColumnTracker& tracker, const v1::Hits& hits) {
   const v1::Device device = tracker.devices().front();
-  const std::string checksum = checked_pass();                                             // warms up
+  const CheckedPass first(tracker, hits);                                                  // warms up
   for (int pass = 0; pass < 2 && device.is_gpu; ++pass) tracker.run(hits, require_whole);  // the memory settles
   tracker.take_counters();
   for ([[maybe_unused]] const auto iteration : state) tracker.run(hits, require_whole);
@@ -77,15 +87,15 @@ void time_passes(benchmark::State& state, v1::ColumnTracker& tracker, const v1::
   count("hits_per_second", hits.x.size(), benchmark::Counter::kIsIterationInvariantRate);
   count("events_per_second", hits.events.size(), benchmark::Counter::kIsIterationInvariantRate);
   count("hits", hits.x.size());
-  count("tracks", tracks);
+  count("tracks", first.tracks);
   count("peak_bytes", counters.peak_memory_bytes);
   count("allocations", counters.allocations);
   count("launches", counters.launches, benchmark::Counter::kAvgIterations);
   count("bytes_uploaded", counters.bytes_uploaded, benchmark::Counter::kAvgIterations);
   count("bytes_downloaded", counters.bytes_downloaded, benchmark::Counter::kAvgIterations);
   // A stream's first batch reads each size back and later ones predict it, so both ways are checked.
-  if (checked_pass() != checksum) throw std::runtime_error("a later pass gave other bits than the first");
-  state.SetLabel(device.name + ", checksum " + checksum);
+  first.repeat(tracker, hits);
+  state.SetLabel(device.name + ", checksum " + first.checksum);
 }
 
 }  // namespace
@@ -108,6 +118,14 @@ void measure_lent(benchmark::State& state, const Subject& subject, const Events&
       },
       hits);
   time_passes(state, tracker, hits);
+}
+
+void measure_repeats(benchmark::State& state, const Subject& subject, const Events& events) {
+  v1::ColumnTracker tracker = open_tracker(subject);
+  const v1::Hits hits = hits_of(events);
+  const CheckedPass first(tracker, hits);
+  for ([[maybe_unused]] const auto iteration : state) first.repeat(tracker, hits);
+  state.SetLabel("checksum " + first.checksum);
 }
 
 void measure_stages(benchmark::State& state, const Subject& subject, const Events& events) {

@@ -23,6 +23,9 @@ void measure(benchmark::State& state, const Subject& subject, const Events& even
 /// The same, with the hits already in buffers that the tracker has lent.
 void measure_lent(benchmark::State& state, const Subject& subject, const Events& events);
 
+/// Every iteration takes the checksum of the output, and throws unless it is the same each time. The label has it.
+void measure_repeats(benchmark::State& state, const Subject& subject, const Events& events);
+
 /// Gives each stage's time as a counter, from passes on one stream that wait for every kernel.
 void measure_stages(benchmark::State& state, const Subject& subject, const Events& events);
 

@@ -36,6 +36,11 @@ void register_method(const Arguments& arguments) {
                 ->UseRealTime()
                 ->Unit(benchmark::kMillisecond);
           }
+          if (const std::size_t repeats = arguments.counts("repeats").front(); repeats > 0) {
+            const auto body = [=](benchmark::State& state) { measure_repeats(state, subject, *events); };
+            benchmark::RegisterBenchmark((method + "/repeats").append(tail).c_str(), body)
+                ->Iterations(static_cast<benchmark::IterationCount>(repeats));
+          }
         }
       }
     }
@@ -49,6 +54,6 @@ int main(int argc, char** argv) {
   return twintrack::benchmarks::run_benchmarks(
       argc, argv, 3,
       "benchmark_throughput METHOD EVENTS.h5 DEVICE[,...] [events=N,...] [streams=N,...] "
-      "[batch=N,...] [set=KEY=VALUE,...] [full=1]",
+      "[batch=N,...] [set=KEY=VALUE,...] [full=1] [repeats=N]",
       twintrack::benchmarks::register_method);
 }
