@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 if(SKBUILD)
   include(cmake/WheelCompiler.cmake)
 endif()
-project(twintrack VERSION 0.1.0 LANGUAGES C CXX)
+project(twintrack VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TWINTRACK_OFFLOAD "Build the OpenMP offload library" ${PROJECT_IS_TOP_LEVEL})
 option(TWINTRACK_CLI "Build the command, as the tests and benchmarks also do" ${PROJECT_IS_TOP_LEVEL})

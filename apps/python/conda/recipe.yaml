@@ -2,7 +2,7 @@
 # conda-forge's LLVM has no offload runtime, so this package has the reference and the host device, and no GPU images.
 package:
   name: twintrack
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../../..

@@ -15,7 +15,7 @@
 
 namespace twintrack::v1 {
 
-/// Of the library that is loaded, such as "0.1.0".
+/// Of the library that is loaded, such as "0.2.0".
 std::string version();
 
 /// The base of the three errors below. A message names the place and the cause.
