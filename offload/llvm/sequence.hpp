@@ -21,7 +21,8 @@ inline constexpr Index kSequenceThreads = 256;
 using Step = void (*)(const void* body, Index team, Index teams);
 
 template <class Body>
-[[gnu::noinline]] void run_step(const void* __restrict body, Index team, Index teams) {
+[[gnu::noinline]] void run_step([[maybe_unused]] const void* __restrict body, [[maybe_unused]] Index team,
+                                [[maybe_unused]] Index teams) {
 #ifdef __NVPTX__
   __builtin_assume(__nvvm_isspacep_shared(body));
   (*static_cast<const Body*>(body))({team, teams, team::thread(), kSequenceThreads});

@@ -70,7 +70,7 @@ struct FittedTracks {
     const std::uint32_t* const first = words + events + 1 + std::size_t{first_word} * rows + track;
     // A loop over a whole row would not be unrolled, and would put the row into a GPU thread's slow memory.
     return [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
-      return std::bit_cast<Part>(std::array{first[kWord * rows]...});
+      return std::bit_cast<Part>(std::array<std::uint32_t, sizeof...(kWord)>{first[kWord * rows]...});
     }(std::make_index_sequence<sizeof(Part) / sizeof(std::uint32_t)>{});
   }
   StoredPerigee perigee(Index track) const { return read<StoredPerigee>(track, perigee_word); }

@@ -108,7 +108,7 @@ struct FindLines {
              work, best);
     }
     if (best.inner == kNone) return;
-    const std::array hits{best.inner, middle, best.outer};
+    const std::array<Index, 3> hits{best.inner, middle, best.outer};
     lines[middle].frame = layers.middle == kVertexLayer
                               ? frame
                               : clusters.frame_holding(clusters.common_time(hits.data(), 3), middle, kVertexLayer);
