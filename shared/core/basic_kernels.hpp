@@ -28,7 +28,7 @@ struct Select {
 template <class Predicate>
 inline constexpr bool kIsMetered<Select<Predicate>> = kIsMetered<Predicate>;
 
-/// One item for each flag. It lists the indices at which the flag was 1.
+/// Lists the indices whose flag is 1. It runs once per flag.
 struct ListFlagged {
   const Index* places;  ///< the prefix sums of the flags
   Index* listed;
@@ -38,8 +38,8 @@ struct ListFlagged {
   }
 };
 
-/// One item for each index and one more. It turns the offsets of a list whose parents are some chosen indices into
-/// offsets by index.
+/// Converts the offsets of a list whose parents are a chosen subset of the indices into offsets for all indices. It
+/// runs once per index, plus once for the end of the list.
 struct SpreadOffsets {
   const Index* place_among_chosen;
   const Index* by_parent;
@@ -48,7 +48,8 @@ struct SpreadOffsets {
   void operator()(Index i) const { by_index[i] = by_parent[place_among_chosen[i]]; }
 };
 
-/// For each key, where its group starts and ends among the sorted keys.
+/// Finds where each key's group starts among the sorted keys. It runs once per key, plus once for the end of the last
+/// group.
 struct FindGroupOffsets {
   const Index* sorted_keys;
   Count items;

@@ -1,4 +1,5 @@
-// How much one item of a kernel does. An executor shapes its launches by it, so it changes only the speed.
+// Classifies kernels by the work that one item does. An executor chooses its launch configuration from this class, so
+// it affects only the speed.
 #pragma once
 
 #include "shared/core/ledger.hpp"
@@ -8,10 +9,11 @@ namespace twintrack {
 enum class Effort {
   kLight,     ///< a few loads and stores
   kModerate,  ///< a search, or a short fit
-  kLong       ///< a whole track's filter, which takes most of a GPU thread's registers and has a path of its own
+  kLong       ///< the Kalman filter of a whole track, which takes most of a GPU thread's registers and diverges
 };
 
-/// A kernel may state its own as `kEffort`. One that wraps another, as its member `kernel`, has the effort of that.
+/// Returns a kernel's `kEffort` if it declares one. A wrapper takes the effort of its member `kernel`. Any other kernel
+/// is moderate if its work is metered, and light if it is not.
 template <class Kernel>
 constexpr Effort effort_of() {
   if constexpr (requires { Kernel::kEffort; }) {

@@ -26,7 +26,7 @@ class OutOfMemory : public std::runtime_error {
       : std::runtime_error("out of memory: at least " + std::to_string(needed_bytes) + " bytes are needed"),
         needed_bytes_(needed_bytes) {}
 
-  /// A lower bound: the work stopped at the first buffer that did not fit.
+  /// Returns a lower bound on the memory needed, as the work stopped at the first buffer that did not fit.
   std::size_t needed_bytes() const { return needed_bytes_; }
 
  private:

@@ -12,7 +12,7 @@
 
 namespace twintrack {
 
-/// One kernel of each kind, which stand for all others in the concept below.
+/// These declarations give one example of each kind of kernel, with which the concept below tests an executor.
 namespace model_kernel {
 struct ForEach {
   void operator()(Index i) const;

@@ -10,36 +10,37 @@
 
 namespace twintrack {
 
-/// The unit of work. A step is about one glance at a candidate. shared/finding/search.hpp has the costs of the loops.
+/// The unit of work. A step is about one quick test of a candidate hit. shared/finding/search.hpp defines how many
+/// steps each loop costs.
 using Steps = std::uint64_t;
 
 /// The cost of listing an item of this size. It grows with the size, so that the limit bounds memory too.
 constexpr Steps steps_to_list(std::size_t bytes) { return 16 + 4 * Steps{bytes}; }
 
-/// One for each event of a batch.
+/// The work that one event of a batch has done, and the most that it may do.
 struct WorkAccount {
   Steps spent;
   Steps allowed;
 };
 
-/// The accounts of a batch. The default one allows everything.
+/// The work accounts of a batch's events, and the verdict that halts the batch. A default ledger allows any work.
 struct Ledger {
-  /// The words of a verdict. The first is 0 until the batch is halted, then kBadHits for bad input, or
-  /// at least kFirstStage for too much work.
-  /// GCC 12 would not let a kernel's function return a meter that held a struct with static variables.
+  /// kHalt and kEvent index `verdict`. verdict[kHalt] is 0 until the batch is halted. It is then kBadHits for bad
+  /// input, or kFirstStage plus the stage's number for too much work, in which case verdict[kEvent] names the event.
+  /// These are enumerators, as GCC 12 does not let device code return a struct that has static variables.
   enum : Index { kHalt = 0, kEvent = 1, kVerdictWords = 2, kBadHits = 2, kFirstStage = 3 };
 
   WorkAccount* accounts = nullptr;
   Index* verdict = nullptr;
-  Steps item_limit = 0;  ///< the least that is too much for one item, in whole portions
-  Index stage = 0;       ///< its position in the pipeline
+  Steps item_limit = 0;  ///< an item must take fewer steps than this, which is a multiple of kPortion
+  Index stage = 0;       ///< the current stage's position in the pipeline
 
   bool is_halted() const { return verdict != nullptr && __atomic_load_n(verdict + kHalt, __ATOMIC_RELAXED) != 0; }
 
   void refuse_hits() const { __atomic_store_n(verdict + kHalt, Index{kBadHits}, __ATOMIC_RELAXED); }
 
-  /// Books an item's steps. Sums only grow, so whether an event passes its limit does not depend on the order of the
-  /// items.
+  /// Adds an item's steps to its event's account, and halts the batch if a limit is passed. Sums only grow, so whether
+  /// an event passes its limit does not depend on the order of the items.
   void book(Index event, Steps steps) const {
     WorkAccount& account = accounts[event];
     if (__atomic_add_fetch(&account.spent, steps, __ATOMIC_RELAXED) <= account.allowed && steps < item_limit) return;
@@ -52,11 +53,11 @@ inline constexpr unsigned kPortionBits = 13;
 inline constexpr Steps kPortion = Steps{1} << kPortionBits;
 inline constexpr std::uint32_t kGoldenStride = 0x9E3779B1U;  // 2^32 over the golden ratio
 
-/// Where an item of a kernel comes from.
+/// Tells the meter which event pays for a kernel's item, and how to round that item's work.
 struct Origin {
-  Index event;  ///< its place in the batch
-  /// Any bits of the item's own data, such as a hit's position. They should vary between items, and must not depend on
-  /// the event's place in the batch.
+  Index event;  ///< the event's position in the batch
+  /// Any bits of the item's own data, such as a hit's position, which serve as a reproducible random number. They
+  /// should vary between items, and must not depend on the event's position in the batch.
   std::uint32_t salt;
 };
 
@@ -69,9 +70,9 @@ struct MeterReading {
   Steps owed, limit;
 };
 
-/// Counts the work of one item in a register, so that its loops touch no memory for it. It books whole portions, so
-/// that few items touch the account. The rest is rounded up or down by the item's salt, so that countless small items
-/// still add up to their sum.
+/// Counts the work of one item in a register, so that counting needs no memory access. It adds only multiples of
+/// kPortion to the event's account, so that few items need an atomic operation. The remainder is rounded up or down at
+/// random, by the item's salt, so that many small items still add up to the right sum on average.
 template <class Kernel>
 class ItemMeter {
  public:
@@ -86,7 +87,8 @@ class ItemMeter {
   ItemMeter(const ItemMeter&) = delete;
   ItemMeter& operator=(const ItemMeter&) = delete;
 
-  /// False once the item has done too much. The batch's output is then never read, and loops should end.
+  /// Counts these steps. Returns false once the item has passed its limit; the batch's output is then never read, and
+  /// loops should end.
   bool spend(Steps steps) {
     owed_ += steps;
     if (owed_ < ledger_.item_limit) [[likely]] {
@@ -95,8 +97,9 @@ class ItemMeter {
     return ledger_.accounts == nullptr;
   }
 
-  /// Books a long item's work before it ends; false if the batch is then halted. Without it, all the threads of a GPU
-  /// may each run up to the limit for one item. It slows a search, so only kernels with `kNestsSearches` do it.
+  /// Books a long item's work before the item ends, and returns false if the batch has been halted. Without this, every
+  /// thread of a GPU could run up to the limit for one item. It slows a search, so it acts only in kernels that declare
+  /// `kNestsSearches`.
   bool check_in() {
     if constexpr (requires { Kernel::kNestsSearches; }) {
       if (owed_ >= 16 * kPortion && ledger_.accounts != nullptr) [[unlikely]] {
@@ -107,7 +110,8 @@ class ItemMeter {
     return !is_halted_;
   }
 
-  /// For an item that goes on in a later launch. Its work is then booked just as if it had not stopped.
+  /// Saves the count of an item that continues in a later launch. After `resume`, its work is booked as if it had not
+  /// stopped.
   MeterReading pause() { return {std::exchange(owed_, 0), ledger_.item_limit}; }
   void resume(MeterReading reading) { owed_ = reading.owed, ledger_.item_limit = reading.limit; }
 
@@ -141,7 +145,7 @@ inline constexpr bool kIsMetered<Kernel> =
     HasOrigin<Kernel> ||
     std::is_invocable_v<const Kernel&, Index, void (&)(const typename Kernel::Item&), const Ledger&>;
 
-/// Calls any kernel for one item. One with an origin gets a meter, and pays for each item that it emits.
+/// Calls any kernel for one item. A kernel that has `origin` gets a meter, and is charged for each item that it emits.
 template <class Kernel, class... Emit>
 [[gnu::always_inline]] inline auto call_kernel(const Kernel& kernel, [[maybe_unused]] const Ledger& ledger, Index i,
                                                Emit&... emit) {
@@ -162,13 +166,14 @@ template <class Kernel, class... Emit>
   }
 }
 
-/// Whether a loop over items may stop early. A GPU need not ask, as each of its threads looks before it starts.
+/// Returns whether a loop over items may stop early as the batch is halted. A GPU need not ask, as each of its threads
+/// checks before it starts.
 template <class Kernel>
 bool can_stop(const Ledger& ledger) {
   return kIsMetered<Kernel> && ledger.is_halted();
 }
 
-/// A metered kernel as a device launches it.
+/// Bundles a metered kernel with the ledger, so that a device can launch it with an index alone.
 template <class Kernel>
 struct WithLedger {
   Kernel kernel;

@@ -3,12 +3,13 @@
 
 namespace twintrack {
 
-/// An executor's `Lockstep` joins the items that make one at the same time. Each of them must then make the same calls
-/// of it, in the same order. It changes only the speed. This one is for items that run by themselves.
+/// An executor's `Lockstep` synchronises the items that construct one at the same time, such as the threads of a GPU's
+/// warp. All of them must then make the same calls on it, in the same order. It affects only the speed. This version
+/// does nothing, and serves items that run independently.
 struct NoLockstep {
-  /// Whether it holds for any of the items.
+  /// Returns whether the condition holds for any of the synchronised items.
   bool any(bool holds) const { return holds; }
-  /// Until all the items have come here.
+  /// Waits until all the synchronised items have reached this point.
   void wait() const {}
 };
 

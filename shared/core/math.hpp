@@ -28,7 +28,7 @@ template <class T>
 constexpr T max(T a, T b) {
   return a > b ? a : b;
 }
-/// A NaN gives `low`, so the result is always safe to convert to an integer.
+/// Limits x to [low, high]. A NaN gives `low`, so the result is always safe to convert to an integer.
 template <class T>
 constexpr T clamp(T x, T low, T high) {
   return min(max(x, low), high);
@@ -65,7 +65,7 @@ inline float wrap_angle(float angle) {
   return angle < -kPi ? angle + kTwoPi : angle;
 }
 
-/// In [-pi, pi], for finite arguments. atan2(0, 0) is 0, and a y of -0 counts as +0.
+/// Returns an angle in [-pi, pi] for finite arguments. atan2(0, 0) is 0, and a y of -0 counts as +0.
 inline float atan2(float y, float x) {
   const float large = max(abs(x), abs(y));
   if (large == 0) return 0;
@@ -80,7 +80,7 @@ inline float atan2(float y, float x) {
   return y < 0 ? -angle : angle;
 }
 
-/// asin(x) / x for |x| <= 1/2, from x^2.
+/// Returns asin(x) / x for |x| <= 1/2, given x^2.
 inline float asin_ratio(float x2) {
   return fma(polynomial(x2, 1.6666673e-1F, 7.498855e-2F, 4.500138e-2F, 2.6554542e-2F, 3.8085025e-2F), x2, 1.0F);
 }
@@ -98,7 +98,7 @@ struct SinCos {
   float cos;
 };
 
-/// Accurate for |angle| <= 1000.
+/// The result is accurate for |angle| <= 1000.
 inline SinCos sincos(float angle) {
   constexpr float kHalfPiRest = -4.37113900e-8F;  // pi/2 - kHalfPi
   const float turns = clamp(angle * (2 / kPi), -1e6F, 1e6F);

@@ -20,16 +20,16 @@ class SettingsVisitor {
   virtual void integer(std::string_view name, std::uint32_t& value, std::uint32_t low, std::uint32_t high) = 0;
   virtual void integers(std::string_view name, std::vector<std::uint32_t>& values, std::uint32_t low,
                         std::uint32_t high) = 0;
-  /// A list of at least one.
+  /// Visits a list of at least one number, each in [low, high].
   virtual void numbers(std::string_view name, std::vector<float>& values, float low, float high) = 0;
-  /// One of several words, as its position among them.
+  /// Visits a setting that is one of several words. `value` is the word's position in `words`.
   virtual void choice(std::string_view name, std::uint32_t& value, std::initializer_list<std::string_view> words) = 0;
   virtual void flag(std::string_view name, bool& value) = 0;
 
-  /// A nested table, whose members `body` visits.
+  /// Visits a nested table, whose members `body` visits.
   virtual void group(std::string_view name, const std::function<void()>& body) = 0;
 
-  /// An array of `size` tables. A reader may call `resize` first; `body` visits the members of one element.
+  /// Visits an array of `size` tables. A reader may call `resize` first; `body` visits the members of one element.
   virtual void sequence(std::string_view name, std::size_t size, const std::function<void(std::size_t)>& resize,
                         const std::function<void(std::size_t)>& body) = 0;
 

@@ -9,7 +9,7 @@ class Stopwatch {
  public:
   Stopwatch();
 
-  /// Since construction.
+  /// Returns the time since the stopwatch was constructed.
   double seconds() const;
 
  private:

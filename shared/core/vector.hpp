@@ -7,27 +7,27 @@ namespace twintrack {
 
 inline float cos_from_sin(float sin) { return math::sqrt((1 - sin) * (1 + sin)); }
 
-/// In the transverse plane.
+/// A point or a direction in the transverse plane.
 struct Vector2 {
   float x, y;
 
   float length() const { return math::hypot(x, y); }
   float dot(Vector2 other) const { return math::fma(x, other.x, y * other.y); }
-  /// Positive if `other` points to the left.
+  /// Returns the z component of the cross product, which is positive if `other` points to the left.
   float cross(Vector2 other) const { return math::fma(x, other.y, -y * other.x); }
   Vector2 operator*(float scale) const { return {x * scale, y * scale}; }
   Vector2 operator+(Vector2 other) const { return {x + other.x, y + other.y}; }
-  /// Turned anticlockwise by a right angle.
+  /// Returns this vector turned anticlockwise by a right angle.
   Vector2 left() const { return {-y, x}; }
 
-  /// Turned anticlockwise by less than a right angle.
+  /// Returns this vector turned anticlockwise by the angle with this sine, which lies within a right angle of 0.
   Vector2 turned(float sin) const {
     const float cos = cos_from_sin(sin);
     return {math::fma(x, cos, -y * sin), math::fma(y, cos, x * sin)};
   }
 };
 
-/// The transverse step between two things that have an x and a y.
+/// Returns the transverse vector from one point to another. Both need the members x and y.
 template <class From, class To>
 Vector2 chord_between(const From& from, const To& to) {
   return {to.x - from.x, to.y - from.y};
@@ -46,7 +46,7 @@ struct Vector3f {
   Vector3f operator*(float scale) const { return {x * scale, y * scale, z * scale}; }
   Vector3f operator+(Vector3f other) const { return {x + other.x, y + other.y, z + other.z}; }
   Vector3f operator-(Vector3f other) const { return {x - other.x, y - other.y, z - other.z}; }
-  /// The point at this share of the way to `other`.
+  /// Interpolates linearly between this point (share = 0) and `other` (share = 1).
   Vector3f towards(Vector3f other, float share) const {
     using math::fma;
     return {fma(other.x - x, share, x), fma(other.y - y, share, y), fma(other.z - z, share, z)};

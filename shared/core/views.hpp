@@ -7,19 +7,19 @@
 
 namespace twintrack {
 
-/// Most items in one list. Sums saturate above it, so that a runaway count is noticed.
+/// The most items that one list may hold. Sums saturate above it, so that a runaway count is noticed.
 inline constexpr Index kMaxListSize = 0x7FFFFFFFU;
 
 /// A number of items that may be known on the device alone.
 struct Count {
-  Index bound = 0;                   ///< known on the host, for sizing buffers
-  const Index* on_device = nullptr;  ///< at most `bound`; null if the count is `bound` itself
+  Index bound = 0;                   ///< an upper bound that the host knows, for sizing buffers
+  const Index* on_device = nullptr;  ///< the actual count, at most `bound`; null if it is `bound` itself
 
   Count() = default;
   Count(Index exact) : bound(exact) {}
   Count(Index most, const Index* actual) : bound(most), on_device(actual) {}
 
-  /// For kernels only.
+  /// Returns the actual count. Only a kernel may call it, as it reads device memory.
   Index value() const { return on_device != nullptr ? *on_device : bound; }
 };
 
@@ -27,7 +27,7 @@ struct Count {
 template <class T>
 struct List {
   T* items;
-  const Index* offsets;  ///< one per parent, and one more
+  const Index* offsets;  ///< where each parent's items start, followed by the total
   Count count;
 
   T& operator[](Index i) const { return items[i]; }
@@ -37,19 +37,20 @@ struct List {
 /// The result of a stable sort.
 template <class Key>
 struct Sorted {
-  const Key* keys;     ///< increasing
-  const Index* order;  ///< the original position of each
+  const Key* keys;     ///< the keys in increasing order
+  const Index* order;  ///< each key's position before the sort
 };
 
 /// Items ordered by a small key, stably.
 struct Groups {
   const Index* order;    ///< the original position of each item
-  const Index* offsets;  ///< one per key, and one more
+  const Index* offsets;  ///< where each key's items start, followed by the total
 
   Range of(Index key) const { return {offsets[key], offsets[key + 1]}; }
 };
 
-/// The first index of `range` at which `below` is false, where all that are below come first.
+/// Returns the first index of `range` at which `below` is false, by binary search. All indices at which it is true must
+/// come first.
 template <class Predicate>
 Index partition_point(Range range, Predicate below) {
   while (!range.empty()) {
@@ -63,7 +64,7 @@ Index partition_point(Range range, Predicate below) {
   return range.first;
 }
 
-/// The places of the keys from `lowest` to `highest`, among sorted ones.
+/// Returns the part of the range `among` whose keys lie in [lowest, highest]. The keys must be sorted.
 inline Range keys_between(const std::uint64_t* keys, Range among, std::uint64_t lowest, std::uint64_t highest) {
   const Index first = partition_point(among, [&](Index i) { return keys[i] < lowest; });
   return {first, partition_point({first, among.last}, [&](Index i) { return keys[i] <= highest; })};

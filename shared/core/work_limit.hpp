@@ -10,12 +10,12 @@
 
 namespace twintrack {
 
-/// It decides whether an event is tracked, and never changes a track.
+/// The limit decides whether an event is tracked or refused. It never changes a track.
 struct WorkLimit {
   static constexpr std::string_view kName = "max_work";
-  /// An event may spend as if it had so many more hits, which leaves a small one room for a jet.
+  /// An event is allowed the work of this many hits more than it has, so that a small event can afford a dense jet.
   static constexpr std::uint64_t kSpareHits = 10'000;
-  /// One item runs on one thread, and may spend what so many hits are allowed.
+  /// One item, which runs on one thread, may do as much work as this many hits are allowed.
   static constexpr std::uint64_t kHitsOfOneItem = 1'000;
 
   std::uint32_t steps_per_hit = 20'000;
@@ -23,7 +23,8 @@ struct WorkLimit {
   void visit(SettingsVisitor& v) { v.integer(kName, steps_per_hit, 1, 100'000'000); }
 };
 
-/// Settings in TOML without the limits' lines. That leaves what decides the tracks, as files without a limit have it.
+/// Removes the lines of `max_work` from settings in TOML. What remains decides the tracks, and can be compared with the
+/// settings of a file that has no such line.
 inline std::string without_work_limit(std::string toml) {
   const std::string key = std::string(WorkLimit::kName).append(" = ");
   for (std::size_t found = 0; (found = toml.find(key)) != std::string::npos;) {
