@@ -20,7 +20,8 @@ struct HitColumns {
   const float *time = nullptr, *alpha = nullptr, *sigma_u = nullptr, *sigma_v = nullptr, *deposit = nullptr;
 };
 
-/// Calls `visit(name, the column in each of the sets...)` for any structs whose members are named as in HitColumns.
+/// Calls `visit(name, sets.column...)` once for each column of hits. The sets may be any structs whose members are
+/// named as in HitColumns.
 template <class Visit, class... Sets>
 void for_each_column(const Visit& visit, Sets&... sets) {
   visit("x", sets.x...);
@@ -44,14 +45,15 @@ enum class Residence {
   kDevice
 };
 
-/// Nothing is promised of the hits' values: each pipeline starts by checking them.
+/// A view of consecutive events. The hits' values may be invalid, so each pipeline starts by checking them.
 struct BatchView {
   static constexpr std::uint64_t kNoHits = 0;
 
   std::span<const EventInfo> info{};
-  std::span<const std::uint64_t> offsets{&kNoHits, 1};   ///< of each event's hits, and one more; from any start
-  std::span<const std::vector<GivenVertex>> vertices{};  ///< by event; the list may end early
-  HitColumns hits{};                                     ///< from the first event's first hit
+  /// Where each event's hits start, followed by the end; the first need not be 0.
+  std::span<const std::uint64_t> offsets{&kNoHits, 1};
+  std::span<const std::vector<GivenVertex>> vertices{};  ///< each event's given vertices; the list may end early
+  HitColumns hits{};                                     ///< the columns, starting at the first event's first hit
   Residence residence = Residence::kHost;
 
   std::size_t size() const { return info.size(); }
@@ -62,7 +64,7 @@ struct BatchView {
     return event < vertices.size() ? std::span(vertices[event]) : std::span<const GivenVertex>();
   }
 
-  /// The events first, ..., last - 1.
+  /// Returns a view of the events first, ..., last - 1.
   BatchView part(std::size_t first, std::size_t last) const {
     BatchView view{info.subspan(first, last - first), offsets.subspan(first, last - first + 1),
                    vertices.subspan(first < vertices.size() ? first : vertices.size()), hits, residence};

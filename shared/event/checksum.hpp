@@ -11,8 +11,8 @@
 
 namespace twintrack {
 
-/// `position` counts words from the event's first, row by row. The mixing, SplitMix64's, is one-to-one, so a change
-/// within one word always changes the sum.
+/// Returns one word's term of the checksum. `position` counts words from the event's first, row by row. The mixing,
+/// SplitMix64's, is one-to-one, so a change within one word always changes the sum.
 constexpr std::uint64_t checksum_term(std::uint64_t position, std::uint32_t word) {
   std::uint64_t bits = (position + 1) << 32U | word;
   bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9U;
@@ -20,13 +20,14 @@ constexpr std::uint64_t checksum_term(std::uint64_t position, std::uint32_t word
   return bits ^ bits >> 31U;
 }
 
-/// Rows in a run, which costs one atomic addition for each event in it.
+/// One item sums a run of this many consecutive rows, and makes one atomic addition for each event in that run.
 inline constexpr Index kRowsPerChecksumRun = 32;
 
-/// One item for each run of rows. It sees only words, so one copy serves every stage.
+/// Adds the terms of one run of rows to their events' checksums. It treats rows as plain words, so one compiled copy
+/// serves every stage.
 template <class Atomics>
 struct SumChecksumTerms {
-  const Index* offsets;        ///< of the events among the rows
+  const Index* offsets;        ///< where each event's rows start, followed by the total
   const std::uint32_t* words;  ///< the first word of every row, then the second, and so on
   Index events, row_words;
   std::uint64_t* sums;
@@ -48,7 +49,7 @@ struct SumChecksumTerms {
   }
 };
 
-/// One row for each event.
+/// Describes a table of checksums, which has one row for each event.
 struct DescribeChecksum {
   struct Row {
     Index row_count;

@@ -10,8 +10,9 @@
 
 namespace twintrack {
 
-/// A member of `width` 32-bit values. A row lists its members, in order, in an array that its static
-/// function `columns` returns. GCC 12 would not let a kernel return a struct with a static variable.
+/// Describes a member that has `width` 32-bit values. A row struct lists its members, in order, in the array that its
+/// static function `columns` returns. That is a function because GCC 12 does not let a kernel return a struct that has
+/// a static variable.
 struct ColumnSpec {
   const char* name;
   ValueType type;
@@ -28,13 +29,13 @@ struct ColumnSpec {
   }
 };
 
-/// For kernels, which cannot call `columns()` when they are compiled as CUDA.
+/// Kernels use these constants, as they cannot call `columns()` when they are compiled as CUDA.
 template <class Row>
 inline constexpr std::size_t kColumnCount = Row::columns().size();
 template <class Row, std::size_t kColumn>
 inline constexpr std::uint32_t kColumnWidth = Row::columns()[kColumn].width;
 
-/// The columns of a row that extends another.
+/// Concatenates two lists of columns, for a row that extends another.
 template <std::size_t kFirst, std::size_t kSecond>
 constexpr auto joined(const std::array<ColumnSpec, kFirst>& first, const std::array<ColumnSpec, kSecond>& second) {
   std::array<ColumnSpec, kFirst + kSecond> specs{};

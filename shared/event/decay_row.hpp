@@ -9,16 +9,16 @@
 
 namespace twintrack {
 
-/// A neutral particle that has turned into two tracks.
+/// A neutral particle that has decayed or converted into two tracks.
 struct DecayRow {
-  Index positive_track, negative_track;                       ///< rows among their event's tracks
-  Index vertex;                                               ///< the primary one that it points to, or kNone
-  std::int32_t pdg;                                           ///< of the likeliest parent: 310, 3122, -3122 or 22
-  float mass, sigma_mass;                                     ///< with that parent's daughters [GeV]
-  float x, y, z;                                              ///< [mm]
-  std::array<float, 6> covariance;                            ///< xx, xy, yy, xz, yz, zz [mm^2]
-  float px, py, pz;                                           ///< of the parent [GeV]
-  float mass_k0s, mass_lambda, mass_antilambda, mass_photon;  ///< with the daughters of each [GeV]
+  Index positive_track, negative_track;  ///< the daughters' rows among their event's tracks
+  Index vertex;                          ///< the primary vertex that the parent points to, or kNone
+  std::int32_t pdg;                      ///< the likeliest parent's PDG code: 310, 3122, -3122 or 22
+  float mass, sigma_mass;                ///< the invariant mass for that parent's daughters, and its error [GeV]
+  float x, y, z;                         ///< the decay point [mm]
+  std::array<float, 6> covariance;       ///< xx, xy, yy, xz, yz, zz [mm^2]
+  float px, py, pz;                      ///< the parent's momentum [GeV]
+  float mass_k0s, mass_lambda, mass_antilambda, mass_photon;  ///< the invariant mass under each hypothesis [GeV]
   float chi2, pointing_chi2;
 
   static constexpr auto columns() {

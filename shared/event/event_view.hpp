@@ -13,9 +13,10 @@ namespace twintrack {
 
 struct EventView {
   const EventInfo* info;
-  const Index* first_hit;  ///< one per event, and one more
+  const Index* first_hit;  ///< where each event's hits start, followed by the total
   Index count;
-  /// If a method takes only some hits, the place of each among all, and `first_hit` for all. Otherwise null.
+  /// If a method takes only some of the hits, `given_hit` is each one's index among all the batch's hits, and
+  /// `first_given_hit` is where each event starts among those. Otherwise both are null.
   const Index *given_hit = nullptr, *first_given_hit = nullptr;
 
   Index event_of_hit(Index hit) const { return parent_of(hit, first_hit, count); }
@@ -25,7 +26,7 @@ struct EventView {
   }
 };
 
-/// One item for each hit from `first`. A bad hit halts the batch, so that no later kernel reads it.
+/// Checks the hits from `first` on, one per item. A bad hit halts the batch, so that no later kernel reads it.
 struct CheckHits {
   EventView events;
   HitColumns hits;
@@ -46,7 +47,8 @@ struct LoadedBatch {
   HitColumns hits;
 };
 
-/// Call it after `limit_work`. If a hit is bad, the executor throws BadHits by its next `read`.
+/// Uploads a batch and checks its hits. Call it after `limit_work`. If a hit is bad, the executor throws BadHits no
+/// later than its next `read`.
 template <class Executor>
 LoadedBatch load_batch(Executor& ex, const Detector& detector, const BatchView& batch) {
   if (batch.hit_count() > kMaxListSize / 2) throw OutOfMemory(batch.hit_count() * 3 * sizeof(float));

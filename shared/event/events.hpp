@@ -8,16 +8,16 @@
 
 namespace twintrack {
 
-/// Most readout frames in one event. A time frame of 128 orbits has 2,304 in pp.
+/// The most readout frames in one event. A time frame of 128 orbits has 2,304 in pp.
 inline constexpr std::uint32_t kMaxFrames = 1U << 20U;
-/// Most hits in one event, so that 32-bit indices reach every list made from them.
+/// The most hits in one event, so that 32-bit indices reach every list made from them.
 inline constexpr std::uint64_t kMaxHitsPerEvent = 1U << 28U;
 
-/// Largest size of a coordinate or a width [mm].
+/// The largest magnitude of a coordinate or a width [mm].
 inline constexpr float kMaxLength = 1e5F;
-/// Largest size of a cluster's time. Up to here a float resolves 8 ns, far less than a cluster's error [ns].
+/// The largest magnitude of a cluster's time [ns]. Up to here a float resolves 8 ns, far less than a cluster's error.
 inline constexpr float kMaxClusterTime = 1e8F;
-/// Largest deposit of a cluster, in any unit. Sums of such stay finite.
+/// The largest deposit of a cluster, in any unit. The limit keeps sums of deposits finite.
 inline constexpr float kMaxDeposit = 1e12F;
 
 /// What holds for a whole event: one triggered collision or one time frame.
@@ -43,18 +43,20 @@ struct Events {
   std::vector<std::uint64_t> offsets{0};  ///< event e owns the hits offsets[e], ..., offsets[e + 1] - 1
 
   std::vector<std::uint64_t> hit_id;
-  std::vector<float> x, y, z;         ///< global position; a cluster with a `time` has no z, or 0 beside silicon [mm]
+  /// The global position [mm]. A cluster with a `time` has no z, or z = 0 if the detector has silicon too.
+  std::vector<float> x, y, z;
   std::vector<std::uint16_t> layer;   ///< index into Detector::layers, or into Chamber::rows
   std::vector<std::uint32_t> frame;   ///< readout frame on the hit's layer
-  std::vector<float> width;           ///< of the cluster along v, 0 if unknown; the column may be empty [mm]
-  std::vector<std::uint16_t> sector;  ///< of a chamber; empty for other detectors
-  std::vector<float> time;  ///< of arrival at a chamber's pads in continuous readout, and 0 on silicon; or empty [ns]
+  std::vector<float> width;           ///< the cluster's length along v, 0 if unknown; may be empty [mm]
+  std::vector<std::uint16_t> sector;  ///< the cluster's sector in a chamber; empty for other detectors
+  /// The time of arrival at a chamber's pads in continuous readout, 0 for a silicon hit; may be empty [ns].
+  std::vector<float> time;
 
   std::vector<float> alpha;             ///< azimuth of the normal of a barrel hit's sensor; the column may be empty
   std::vector<float> sigma_u, sigma_v;  ///< a hit's own errors, 0 for its layer's; each column may be empty [mm]
   std::vector<float> deposit;           ///< the ionisation of a chamber's cluster, 0 if unknown; may be empty [keV]
 
-  std::vector<std::vector<GivenVertex>> vertices;  ///< by event; the list may end early
+  std::vector<std::vector<GivenVertex>> vertices;  ///< each event's given vertices; the list may end early
 
   std::span<const GivenVertex> vertices_of(std::size_t event) const {
     return event < vertices.size() ? std::span(vertices[event]) : std::span<const GivenVertex>();

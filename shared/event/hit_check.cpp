@@ -3,7 +3,7 @@
 namespace twintrack {
 namespace {
 
-constexpr double kSlack = 4e-6;  // relative; angles and a few operations in single precision err by less
+constexpr double kSlack = 4e-6;  // a relative margin that exceeds the rounding errors of single precision here
 
 }  // namespace
 

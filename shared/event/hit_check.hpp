@@ -1,4 +1,5 @@
-// The check of a hit's values that kernels rely on. The host runs it to name a fault, and a device to find one.
+// Checks the values of a hit that kernels rely on. A device runs the check to detect a fault, and the host repeats it
+// to report the cause.
 #pragma once
 
 #include <cstddef>
@@ -26,15 +27,16 @@ enum class HitFault {
   kZAndTime
 };
 
-/// The range of a hit's own errors and of a vertex's [mm].
+/// The allowed range of the errors that the input gives a hit or a vertex [mm].
 inline constexpr float kLeastSigma = 1e-4F, kMostSigma = 1000;
 
 inline bool is_valid_sigma(float sigma) { return sigma == 0 || (sigma >= kLeastSigma && sigma <= kMostSigma); }
 
 /// Whether `alpha` can be the azimuth of the normal of a barrel's sensor at this place.
 inline bool is_valid_alpha(float alpha, float x, float y) {
-  constexpr float kLeastCosine = 0.1999F;  // of a sensor's tilt; a track cannot be fitted on a plane that it runs along
-  constexpr float kMostAlpha = 6.3F;       // a turn, however it is rounded
+  // The cosine of a sensor's largest tilt. A track cannot be fitted on a plane that it runs along.
+  constexpr float kLeastCosine = 0.1999F;
+  constexpr float kMostAlpha = 6.3F;  // 2 pi, with room for rounding
   if (!(math::abs(alpha) <= kMostAlpha)) return false;
   const math::SinCos normal = math::sincos(alpha);
   return math::square(x * normal.cos + y * normal.sin) >= math::square(kLeastCosine) * (x * x + y * y);
@@ -53,9 +55,9 @@ struct HitLimits {
   const OfLayer* layers;
   const OfRow* rows;
   const math::SinCos* sector_axes;
-  Index silicon_count;  ///< of the layers, which come before the rows
-  Index layer_count;    ///< of the layers and the rows together
-  Index sector_count;   ///< on both sides; 0 without a chamber
+  Index silicon_count;  ///< the number of silicon layers, which come before the pad rows
+  Index layer_count;    ///< the number of silicon layers and pad rows together
+  Index sector_count;   ///< the number of sectors on both sides; 0 without a chamber
   float drift_reach;
 
   [[gnu::always_inline]] HitFault fault_of(const HitColumns& hits, std::size_t i, Index frame_count) const {
@@ -99,7 +101,7 @@ class HitLimitTables {
  public:
   explicit HitLimitTables(const Detector& detector);
 
-  /// `place` takes a span of each list, and gives the address at which the check will read it.
+  /// Builds the limits. `place` takes a span of each list, and returns the address at which the check will read it.
   template <class Place>
   HitLimits limits(const Place& place) const {
     return {place(std::span(layers_)),

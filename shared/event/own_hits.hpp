@@ -20,7 +20,7 @@ struct IsOfKind {
   bool operator()(Index hit) const { return (layer[hit] < silicon_layers) == (kind == HitKind::kSiliconHit); }
 };
 
-/// One item for each chosen value.
+/// Copies the chosen values of a column, less `subtracted`. It runs once per chosen value.
 template <class T>
 struct GatherColumn {
   const T* from;
@@ -37,9 +37,9 @@ struct OwnHits {
   Index count;
 };
 
-/// Loads a batch as if it had the hits of one kind alone, so a cluster's `layer` is its row. `EventView::given_index`
-/// leads back to the input. All hits are checked, and only a detector with both kinds pays for a copy. `loaded` is
-/// the batch, if it is on the device already.
+/// Loads a batch as if it had only the hits of one kind, so that a cluster's `layer` is its pad row.
+/// `EventView::given_index` leads back to the input. All hits are checked, and they are copied only if the detector has
+/// both kinds. `loaded` points to the batch if it is already on the device, and is otherwise null.
 template <class Executor>
 OwnHits load_own_hits(Executor& ex, const Detector& detector, const BatchView& batch, HitKind kind,
                       const LoadedBatch* loaded) {

@@ -7,10 +7,10 @@
 namespace twintrack {
 
 struct alignas(16) OwnSensor {
-  Vector2 normal;  ///< of a barrel's sensor, pointing outwards; zero unless the hit has an `alpha`
+  Vector2 normal;  ///< the outward normal of a barrel's sensor; zero unless the hit has an `alpha`
   HitErrors errors;
 
-  /// For a hit without columns of its own.
+  /// Returns the layer's defaults, for a hit that has none of the optional columns.
   static OwnSensor of(const Layer& layer) {
     return {{0, 0}, {math::square(layer.sigma_u), math::square(layer.sigma_v)}};
   }

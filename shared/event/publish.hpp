@@ -17,7 +17,7 @@
 
 namespace twintrack {
 
-/// Writes the event offsets, then each column. See `publish` for Describe.
+/// Writes the event offsets, then each column. `publish` says what Describe must provide.
 template <class Describe>
 struct WriteColumns {
   using Row = typename Describe::Row;
@@ -28,10 +28,10 @@ struct WriteColumns {
   Index rows;
   Index events;
   std::uint32_t* words;
-  /// Gives each word of a wide column a column of its own, for later kernels. Neighbouring threads of a GPU then read
-  /// and write neighbouring words.
+  /// If true, each word of a wide column is stored as a column of its own. Neighbouring GPU threads then write, and in
+  /// later kernels read, neighbouring words.
   bool by_words = false;
-  Index columns = kColumnCount<Row>;  ///< the first so many are written
+  Index columns = kColumnCount<Row>;  ///< the number of leading columns that are written
 
   template <std::size_t kColumn, Index kFirstWord>
   void write_from(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
@@ -55,15 +55,15 @@ struct WriteColumns {
   }
 };
 
-/// Never inlined, so that tables and checksums share one copy of the kernel.
+/// Launches WriteColumns. It is never inlined, so that tables and checksums share one compiled copy of the kernel.
 template <class Executor, class Describe>
 [[gnu::noinline]] void write_columns(Executor& executor, const WriteColumns<Describe>& kernel) {
   executor.for_each(math::max(kernel.rows, kernel.events + 1), kernel);
 }
 
-/// Adds a table to the results. `describe` has a type `Row` with `columns()`, `Row operator()(Index)`, and
-/// `Index event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start.
-/// If it has an `order`, the rows are worked out in that.
+/// Adds a table to the results. `describe` has a type `Row` with `columns()`, `Row operator()(Index)`, and `Index
+/// event(Index)`, which must not fall from one row to the next. Indices in a row count from its event's start. If
+/// `describe` has a member `order`, the rows are computed in that order, which does not change where they are stored.
 template <class Executor, class Describe>
 void publish(Executor& executor, std::string_view table, Index events, Count count, const Describe& describe) {
   const Index rows = executor.read(count);
@@ -75,8 +75,8 @@ void publish(Executor& executor, std::string_view table, Index events, Count cou
   });
 }
 
-/// Publishes a checksum for each event. `words` holds the event offsets and then the rows by words, which stay on the
-/// device.
+/// Publishes a checksum for each event. `words` holds the event offsets and then the rows, as WriteColumns lays them
+/// out with `by_words`. The rows stay on the device.
 template <class Executor>
 [[gnu::noinline]] void publish_checksums(Executor& executor, std::string_view table, Index events, Index rows,
                                          Index row_words, const std::uint32_t* words) {

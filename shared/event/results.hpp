@@ -42,7 +42,7 @@ const Named* find_named(const std::vector<Named>& items, std::string_view name) 
   return found == items.end() ? nullptr : &*found;
 }
 
-/// Throws if there is none.
+/// Returns the element of `items` with this name, and throws std::out_of_range if there is none.
 template <class Named>
 const Named& require_named(const std::vector<Named>& items, std::string_view name) {
   if (const Named* const found = find_named(items, name)) return *found;
@@ -52,7 +52,7 @@ const Named& require_named(const std::vector<Named>& items, std::string_view nam
 /// Rows grouped by event. Indices stored in a column count from their own event's first row or hit, so a table does
 /// not depend on how events were batched.
 struct Table {
-  std::string name;                    ///< such as "tracks", or "stages/03_pass0_cells" for a stage dump
+  std::string name;                    ///< such as "tracks", or "stages/003_pass0_edges" for a stage dump
   std::vector<std::uint32_t> offsets;  ///< the batch's event e owns the rows offsets[e], ..., offsets[e + 1] - 1
   std::vector<Column> columns;
 
@@ -61,8 +61,8 @@ struct Table {
   bool operator==(const Table&) const = default;
 };
 
-/// The same settings give the same tables and columns, in the same order, for every batch, even one without events.
-/// Every method has "tracks" and "track_hits" (see shared/event/track_row.hpp).
+/// All the tables of a batch. The same settings give the same tables and columns, in the same order, for every batch,
+/// even one without events. Every method has "tracks" and "track_hits" (see shared/event/track_row.hpp).
 struct Results {
   std::vector<Table> tables;
 

@@ -39,7 +39,7 @@ inline constexpr std::array kRequiredTrackColumns{ColumnSpec::index("first_hit")
                                                   ColumnSpec::real("chi2"),          ColumnSpec::integer("ndf"),
                                                   ColumnSpec::real("inner_state", 7)};
 
-/// A lean table keeps this many of a method's columns: those up to its inner state, and then that state's covariance.
+/// Returns how many leading columns a lean table keeps: all up to the inner state, and its covariance if there is one.
 inline std::size_t count_lean_columns(std::span<const ColumnSpec> columns) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -48,7 +48,7 @@ inline std::size_t count_lean_columns(std::span<const ColumnSpec> columns) {
   return count;
 }
 
-/// What every track starts with.
+/// The columns with which every method's track row starts.
 struct TrackHead {
   Index first_hit;  ///< this track's first row among its event's track_hits
   Index hit_count;
@@ -56,7 +56,7 @@ struct TrackHead {
   Index vertex;  ///< row among its event's vertices, or kNone
   float chi2;
   std::int32_t ndf;
-  Index flags;  ///< of TrackFlag
+  Index flags;  ///< bits of TrackFlag
 
   static constexpr auto columns() {
     return std::array{ColumnSpec::index("first_hit"), ColumnSpec::index("hit_count"), ColumnSpec::index("frame"),
@@ -88,7 +88,8 @@ struct TrackHitRow {
   static constexpr auto columns() { return std::array{ColumnSpec::index("hit_index")}; }
 };
 
-/// Describes "track_hits". `listed[i]` is a hit in a method's own order, whose event and input position `hits` knows.
+/// Describes the table "track_hits". `listed[i]` is a hit in the method's own numbering, which `hits` translates into
+/// an event and a position in the input.
 template <class Hits, class Listed = const Index*>
 struct DescribeTrackHit {
   using Row = TrackHitRow;

@@ -11,8 +11,8 @@ namespace twintrack {
 struct VertexRow {
   float x, y, z;                    ///< [mm]
   std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
-  Index contributors;               ///< tracks whose vertex it is
-  Index frame;                      ///< within its event
+  Index contributors;               ///< the number of tracks that belong to the vertex
+  Index frame;                      ///< the readout frame, counted within its event
 
   static constexpr auto columns() {
     return std::array{ColumnSpec::real("x"),
