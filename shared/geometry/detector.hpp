@@ -26,11 +26,12 @@ struct Staves {
   float stagger = 0;        ///< [mm]
 };
 
-/// A sensor's readout pixels along v, which turn fired pixels into a cluster width and that into a slope.
+/// A sensor's readout pixels along v. They convert the number of fired pixels into a cluster width, and that width into
+/// a track's slope.
 struct Pixels {
-  std::uint32_t count = 0;  ///< in one sensor; 0 if not described
+  std::uint32_t count = 0;  ///< the number along v in one sensor; 0 if not described
   float pitch = 0;          ///< [mm]
-  float depth = 0;          ///< of the sensitive silicon [mm]
+  float depth = 0;          ///< the thickness of the sensitive silicon [mm]
 };
 
 enum class Sensor : std::uint32_t { kPixel, kStrip };
@@ -45,29 +46,30 @@ struct Layer {
   /// How far outside its radii a hit may lie, as files round positions [mm].
   static constexpr double kRounding = 1e-3;
 
-  float radius = 0;      ///< nominal [mm]
+  float radius = 0;      ///< the nominal radius [mm]
   float min_radius = 0;  ///< every hit of the layer lies between these two [mm]
   float max_radius = 0;
   float half_length = 0;        ///< every hit lies this close to `z` [mm]
   float x_over_x0 = 0;          ///< thickness of one sensor crossed head-on, in radiation lengths
-  float sigma_u = 0;            ///< resolution across the beam [mm]
+  float sigma_u = 0;            ///< resolution along u, the azimuthal direction [mm]
   float sigma_v = 0;            ///< resolution along v [mm]
   std::uint32_t volume_id = 0;  ///< with layer_id, the layer's name in files that use such pairs
   std::uint32_t layer_id = 0;
   Staves staves;
   Shape shape = Shape::kBarrel;
-  float z = 0;  ///< of a disc's middle; 0 for a barrel [mm]
+  float z = 0;  ///< the z of a disc's middle; 0 for a barrel [mm]
   Sensor sensor = Sensor::kPixel;
   Pixels pixels{};
   Readout readout{};
-  /// The sensors' u and v are turned by this angle in their plane, from u towards v. Without modules, u starts
-  /// anticlockwise around the beam.
+  /// The stereo angle, by which the sensors' u and v are turned in their plane, from u towards v [rad]. Without
+  /// modules, the unturned u points anticlockwise around the beam.
   float stereo = 0;
-  /// 1 for strips that measure u alone. A hit then stands for its whole strip, whose length is sigma_v sqrt(12).
+  /// The number of measured coordinates. It is 1 for strips that measure u alone. A hit then stands for its whole
+  /// strip, whose length is sigma_v sqrt(12).
   std::uint32_t coordinates = 2;
   float skew = 0;  ///< the sine of the largest angle between a sensor's v and the layer's; `index_sensors` sets it
 
-  /// Variances around the beam and along the layer's v that hold a hit with these errors on any of its sensors.
+  /// Converts variances along a sensor's own axes into upper bounds on those along r phi and along the layer's v.
   HitErrors unturned(HitErrors own) const {
     return {math::fma(skew * skew, own.v, own.u), math::fma(skew * skew, own.u, own.v)};
   }
@@ -84,15 +86,15 @@ struct BeamPipe {
 struct Detector {
   std::string name;
   float field = 0;         ///< Bz for events that give none [T]
-  float frame_length = 0;  ///< of a readout frame; 0 for triggered readout [ns]
+  float frame_length = 0;  ///< the length of a readout frame; 0 for triggered readout [ns]
   BeamPipe beam_pipe;
   std::vector<Layer> layers;           ///< barrels come from the inside out
-  std::string preset{};                ///< of the simulator, unless the user names one
+  std::string preset{};                ///< the simulator's preset, unless the user names one
   Chamber chamber{};                   ///< a hit's `layer` counts the layers first, and then this chamber's rows
-  std::vector<DeadArea> dead_areas{};  ///< in the order of their layers
+  std::vector<DeadArea> dead_areas{};  ///< sorted by layer
   FieldMap field_map{};
-  std::vector<MaterialSurface> passive{};  ///< besides the beam pipe and a chamber's walls
-  std::vector<Module> modules{};           ///< by layer, and then by ID
+  std::vector<MaterialSurface> passive{};  ///< material other than the layers, the beam pipe and a chamber's walls
+  std::vector<Module> modules{};           ///< sorted by layer, and then by ID
   SensorTable sensors{};                   ///< follows from the modules and the staves
 
   std::span<const Module> modules_of(std::uint32_t layer) const {
@@ -100,7 +102,7 @@ struct Detector {
     return {own.begin(), own.end()};
   }
 
-  /// Its frame length is 0 on all layers or on none.
+  /// Returns a layer's readout timing. The frame length is 0 either on all layers or on none.
   Readout readout(std::size_t layer) const { return layers[layer].readout.completed(frame_length); }
 };
 

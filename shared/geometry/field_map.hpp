@@ -15,7 +15,8 @@ struct FieldAxis {
   float first = 0;          ///< [mm]
   float points_per_mm = 0;  ///< the inverse of their spacing
 
-  /// The point below a coordinate, and the share of the way from it to the next. The axis has at least two points.
+  /// The grid point below a coordinate, and the share of the way from it to the next. `cell_of` needs an axis with at
+  /// least two points.
   struct Cell {
     std::uint32_t below;
     float share;
@@ -36,7 +37,8 @@ struct FieldGrid {
 
 /// A field map as kernels see it.
 struct FieldShape {
-  const Vector3f* shares = nullptr;  ///< z runs fastest and x slowest; null for a uniform field along z
+  /// B over the nominal Bz, with z running fastest and x slowest; null for a uniform field.
+  const Vector3f* shares = nullptr;
   FieldGrid grid;
 
   bool is_uniform() const { return shares == nullptr; }
@@ -68,7 +70,7 @@ struct FieldShape {
 
 struct FieldMap {
   FieldGrid grid;
-  std::vector<Vector3f> shares;  ///< empty for a uniform field
+  std::vector<Vector3f> shares;  ///< B over the nominal Bz at each grid point; empty for a uniform field
 
   FieldShape on_host() const { return {shares.empty() ? nullptr : shares.data(), grid}; }
 

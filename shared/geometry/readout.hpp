@@ -7,7 +7,7 @@
 
 namespace twintrack {
 
-/// From `start` up to `end`, since the event's start [ns].
+/// A span of time from `start` up to `end`, measured from the event's start [ns].
 struct Interval {
   float start, end;
 
@@ -17,16 +17,17 @@ struct Interval {
 };
 
 struct Readout {
-  float frame_length = 0;  ///< 0 for the detector's [ns]
-  float delay = 0;         ///< from the event's start to that of frame 0 [ns]
+  float frame_length = 0;  ///< 0 stands for the detector's frame length [ns]
+  float delay = 0;         ///< the time from the event's start to that of frame 0 [ns]
   float margin = 0;        ///< how far outside its frame a hit's true time may lie [ns]
 
-  /// With the detector's frame length where the layer has none.
+  /// Returns a copy that has the detector's frame length if the layer has none of its own.
   Readout completed(float usual_length) const {
     return {frame_length > 0 ? frame_length : usual_length, delay, margin};
   }
 
-  /// Holds the true time of every hit of a frame. Each end is rounded once, so frames that touch never overlap.
+  /// Returns the interval that contains the true time of every hit of a frame. Each end is rounded only once, so
+  /// rounding never makes adjacent frames overlap.
   Interval interval(std::uint32_t frame) const {
     const auto opening = [&](double number) { return number * frame_length + delay; };
     return {static_cast<float>(opening(frame) - margin), static_cast<float>(opening(frame + 1.0) + margin)};

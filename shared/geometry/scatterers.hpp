@@ -16,7 +16,7 @@ struct Scatterer {
 /// first, from the inside out, and then the discs by rising z.
 std::vector<Scatterer> list_scatterers(const Detector& detector);
 
-/// That list as kernels see it.
+/// The result of `list_scatterers` as kernels see it.
 struct Scatterers {
   const Scatterer* items;
   Range cylinders, discs;

@@ -7,7 +7,7 @@
 namespace twintrack {
 namespace {
 
-/// A barrel's staves as modules of its whole length.
+/// Converts a barrel's staves into modules that span its whole length.
 std::vector<Module> staves_of(const Layer& layer) {
   std::vector<Module> staves;
   for (Index i = 0; i < layer.staves.count && !layer.is_disc(); ++i) {
@@ -20,10 +20,13 @@ std::vector<Module> staves_of(const Layer& layer) {
   return staves;
 }
 
-/// A module without sizes is taken to reach to the centres of its neighbours, which holds all its hits.
+/// Estimates the sizes of modules that have none. Each is taken to reach to the centres of its neighbours, which is
+/// sure to cover all its hits.
 void estimate_sizes(std::vector<Module>& modules, const Layer& layer) {
-  constexpr float kLeastSpacing = 1, kMostSkew = 0.3F;  // the other side of a stereo pair is no neighbour [mm]
-  constexpr std::size_t kMostSteps = 512;               // each way around the beam, which bounds the time
+  // A module closer than kLeastSpacing [mm], such as the other side of a stereo pair, is no neighbour. Nor is one whose
+  // direction makes an angle with the u or v axis that has a tangent above kMostSkew.
+  constexpr float kLeastSpacing = 1, kMostSkew = 0.3F;
+  constexpr std::size_t kMostSteps = 512;  // the most modules examined in each direction of phi, which bounds the time
   const std::size_t count = modules.size();
   std::vector<std::pair<float, std::size_t>> by_azimuth;
   for (const Module& module : modules) {
@@ -54,7 +57,8 @@ void estimate_sizes(std::vector<Module>& modules, const Layer& layer) {
   }
 }
 
-/// The cells that the box of a module's corners and of its edges' middles touches. Rows go on beyond the last one.
+/// The rectangle of cells that covers a module's corners and the middles of its edges. Its rows in phi may run past the
+/// last one, and then wrap around.
 struct CellBox {
   Index first_row, rows, first_v, last_v;
 };
@@ -80,7 +84,7 @@ CellBox box_of(const Module& module, const SensorCells& cells) {
 /// Adds a layer with about four cells for each module, or with fewer if its modules would each lie in too many.
 void add_layer(const Layer& layer, const std::vector<Module>& modules, SensorTable& table,
                std::vector<std::vector<Index>>& lists) {
-  constexpr Index kMostCells = 2048;  // along either axis
+  constexpr Index kMostCells = 2048;  // the most cells along either axis
   constexpr std::size_t kMostCellsPerModule = 64;
   const auto count = static_cast<Index>(modules.size());
   const float min_v = layer.is_disc() ? layer.min_radius : -layer.half_length;

@@ -28,7 +28,8 @@ struct SensorCells {
 struct Sensors {
   const SensorCells* layers = nullptr;  ///< null if every layer is ideal
   const SensorPlane* planes = nullptr;
-  const Index* lists = nullptr;  ///< cell c lists the planes lists[lists[c]], ..., lists[lists[c + 1] - 1]
+  /// Cell c has the planes with the indices lists[lists[c]], ..., lists[lists[c + 1] - 1].
+  const Index* lists = nullptr;
 
   /// The sensor that a hit of this layer lies on; null on an ideal layer. Among sensors in one plane it is the one with
   /// the nearest centre.
@@ -51,7 +52,7 @@ struct Sensors {
   }
 };
 
-/// Made once for a detector, by `index_sensors`.
+/// The lookup table from a hit's position to its sensor. `index_sensors` builds it once for a detector.
 struct SensorTable {
   std::vector<SensorCells> layers;  ///< empty if every layer is ideal
   std::vector<SensorPlane> planes;

@@ -11,7 +11,7 @@ enum class Shape : std::uint32_t { kBarrel, kDisc };
 
 /// A plane at any angle, with the two perpendicular unit vectors along which its sensor measures.
 struct SensorPlane {
-  Vector3f centre, u, v;  ///< global [mm]
+  Vector3f centre, u, v;  ///< the centre [mm] and the axes, in global coordinates
 
   Vector3f normal() const { return u.cross(v); }
 };
@@ -30,7 +30,7 @@ struct MaterialSurface {
   Shape shape = Shape::kBarrel;
   float position = 0;          ///< the radius of a cylinder, or the z of a disc [mm]
   float min_v = 0, max_v = 0;  ///< its extent: in z for a cylinder, and in radius for a disc [mm]
-  float x_over_x0 = 0;         ///< crossed head-on
+  float x_over_x0 = 0;         ///< the thickness at normal incidence, in radiation lengths
   float loss_ratio = 1;        ///< its energy loss per radiation length, over silicon's
 };
 
