@@ -7,7 +7,8 @@
 
 namespace twintrack {
 
-/// Of the circle along two consecutive chords, positive anticlockwise; 0 if two of the points coincide [1/mm].
+/// Returns the curvature of the circle along two consecutive chords [1/mm]. It is positive anticlockwise, and 0 if two
+/// of the points coincide.
 inline float curvature_along(Vector2 first, Vector2 second) {
   const Vector2 whole = first + second;
   const float lengths = math::sqrt(first.dot(first) * second.dot(second) * whole.dot(whole));
@@ -19,10 +20,11 @@ inline float sin_half_turn(float chord, float curvature) {
   return math::clamp(0.5F * chord * curvature, -kMaxSinPhi, kMaxSinPhi);
 }
 
-/// The share of the nominal field that gives the circle through three points of a track its curvature. The field counts
-/// most at the middle point, and not at all at the ends. The share keeps away from 0, so that it can divide.
+/// Returns the effective share of the nominal field for the circle through three points of a track. The field counts
+/// most at the middle point, and not at all at the ends. The result is kept away from 0, so that callers can divide by
+/// it.
 inline float bending_through(const FieldShape& shape, Vector3f a, Vector3f b, Vector3f c) {
-  constexpr float kLeastShare = 0.02F, kLeastLength = 1e-3F;  // the second in mm
+  constexpr float kLeastShare = 0.02F, kLeastLength = 1e-3F;  // the least share, and the least chord [mm]
   if (shape.is_uniform()) return 1;
   const Vector2 chord = chord_between(a, c);
   const float per_length = 1 / math::max(chord.length(), kLeastLength);

@@ -7,14 +7,15 @@
 
 namespace twintrack {
 
-/// z is kept apart from the other four parameters, as a chamber in continuous readout does not measure it.
+/// The comparison treats z apart from the other four parameters, as a chamber in continuous readout does not measure z.
 struct Difference {
-  float chi2 = 0;             ///< of those four
-  float log_determinant = 0;  ///< of their covariance
-  float z = 0;                ///< the first state's less the second's, given that those four agree [mm]
+  float chi2 = 0;             ///< the chi2 of y, sin(phi), tan(lambda) and q/pT
+  float log_determinant = 0;  ///< the logarithm of the determinant of their covariance
+  float z = 0;                ///< the first state's z minus the second's, given that those four agree [mm]
   float z_variance = 0;       ///< [mm^2]
 
-  /// False if the two cannot be compared. `field` bends the track between them [T]; without one, q/pT does not count.
+  /// Compares two states, and returns false if the second cannot be moved to the first or the result is not valid.
+  /// `field` bends the track between them [T]; without a field, q/pT does not count.
   [[nodiscard]] bool measure(const TrackState& first, TrackState second, float field) {
     if (!transport(second, first.axes, first.x, field)) return false;
     Covariance c = first.covariance;
@@ -22,7 +23,7 @@ struct Difference {
     std::array<float, kParameterCount> residual{first.y - second.y, first.z - second.z, first.sin_phi - second.sin_phi,
                                                 first.tan_lambda - second.tan_lambda,
                                                 field == 0 ? 0 : first.q_over_pt - second.q_over_pt};
-    // Gaussian elimination leaves each residual and variance as they are once those before it are known.
+    // Gaussian elimination makes each residual and its variance conditional on the parameters eliminated before it.
     bool is_positive = true;
     const auto eliminate = [&](unsigned k) {
       const Covariance before = c;
@@ -44,7 +45,7 @@ struct Difference {
     return is_positive && z_variance > 0 && math::is_finite(chi2 + z + z_variance);
   }
 
-  /// Of all five parameters, once the second state has moved along z [mm].
+  /// Returns the chi2 of all five parameters after the second state has been shifted along z by `shift` [mm].
   float chi2_after(float shift) const { return chi2 + math::square(z - shift) / z_variance; }
 };
 

@@ -12,7 +12,7 @@
 namespace twintrack {
 
 struct FitModel {
-  Medium medium;  ///< of every layer and all passive material
+  Medium medium;  ///< the material of every layer and of all passive surfaces
   float mass;     ///< [GeV]
   SpeciesMix species;
   float max_outlier_chi2;
@@ -20,7 +20,7 @@ struct FitModel {
   Scatterers scatterers;
   Sensors sensors;
   const Layer* layers;
-  bool seeks_perigee = true;  ///< otherwise it is left at zero, and no flag tells of that
+  bool seeks_perigee = true;  ///< if false, the perigee is left at zero without the flag kNoPerigee
 };
 
 template <class Executor>

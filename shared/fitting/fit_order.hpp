@@ -1,4 +1,4 @@
-// Orders tracks for their fit, so that a GPU's neighbouring threads have equally many hits to take.
+// Orders tracks by length for their fit, so that neighbouring GPU threads fit equally many hits.
 #pragma once
 
 #include "shared/core/math.hpp"
@@ -6,7 +6,7 @@
 
 namespace twintrack {
 
-/// One item for each track.
+/// Gives each track a sort key that falls with its number of hits.
 template <class Tracks>
 struct KeyByLength {
   static constexpr unsigned kBits = 6;
@@ -20,7 +20,7 @@ struct KeyByLength {
   }
 };
 
-/// The longest come first. `tracks.of(track)` is the Range of a track's hits.
+/// Returns the tracks' indices, the longest first. `tracks.of(track)` is the Range of a track's hits.
 template <class Executor, class Tracks>
 const Index* order_by_length(Executor& ex, Count count, const Tracks& tracks) {
   auto* const keys = ex.template allocate<Index>(count.bound);

@@ -6,11 +6,11 @@
 namespace twintrack {
 
 struct FitSettings {
-  float mass = 0.13957F;     ///< hypothesis for scattering and energy loss [GeV]
-  float kaon_share = 0.13F;  ///< with proton_share, widens the errors of tracks that scatter like heavier particles
+  float mass = 0.13957F;     ///< the mass hypothesis for scattering and energy loss [GeV]
+  float kaon_share = 0.13F;  ///< the prior share of kaons, and below of protons; see SpeciesMix
   float proton_share = 0.07F;
   bool energy_loss = true;
-  float max_outlier_chi2 = 30;  ///< of a silicon hit against all others of its track
+  float max_outlier_chi2 = 30;  ///< the cut on a silicon hit's chi2 against all other hits of its track
 
   void visit_particle(SettingsVisitor& v) {
     v.number("mass", mass, 0.1F, 4);

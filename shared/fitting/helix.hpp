@@ -9,7 +9,7 @@
 
 namespace twintrack {
 
-/// A track that runs closer than this to its plane cannot be described on it.
+/// The largest |sin(phi)| of a state. Beyond it, the track is too nearly parallel to its plane to be described on it.
 inline constexpr float kMaxSinPhi = 0.999F;
 
 /// The turn per transverse path length, positive anticlockwise [1/mm].
@@ -32,8 +32,8 @@ inline float path_to_line(const TrackState& state, float curvature, Vector2 line
   return math::abs(curvature) > kStraight ? -turn / curvature : -along;
 }
 
-/// The sine of the track's angle to the radial direction on a cylinder around the z axis. It lies beyond +-1 if the
-/// track does not get there.
+/// Returns the sine of the track's angle to the radial direction where it crosses a cylinder around the z axis. The
+/// result lies beyond +-1 if the track does not reach the cylinder.
 inline float sin_on_cylinder(const TrackState& state, float curvature, float radius) {
   const Vector2 place{state.x, state.y}, heading{cos_from_sin(state.sin_phi), state.sin_phi};
   return math::fma(0.5F * curvature, radius * radius - place.dot(place), place.cross(heading)) / radius;
@@ -62,7 +62,7 @@ struct Jacobian {
             fma(s_y, y, fma(s_s, s, s_q * q))};
   }
 
-  /// C becomes J C J^T.
+  /// Replaces the covariance C with J C J^T.
   void transform(Covariance& c) const {
     const auto column = [&](unsigned j) { return apply(c(0, j), c(1, j), c(2, j), c(3, j), c(4, j)); };
     const auto y = column(kY), z = column(kZ), s = column(kSinPhi), t = column(kTanLambda), q = column(kQOverPt);
@@ -75,7 +75,7 @@ struct Jacobian {
 
 namespace detail {
 
-/// Turns the parameters into `axes` and starts `jacobian`, which allows for the plane's turning too.
+/// Rotates the parameters into `axes`, and initialises `jacobian`, which also allows for the rotation of the plane.
 inline bool rotate_parameters(TrackState& state, Axes axes, float field, Jacobian& jacobian) {
   using math::fma;
   const float cos = fma(axes.cos_alpha, state.axes.cos_alpha, axes.sin_alpha * state.axes.sin_alpha);
@@ -158,7 +158,7 @@ inline bool advance_parameters(TrackState& state, float x, float field, Jacobian
   return true;
 }
 
-/// `rotate` and `propagate` with one update of the covariance. After a failure the state is of no use.
+/// Does `rotate` and `propagate` with one update of the covariance. After a failure the state is invalid.
 [[nodiscard]] inline bool transport(TrackState& state, Axes axes, float x, float field) {
   Jacobian jacobian;
   if (!detail::rotate_parameters(state, axes, field, jacobian)) return false;

@@ -14,14 +14,14 @@ inline constexpr float kUnmeasured = 1e12F;
 
 struct Measurement {
   float y, z;                    ///< [mm]
-  float y_variance, z_variance;  ///< uncorrelated [mm^2]
+  float y_variance, z_variance;  ///< the variances, which are uncorrelated [mm^2]
 };
 
 /// How a measurement differs from a state's prediction.
 struct Innovation {
   float dy, dz;
   float weight_yy, weight_yz, weight_zz;  ///< the inverse of the residual's covariance
-  float determinant;                      ///< of that covariance; not positive if the filter has broken down [mm^4]
+  float determinant;  ///< that covariance's determinant; not positive if the filter has broken down [mm^4]
 
   Innovation(const TrackState& state, const Measurement& hit) : dy(hit.y - state.y), dz(hit.z - state.z) {
     const float yy = state.covariance(kY, kY) + hit.y_variance;
@@ -38,14 +38,15 @@ struct Innovation {
   float chi2() const { return math::fma(dy, math::fma(weight_yy, dy, 2 * weight_yz * dz), weight_zz * dz * dz); }
 };
 
-/// -ln of a hit's likelihood with the tails of Student's t, as kaons, protons and electrons stray further than pions.
+/// Returns the negative log-likelihood of a hit with this chi2. It has the tails of Student's t, as kaons, protons and
+/// electrons stray further than pions.
 inline float cost_of(float chi2) {
   constexpr float kTails = 8;
   return (0.5F * kTails + 1) * math::log(math::fma(chi2, 1 / kTails, 1));
 }
 
-/// Adds the measurement to the state. Fails, leaving it unchanged, if the innovation is not valid or the track would
-/// leave its axes.
+/// Updates the state with the measurement. Fails, leaving it unchanged, if the innovation is not valid or |sin(phi)|
+/// would exceed kMaxSinPhi.
 [[nodiscard]] inline bool update(TrackState& state, const Measurement& hit, const Innovation& innovation) {
   using math::fma;
   const Covariance c = state.covariance;

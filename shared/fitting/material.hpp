@@ -37,7 +37,7 @@ struct Medium {
 
 inline constexpr Medium kSilicon{93.7F, 3.5665e-5F, 173e-9F, 4.4355F, 0.2015F, 2.8716F, 0.14921F, 3.2546F, 0.14F};
 
-/// (13.6 MeV / beta p)^2
+/// Returns (13.6 MeV / beta p)^2, the leading factor of Highland's variance per radiation length.
 inline float scattering_rate(float momentum, float mass) {
   const float p2 = momentum * momentum;
   return math::square(0.0136F) * math::fma(mass, mass, p2) / (p2 * p2);
@@ -49,19 +49,19 @@ inline float scattering_variance(float rate, float x_over_x0, float inverse_beta
   return rate * x_over_x0 * math::square(math::fma(0.038F, math::log(x_over_x0 * inverse_beta2), 1));
 }
 
-/// What a medium does to one particle. A fit works these out from its seed, so that the noise it adds does not follow
-/// the fluctuations of its own estimate.
+/// The scattering and energy loss of one particle in a medium. A fit computes these once from its seed, so that the
+/// process noise does not follow the fluctuations of its own momentum estimate.
 struct MaterialRates {
   float scattering = 0;  ///< see scattering_rate
   float inverse_beta2 = 1;
-  float momentum_loss = 0;  ///< share of the momentum per radiation length
+  float momentum_loss = 0;  ///< the share of the momentum lost per radiation length
   float straggling = 0;     ///< the standard deviation of that share
 
   MaterialRates() = default;
   MaterialRates(const Medium& medium, float momentum, float mass)
       : scattering(scattering_rate(momentum, mass)), inverse_beta2(1 + math::square(mass / momentum)) {
     if (medium.stopping_scale == 0) return;
-    // A Gaussian as wide at half maximum as Landau's distribution, whose full width there is 4 xi.
+    // Straggling is taken as a Gaussian with the same full width at half maximum as Landau's distribution, 4 xi.
     constexpr float kSigmasPerXi = 4 / 2.3548F;
     const float share_per_energy = medium.radiation_length * math::sqrt(inverse_beta2) / momentum;
     momentum_loss = share_per_energy * medium.stopping_power(momentum, mass);

@@ -12,12 +12,13 @@ namespace twintrack {
 /// step's helix. The part across the track changes its dip, in two half kicks before and after that helix.
 struct StepField {
   float bending;        ///< [T]
-  float half_kick = 0;  ///< of lambda, per q/pT [GeV]
+  float half_kick = 0;  ///< the change in lambda in each half kick, per unit of q/pT [rad GeV]
 
   StepField(const FieldShape& shape, float nominal, const TrackState& state, Vector3f end) : bending(nominal) {
     if (shape.is_uniform()) return;
     const Vector3f start = state.position(), field = shape.at(start.towards(end, 0.5F)) * nominal;
-    // The chord gives the direction halfway, but not over so short a step that the hits' errors would turn it.
+    // The chord gives the direction halfway. Adding the unit heading keeps the hits' errors from turning that direction
+    // on a very short step.
     const Vector2 chord = (end - start).transverse(), heading = state.heading();
     const Vector2 along = chord * math::copysign(1, chord.dot(heading)) + heading;
     bending = FieldShape::bending(field, along * (1 / along.length()), state.tan_lambda);
@@ -39,14 +40,14 @@ struct Plane {
   Vector2 normal;
 };
 
-/// How far a track has come through the detector.
+/// A propagation's state and position in the detector, which can be saved and resumed.
 struct Progress {
   TrackState state{};
   MaterialRates rates;
-  Index layer = kNone;  ///< where the state lies; the caller crosses that layer's sensors
+  Index layer = kNone;  ///< the layer on which the state lies; the caller crosses that layer's sensors
   Direction direction = Direction::kInwards;
   bool z_rises = false;
-  Index cylinder = kNone, disc = kNone;  ///< the next of each among the scatterers
+  Index cylinder = kNone, disc = kNone;  ///< the next cylinder and the next disc in the list of scatterers
 
   void pass(bool is_disc) {
     disc += !is_disc ? 0 : z_rises ? 1 : kNone;  // kNone wraps round to -1
@@ -62,7 +63,7 @@ class Propagator : public Progress {
 
   void set_field(float field) { field_ = field; }
 
-  /// Call it before the first move in a direction.
+  /// Sets the direction, and finds the next cylinder and disc. Call it before the first move in a direction.
   void head(Direction way) {
     direction = way;
     z_rises = (state.tan_lambda >= 0) == (direction == Direction::kOutwards);
@@ -74,19 +75,20 @@ class Propagator : public Progress {
     disc = next(scatterers_.discs, state.z, z_rises);
   }
 
-  /// Goes on from where it, or another propagator, has been.
+  /// Continues from a progress that this or another propagator has saved.
   void resume(const Progress& earlier) { static_cast<Progress&>(*this) = earlier; }
 
-  /// Moves to a plane on the layer `target`. After a failure the state is of no use.
+  /// Moves to a plane on the layer `target`. After a failure the state is invalid.
   [[nodiscard, gnu::always_inline]] bool reach(const Plane& plane, Index target) {
     const float sign = direction == Direction::kOutwards ? 1 : -1;
     return travel(plane, target,
                   [&] { return Leg{sign * chord_between(state.position(), plane.point).length(), true}; });
   }
 
-  /// The plane, or one turned towards the track if that meets it at a grazing angle, as it does near its apex.
+  /// Returns the plane, turned towards the track if the track would meet it at a grazing angle, as it does near its
+  /// largest radius.
   Plane facing_track(const Plane& plane) const {
-    constexpr float kGrazing = 0.8F, kTurn = 0.7071F;  // sines
+    constexpr float kGrazing = 0.8F, kTurn = 0.7071F;  // the sines of the grazing angle and of the turn
     const float sin = sin_on_cylinder(state, curvature_of(state.q_over_pt, field_), plane.point.transverse().length());
     return math::abs(sin) > kGrazing ? Plane{plane.point, plane.normal.turned(math::copysign(kTurn, sin))} : plane;
   }
@@ -106,7 +108,7 @@ class Propagator : public Progress {
 
   /// Crosses a thin layer where the state lies. `normal` is a unit vector.
   void cross(float x_over_x0, Vector3f normal, float loss_ratio = 1) {
-    constexpr float kLeastCosine = 0.02F;  // no layer is so wide that a grazing path through it has no end
+    constexpr float kLeastCosine = 0.02F;  // limits a grazing path, as a real layer has a finite extent
     const float cosine = math::abs(normal.dot(state.tangent())) / math::sqrt(state.secant2());
     cross_material(state, rates, x_over_x0 / math::max(cosine, kLeastCosine), direction, loss_ratio);
   }
@@ -118,7 +120,7 @@ class Propagator : public Progress {
           surface.loss_ratio);
   }
 
-  /// Moves by a transverse path through empty space, and ends on a plane across the track.
+  /// Moves by a transverse path without crossing material, and ends on a plane perpendicular to the track.
   [[nodiscard]] bool advance(float path) { return move({path, false}, {}); }
 
   /// The field that bends the track where the state lies [T].
@@ -128,7 +130,7 @@ class Propagator : public Progress {
   }
   float curvature() const { return curvature_of(state.q_over_pt, local_field()); }
 
-  /// The plane across the track after a transverse path.
+  /// Returns the plane perpendicular to the track's transverse direction after this transverse path [mm].
   Plane ahead(float path) const {
     const float half_turn = 0.5F * path * curvature();
     const auto [sin, cos] = math::sincos(half_turn);
@@ -139,11 +141,12 @@ class Propagator : public Progress {
 
  private:
   struct Leg {
-    float path;  ///< transverse, and negative inwards [mm]
+    float path;  ///< the transverse path, negative inwards [mm]
     bool ends_on_plane;
   };
 
-  /// The next scatterer on the straight line in r and z between two points, apart from the layers at its ends.
+  /// Returns the next scatterer on the straight line between two points (r, z), or null. It skips the layers at both
+  /// ends.
   const MaterialSurface* next_surface(Vector2 from, Vector2 to, Index target) {
     constexpr float kBeyond = 2;
     const auto share = [&](bool is_disc, float start, float end, bool rises) {
@@ -181,7 +184,8 @@ class Propagator : public Progress {
     return true;
   }
 
-  /// A track that only grazes the surface crosses it on its way to `end` all the same.
+  /// Returns the transverse path to a surface, limited to the path to `end`. So a track that only grazes the surface
+  /// still crosses it on its way.
   float path_to(const MaterialSurface& surface, Vector3f end) const {
     const float own_curvature = curvature();
     const float most = arc_length(chord_between(state.position(), end).length(), own_curvature);
@@ -192,7 +196,8 @@ class Propagator : public Progress {
 
   /// Takes steps that are short enough for one set of axes and, in a field map, for one value of the field.
   [[gnu::always_inline]] bool move(Leg leg, const Plane& end) {
-    constexpr float kLongestTurn = 0.5F, kLongestStep = 150;  // [mm]
+    // One step turns by at most kLongestTurn [rad] and, in a field map, covers at most kLongestStep [mm].
+    constexpr float kLongestTurn = 0.5F, kLongestStep = 150;
     constexpr Index kMostSteps = 64;
     float steps_per_mm = math::abs(curvature_of(state.q_over_pt, field_)) * (1 / kLongestTurn);
     if (!shape_.is_uniform()) steps_per_mm = math::max(steps_per_mm, math::sqrt(state.secant2()) * (1 / kLongestStep));

@@ -9,7 +9,7 @@ namespace twintrack {
 
 struct SeedPoint {
   Vector3f position;
-  HitErrors errors;  ///< around the beam, and along z on a barrel or along the radius on a disc
+  HitErrors errors;  ///< the variances along r phi, and along z on a barrel or r on a disc
   bool is_on_disc = false;
 };
 
@@ -21,7 +21,8 @@ struct Hypothesis {
 
 class Seed {
  public:
-  /// `field` bends the track between the points [T], and `x_over_x0` lies between them, crossed head-on.
+  /// Builds the helix through three points. `field` bends the track between them [T], and `x_over_x0` is the material
+  /// between them at normal incidence.
   Seed(const SeedPoint& inner, const SeedPoint& middle, const SeedPoint& outer, float field, float x_over_x0,
        Hypothesis particle)
       : inner_(inner.position.transverse()), whole_(chord_between(inner.position, outer.position)) {
@@ -63,7 +64,7 @@ class Seed {
   }
 
   float curvature() const { return curvature_; }
-  /// For scattering and energy loss [GeV].
+  /// Returns the momentum that is assumed for scattering and energy loss [GeV].
   float momentum() const { return pt_ * math::hypot(1, tan_lambda_); }
   bool knows_more_than(const Seed& other) const { return q_variance_ < other.q_variance_; }
   /// Transverse path from the inner point to another on the circle [mm].
@@ -79,11 +80,13 @@ class Seed {
     state.q_over_pt = q_over_pt_;
   }
 
-  /// Replaces a state's errors by `factor` times the seed's. The start then has no say in a fit, yet its first steps
-  /// stay linear, and their covariance within single precision.
+  /// Replaces a state's errors with `factor` times the seed's. The starting values then carry no weight in a fit, yet
+  /// its first steps stay linear, and their covariance stays within single precision.
   void loosen(TrackState& state, float factor) const {
-    constexpr float kPosition = 30, kMostAngle = 0.5F, kMostQOverPt = 50;  // [mm], [1], [1/GeV]
-    constexpr float kChange = 0.1F;  // of the curvature along a track, from energy loss and the field's shape
+    // These are the position's error [mm], and the caps on the errors of the angle [rad] and of q/pT [1/GeV].
+    constexpr float kPosition = 30, kMostAngle = 0.5F, kMostQOverPt = 50;
+    // The relative change in curvature along a track, from energy loss and the field's shape.
+    constexpr float kChange = 0.1F;
     const auto loose = [&](float variance, float change) {
       return math::fma(factor * factor, variance, change * change);
     };

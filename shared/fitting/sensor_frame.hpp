@@ -6,11 +6,12 @@
 
 namespace twintrack {
 
-/// While it lasts, the state's y and z are the u and v at which the track crosses the sensor, from its centre.
+/// From its construction until `leave`, the state's y and z are the u and v at which the track crosses the sensor,
+/// measured from the sensor's centre.
 class SensorFrame {
  public:
   SensorFrame(TrackState& state, const SensorPlane& sensor) : y_(state.y), z_(state.z) {
-    // A point is carried along the track on to the sensor. Its u there is its product with this skewed axis.
+    // A point is projected along the track on to the sensor. Its u and v there are dot products with these skewed axes.
     const Vector3f tangent = state.tangent(), normal = sensor.normal() * (1 / sensor.normal().dot(tangent));
     const Vector3f u = sensor.u - normal * sensor.u.dot(tangent), v = sensor.v - normal * sensor.v.dot(tangent);
     const Vector2 axis = state.axis(), centre = sensor.centre.transverse();
@@ -34,7 +35,7 @@ class SensorFrame {
   }
 
  private:
-  /// The first two parameters become these two combinations of themselves.
+  /// Transforms the covariance for new y and z, which are the linear combinations `first` and `second` of the old ones.
   static void mix(Covariance& c, Vector2 first, Vector2 second) {
     const auto mixed = [&](unsigned i) {
       return Vector2{first.dot({c(i, kY), c(i, kZ)}), second.dot({c(i, kY), c(i, kZ)})};
@@ -48,7 +49,7 @@ class SensorFrame {
 
   float y_, z_;
   Vector2 start_{};          ///< u and v before the update [mm]
-  Vector2 to_u_{}, to_v_{};  ///< their derivatives by y and z
+  Vector2 to_u_{}, to_v_{};  ///< the derivatives of u and of v with respect to y and z
 };
 
 }  // namespace twintrack

@@ -8,7 +8,8 @@ namespace twintrack {
 
 enum class FitPasses { kInwards, kBoth };
 
-/// See SiliconPath for `Hits`, Hypothesis for `usual_pt`, and TrackFit for `seen`.
+/// Fits a silicon track, drops its outliers, and returns its row. See SiliconPath for `Hits`, Hypothesis for
+/// `usual_pt`, and TrackFit for `seen`.
 template <FitPasses kPasses, class Hits>
 [[gnu::always_inline, gnu::flatten]] inline TrackRow fit_silicon(const Hits& hits, const FitModel& model,
                                                                  const FitEvent& event, float usual_pt,
@@ -18,7 +19,8 @@ template <FitPasses kPasses, class Hits>
   const auto scattering_ratio = [&](float chi2, std::int32_t ndf) {
     return model.species.scattering_ratio(path.momentum(), model.mass, chi2, ndf);
   };
-  // A slow proton has a large chi2 at every hit. And too few hits cannot tell which of them is wrong.
+  // A slow proton has a large chi2 at every hit, so the cut grows with the scattering of the other hits. No hit is
+  // dropped if too few would remain to tell which one is wrong.
   const auto is_outlier = [&](float chi2, const auto& pass) {
     constexpr std::int32_t kLeastNdf = 3;
     const std::int32_t ndf = fitter.ndf_of(pass) - 2;

@@ -22,7 +22,8 @@ struct SiliconHit {
     return {position, is_given ? own.normal : position.transverse() * (1 / position.transverse().length())};
   }
 
-  /// The hit's own `alpha` comes first, then a module or a stave, and then the ideal cylinder or disc.
+  /// Returns the hit's sensor. Its orientation comes from the hit's own `alpha`, or else from its module or stave, or
+  /// else from the ideal cylinder or disc.
   SensorPlane sensor(const FitModel& model, Vector2 facing) const {
     const Layer& described = model.layers[layer];
     SensorPlane plane{
@@ -36,10 +37,12 @@ struct SiliconHit {
   }
 };
 
-/// A search takes each barrel hit as measured on its state's plane, which is cheaper and nearly right.
+/// With kSearch, each barrel hit is taken as measured on the state's plane, which is cheaper and nearly right. With
+/// kExact, it is measured on its sensor.
 enum class SensorDetail { kSearch, kExact };
 
-/// `Hits` has `size` and gives a SiliconHit for each place. They run from the inside out, over at least three layers.
+/// The `Path` of TrackFit for silicon hits. `Hits` has a member `size`, and gives a SiliconHit for each index. The hits
+/// run from the inside out, over at least three layers.
 template <class Hits, SensorDetail kDetail = SensorDetail::kExact>
 class SiliconPath {
  public:
@@ -55,7 +58,7 @@ class SiliconPath {
         momentum_(best_momentum(usual_pt)) {}
 
   Index size() const { return hits_.size; }
-  /// Without a field there is no curvature to fit.
+  /// Returns the number of fitted parameters. Without a field there is no curvature to fit.
   std::int32_t parameters() const { return field_ == 0 ? 4 : 5; }
   float momentum() const { return momentum_; }
 
@@ -71,12 +74,14 @@ class SiliconPath {
   }
 
   void restart(Propagator& filter, Direction direction) const {
-    constexpr float kLooseness = 10;     // the start then holds 1% of what the seed's hits know
-    constexpr float kLeastPosition = 3;  // keeps a wrong first hit from vouching for itself [mm]
+    constexpr float kLooseness = 10;  // scales the seed's errors, so that the start has 1% of its hits' weight
+    // The least starting error, so that a wrong first hit cannot confirm itself [mm].
+    constexpr float kLeastPosition = 3;
     TrackState& state = filter.state;
     const Covariance fitted = state.covariance;
     seed_.loosen(state, kLooseness);
-    // A pass before this one knows more than the seed, and its errors keep a start among strips from wandering.
+    // An earlier pass knows more than the seed. Its scaled errors cap the starting ones, which keeps a fit that starts
+    // among strips from wandering off.
     for (unsigned i = 0; i < kParameterCount && fitted(kY, kY) > 0; ++i) {
       const float least = i > kZ ? 0 : math::square(kLeastPosition) * (i == kZ ? state.secant2() : 1);
       state.covariance(i, i) =
@@ -114,9 +119,11 @@ class SiliconPath {
   }
 
  private:
-  /// A track may cross a long strip so far from its middle that its bending on the way there counts.
+  /// Propagates to where the track really crosses a long strip. That can be so far from the strip's middle that the
+  /// bending on the way matters.
   static bool slide_along_strip(Propagator& filter, const SensorPlane& sensor, float v_variance) {
-    constexpr float kLong = 1, kFar = 0.5F;  // [mm^2], [mm]
+    // A strip is long above the variance kLong [mm^2], and the state is moved only for a path beyond kFar [mm].
+    constexpr float kLong = 1, kFar = 0.5F;
     if (v_variance < kLong) return true;
     TrackState& state = filter.state;
     const float path = sensor.normal().dot(sensor.centre - state.position()) / sensor.normal().dot(state.tangent());
@@ -126,7 +133,8 @@ class SiliconPath {
                      filter.local_field());
   }
 
-  /// Strips that measure one coordinate may tell less than the shorter stretch of hits before them.
+  /// Returns the momentum from the better of two seeds: that of all hits, or that without the outer strips which
+  /// measure only one coordinate, and so may spoil it.
   float best_momentum(float usual_pt) const {
     Index count = size();
     while (count > 0 && model_.layers[hits_[count - 1].layer].coordinates == 1) --count;
@@ -135,7 +143,7 @@ class SiliconPath {
     return shorter.knows_more_than(seed_) ? shorter.momentum() : seed_.momentum();
   }
 
-  /// From the first `count` hits.
+  /// Builds a seed from three of the first `count` hits.
   Seed make_seed(Index count, float usual_pt) const {
     const SiliconHit inner = hits_[0], outer = hits_[count - 1];
     // Overlapping sensors give a layer several hits, and the middle point needs a layer of its own.

@@ -7,12 +7,13 @@
 
 namespace twintrack {
 
-/// Prior shares of heavier particles; the rest have the fit's mass.
+/// The prior shares of heavier particles. All other particles have the mass that the fit assumes.
 struct SpeciesMix {
   float kaons;
   float protons;
 
-  /// The expected scattering variance over the assumed one, for a fit whose chi2 comes mainly from scattering.
+  /// Returns the expected scattering variance over the assumed one, with each species weighted by its prior and by the
+  /// fit's chi2. That chi2 is taken to come mainly from scattering.
   float scattering_ratio(float momentum, float assumed_mass, float chi2, int ndf) const {
     const float p2 = momentum * momentum;
     float weights = 1 - kaons - protons;
@@ -30,7 +31,8 @@ struct SpeciesMix {
   }
 };
 
-/// Scales the variances of the direction and of q/pT, which scattering sets. The position is the hit's own.
+/// Scales the variances of the direction and of q/pT, which scattering dominates. The position's variance stays, as the
+/// hit's resolution sets it.
 inline void scale_scattering(Covariance& covariance, float ratio) {
   for (unsigned i = kSinPhi; i < kParameterCount; ++i) covariance.scale(i, math::sqrt(ratio));
 }

@@ -27,12 +27,12 @@ struct Covariance {
     return {{yy, 0, zz, 0, 0, ss, 0, 0, 0, tt, 0, 0, 0, 0, qq}};
   }
 
-  /// For parameter i multiplied by a factor.
+  /// Transforms the covariance as parameter i is multiplied by a factor.
   [[gnu::always_inline]] void scale(unsigned i, float factor) {
     for (unsigned j = 0; j < kParameterCount; ++j) (*this)(i, j) *= j == i ? factor * factor : factor;
   }
 
-  /// For parameter i increased by a multiple of another.
+  /// Transforms the covariance as a multiple of parameter `other` is added to parameter i.
   [[gnu::always_inline]] void shear(unsigned i, unsigned other, float multiple) {
     Covariance& c = *this;
     c(i, i) = math::fma(multiple, math::fma(multiple, c(other, other), 2 * c(i, other)), c(i, i));
@@ -70,7 +70,7 @@ struct TrackState {
   Vector2 heading() const { return axis().turned(sin_phi); }
   /// The step along the track for a unit of transverse path.
   Vector3f tangent() const { return {heading().x, heading().y, tan_lambda}; }
-  /// The square of the path per transverse path.
+  /// Returns 1 / cos^2(lambda), the squared ratio of the path to the transverse path.
   float secant2() const { return math::fma(tan_lambda, tan_lambda, 1); }
 };
 
@@ -82,7 +82,7 @@ inline float path_per_thickness(const TrackState& state) {
   return math::sqrt(state.secant2() / ((1 - state.sin_phi) * (1 + state.sin_phi)));
 }
 
-/// False if a filter has broken down. Such a state must not be stored: a NaN's bits differ between processors.
+/// Returns false if a filter has broken down. Such a state must not be stored: a NaN's bits differ between processors.
 inline bool is_sound(const TrackState& state) {
   float sum = state.y + state.z + state.sin_phi + state.tan_lambda + state.q_over_pt;
   for (const float element : state.covariance.packed) sum += element;

@@ -25,7 +25,7 @@ inline TrackState restored(const StoredState& from) {
   return {{alpha.cos, alpha.sin}, values[1], values[2], values[3], values[4], values[5], values[6], {from.covariance}};
 }
 
-/// From a state near the closest approach, on a plane across the track.
+/// Computes the perigee from a state that lies near the closest approach, on a plane perpendicular to the track.
 inline StoredPerigee perigee_of(TrackState state, float curvature, const FitEvent& event) {
   const Vector2 heading = state.heading();
   const float d0 = heading.cross(chord_between(event.beam, state.position()));
@@ -46,8 +46,8 @@ inline StoredPerigee perigee_of(TrackState state, float curvature, const FitEven
           {event.beam.x, event.beam.y}};
 }
 
-/// The row of a fit, but for the parts of its head that the method knows. `rates` are those of the material between the
-/// beam and the inner state, which lies on `layer`.
+/// Builds a fitted track's row, and extrapolates it to the perigee. The caller fills in the hits, frame and vertex.
+/// `rates` describe the material between the beam and the inner state, which lies on `layer`.
 inline TrackRow stored_track(const Fit& fit, Index layer, const MaterialRates& rates, const FitModel& model,
                              const FitEvent& event) {
   TrackRow row{{0, 0, 0, kNone, fit.chi2, fit.ndf, fit.flags | kNoPerigee},

@@ -10,15 +10,16 @@ namespace twintrack {
 
 inline constexpr float kAnyChi2 = 1e30F;
 
-/// What the hits on one side of it say about a hit's two coordinates [mm, mm^2].
+/// The prediction of a hit's two coordinates from the hits on one side of it [mm, mm^2].
 struct alignas(16) Prediction {
   float y, z;
-  float y_variance, z_variance;  ///< the first is negative once the hit has been dropped
+  float y_variance, z_variance;  ///< a negative y_variance marks a dropped hit
 
   static Prediction unknown() { return {0, 0, kUnmeasured, kUnmeasured}; }
   bool is_dropped() const { return y_variance < 0; }
 
-  /// The chi2 of a hit against all others: against the weighted mean of this and the prediction from the other side.
+  /// Returns a hit's chi2 against all other hits, that is, against the weighted mean of this prediction and the one
+  /// from the other side.
   float smoothed_chi2(const TrackState& other, const Measurement& hit) const {
     const auto on_axis = [&](float value, float variance, float a, float a_variance, float b, float b_variance) {
       const float share = a_variance / (a_variance + b_variance);
@@ -35,18 +36,18 @@ struct alignas(16) Prediction {
   }
 };
 
-/// Among few hits, a wrong one also spoils its neighbours' predictions. It differs from them in that the rest of the
-/// track fits without it.
+/// On a track with few hits, a wrong hit also gives its neighbours a large chi2. It is told apart from them by the chi2
+/// that the rest of the track has without it, so each prediction keeps its part of that chi2.
 struct SiliconPrediction : Prediction {
-  float chi2_before;  ///< of the hits that gave the prediction
+  float chi2_before;  ///< the chi2 of the hits that gave the prediction
 };
 
 struct Fit {
-  TrackState inner, outer;  ///< at the first and the last fitted hit, outside their material
+  TrackState inner, outer;  ///< the states at the first and the last fitted hit, outside their material
   float chi2;
   std::int32_t ndf;
-  Index hit_count;  ///< of the fitted hits
-  Index flags;      ///< of TrackFlag
+  Index hit_count;  ///< the number of fitted hits
+  Index flags;      ///< bits of TrackFlag
 };
 
 /// Fits a track by filtering inwards and outwards. Each pass ends with the smoothed state at one end, and the two
@@ -111,11 +112,12 @@ class TrackFit {
     return finish(pass, filter.state, filter.state);
   }
 
-  /// `is_outlier(chi2 of the worst hit, the pass that found it)` may spare a hit that has more than `max_chi2`.
+  /// Runs the whole fit, and drops hits whose smoothed chi2 exceeds `max_chi2`. On a path with few hits, the worst one
+  /// is dropped only if `is_outlier(its chi2, the pass that found it)` agrees.
   template <class IsOutlier>
   Fit run(float max_chi2, IsOutlier is_outlier) {
     constexpr Index kMostPasses = Path::kHasManyHits ? 3 : 8;
-    constexpr float kGross = 3;  // times the cut; among many hits, such a one must not spoil the first pass
+    constexpr float kGross = 3;  // with many hits, the first pass already skips those beyond this multiple of the cut
     Pass inwards;
     TrackState inner{}, outer{};
     for (Index number = 0; number < kMostPasses; ++number) {
@@ -171,7 +173,7 @@ class TrackFit {
     return {rough_state(Direction::kOutwards), rough_state(Direction::kInwards), 0, 0, pass.hits, kFitFailed};
   }
 
-  /// The seed's state at one end. Hits that give no seed give zeros.
+  /// Returns the seed's state at one end, or zeros if the hits give no valid seed.
   TrackState rough_state(Direction direction) const {
     auto rough = path_.start(direction);
     path_.restart(rough, direction);
