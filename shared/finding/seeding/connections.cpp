@@ -7,8 +7,8 @@
 namespace twintrack::seeding {
 namespace {
 
-/// The slopes dz/dr at which a line from `z0` on the axis meets the layers' rims, in order. Between two of them, the
-/// line crosses the same layers.
+/// Returns, in rising order, the slopes dz/dr at which a line from `z0` on the axis meets the layers' rims. All lines
+/// between two consecutive slopes cross the same layers.
 std::vector<float> slopes_to_rims(const Detector& detector, float z0) {
   std::vector<float> slopes;
   for (const Layer& layer : detector.layers) {
@@ -19,8 +19,9 @@ std::vector<float> slopes_to_rims(const Detector& detector, float z0) {
   return slopes;
 }
 
-/// Points of the region's z range that stand for all: its ends, and the middle of each stretch between the discs
-/// and the ends of barrels that lie within it. From each stretch, lines meet the layers in another order.
+/// Returns a set of origins that represents the region's whole z range. The discs and barrel ends within that range cut
+/// it into intervals, from each of which lines meet the layers in a different order. The set has the middle of each
+/// interval, and the two ends of the range.
 std::vector<float> origins_in(const Region& region, const Detector& detector) {
   std::vector<float> marks{region.min_z, region.max_z};
   for (const Layer& layer : detector.layers) {

@@ -19,17 +19,18 @@ struct LineCrossing {
 /// Lists the layers that a line from `z0` on the axis crosses at the slope dz/dr, from the inside out.
 void list_crossings(const Detector& detector, float z0, float slope, std::vector<LineCrossing>& crossings);
 
-/// The settings' links, or else every pair of layers that a straight line from the region's z range crosses with no
-/// more holes between them than the settings allow. Sorted, without repeats.
+/// Returns the settings' links, or else every pair of layers that a straight line from the region's z range crosses
+/// with no more holes between them than the settings allow. The list is sorted and has no repeats.
 std::vector<LayerPair> connected_layers(const Detector& detector, const SearchSettings& settings);
 
-/// The layers' dead areas, and the gaps between staves that do not close their barrel. In the order of the layers.
+/// Returns the layers' dead areas, and the gaps between staves that do not close their barrel, sorted by layer.
 std::vector<DeadArea> insensitive_areas(const Detector& detector);
 
-/// How many layers have any of these areas, which are in the order of the layers.
+/// Counts the layers that have any of these areas, which must be sorted by layer.
 Index count_dead_layers(std::span<const DeadArea> areas);
 
-/// The further pairs that the sorted `links` join through one or more layers with dead areas. Sorted, without repeats.
+/// Returns the bridges: the further pairs of layers that the sorted `links` join through one or more layers with dead
+/// areas. The list is sorted and has no repeats.
 std::vector<LayerPair> bridges_over(std::span<const DeadArea> dead_areas, const std::vector<LayerPair>& links,
                                     const Detector& detector);
 

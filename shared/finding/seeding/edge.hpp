@@ -5,9 +5,9 @@
 
 namespace twintrack::seeding {
 
-/// The arc between two nodes of the circle through them and the beam.
+/// The arc between two nodes, on the circle that passes through both of them and the beam.
 struct Arc {
-  float turn;  ///< of the azimuth; the direction turns twice as far
+  float turn;  ///< the change in the position's azimuth; the direction turns twice as far [rad]
   float inverse_length;
 
   Arc(const Node& inner, const Node& outer) : turn(math::wrap_angle(outer.phi - inner.phi)) {
@@ -20,7 +20,7 @@ struct Arc {
   float curvature() const { return 2 * turn * inverse_length; }
 };
 
-/// dz over the transverse path.
+/// An edge's slope tau, which is dz over the transverse path, and its variance.
 struct Slope {
   float tau, variance;
 
@@ -35,14 +35,15 @@ struct alignas(16) Edge {
   Index inner, outer;
 };
 
-/// The hottest kernels are compiled twice. The plain form knows no dead areas, no coarse layers and no hits with their
-/// own errors, and so needs far fewer of a GPU's registers. Where both forms apply, they give the same bits.
+/// The most expensive kernels are compiled twice. The plain form leaves out dead areas, layers of coarse resolution and
+/// hits with their own errors, and so needs far fewer of a GPU's registers. Where both forms apply, they give the same
+/// bits.
 enum class Form { kPlain, kGeneral };
 
 /// What the searches for edges and for their matches read.
 struct Search {
   Nodes nodes;
-  const Interval* tau_limits;  ///< of each node's |tau|; null without cluster widths
+  const Interval* tau_limits;  ///< the range of |tau| that each node's cluster width allows; null without widths
   Cuts cuts;
 
   /// Lets the compiler leave the hits' own errors out of a plain kernel.

@@ -1,4 +1,5 @@
-// The light Kalman filter of the search: a circle in the transverse plane and a line in z against path, filtered apart.
+// The light Kalman filter of the search. It fits a circle in the transverse plane and a line in z against the path,
+// independently of each other.
 #pragma once
 
 #include "shared/finding/seeding/edge.hpp"
@@ -27,7 +28,8 @@ class LightFilter {
     direction_ = (chord * (1 / length)).turned(sin_half_turn(length, curvature_ * bending_));
 
     constexpr float kLooseAngle = 0.05F;
-    // Twice the errors that the two hits give the first direction keep it from counting them a second time.
+    // The first direction comes from the two hits, which the filter also takes as measurements. Doubling its errors
+    // keeps them from being counted twice.
     const NodeErrors errors = nodes.errors(outer), of_both = errors + nodes.errors(inner);
     const float per_variance = 4 * math::square(arc.inverse_length), from_hits = of_both.u * per_variance;
     yy_ = errors.u;
@@ -38,7 +40,7 @@ class LightFilter {
     tt_ = math::fma(of_both.in_z(tau_), per_variance, math::square(kLooseAngle * math::fma(tau_, tau_, 1)));
   }
 
-  /// Adds the kink at the node where the state lies.
+  /// Adds the multiple scattering at the node where the state lies.
   void scatter(const Nodes& nodes, const Node& node) {
     const LayerModel& layer = nodes.layers[node.layer];
     const float variance = layer.kink_variance(layer.place(node), tau_, inverse_pt_);
@@ -46,8 +48,8 @@ class LightFilter {
     tt_ = math::fma(variance, math::fma(tau_, tau_, 1), tt_);
   }
 
-  /// Moves through this share of the nominal field to the point closest to `target`, and returns how far to the left
-  /// of the track that lies [mm].
+  /// Propagates to the point closest to `target`, in `share` times the nominal field. Returns how far the target lies
+  /// to the left of the track [mm].
   [[gnu::always_inline]] float move_to(Vector2 target, float share) {
     using math::fma;
     const Vector2 step = chord_between(position_, target);
@@ -55,7 +57,7 @@ class LightFilter {
     const Vector2 turn{fma(-curvature, across, 1), curvature * along};
     const float norm = math::max(turn.length(), 1e-6F), inverse_norm = 1 / norm;
     const float offset = fma(-curvature, step.dot(step), 2 * across) / (1 + norm);
-    // The path, and the derivatives of the angle and of the offset by the curvature.
+    // s is the path, and g and h are the derivatives of the angle and of the offset with respect to the curvature.
     const float s = arc_length(along * inverse_norm, 2 * curvature), g = s * share, h = 0.5F * s * g;
     direction_ = (direction_ * turn.x + direction_.left() * turn.y) * inverse_norm;
     position_ = target + direction_.left() * -offset;
@@ -74,7 +76,7 @@ class LightFilter {
     return offset;
   }
 
-  /// Moves to a node and filters it. Returns its chi2, of two degrees of freedom.
+  /// Propagates to a node and updates the state with it. Returns the node's chi2, which has two degrees of freedom.
   [[gnu::always_inline]] float add(const Nodes& nodes, Index node) {
     using math::fma;
     const LayerModel& layer = nodes.layers[nodes[node].layer];
@@ -95,7 +97,7 @@ class LightFilter {
     z_ = fma(gain_z, dz, z_);
     tau_ = fma(gain_t, dz, tau_);
 
-    // The measured columns are gain times variance, which does not cancel.
+    // The covariances with the measured coordinates are computed as gain times hit variance, which avoids cancellation.
     aa_ = fma(-gain_a, ya_, aa_);
     ak_ = fma(-gain_a, yk_, ak_);
     kk_ = fma(-gain_k, yk_, kk_);
@@ -115,7 +117,7 @@ class LightFilter {
   Vector2 position_, direction_{};
   float curvature_ = 0, z_, tau_ = 0;
   float bending_ = 1;     ///< the share of the nominal field at the last node
-  float inverse_pt_ = 0;  ///< sets the scattering, and stays as it started
+  float inverse_pt_ = 0;  ///< the initial 1/pT, which sets the scattering and is never updated [1/GeV]
   // The covariances of the sideways offset y, the direction's angle a and the curvature k, and of z and tau.
   float yy_ = 0, ya_ = 0, yk_ = 0, aa_ = 0, ak_ = 0, kk_ = 0;
   float zz_ = 0, zt_ = 0, tt_ = 0;

@@ -13,15 +13,16 @@ class DuplicateFilter {
   /// An edge as seen from its outer node.
   struct Heading {
     Slope slope;
-    float direction, direction_variance;  ///< against the radial one
-    Index layer;                          ///< of the inner node
-    float depth;                          ///< of the inner node: its radius on a barrel, and its z on a disc [mm]
+    float direction, direction_variance;  ///< the transverse angle to the radial direction, and its variance
+    Index layer;                          ///< the inner node's layer
+    float depth;                          ///< the inner node's radius on a barrel, or its z on a disc [mm]
   };
 
   explicit DuplicateFilter(float window) : window2_(window * window) {}
 
-  /// Whether the heading differs from the last that did. Two hits of one sensor are those of two particles, however
-  /// close they are. Those of one particle in one layer are too close for scattering to part them.
+  /// Returns whether an edge's heading differs from that of the last edge that was kept. Two hits on one sensor always
+  /// come from two particles, however close they are. Two hits of one particle in one layer are too close together for
+  /// scattering to matter, so `kink_variance` counts only between different layers.
   bool is_new(const Heading& next, float kink_variance) {
     const bool shares_layer = next.layer == last_.layer;
     const bool shares_sensor = shares_layer && math::abs(next.depth - last_.depth) < OverlapSearch::kMinGap;
@@ -44,8 +45,8 @@ class DuplicateFilter {
   Heading last_{};
 };
 
-/// One item for each node. It lists the edges of the open links that end on the node, so the list's offsets say which
-/// edges come into each node.
+/// Lists the edges that end on each node, as their outer node, over its layer's open links (see Link). The list's
+/// offsets thus give each node's incoming edges.
 template <Form kForm>
 struct FindEdges : Search {
   using Item = Edge;
@@ -94,7 +95,7 @@ struct FindEdges : Search {
 
   bool has_own_errors() const { return kForm == Form::kGeneral && nodes.has_own_errors(); }
 
-  /// Its `tau` is empty if the node lies outside the region.
+  /// Returns the cuts that a node puts on its inner partners. Their `tau` is empty if the node lies outside the region.
   PartnerCuts node_cuts(Index outer, const EventModel& event) const {
     const Node node = nodes[outer];
     const float inverse_r = 1 / node.r;
@@ -112,7 +113,7 @@ struct FindEdges : Search {
     return {node, tau, cuts.step, 0, bend, impact, 0};
   }
 
-  /// `errors` are those of both hits together.
+  /// Adapts a node's cuts to one link. `errors` is the sum of both hits' variances.
   PartnerCuts link_cuts(PartnerCuts partners, const Link& link, const EventModel& event, NodeErrors errors) const {
     const Node& node = partners.outer;
     partners.step = link.step;

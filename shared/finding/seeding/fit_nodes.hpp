@@ -6,7 +6,7 @@
 
 namespace twintrack::seeding {
 
-/// The fit, and the pT that it assumes where the field cannot tell it [GeV].
+/// Fits tracks that are given as nodes. `usual_pt` is assumed where the curvature cannot measure the pT [GeV].
 struct NodeFit {
   FitModel model;
   float usual_pt;
@@ -26,7 +26,7 @@ struct NodeFit {
     }
   };
 
-  /// The nodes run from the inside out.
+  /// Fits the nodes in `list`, which run from the inside out.
   template <FitPasses kPasses>
   TrackRow run(const Nodes& nodes, const Index* list, Index size, SiliconPrediction* seen) const {
     const EventModel& event = nodes.events[nodes.event_of(list[0])];

@@ -14,8 +14,8 @@ struct Skipped {
   }
 };
 
-/// The track along an edge. Its azimuth and its z are taken as linear in the radius, within margins that hold the hits'
-/// errors, the scattering and the rest of the helix.
+/// Extrapolates an edge to other layers. The track's azimuth and z are taken as linear in the radius, within margins
+/// that cover the hits' errors, the scattering and the helix's departure from that line.
 class Course {
  public:
   Course(const Nodes& nodes, const Cuts& cuts, Index inner, Index outer)
@@ -51,9 +51,9 @@ class Course {
   void add_crossing(const LayerModel& layer, float r, Skipped& found) const {
     const float step = outer_.r - inner_.r, slope = math::abs(tau_);
     const float distance = math::min(math::abs(r - inner_.r), math::abs(r - outer_.r));
-    const float sin = 0.5F * math::abs(arc_.curvature()) * r;  // of the angle to the radial direction
+    const float sin = 0.5F * math::abs(arc_.curvature()) * r;  // the sine of the angle to the radial direction
     if (sin >= 1) return;
-    // How far from `r` the sensor may be, and the helix from its linear form [mm].
+    // This margin covers the sensor's distance from `r`, and the helix's departure from the linear form [mm].
     const float depth = (layer.is_disc ? layer.z.half_width() / slope : layer.radius.high - layer.radius.low) +
                         beam_offset_ + sin * sin * distance;
     const float growth = 1 + distance / step;

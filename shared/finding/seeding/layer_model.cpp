@@ -30,7 +30,7 @@ void find_tilts(const Layer& layer, std::span<const Module> modules, LayerModel&
   }
 }
 
-/// Directions that stand for all azimuths.
+/// Returns the transverse directions over which the field is averaged. One suffices for an axially symmetric field.
 std::vector<Vector2> azimuths_of(const FieldShape& field) {
   const Index count = field.grid.is_axial() ? 1 : 8;
   std::vector<Vector2> directions;
@@ -45,7 +45,7 @@ Vector3f field_at(const FieldShape& field, Point point, Vector2 direction) {
   return field.at({point.r * direction.x, point.r * direction.y, point.z});
 }
 
-/// The zeros of the fifth Chebyshev polynomial. A fit through them errs evenly along the layer.
+/// The zeros of the fifth Chebyshev polynomial. Interpolating at them spreads the error evenly along the layer.
 constexpr std::array kProfilePlaces{-0.95105652F, -0.58778525F, 0.0F, 0.58778525F, 0.95105652F};
 
 Profile profile_through(const std::array<float, 5>& values) {
@@ -58,7 +58,7 @@ Profile profile_through(const std::array<float, 5>& values) {
 }
 
 void follow_field(const FieldShape& field, LayerModel& model) {
-  constexpr Index kSteps = 8;  // on the way from the origin, evenly spaced in r^2
+  constexpr Index kSteps = 8;  // samples on the way from the origin, evenly spaced in r^2
   const std::vector<Vector2> directions = azimuths_of(field);
   const float weight = 1 / static_cast<float>(directions.size());
   std::array<float, kProfilePlaces.size()> bending{}, turning{};
@@ -93,8 +93,8 @@ float kink_at_1_gev(float x_over_x0) { return scattering_variance(scattering_rat
 
 void add(Kinks& sum, Shape shape, float variance) { (shape == Shape::kDisc ? sum.discs : sum.cylinders) += variance; }
 
-/// What a line from `z0` on the axis meets between the layers before and after this point. Material there is shared
-/// between two layers by its distances from them.
+/// Returns a layer's share of the scattering between its two neighbouring layers, along a line from `z0` on the axis
+/// through `point`. Material between two layers is shared between them according to its distances from them.
 Kinks material_around(const Detector& detector, Index layer, std::span<const DeadArea> dead_areas, Point point,
                       float z0) {
   const float slope = (point.z - z0) / point.r;
@@ -126,7 +126,7 @@ Kinks material_around(const Detector& detector, Index layer, std::span<const Dea
       add(sum, other.shape, 0.25F * kink_at_1_gev(other.x_over_x0));
   }
 
-  // A field around the beam bends tau in proportion to 1/pT, so it widens the windows as material does.
+  // An azimuthal field component changes tau in proportion to 1/pT, so it widens the windows as material does.
   const FieldShape field = detector.field_map.on_host();
   if (field.grid.is_axial()) return sum;
   const float turn = curvature_of(1, detector.field) * 0.5F * (after.radius - before.radius);
@@ -144,7 +144,8 @@ void gather_material(const Detector& detector, Index layer, std::span<const Dead
   for (Index bin = 0; bin < LayerModel::kMaterialBins; ++bin) {
     Kinks& most = model.material[bin];
     const Point point = point_at(model, static_cast<float>(2 * bin + 1) / LayerModel::kMaterialBins - 1);
-    // The region holds about four standard deviations of the collisions on each side, so most start within these.
+    // The region spans about four standard deviations of the collisions' z on each side, so most tracks start within
+    // these shares of its half width.
     for (const float share : {-0.4F, 0.0F, 0.4F}) {
       if (!has_more) break;
       const float z0 = math::fma(share, origins.half_width(), origins.middle());
@@ -159,7 +160,7 @@ void gather_material(const Detector& detector, Index layer, std::span<const Dead
 
 LayerModel model_of_layer(const Detector& detector, Index number, std::span<const DeadArea> dead_areas,
                           Interval origins, float mass) {
-  constexpr float kRounding = 2e-3F;  // twice what the readers allow a hit [mm]
+  constexpr float kRounding = 2e-3F;  // twice Layer::kRounding, the tolerance on a hit's position [mm]
   const Layer& layer = detector.layers[number];
   LayerModel model{};
   model.is_disc = layer.is_disc();

@@ -15,8 +15,8 @@ struct Hits {
   const float* width;  ///< null if widths are absent or not used
 };
 
-/// The |tau| that a cluster's width allows. A track that crosses the sensor's depth at the slope tau fires pixels over
-/// tau times that depth, and up to one more at each end.
+/// Returns the range of |tau| that a cluster's width allows. A track of slope tau fires pixels over a length of tau
+/// times the sensor's depth, plus up to one pixel at each end.
 inline Interval tau_limits(float width, const LayerModel& layer, const WidthSettings& settings) {
   constexpr Interval kAny{0, 1e30F}, kNothing{1e30F, 0};
   if (width == 0 || layer.is_strip) return kAny;
@@ -27,7 +27,7 @@ inline Interval tau_limits(float width, const LayerModel& layer, const WidthSett
   return {math::max(low - settings.tolerance * (1 + low), 0.0F), high + settings.tolerance * (1 + high)};
 }
 
-/// One item for each hit.
+/// Converts each hit into a node, and finds its bin.
 struct BinHits {
   Hits hits;
   const LayerModel* layers;
@@ -47,7 +47,8 @@ struct BinHits {
   }
 };
 
-/// One item for each hit, in the order of their bins.
+/// Sorts the hits within each bin by position, and writes the nodes in that final order. It runs once per hit, in the
+/// order of the bins.
 struct GatherNodes {
   Hits hits;
   const LayerModel* layers;
@@ -79,7 +80,7 @@ struct GatherNodes {
   }
 };
 
-/// One item for each node.
+/// Gathers each node's own sensor angle and errors, and finds the largest errors of each event and layer.
 template <class Atomics>
 struct GatherOwnSensors {
   HitColumns hits;
@@ -87,7 +88,7 @@ struct GatherOwnSensors {
   Nodes nodes;
   OwnSensor* sensors;
   NodeErrors* errors;
-  ErrorBounds* bounds;  ///< 0 at the start
+  ErrorBounds* bounds;  ///< must start as zeros
 
   void operator()(Index i) const {
     const Node node = nodes[i];

@@ -8,12 +8,12 @@ namespace twintrack::seeding {
 
 /// The helix through the three nodes of two matching edges.
 struct Match {
-  float curvature;  ///< in the nominal field [1/mm]
+  float curvature;  ///< the curvature in the nominal field [1/mm]
   float curvature_variance;
-  float chi2;  ///< of the kink in tau and of the impact parameter
+  float chi2;  ///< the chi2 of the kink in tau plus that of the impact parameter
 };
 
-/// The test that nearly all pairs of edges fail: whether their slopes agree.
+/// Tests whether two edges' slopes agree. It comes first, as nearly all pairs of edges fail it.
 class SlopeTest {
  public:
   SlopeTest(Slope outer, float kink_variance, float window)
@@ -22,18 +22,19 @@ class SlopeTest {
         own_(window * window * math::fma(kink_variance, math::fma(tau_, tau_, 1), kSharedHit * outer.variance)) {}
 
   float tau() const { return tau_; }
-  /// The square of the largest difference from an inner slope of this variance.
+  /// Returns the square of the largest allowed difference from an inner slope with this variance.
   float limit(float inner_variance) const { return math::fma(per_variance_, inner_variance, own_); }
   bool passes(Slope inner) const { return math::square(inner.tau - tau_) <= limit(inner.variance); }
 
  private:
-  /// The shared hit's error moves the two slopes apart. For edges of equal length this factor is exact.
+  /// The shared hit's error moves the two slopes in opposite directions, which enlarges the variance of their
+  /// difference. For edges of equal length this factor is exact.
   static constexpr float kSharedHit = 1.5F;
 
   float tau_, per_variance_, own_;
 };
 
-/// The inner end of an edge, and what it asks of the next edge inwards.
+/// The inner end of an edge, with the cuts that the next edge inwards must pass there.
 class Junction {
  public:
   Junction(const Search& search, const Edge& edge)
@@ -55,7 +56,7 @@ class Junction {
   const Node& middle() const { return middle_; }
   const EventModel& event() const { return event_; }
 
-  /// Of a closing edge from this node. Its variance is that at the slope which the outer edge predicts.
+  /// Returns the slope of a closing edge from this inner node. Its variance is evaluated at the outer edge's slope.
   Slope slope_from(Index node, const Arc& inner_arc) const {
     const float in = inner_arc.inverse_length;
     return {(middle_.z - search_.nodes[node].z) * in,
@@ -67,8 +68,9 @@ class Junction {
     if (!slopes_.passes(inner_slope)) return false;
     const Node inner = search_.nodes[node];
 
-    // Each edge's circle through the beam gives a direction at the middle node. They differ by the kink there, and by
-    // the impact parameter times `lever`. Scattering further in acts as an impact, and adds at most a kink again.
+    // Each edge's circle through the beam gives a direction at the middle node. The two differ by the scattering there,
+    // and by the impact parameter times `lever`. Scattering further in acts like an impact parameter, and at most
+    // doubles the variance of the kink.
     const Cuts& cuts = search_.cuts;
     const float in = inner_arc.inverse_length, out = arc_.inverse_length;
     const float from_hits = direction_variance(search_.nodes.errors(node).u, in);
@@ -81,21 +83,21 @@ class Junction {
     match.curvature_variance = (kink_variance_ + from_hits) * math::square(2 * inverse_share_ * in * out / (in + out));
     match.chi2 = window2_ * math::square(inner_slope.tau - slopes_.tau()) / slopes_.limit(inner_slope.variance) +
                  mismatch * mismatch / mismatch_variance;
-    // In a field, only tracks near the least pT can fail the cut on the curvature, so a part of the window will do.
+    // In a field, only tracks near min_pt can fail the cut on the curvature, so a narrower window suffices.
     const float share_of_window = event_.max_curvature > 0 ? 0.6F : 1;
     return within(math::abs(match.curvature) - event_.max_curvature,
                   math::square(share_of_window) * match.curvature_variance) &&
            cuts.holds_phi(math::wrap_angle(middle_.phi - sin_half_turn(middle_.r, arc_.curvature())), 0);
   }
 
-  /// Whether the edge points past the barrel that the link may not skip.
+  /// Returns whether the edge points past the end of the barrel that the link may not skip (see Link::guard_radius).
   bool clears_guard(const Link& link) const {
     const float spread = math::sqrt(slopes_.limit(0));
     const Interval allowed = link.guarded_slopes(middle_.r - event_.beam_offset, middle_.z);
     return !allowed.within({slopes_.tau() - spread, slopes_.tau() + spread}).empty();
   }
 
-  /// Cuts that every node of the link's inner layer passes if it matches.
+  /// Returns loose cuts for the search of the link's inner layer. Every node that `matches` passes them.
   PartnerCuts partner_cuts(const Link& link) const {
     constexpr float kSpare = 1.02F;  // for the terms left out below, and for rounding
     const Cuts& cuts = search_.cuts;
@@ -126,12 +128,14 @@ class Junction {
   const LayerModel& layer_of(const Node& node) const { return search_.nodes.layers[node.layer]; }
   bool within(float excess, float variance) const { return excess <= 0 || excess * excess <= window2_ * variance; }
 
-  /// The curvature that this edge predicts for the next one inwards, from LayerModel::turning at that one's inner end.
+  /// Returns the curvature that this edge predicts for the next edge inwards, given LayerModel::turning at the inner
+  /// end of that edge.
   float curvature_towards(float inner_turning) const {
     return arc_.curvature() * (0.5F * (inner_turning + turning_) * inverse_share_);
   }
 
-  /// What the three hits' errors add to the kink in azimuth. `in` is the inner edge's inverse length.
+  /// Returns the variance that the three hits' errors add to the kink in azimuth. `in` is the inner edge's inverse
+  /// length.
   float direction_variance(float inner_variance, float in) const {
     const float out = arc_.inverse_length;
     return inner_variance * in * in + errors_.u * math::square(in + out) + outer_variance_ * out * out;
@@ -142,10 +146,10 @@ class Junction {
   const EventModel& event_;
   Arc arc_;
   float window2_;
-  NodeErrors errors_;     ///< of the middle node
-  float outer_variance_;  ///< around the beam
-  float turning_;         ///< at the middle node
-  float inverse_share_;   ///< of the nominal field, in the edge's curvature
+  NodeErrors errors_;     ///< the middle node's variances
+  float outer_variance_;  ///< the outer node's variance along u [mm^2]
+  float turning_;         ///< LayerModel::turning at the middle node
+  float inverse_share_;   ///< the nominal field over the mean field that curves the edge
   float kink_variance_;
   SlopeTest slopes_;
 };

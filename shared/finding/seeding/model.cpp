@@ -20,7 +20,8 @@ float tau_at(float eta) { return (math::exp(eta) - math::exp(-eta)) / 2; }
 /// The distance between two intervals; 0 if they overlap.
 float gap_between(Interval a, Interval b) { return math::max(math::max(a.low - b.high, b.low - a.high), 0.0F); }
 
-/// The least range of layers that holds all those that reach into the box around a link's two.
+/// Returns the smallest range of layer numbers that includes every layer which reaches into the r-z rectangle spanned
+/// by a link's two layers.
 Range layers_between(const std::vector<LayerModel>& layers, LayerPair pair) {
   const LayerModel &inner = layers[pair.inner], &outer = layers[pair.outer];
   const Interval radius{inner.is_disc ? inner.radius.low : inner.position,
@@ -57,8 +58,8 @@ void place_guard(const std::vector<LayerModel>& layers, LayerPair pair, Index ma
   }
 }
 
-/// The largest angle to the radial direction that scattering gives a track as it leaves the layer. As in matching,
-/// material further in adds at most the layer's kink again.
+/// Returns the largest angle to the radial direction that scattering can give a track as it leaves the layer. As in the
+/// matching of edges, material further in at most doubles the variance.
 float stray_from(const LayerModel& layer, const Cuts& cuts) {
   float variance = 0;
   for (Index bin = 0; bin < LayerModel::kMaterialBins; ++bin) {
@@ -71,7 +72,7 @@ float stray_from(const LayerModel& layer, const Cuts& cuts) {
 }
 
 Link link_between(const std::vector<LayerModel>& layers, LayerPair pair, bool is_bridge, const Cuts& cuts) {
-  constexpr float kRounding = 0.9F;  // the step is measured with errors
+  constexpr float kRounding = 0.9F;  // a margin, as the radial step is measured with errors
   const LayerModel &inner = layers[pair.inner], &outer = layers[pair.outer];
   Link link{};
   link.inner_layer = pair.inner;

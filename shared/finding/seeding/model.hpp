@@ -12,20 +12,20 @@
 
 namespace twintrack::seeding {
 
-/// A connection, seen from its outer layer. It is *closing* if no link leads further in from its inner layer, and
-/// *open* otherwise. An edge on a closing link can only end a chain, so it is made only where another edge points to
-/// it. The innermost layer is the most crowded, and that spares most of the edges.
+/// A connection between two layers, stored with the outer one. It is *closing* if no link leads further in from its
+/// inner layer, and *open* otherwise. An edge on a closing link can only end a chain, so it is made only where another
+/// edge points to it. That spares most of the edges, as the innermost layer is the most crowded.
 struct Link {
   Index inner_layer;
-  Interval step;  ///< in radius, that the settings and the distance between the layers allow [mm]
-  float sigma_u;  ///< of two hits with their layers' errors [mm]
-  float stray;    ///< how far scattering can turn a track at the least pT from the radial direction
-  /// From a barrel to a disc, a line must pass beyond the end of the first barrel that it may not skip: at this
-  /// radius, its |z| is at least `guard_z`. The radius is 0 if no barrel is in the way [mm].
+  Interval step;  ///< the radial steps that the settings and the distance between the layers allow [mm]
+  float sigma_u;  ///< the two layers' errors in u, added in quadrature [mm]
+  float stray;    ///< the largest angle to the radial direction that scattering gives a track at min_pt [rad]
+  /// The guard of a link from a barrel to a disc. A line must pass beyond the end of the first barrel that it may not
+  /// skip, so at `guard_radius` its |z| must be at least `guard_z` [mm]. The radius is 0 if no barrel is in the way.
   float guard_radius, guard_z;
-  Range between;  ///< holds every layer that a track can cross between the two
-  /// A bridge exists only for tracks that cross dead areas. On it, and where such areas weaken the guard, the holes of
-  /// each edge must be counted.
+  Range between;  ///< a range that includes every layer that a track can cross between the two
+  /// A bridge is a link that exists only for tracks that cross dead areas. The holes of each edge must be counted on a
+  /// bridge, and on a link whose guard has been moved or lifted because of dead areas.
   bool is_bridge, counts_holes;
 
   /// The slopes at which a line inwards from this point passes the guard.
@@ -43,8 +43,8 @@ struct EventModel {
   Index phi_bins;
   float field;  ///< [T]
   float beam_x, beam_y, beam_offset;
-  float max_curvature;  ///< at the least pT [1/mm]
-  float min_radius;     ///< its inverse; 0 without a field [mm]
+  float max_curvature;  ///< the curvature at min_pt [1/mm]
+  float min_radius;     ///< the bending radius at min_pt; 0 without a field [mm]
 
   HitGrid grid(const LayerModel& layer) const {
     return {layer.eta_axis, static_cast<std::uint16_t>(phi_bins), std::uint16_t{kEtaBins}};
@@ -56,22 +56,22 @@ struct Cuts {
   Interval tau, z0, step;
   float phi_centre, phi_half_width;
   float max_impact, window, duplicate_window, max_inverse_pt;
-  /// Errors along v above this variance widen an edge's window in tau. Smaller ones are lost beside the region's
-  /// length [mm^2].
+  /// Hit errors along v widen an edge's window in tau only above this variance. Smaller ones are negligible beside the
+  /// length of the region [mm^2].
   float coarse_variance;
   Index max_barrel_holes, max_disc_holes;
 
   explicit Cuts(const SearchSettings& settings);
 
-  /// For the errors of an edge's two hits together.
+  /// Returns whether the summed errors of an edge's two hits are large enough to widen its window in tau.
   bool is_coarse(NodeErrors errors) const { return errors.z + errors.r > coarse_variance; }
 
   bool holds_phi(float phi, float margin) const {
     return math::abs(math::wrap_angle(phi - phi_centre)) <= phi_half_width + margin;
   }
 
-  /// The 1/pT that sets the scattering of a track with this curvature in a share of the field, whose inverse is given.
-  /// It errs high, as a short chord gives only a rough curvature.
+  /// Returns the 1/pT that sets the scattering of a track with this curvature [1/GeV]. `inverse_share` is the nominal
+  /// field over the local one. The result errs on the high side, as a short chord gives only a rough curvature.
   float inverse_pt(float curvature, float inverse_share, const EventModel& event) const {
     constexpr float kMargin = 0.15F;
     const float of_most = math::fma(math::abs(curvature), event.min_radius, kMargin) * inverse_share;
@@ -111,16 +111,16 @@ struct Model {
   Index bin_count = 0;
   Index longest_chain;  ///< the most edges that the direct links allow a path
 
-  /// The `direct` links are sorted, and `mass` is the one that sets the scattering [GeV].
+  /// Builds the layers and the links. The `direct` links must be sorted, and `mass` sets the scattering [GeV].
   Model(const Detector& detector, const SearchSettings& settings, float mass, const std::vector<LayerPair>& direct,
         Closing closing);
 
-  /// A copy that has the batch's events too.
+  /// Returns a copy to which the batch's events have been added.
   Model for_batch(const SearchSettings& settings, const BatchView& batch) const;
 
-  /// The four tables, one after the other, so that one transfer moves them.
+  /// Returns the four tables in one block, so that one transfer moves them.
   std::vector<std::byte> packed() const;
-  /// Of a copy of `packed()`.
+  /// Returns a view of the tables in a copy of `packed()`.
   ModelView view(const std::byte* copy) const;
   ModelView on_host() const;
 };

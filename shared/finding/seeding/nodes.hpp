@@ -9,7 +9,7 @@
 
 namespace twintrack::seeding {
 
-/// A hit as seen from the beam. It fills one 16-byte load.
+/// A hit in cylindrical coordinates about the beam. A GPU reads it with one 16-byte load.
 struct alignas(16) Node {
   float phi, r, z;
   Index layer : kLayerBits;
@@ -18,8 +18,8 @@ struct alignas(16) Node {
   Origin origin() const { return {event, math::ordered_bits(phi) + math::ordered_bits(z)}; }
 };
 
-/// The largest variances among a layer's hits in one event, where they exceed the layer's own, and otherwise 0. They
-/// are held as the bits of floats, which rise with them, so that an atomic maximum on integers finds them.
+/// The largest variances among a layer's hits in one event, or 0 where none exceeds the layer's default. They are
+/// stored as the bits of floats, which sort like the values, so that an atomic maximum on integers finds them.
 struct ErrorBounds {
   Index u, z, r;
 };
@@ -32,13 +32,13 @@ struct Nodes : ModelView {
   // These three are null unless the hits have their own angles or errors.
   const OwnSensor* own;
   const NodeErrors* own_errors;
-  const ErrorBounds* error_bounds;  ///< by event, and then by layer
+  const ErrorBounds* error_bounds;  ///< one entry per event and layer, with the layer running fastest
 
   const Node& operator[](Index i) const { return nodes[i]; }
   Index event_of(Index node) const { return nodes[node].event; }
   Index hit_index(Index node) const { return hits[node] - events[nodes[node].event].first_hit; }
 
-  /// For an item that starts from one node, or from two of one event.
+  /// Returns the Origin of a kernel's item that starts from one node, or from two nodes of one event.
   Origin origin(Index node, Index other) const {
     const Origin of_node = nodes[node].origin();
     return {of_node.event, of_node.salt + (other - node)};
@@ -51,7 +51,7 @@ struct Nodes : ModelView {
   bool has_own_errors() const { return own_errors != nullptr; }
   NodeErrors errors(Index node) const { return has_own_errors() ? own_errors[node] : layers[nodes[node].layer].errors; }
 
-  /// No hit of the layer in this event has larger ones.
+  /// Returns upper bounds on the variances of the layer's hits in this event.
   NodeErrors largest_errors(Index event, Index layer) const {
     const NodeErrors usual = layers[layer].errors;
     if (!has_own_errors()) return usual;

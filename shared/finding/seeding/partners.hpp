@@ -5,19 +5,19 @@
 
 namespace twintrack::seeding {
 
-/// The sine of the flattest angle between a track and the radial direction. Beyond it, a track is about to turn back.
+/// The sine of the largest angle between a track and the radial direction. Beyond it, a track is about to turn back.
 inline constexpr float kMaxRadialSin = 0.9F;
 
-/// What an outer node asks of its partners on one inner layer.
+/// The cuts that an outer node puts on its partners on one inner layer.
 struct PartnerCuts {
   Node outer;
   Interval tau, step;
-  float turn;       ///< expected of the azimuth, per radial step [1/mm]
-  float bend;       ///< how far the turn may differ from that [1/mm]
+  float turn;       ///< the expected change in azimuth per radial step [1/mm]
+  float bend;       ///< the largest deviation from `turn` [1/mm]
   float impact;     ///< the largest impact parameter over the outer radius
-  float tolerance;  ///< for the hits' errors [mm]
+  float tolerance;  ///< the margin for the hits' errors [mm]
 
-  /// How far around the beam a partner at this radius may lie from where it is expected [mm].
+  /// Returns how far along r phi a partner at this radius may lie from its expected position [mm].
   float max_offset(float radius) const {
     return math::fma(outer.r - radius, math::fma(bend, radius, impact), tolerance);
   }
@@ -49,8 +49,8 @@ inline Interval steps_to_rise(Interval rise, Interval tau) {
   return {rise.low / tau.high, tau.low > 0 ? rise.high / tau.low : kAnyStep};
 }
 
-/// Calls `visit(node)` for each node of a link's inner layer that passes the cuts. The outer node pairs with a run of
-/// eta bins in each of a few phi bins.
+/// Calls `visit(node)` for each node of a link's inner layer that passes the cuts. It searches a run of eta bins in
+/// each of a few phi bins.
 template <Form kForm, class Work, class Visit>
 [[gnu::always_inline]] inline void for_each_partner(const Nodes& nodes, const EventModel& event, const Link& link,
                                                     const PartnerCuts& partners, Work& work, Visit visit) {

@@ -22,7 +22,7 @@ struct Region {
   float max_eta = 4.5F;
   float min_phi = -math::kPi;  ///< the region runs anticlockwise from here to max_phi, across pi if need be
   float max_phi = math::kPi;
-  float min_z = -230;  ///< on the beam line [mm]
+  float min_z = -230;  ///< the range of the tracks' origins on the beam line [mm]
   float max_z = 230;
 
   void visit(SettingsVisitor& v) {
@@ -61,12 +61,12 @@ struct WidthSettings {
 
 struct SearchSettings {
   float min_pt = 0.9F;      ///< [GeV]
-  float max_impact = 0.4F;  ///< transverse distance from the beam, beyond what scattering explains [mm]
+  float max_impact = 0.4F;  ///< the largest transverse impact parameter, beyond what scattering explains [mm]
   float window = 5;         ///< half width of the cuts on kinks, in standard deviations
-  float min_step = 0.1F;    ///< in radius between two linked hits [mm]
+  float min_step = 0.1F;    ///< the least radial distance between two linked hits [mm]
   float max_step = 1e5F;
-  std::uint32_t max_barrel_holes = 0;  ///< barrels that a link may pass through
-  std::uint32_t max_disc_holes = 1;    ///< discs, likewise
+  std::uint32_t max_barrel_holes = 0;  ///< the most barrels that a link may skip
+  std::uint32_t max_disc_holes = 1;    ///< the most discs that a link may skip
   /// An edge to a disc is left out if it lies this close to the one before it, in standard deviations; 0 keeps all.
   float duplicate_window = 3;
   WorkLimit work;

@@ -44,7 +44,8 @@ struct DescribeEdge {
   }
 };
 
-/// Sorts a batch's hits into nodes. `described` are the detector's layers on the device.
+/// Runs the stage `nodes`, which sorts a batch's hits into nodes. `described` points to the detector's layers on the
+/// device.
 template <class Executor>
 Search make_nodes(Executor& ex, const Job& job, const SearchSettings& settings, const Model& model,
                   const ModelView& tables, const Layer* described, const HitColumns& given, const BatchView& batch) {
@@ -84,12 +85,12 @@ ModelView upload_model(Executor& ex, const Model& model) {
 struct LinkedBatch {
   Search search;
   Index event_count, node_count;
-  List<Edge> edges;  ///< by outer node
+  List<Edge> edges;  ///< grouped by their outer node
   NodeFit fit;
   bool is_plain;  ///< whether kernels may take Form::kPlain
 };
 
-/// Finds the edges among the first `nodes` of the search. It leaves the batch's `fit` empty.
+/// Finds the edges among the search's nodes, of which there are `nodes`. It leaves the result's `fit` empty.
 template <class Executor>
 LinkedBatch link_nodes(Executor& ex, const Job& job, const Model& model, const Search& search, Count nodes,
                        const BatchView& batch) {
@@ -103,7 +104,7 @@ LinkedBatch link_nodes(Executor& ex, const Job& job, const Model& model, const S
   return {search, event_count, static_cast<Index>(batch.hit_count()), edges, {}, is_plain};
 }
 
-/// `edge_stage` is the method's word for the second stage.
+/// Loads a batch, and finds its nodes and edges. `edge_stage` is the method's name for the stage that finds the edges.
 template <class Executor>
 LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const FitSettings& fit_settings,
                        const Model& model, const BatchView& batch, const char* edge_stage) {
