@@ -18,7 +18,7 @@ struct GraphBatch {
   Nodes nodes;
   Graph graph;
   Index event_count, node_count;
-  Index max_level;  ///< the longest chain of links
+  Index max_level;  ///< the most edges that the links allow a path
   seeding::NodeFit fit;
 };
 
@@ -36,13 +36,13 @@ const Index* find_levels(Executor& ex, const GraphBatch& batch) {
   return levels;
 }
 
-/// What the stages after the graph take for each of its edges.
+/// Returns the memory that the stages after the graph need for each of its edges.
 inline std::size_t bytes_per_graph_edge(Index max_level) {
   constexpr std::size_t kIndices = 7;  // a neighbour, two levels, a mark, a chain's offset and the tally's two
   return sizeof(GraphEdge) + sizeof(Proposal) + sizeof(Bid) + sizeof(Track) + (kIndices + max_level) * sizeof(Index);
 }
 
-/// `bids` has kNoBid twice for each node.
+/// Merges duplicate chains, and lists the tracks that remain. `bids` must hold two entries per node, all kNoBid.
 template <class Executor>
 Tracks merge_chains(Executor& ex, const GraphBatch& batch, const Chains& chains, const Proposals& proposals, Bid* bids,
                     const Settings& settings) {
@@ -65,10 +65,10 @@ Tracks merge_chains(Executor& ex, const GraphBatch& batch, const Chains& chains,
 
 struct Proposed {
   Proposals proposals;
-  Bid* node_bids;  ///< kNoBid twice for each node
+  Bid* node_bids;  ///< two entries per node, all kNoBid, for the merging
 };
 
-/// The stages up to the bidding. `prefix` goes before their names.
+/// Runs the stages `levels`, `paths` and `bidding`. `prefix` goes before their names.
 template <class Executor>
 Proposed propose_paths(Executor& ex, const Settings& settings, const GraphBatch& batch, bool dump_stages,
                        const std::string& prefix = "") {

@@ -1,4 +1,5 @@
-// The compact graph: the edges that have or are a neighbour. An edge's neighbours continue it inwards.
+// The compact graph. An edge's neighbours are the edges that continue it inwards, and the graph keeps only the edges
+// that have a neighbour or are one.
 #pragma once
 
 #include "shared/finding/seeding/match_edges.hpp"
@@ -12,17 +13,17 @@ using seeding::Nodes;
 inline constexpr Index kFewestHits = 3;
 
 struct alignas(16) GraphEdge {
-  Index inner, outer;  ///< nodes
+  Index inner, outer;  ///< the indices of the edge's two nodes
   Range neighbours;
 };
 
 struct Graph {
-  const GraphEdge* edges;   ///< by outer node, but each closing edge follows the edge that found it
-  const Index* neighbours;  ///< edges
+  const GraphEdge* edges;   ///< sorted by outer node, but each closing edge follows the edge that found it
+  const Index* neighbours;  ///< indices into `edges`
   Count edge_count, neighbour_count;
 };
 
-/// One item for each edge. It lists the neighbours among the edges.
+/// Lists each edge's neighbours among the edges already found. It runs once per edge.
 struct MatchEdges {
   using Item = Index;
 
@@ -38,7 +39,7 @@ struct MatchEdges {
   }
 };
 
-/// One item for each edge.
+/// Flags each edge that has a neighbour.
 struct FlagEdgesWithNeighbours {
   List<Index> neighbours;
   Index* flags;
@@ -46,7 +47,7 @@ struct FlagEdgesWithNeighbours {
   void operator()(Index edge) const { flags[edge] = neighbours.of(edge).empty() ? 0 : 1; }
 };
 
-/// One item for each neighbour.
+/// Flags each edge that is a neighbour. It runs once per entry in the list of neighbours.
 template <class Atomics>
 struct FlagNeighbours {
   const Index* neighbours;
@@ -55,7 +56,7 @@ struct FlagNeighbours {
   void operator()(Index i) const { Atomics::store(flags + neighbours[i], 1); }
 };
 
-/// One item for each kept edge. It lists the inner nodes of the closing edges that continue it.
+/// Lists the inner nodes of the closing edges (see seeding::Link) that continue each kept edge.
 template <Form kForm>
 struct FindClosingEdges {
   using Item = Index;
@@ -63,7 +64,7 @@ struct FindClosingEdges {
   seeding::Search search;
   const seeding::Edge* edges;
   const Index* kept;
-  std::size_t bytes_per_edge;  ///< of the graph, that later stages keep for each
+  std::size_t bytes_per_edge;  ///< the memory that later stages need for each edge of the graph
 
   Origin origin(Index i) const { return search.nodes.origin(edges[kept[i]].inner, edges[kept[i]].outer); }
 
@@ -77,7 +78,7 @@ struct FindClosingEdges {
   }
 };
 
-/// One item for each kept edge. It writes the edge, then its closing edges, and renumbers its neighbours.
+/// Writes each kept edge into the graph, followed by its closing edges, and renumbers its neighbours.
 struct CompactGraph {
   const seeding::Edge* edges;
   List<Index> neighbours, closing;

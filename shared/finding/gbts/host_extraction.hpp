@@ -12,7 +12,7 @@
 
 namespace twintrack::gbts {
 
-/// One item for each word.
+/// Copies memory, one 32-bit word per item.
 struct CopyWords {
   const void* from;
   std::uint32_t* to;

@@ -5,10 +5,10 @@
 
 namespace twintrack::gbts {
 
-/// A sweep looks two edges ahead, which halves the launches.
+/// One launch of the automaton (a sweep) looks two edges ahead, which halves the number of launches.
 inline constexpr Index kLevelsPerSweep = 2;
 
-/// One more than the highest `level_of` among the edge's neighbours.
+/// Returns one more than the highest `level_of` among the edge's neighbours.
 template <class Work, class Level>
 Index level_above(const Graph& graph, Index edge, Work& work, Level level_of) {
   Index highest = 0;
@@ -17,11 +17,11 @@ Index level_above(const Graph& graph, Index edge, Work& work, Level level_of) {
   return highest + 1;
 }
 
-/// One item for each edge of the graph.
+/// Makes one sweep of the automaton. It runs once per edge of the graph.
 struct RaiseLevels {
   Nodes nodes;
   Graph graph;
-  const Index* before;  ///< right up to `reached`; not read in the first sweep
+  const Index* before;  ///< the last sweep's levels, which are final below `reached`; not read in the first sweep
   Index reached;
   Index* after;
 
@@ -44,13 +44,14 @@ struct RaiseLevels {
   }
 };
 
-/// The automaton's result. It stops one level short of the longest chain, which no neighbour can reach.
+/// The automaton's result. The sweeps may stop one level short of the longest chain, as no neighbour can have that
+/// level. So `of_root` takes the last step itself.
 struct Levels {
   Graph graph;
   const Index* of_neighbour;
 
   Index of_root(Index edge) const {
-    Unmetered paid_for;  // by the sweeps
+    Unmetered paid_for;  // the sweeps have already been charged for this loop
     return level_above(graph, edge, paid_for, [&](Index neighbour) { return of_neighbour[neighbour]; });
   }
 };

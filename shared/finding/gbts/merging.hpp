@@ -8,12 +8,13 @@
 
 namespace twintrack::gbts {
 
-/// The nodes of each proposal, layer by layer from the outside in. In each layer, the path's own comes first.
+/// A chain is a proposal's path together with its overlap hits. Its nodes run layer by layer from the outside in, and
+/// in each layer the path's own node comes first.
 struct Chains : List<Index> {
   IndexSpan nodes_of(Index root) const { return {items + offsets[root], of(root).size()}; }
 };
 
-/// One item for each proposal.
+/// Lets each chain bid for its nodes, with its proposal's quality. It runs once per proposal.
 template <class Atomics>
 struct BidForNodes {
   Chains chains;
@@ -25,9 +26,9 @@ struct BidForNodes {
   }
 };
 
-/// One item for each proposal. A duplicate is known by the hits of its path alone, so that a layer which it shares with
-/// a neighbour counts once, however many modules overlap there. Any other chain bids again, so that a dropped one takes
-/// no hit with it.
+/// Drops each chain that has lost too many nodes to better ones. Only the nodes of its path count, so that a layer
+/// which it shares with a nearby track counts once, however many modules overlap there. The other chains bid again, so
+/// that no hit stays with a dropped one. It runs once per proposal.
 template <class Atomics>
 struct DropDuplicates {
   Chains chains;
@@ -48,16 +49,17 @@ struct DropDuplicates {
   }
 };
 
-/// For each root, the tracks that it gives (0 or 1), and after all those the hits. So one scan places both.
+/// One array that holds the number of tracks (0 or 1) of each root edge, followed by the number of hits of each. A
+/// single prefix sum then gives the output positions of both.
 struct Tally {
   Index* sums;
-  Index roots;  ///< at least as many as there are
+  Index roots;  ///< an upper bound on the number of root edges
 
   Index& tracks(Index root) const { return sums[root]; }
   Index& hits(Index root) const { return sums[roots + root]; }
 };
 
-/// One item for each root of the tally.
+/// Counts the hits that each chain has won, and decides whether it is still a track. It runs `tally.roots` times.
 struct CountWonHits {
   Chains chains;
   Proposals proposals;
@@ -81,7 +83,8 @@ struct CountWonHits {
     tally.hits(root) = is_track ? hits : 0;
   }
 
-  /// A hit that a better chain has too is weaker evidence, so each layer lost to one costs half a hit's reward.
+  /// Returns whether a proposal that keeps this many layers still has enough quality. A hit that a better chain also
+  /// has is weaker evidence, so each lost layer costs half a hit's reward.
   bool stays_good(const Proposal& proposal, Index layers) const {
     const auto lost = static_cast<float>(proposal.size + 1 - layers);
     return lost == 0 || math::fma(-0.5F * settings.hit_reward, lost, proposal.quality) >= settings.min_quality;
@@ -93,7 +96,7 @@ struct Track {
   float quality;
 };
 
-/// One item for each root, once the tally holds prefix sums.
+/// Writes the tracks and their hits. It runs once per root edge, after the tally has been turned into prefix sums.
 struct ListTracks {
   Chains chains;
   Proposals proposals;

@@ -15,7 +15,7 @@ namespace twintrack::gbts {
 /// The tracks in the order of their events.
 struct Tracks {
   const Track* items;
-  const Index* hits;  ///< nodes
+  const Index* hits;  ///< the node indices of the tracks' hits
   Count count, hit_count;
 
   Range of(Index track) const { return items[track].hits; }
@@ -32,7 +32,7 @@ struct DescribeTrack {
   Nodes nodes;
   seeding::NodeFit fit;
   Tracks tracks;
-  SiliconPrediction* seen;  ///< one for each hit
+  SiliconPrediction* seen;  ///< the smoother's scratch space, one entry per hit
   const Index* order;
 
   Index event(Index track) const { return nodes.event_of(tracks.hits[tracks.items[track].hits.first]); }

@@ -6,19 +6,19 @@
 
 namespace twintrack::gbts {
 
-/// A node of a surviving path, with those that its particle left in other modules of that layer.
+/// A node of a surviving path, with its partners: the nodes that the same particle left in other modules of that layer.
 struct PathNode {
   /// Four modules overlap where their corners meet.
   static constexpr Index kMostPartners = 3;
 
-  Index node, neighbour;  ///< the second gives the path's direction
-  float curvature;        ///< of the path, in the nominal field [1/mm]
+  Index node, neighbour;  ///< the node, and the next one on the path, which gives the direction
+  float curvature;        ///< the path's curvature in the nominal field [1/mm]
   Index partner_count = 0;
   std::array<Index, kMostPartners> partners{};
 };
 
-/// One item for each proposal. It lists the nodes from the outside in. Few proposals survive, so searching from this
-/// list keeps all of a GPU's threads busy.
+/// Lists the nodes of each surviving proposal from the outside in. Few proposals survive, so a search that runs over
+/// this list, and not over the proposals, keeps all of a GPU's threads busy.
 struct ListPathNodes {
   using Item = PathNode;
 
@@ -35,7 +35,7 @@ struct ListPathNodes {
   }
 };
 
-/// One item for each proposal. It lists the chain's nodes, layer by layer from the outside in.
+/// Lists the nodes of each proposal's chain, partners included, layer by layer from the outside in.
 struct ListChainNodes {
   using Item = Index;
 
@@ -50,9 +50,10 @@ struct ListChainNodes {
   }
 };
 
-/// One item for each PathNode.
+/// Finds the partners of each PathNode in overlapping modules.
 struct FindPartners {
-  /// A difference in chi2 of two standard deviations. Below it, the path may as well have taken its neighbour's hit.
+  /// A rival must be better by this much chi2, or two standard deviations. With a smaller difference, the path might
+  /// itself have taken the nearby track's hit.
   static constexpr float kClearlyBetter = 4;
 
   Nodes nodes;
@@ -111,8 +112,9 @@ struct FindPartners {
         consider(node, hit_at(node, layer.is_disc, tau));
       });
     };
-    // Several chains may stand for one particle here, so they cannot bid for a partner. Instead it is left to a close
-    // neighbour if it suits a parallel track through another hit of the chain's own sensor clearly better.
+    // Several chains may stand for one particle at this stage, so they cannot bid for a partner. Instead, a partner is
+    // left to a nearby track if it fits clearly better to a parallel track through another hit on the chain's own
+    // sensor.
     overlaps.for_each_partner<PathNode::kMostPartners>(search, [&](Index partner, float chi2) {
       const LayerHit hit = hit_at(partner, layer.is_disc, tau);
       bool is_own = true;

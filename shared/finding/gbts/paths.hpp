@@ -8,14 +8,14 @@
 
 namespace twintrack::gbts {
 
-/// One item for each edge of the graph.
+/// Follows and proposes one path for each edge of the graph. That edge, the path's outermost, is called its root.
 template <class Atomics>
 struct ExtractPaths {
   Nodes nodes;
   seeding::Cuts cuts;
   PathSettings settings;
   Graph graph;
-  const Index* levels;  ///< of neighbours
+  const Index* levels;  ///< the automaton's levels; see Levels
   Proposals proposals;
   Auction auction;
 
@@ -79,7 +79,8 @@ struct ExtractPaths {
     return {Ambiguity::kBidding, size, quality, step.filter.curvature()};
   }
 
-  /// A path that lacks hits for dead areas may have as much chi2 for each degree of freedom as the shortest whole one.
+  /// Returns the least quality of a path that is `lacking` hits because of dead areas. Such a path may have the same
+  /// chi2 per degree of freedom as the shortest complete one.
   float least_quality(Index hits, Index lacking) const {
     if (lacking == 0) return settings.min_quality;
     const auto own = static_cast<float>(hits), whole = static_cast<float>(hits + lacking);
@@ -87,7 +88,8 @@ struct ExtractPaths {
     return math::fma(settings.hit_reward, own, -spare * (own - 2) / (whole - 2));
   }
 
-  /// What missing the beam adds to the chi2 of a path that ends on this node, and has scattered there.
+  /// Returns the chi2 of the impact parameter, up to max_beam_chi2, for a path that ends on this node. The filter must
+  /// already include the scattering there.
   float beam_chi2(seeding::LightFilter filter, Index innermost) const {
     const seeding::EventModel& event = nodes.events[nodes.event_of(innermost)];
     const float impact = filter.move_to({event.beam_x, event.beam_y}, nodes.turning(nodes[innermost]));
@@ -111,15 +113,17 @@ struct ExtractPaths {
     return all;
   }
 
-  /// The dead areas that account for a short path. None do if it has too many holes on its way from the beam, as chance
-  /// paths have. With too many beyond its outer end, the particle has stopped before the areas there.
+  /// Counts the dead areas that can explain a short path's missing hits. None count if the path has too many holes
+  /// between the beam and its first hit, as fake paths do. If it has too many holes beyond its last hit, the particle
+  /// has stopped, and the dead areas further out do not count.
   Index dead_crossings(Index outermost, Index innermost, seeding::Skipped along) const {
     const seeding::Skipped outside = course_of(outermost).further_out(), inside = course_of(innermost).further_in();
     return inside.is_allowed(cuts) ? inside.dead + along.dead + (outside.is_allowed(cuts) ? outside.dead : 0) : 0;
   }
 
-  /// Takes the neighbour that promises the highest quality: its level counts the hits still to come. Among rivals for
-  /// the last hit, which lies on the most crowded layer, the distance from the beam counts too.
+  /// Extends the path by the neighbour that promises the highest quality, where a neighbour's level counts the hits
+  /// still to come. The last hit lies on the most crowded layer, so among rivals for it the impact parameter counts
+  /// too.
   template <class Work>
   Step next_step(const Step& from, bool has_room, Work& work) const {
     Step best{kNone, 0, from.filter};

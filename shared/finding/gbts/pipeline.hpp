@@ -11,7 +11,7 @@
 
 namespace twintrack::gbts {
 
-/// `prefix` goes before the names of the stages.
+/// Runs the stages `matching` and `graph`. `prefix` goes before their names.
 template <class Executor>
 Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_level, bool dump_stages,
                   const std::string& prefix = "") {
@@ -45,8 +45,9 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
   return {graph_edges, graph_neighbours, {most_edges, edge_count}, {most_neighbours, neighbour_count}};
 }
 
-/// Only edges that have or are a neighbour are closed, so a closing link serves paths of four hits or more. Dead areas
-/// let a path have fewer hits than the settings ask for.
+/// Builds the seeding model. Only edges that have a neighbour or are one look for closing edges, so a closing link
+/// serves only paths of four hits or more. Links therefore stay open where the settings or dead areas allow paths of
+/// three hits.
 inline seeding::Model model_of(const Detector& detector, const Settings& settings) {
   const PathSettings& paths = settings.paths;
   const Index fewest = kFewestHits + seeding::count_dead_layers(seeding::insensitive_areas(detector));
@@ -54,7 +55,7 @@ inline seeding::Model model_of(const Detector& detector, const Settings& setting
   return {detector, settings.search, settings.mass, seeding::connected_layers(detector, settings.search), closing};
 }
 
-/// With the tables of tracks that every method has, but empty.
+/// Publishes the graph, together with empty track tables, as every method's output must have those.
 template <class Executor>
 void publish_graph(Executor& ex, const GraphBatch& batch) {
   ex.stage("output");

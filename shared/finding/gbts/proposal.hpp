@@ -8,24 +8,24 @@ namespace twintrack::gbts {
 
 enum class Ambiguity : Index {
   kNoPath,
-  kBidding,   ///< in the first round, or again because no accepted path has outbid it
-  kOutbid,    ///< somewhere in the round just past
+  kBidding,   ///< bids in the first round, or again because no accepted path has any of its edges
+  kOutbid,    ///< has lost an edge in the last round
   kAccepted,  ///< holds all its edges
   kRejected,  ///< has an edge of an accepted path
 };
 
 struct Proposal {
   Ambiguity state;
-  Index size;  ///< in edges
+  Index size;  ///< the number of edges in the path
   float quality;
-  float curvature;  ///< in the nominal field [1/mm]
+  float curvature;  ///< the curvature in the nominal field [1/mm]
 };
 
-/// One proposal for each edge of the graph, which is its root. They are the candidates of `resolve`, and their items
-/// are edges.
+/// The proposals, one for each edge of the graph, which is that path's root (its outermost edge). They are the
+/// candidates of `resolve`, and the items that they bid for are edges.
 struct Proposals {
   Proposal* of_root;
-  Index* paths;  ///< the edges of each, from the root inwards
+  Index* paths;  ///< each path's edges, from the root inwards
   Index stride;  ///< the most edges that the links allow a path
   Index* taken;  ///< for each edge, 1 if an accepted path has it
   const seeding::Node* nodes;

@@ -17,13 +17,13 @@ struct GraphByEvent {
   std::array<Index, 2> hits_of(Index edge) const {
     return {nodes.hit_index(graph.edges[edge].inner), nodes.hit_index(graph.edges[edge].outer)};
   }
-  /// Of the event that `edge` is in.
+  /// Returns the first edge of the event that `edge` is in.
   Index first_edge(Index edge) const {
     return partition_point({0, edge}, [&, event = event_of(edge)](Index other) { return event_of(other) < event; });
   }
 };
 
-/// One row for each neighbour of each edge.
+/// Describes the dump of the stage `matching`, which has one row for each neighbour of each edge.
 struct DescribeMatch {
   struct Row {
     std::array<Index, 2> hits, neighbour_hits;

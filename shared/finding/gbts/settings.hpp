@@ -8,13 +8,13 @@
 namespace twintrack::gbts {
 
 struct PathSettings {
-  std::uint32_t min_hits = 4;       ///< on different layers
-  std::uint32_t min_disc_hits = 3;  ///< suffice for a path wholly on discs, where chance matches are rare
+  std::uint32_t min_hits = 4;       ///< the fewest hits in a path, all on different layers
+  std::uint32_t min_disc_hits = 3;  ///< the same for a path wholly on discs, where chance matches are rare
   float max_hit_chi2 = 30;
-  float hit_reward = 10;      ///< what a hit adds to the quality, less half its chi2
-  float hole_penalty = 2;     ///< what each skipped layer takes from it
+  float hit_reward = 10;      ///< what a hit adds to the quality, before half its chi2 is subtracted
+  float hole_penalty = 2;     ///< what each skipped layer takes from the quality
   float beam_spread = 0.03F;  ///< transverse size of the luminous region [mm]
-  float max_beam_chi2 = 12;   ///< most that missing the beam adds to the chi2, so that decay products stay
+  float max_beam_chi2 = 12;   ///< the cap on the impact parameter's chi2, which lets decay products pass
   float min_quality = 28;
 
   void visit(SettingsVisitor& v) {
@@ -34,9 +34,9 @@ struct Settings : FitSettings {
 
   seeding::SearchSettings search;
   PathSettings paths;
-  std::uint32_t bidding_rounds = 1;  ///< what is then undecided is left to the merging
-  float max_overlap_chi2 = 20;       ///< for a further hit on one of a track's layers; 0 attaches none
-  float max_shared = 0.3F;           ///< a chain that loses more of its layers to better ones is their duplicate
+  std::uint32_t bidding_rounds = 1;  ///< proposals still undecided after these rounds are left to the merging
+  float max_overlap_chi2 = 20;       ///< the chi2 cut for a hit in an overlapping module; 0 attaches none
+  float max_shared = 0.3F;           ///< a chain that loses a larger share of its layers to better ones is a duplicate
   bool graph_only = false;
   bool extract_on_host = false;
   vertexing::Settings vertexing;
