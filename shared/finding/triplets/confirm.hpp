@@ -1,4 +1,4 @@
-// The two confirmations: a triplet stands if others that share two of its nodes agree with its curvature.
+// The two confirmations. A triplet is confirmed if other triplets that share two of its nodes agree with its curvature.
 #pragma once
 
 #include "shared/finding/triplets/match_doublets.hpp"
@@ -24,7 +24,8 @@ inline bool lacks_fourth_layer(const Nodes& nodes, const seeding::Cuts& cuts, co
   return holes == 0 && dead > 0;
 }
 
-/// Before selection. One item for each triplet.
+/// The confirmation before selection. It flags each triplet for which another has the same inner and middle nodes, an
+/// outer node on another layer, and an agreeing curvature.
 struct FlagConfirmed {
   Nodes nodes;
   seeding::Cuts cuts;
@@ -51,12 +52,13 @@ struct FlagConfirmed {
   }
 };
 
-/// After selection. A supporter has one of the triplet's nodes as its middle, shares a second, and brings a new layer.
+/// The confirmation after selection, which counts a triplet's supporters. A supporter has one of the triplet's nodes as
+/// its middle node, shares a second one, has its third on a new layer, and agrees in curvature.
 struct IsSupported {
   Nodes nodes;
   seeding::Cuts cuts;
   ConfirmSettings settings;
-  List<Triplet> selected;  ///< by middle node
+  List<Triplet> selected;  ///< grouped by their middle node
 
   Origin origin(Index i) const { return nodes.origin(selected[i].inner, selected[i].outer); }
 

@@ -10,19 +10,19 @@ using seeding::Form;
 using seeding::Nodes;
 
 struct Triplet {
-  Index inner, middle, outer;           ///< nodes
+  Index inner, middle, outer;           ///< node indices
   float score;                          ///< the lower, the better
-  float curvature, curvature_variance;  ///< in the nominal field
+  float curvature, curvature_variance;  ///< the curvature in the nominal field [1/mm], and its variance
 
   Index node(Index i) const { return i == 0 ? inner : i == 1 ? middle : outer; }
   bool has(Index other) const { return other == inner || other == middle || other == outer; }
 };
 
-/// One item for each doublet, as the outer one.
+/// Lists the triplets that each doublet forms as the outer one of two.
 template <Form kForm>
 struct MatchDoublets {
   using Item = Triplet;
-  /// Added to the score for each strip hit, so that the more precise triplets are selected first.
+  /// This is added to the score for each strip hit, so that the more precise triplets are selected first.
   static constexpr float kStripPenalty = 1000;
 
   seeding::Search search;
@@ -50,7 +50,7 @@ struct MatchDoublets {
   Index strips_in(Index node) const { return search.nodes.layers[search.nodes[node].layer].is_strip ? 1 : 0; }
 };
 
-/// One item for each triplet.
+/// Writes each triplet's middle node, as the key by which triplets are grouped.
 struct ListMiddleNodes {
   const Triplet* triplets;
   Index* middles;

@@ -20,12 +20,13 @@ struct Seeds {
 
   const Triplet& operator[](Index seed) const { return selected[kept[seed]]; }
   Index event_of(Index seed) const { return nodes.event_of((*this)[seed].middle); }
-  /// An event's nodes start where its hits do.
+  /// Returns an event's first seed. It relies on the event's nodes starting at the same index as its hits.
   Index first_of(Index event) const { return kept.offsets[selected.offsets[nodes.events[event].first_hit]]; }
 };
 
-/// One item for each seed. A particle gives a seed on every layer, and the vertexing must count it once. So a seed is a
-/// repeat if its inner hit is the middle of another, or if it is not the first for its own middle hit.
+/// Flags the seeds that the vertexing must ignore. A particle gives a seed on every layer, but must count only once. So
+/// a seed is a repeat if its inner hit is the middle hit of another seed, or if it is not the first seed of its own
+/// middle hit.
 struct FlagRepeats {
   Seeds seeds;
   bool* is_repeat;
@@ -62,7 +63,8 @@ struct DescribeWholeSeed {
   }
 };
 
-/// Seeds are many, and copying them costs as much as finding them. So only their perigee has a covariance.
+/// Describes a seed without its inner covariance and outer state. Seeds are so many that copying them costs as much as
+/// finding them, so by default only their perigee has a covariance.
 struct DescribeSeed {
   static constexpr Effort kEffort = Effort::kLong;
 
@@ -92,7 +94,7 @@ struct SeedNodes {
   Index operator[](Index i) const { return seeds[i / 3].node(i % 3); }
 };
 
-/// One row for each event.
+/// Describes the table "counts", which has one row for each event.
 struct DescribeCounts {
   struct Row {
     Index doublets, matched, selected;
@@ -102,7 +104,7 @@ struct DescribeCounts {
   };
   const seeding::EventModel* events;
   Index event_count, node_count;
-  const Index *doublet_offsets, *matched_offsets, *selected_offsets;  ///< by node
+  const Index *doublet_offsets, *matched_offsets, *selected_offsets;  ///< each list's offsets by node
 
   static Index event(Index i) { return i; }
   Row operator()(Index i) const {
@@ -112,7 +114,7 @@ struct DescribeCounts {
   }
 };
 
-/// For the stage dumps.
+/// Describes a triplet for the stage dumps.
 struct DescribeTriplet {
   struct Row {
     std::array<Index, 3> hits;
@@ -123,7 +125,7 @@ struct DescribeTriplet {
   };
   Nodes nodes;
   const Triplet* triplets;
-  const Index* chosen;  ///< null for all
+  const Index* chosen;  ///< the indices of the triplets to describe; null for all
 
   const Triplet& triplet(Index i) const { return triplets[chosen != nullptr ? chosen[i] : i]; }
   Index event(Index i) const { return nodes.event_of(triplet(i).middle); }

@@ -6,14 +6,15 @@
 
 namespace twintrack::triplets {
 
-/// One item for each node. It lists triplets by rising score; ties go to the earlier outer node, then the inner.
+/// Lists up to `count` triplets of each middle node, by rising score. Ties go to the earlier outer node, and then to
+/// the earlier inner one.
 struct SelectBest {
   using Item = Triplet;
 
   Nodes nodes;
   const Triplet* triplets;
   Groups by_middle;
-  const bool* confirmed;  ///< null to admit all
+  const bool* confirmed;  ///< a flag for each triplet; null to admit all
   Index count;
 
   Origin origin(Index middle) const { return nodes.origin(middle, middle); }

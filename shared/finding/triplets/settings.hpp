@@ -19,7 +19,8 @@ struct StripSettings {
     v.flag("three", three);
   }
   bool allow(std::uint32_t strips) const {
-    // A choice among the members would be compiled as an index, which moves a whole kernel out of a GPU's registers.
+    // A conditional choice among the members would be compiled as an indexed load, which would move the whole kernel's
+    // struct out of a GPU's registers. A bit mask avoids that.
     const std::uint32_t allowed = 1U + (one ? 2U : 0U) + (two ? 4U : 0U) + (three ? 8U : 0U);
     return (allowed >> strips & 1U) != 0;
   }
@@ -27,11 +28,12 @@ struct StripSettings {
 
 struct ConfirmSettings {
   bool before_selection = false;
-  float min_distance = 20;           ///< between the outer hits of two triplets that confirm each other then [mm]
-  std::uint32_t barrel_support = 1;  ///< selected triplets that must agree with one wholly in the barrel
-  std::uint32_t disc_support = 1;    ///< and with any other
+  /// The least distance between the outer hits of two triplets that confirm each other before selection [mm].
+  float min_distance = 20;
+  std::uint32_t barrel_support = 1;  ///< how many selected triplets must agree with one wholly in the barrel
+  std::uint32_t disc_support = 1;    ///< how many must agree with any other triplet
   float trusted_score = 9;           ///< a triplet with a lower score needs no support
-  float window = 3;                  ///< on the difference of two curvatures, in standard deviations
+  float window = 3;                  ///< the cut on the difference of two curvatures, in standard deviations
 
   void visit(SettingsVisitor& v) {
     v.flag("before_selection", before_selection);
@@ -46,7 +48,7 @@ struct ConfirmSettings {
 struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "triplets";
 
-  /// No later stage could bring back a hit that was dropped as a duplicate.
+  /// Duplicate edges are kept, as this method has no later stage that could bring back their hits.
   Settings() { search.duplicate_window = 0; }
 
   seeding::SearchSettings search;
