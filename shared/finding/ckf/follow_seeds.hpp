@@ -9,8 +9,8 @@ namespace twintrack::ckf {
 /// Three free nodes, from the inside out.
 using Triplet = std::array<Index, 3>;
 
-/// One item for each proposal of gbts. One that has not lost an edge gives its three innermost nodes, which leaves the
-/// choice of all others to the filter.
+/// Makes a seed of the three innermost nodes of each gbts proposal that has not lost an edge. The choice of all other
+/// hits is left to the Kalman filter. It runs once per proposal.
 struct ListSeeds {
   using Item = Triplet;
 
@@ -26,14 +26,15 @@ struct ListSeeds {
 };
 
 struct Candidate {
-  Trail trail;  ///< from the outside in; empty if the seed has led nowhere
+  Trail trail;  ///< the hits from the outside in; empty if the seed has given no track
   float score;
-  Index flags;  ///< of TrackFlag
+  Index flags;  ///< bits of TrackFlag
 
   IndexSpan hits() const { return {trail.hits.data(), trail.size}; }
 };
 
-/// One item for each seed. Seeds of the same bin cross the same layers, so a GPU's threads follow them side by side.
+/// Gives each seed a bin in eta. Seeds of one bin cross the same layers, so sorting by bin keeps neighbouring GPU
+/// threads in step.
 struct BinSeedsInEta {
   static constexpr Index kBits = 8, kBins = 1U << kBits;
 
@@ -42,23 +43,23 @@ struct BinSeedsInEta {
   Index* bins;
 
   void operator()(Index i) const {
-    constexpr float kLargestSlope = 32;  // of z against r, which is |eta| = 4.2
+    constexpr float kLargestSlope = 32;  // the largest |dz/dr|, which is |eta| = 4.2
     const seeding::Node inner = nodes[seeds[i][0]], outer = nodes[seeds[i][2]];
     const float slope = (outer.z - inner.z) / math::max(outer.r - inner.r, 1.0F);
     bins[i] = math::clamped_bin(VAxis::over(-kLargestSlope, kLargestSlope, 1, kBins).position(slope), kBins);
   }
 };
 
-/// A seed's search, from round to round.
+/// The state of one seed's search, which is kept from one launch (a round) to the next.
 struct SeedSearch {
   FollowerTables tables;
   PausedFollower paused;
   MeterReading work;
-  float carried;  ///< the score that the way out gives the way in
+  float carried;  ///< the part of the score that the outward pass hands to the inward pass
   bool is_over;
 };
 
-/// One item for each seed of a round. It lists those that need another.
+/// Lists the seeds whose search needs another round. It runs once per seed of the last round.
 struct ListUnfinished {
   using Item = Index;
 
@@ -71,7 +72,8 @@ struct ListUnfinished {
   }
 };
 
-/// One item for each seed of a round, in any `order`. A candidate that is good enough bids for its hits.
+/// Follows each seed outwards and then inwards, for up to `most_steps` steps. A finished candidate that passes the cuts
+/// bids for its hits. Item i takes the seed `order[i]`, and the order affects only the speed.
 template <class Atomics, class Lockstep>
 struct FollowSeeds {
   static constexpr Effort kEffort = Effort::kLong;
@@ -82,12 +84,12 @@ struct FollowSeeds {
   const Index* order;
   float min_score;
   Index min_layers;
-  float z_range;  ///< of the region [mm]
+  float z_range;  ///< the length of the region of interest along z [mm]
   Candidate* candidates;
   Auction auction;
   SeedSearch* searches;
   bool is_first_round = true;
-  Index most_steps = kNone;  ///< in this round
+  Index most_steps = kNone;  ///< the most steps that a follower takes in this round
 
   Origin origin(Index i) const { return around.free.nodes.origin(seeds[order[i]][0], seeds[order[i]][2]); }
 
@@ -112,8 +114,9 @@ struct FollowSeeds {
   }
 
  private:
-  /// Starts the way out from a new seed, or else the way in. That starts afresh from the three outer layers, and alone
-  /// gives the score. So the holes among and beyond those must be carried over.
+  /// Starts the outward pass from a new seed, or else the inward pass. The inward pass starts afresh from the three
+  /// outermost layers with hits, and only its hits are scored. So `carried` takes over the cost of the holes among and
+  /// beyond those layers, and adds the prior.
   void launch(Index seed, bool is_new, const Followed& way_out, Follower& follower, float& carried) const {
     const FreeHits& free = around.free;
     const Index event = free.nodes.event_of(seeds[seed][0]);
@@ -167,7 +170,7 @@ struct FollowSeeds {
     return filter.state;
   }
 
-  /// The outermost hit of each of the last three layers.
+  /// Returns the outermost hit of each of the trail's last three layers, from the outside in.
   Triplet outer_hits(const Trail& trail) const {
     Triplet outer{};
     Index layer = kNone;
@@ -180,7 +183,8 @@ struct FollowSeeds {
   }
 
   static TrackState loosened(TrackState state) {
-    constexpr float kFactor2 = 30, kPosition2 = 1;  // [mm^2]
+    // The variances are multiplied by kFactor2, and kPosition2 is added to those of the position [mm^2].
+    constexpr float kFactor2 = 30, kPosition2 = 1;
     const Covariance& c = state.covariance;
     state.covariance = Covariance::diagonal(
         math::fma(kFactor2, c(kY, kY), kPosition2), math::fma(kFactor2, c(kZ, kZ), kPosition2 * state.secant2()),

@@ -1,5 +1,6 @@
-// The combinatorial Kalman filter: follows one track from layer to layer, and tries other hits where it goes badly. It
-// works in steps that are alike for every track, so that a GPU's neighbouring threads can take them together.
+// The combinatorial Kalman filter. It follows one track from layer to layer, and backtracks to try other hits where the
+// track fits badly. It works in steps that are alike for every track, so that neighbouring GPU threads can take them
+// together.
 #pragma once
 
 #include "shared/finding/ckf/forks.hpp"
@@ -11,18 +12,18 @@ namespace twintrack::ckf {
 /// Hits in the order in which a filter meets them.
 struct alignas(16) Trail {
   std::array<Index, kMostHits> hits;
-  std::array<float, kMostHits> gains;  ///< what each adds to the score
+  std::array<float, kMostHits> gains;  ///< what each hit adds to the score
   Index size;
 };
 
 struct Followed {
   Trail trail;
-  Tally tally;      ///< its score includes the track's end
-  TrackState last;  ///< at the last hit
+  Tally tally;      ///< the counts and the score, which includes the term for the track's end
+  TrackState last;  ///< the state at the last hit
   bool is_capped;   ///< branches or hits were left out for lack of room
 };
 
-/// What a follower knows of its event and pass.
+/// What a follower reads: the free hits, the detector model and the settings of its pass.
 struct Surroundings {
   FreeHits free;
   FitModel model;
@@ -30,12 +31,13 @@ struct Surroundings {
   float usual_pt;  ///< sets the scattering until the hits tell the momentum [GeV]
 };
 
-/// A follower's tables. They are indexed at run time, so they lie apart from it, which keeps it in a GPU's registers.
+/// A follower's arrays. They are indexed at run time, so they are kept outside the follower, which can then stay in a
+/// GPU's registers.
 struct FollowerTables {
   Trail trail;
   Forks forks;
   Followed best;
-  Matches rivals;  ///< for the present layer
+  Matches rivals;  ///< the best hits on the current layer
 };
 
 /// What a follower holds between two steps, besides its tables and its filter.
@@ -43,12 +45,12 @@ class FollowerState {
  protected:
   enum class Task {
     kNothing,
-    kArrive,   ///< at the next layer, or after a fork at the same one
-    kChoose,   ///< that layer's hit
-    kOverlap,  ///< add a hit of a further sensor
-    kLeave,    ///< the layer, which has a hit
-    kOffer,    ///< the branch, which has ended
-    kGoBack    ///< to a fork, if one is worth it
+    kArrive,   ///< move to the next layer, or restart on the layer of a fork
+    kChoose,   ///< choose that layer's hit
+    kOverlap,  ///< add a hit from an overlapping sensor
+    kLeave,    ///< leave the layer, on which a hit has been taken
+    kOffer,    ///< end the branch, and keep it if it is the best
+    kGoBack    ///< backtrack to a fork, if a promising one is left
   };
 
   Task task_ = Task::kNothing;
@@ -57,11 +59,11 @@ class FollowerState {
   TrackState last_{};
   Tally tally_;
 
-  // Of the present layer.
+  // These members describe the current layer.
   const Scatterer* surface_ = nullptr;
-  Index first_ = 0;              ///< the place in the trail of its first hit
-  float above_ = 0, below_ = 0;  ///< bounds on the chi2 of the next; `above_` is negative unless a fork is resumed
-  float density_ = 0;            ///< of the free hits [1/mm^2]
+  Index first_ = 0;              ///< the position in the trail of the layer's first hit
+  float above_ = 0, below_ = 0;  ///< bounds on the next hit's chi2; `above_` is negative unless a fork is resumed
+  float density_ = 0;            ///< the density of free hits [1/mm^2]
   Index fork_ = kNone;
 };
 
@@ -80,7 +82,8 @@ class Follower : FollowerState {
         best_(tables.best),
         rivals_(tables.rivals) {}
 
-  /// Starts from a state near the first of `given`. It takes those hits unasked, and searches from there on.
+  /// Starts from a state near the first hit of `given`. The follower takes those three hits without a search, and
+  /// searches from there on.
   void start(Index event, const TrackState& state, Direction direction, const std::array<Index, 3>& given) {
     event_ = event;
     given_ = given;
@@ -98,18 +101,18 @@ class Follower : FollowerState {
   }
 
   PausedFollower pause() const { return {*this, filter_}; }
-  /// The tables must be those of the follower that paused.
+  /// Continues a paused search. The tables must be those of the follower that paused.
   void resume(const PausedFollower& paused) {
     static_cast<FollowerState&>(*this) = paused.state;
     filter_.resume(paused.progress);
     filter_.set_field(conditions().field);
   }
 
-  /// Then the tables hold the best branch.
+  /// Returns whether the search has ended, in which case the tables hold the best branch.
   bool is_done() const { return task_ == Task::kNothing; }
   bool is_inwards() const { return filter_.direction == Direction::kInwards; }
 
-  /// At most one move to a layer, one search there, one hit taken and one branch ended.
+  /// Takes one step, which at most moves to one layer, searches it once, takes one hit and ends one branch.
   template <class Work, class Lockstep>
   [[gnu::always_inline]] void step(Work& work, const Lockstep& neighbours) {
     if (task_ == Task::kArrive) arrive(work);
@@ -134,14 +137,14 @@ class Follower : FollowerState {
  private:
   struct Choice {
     Matches matches{};
-    bool needs_hit = false;  ///< whether no hit would be a hole
-    float chance = 0;        ///< of a free hit within the track's errors
+    bool needs_hit = false;  ///< whether the lack of a hit here would be a hole
+    float chance = 0;        ///< the number of unrelated free hits expected within the track's errors
     float v = 0;             ///< where the track crosses the layer [mm]
     bool is_wanted = false;
-    float gain = 0, cost = 0;  ///< what the first match adds to the score, and what its chi2 takes from that
+    float gain = 0, cost = 0;  ///< what the best match adds to the score, and the penalty for its chi2 in that
   };
 
-  /// A branch is tried if it has less regret at its start than the best one at its end, or so little more.
+  /// A branch is tried only if its regret at the start is below the least final regret so far plus this margin.
   static constexpr float kSlack = 1;
 
   const seeding::EventModel& conditions() const { return around_.free.nodes.events[event_]; }
@@ -153,7 +156,8 @@ class Follower : FollowerState {
 
   void go_on() { task_ = Task::kArrive, above_ = -1; }
 
-  /// The scattering follows the momentum as far as the hits so far tell it.
+  /// Sets the momentum for multiple scattering: a mean of the measured and the usual 1/pT^2, weighted by how well the
+  /// hits so far measure it.
   void assume_momentum() {
     const TrackState& state = filter_.state;
     const float usual2 = 1 / math::square(around_.usual_pt), variance = state.covariance(kQOverPt, kQOverPt);
@@ -183,7 +187,7 @@ class Follower : FollowerState {
     below_ = around_.settings.max_chi2;
   }
 
-  /// Finds the best hits of the present layer's sensors that have none on the track yet.
+  /// Finds the best hits on the current layer, among the sensors that have not yet given the track a hit.
   template <class Work>
   [[gnu::always_inline]] Choice search(Work& work) {
     const Nodes& nodes = around_.free.nodes;
@@ -202,7 +206,8 @@ class Follower : FollowerState {
     return choice;
   }
 
-  /// Wants the layer's best hit, searches more widely, or crosses the layer if a hole is likelier.
+  /// Decides whether to take the layer's best hit, to search again with a wider cut, or to cross the layer without a
+  /// hit because that is likelier.
   [[gnu::always_inline]] void judge_choice(Choice& choice) {
     const FollowSettings& settings = around_.settings;
     const Match& best = choice.matches[0];
@@ -221,7 +226,7 @@ class Follower : FollowerState {
       if (choice.is_wanted) return;
     }
     const float lost_evidence = choice.needs_hit ? -math::log(choice.chance) : 0;
-    // A kink is looked for only where a hit so far out could still be likelier than a hole.
+    // The search is widened for a kink only if a hit beyond the usual chi2 cut could still score better than a hole.
     if (best.hit == kNone && choice.needs_hit && below_ < settings.max_kink_chi2 &&
         !(lost_evidence - cost_of(below_) <= -hole_cost)) {
       below_ = settings.max_kink_chi2;
@@ -242,7 +247,7 @@ class Follower : FollowerState {
     if (!choice.is_wanted) task_ = Task::kLeave;
   }
 
-  /// Decides what follows the attempt to take a hit.
+  /// Chooses the next task after an attempt to take a hit.
   void follow_up(const Choice& choice, bool is_taken) {
     bool may_overlap = choice.matches[1].hit != kNone;
     if (task_ == Task::kChoose) {
@@ -252,7 +257,7 @@ class Follower : FollowerState {
       }
       tally_.regret += choice.cost - kUsualCost;
       rivals_ = choice.matches;
-      // The way back finds the overlaps of the seed's layers.
+      // On the layers of the given hits, only the inward pass looks for overlaps.
       may_overlap =
           given_hit() != kNone ? is_inwards() : may_overlap || above_ >= 0 || below_ > around_.settings.max_chi2;
       above_ = -1;
@@ -290,7 +295,8 @@ class Follower : FollowerState {
     task_ = Task::kArrive;
   }
 
-  /// A fork's next choice is the best rival that has not been taken as an overlap, or else a hole.
+  /// Sets the alternative that the layer's fork will try: the next best hit that has not been taken as an overlap, or
+  /// else a hole.
   void aim_fork() {
     for (Index k = 1; k < rivals_.size() && rivals_[k].hit != kNone; ++k) {
       bool is_taken = false;
@@ -299,7 +305,8 @@ class Follower : FollowerState {
     }
   }
 
-  /// Layers whose depths overlap can come up again after a given hit.
+  /// Returns whether the track already has a hit on this layer. Where the radial or z ranges of layers overlap, the
+  /// navigation can meet a layer again after a given hit.
   bool has_hit_on(Index layer) const {
     if ((tally_.layer_bits & Tally::bit_of(layer)) == 0) return false;
     for (Index i = 0; i < tally_.size; ++i) {
@@ -308,7 +315,7 @@ class Follower : FollowerState {
     return false;
   }
 
-  /// Two hits of one sensor are those of two particles.
+  /// Returns whether a hit lies on a sensor that has given the track no hit yet. A particle leaves only one on each.
   bool is_on_new_sensor(Index other) const {
     for (Index i = first_; i < tally_.size; ++i) {
       const SensorPlane& taken = hit(trail_.hits[i]).plane;
@@ -317,9 +324,11 @@ class Follower : FollowerState {
     return true;
   }
 
-  /// An outlier at this distance tells of a kink at the last hit, where an electron may have radiated too [mm].
+  /// Widens the covariance so that the track can take an outlier at the distance `miss` [mm]. Such a hit suggests a
+  /// kink at the previous hit, where an electron may also have radiated.
   void allow_kink(TrackState& state, float miss) const {
-    constexpr float kRadiated = 0.1F, kLeastLever = 1;  // of the momentum, [mm]
+    // kRadiated is the share of the momentum that may be lost, and kLeastLever is the shortest lever arm [mm].
+    constexpr float kRadiated = 0.1F, kLeastLever = 1;
     const float lever = math::max(chord_between(last_.position(), state.position()).length(), kLeastLever);
     const float angle = miss / (is_inwards() ? -lever : lever);
     Covariance& c = state.covariance;
@@ -331,7 +340,8 @@ class Follower : FollowerState {
     c(kQOverPt, kQOverPt) += math::square(kRadiated * state.q_over_pt);
   }
 
-  /// Filters the hit, crosses its sensor, and lists it among the layer's hits.
+  /// Updates the state with the hit, crosses its sensor's material, and inserts it among the layer's hits in the order
+  /// of flight. Returns false if the propagation or the update fails.
   bool take(const Match& match, float gain) {
     const SensorHit& taken = hit(match.hit);
     TrackState state = filter_.state;

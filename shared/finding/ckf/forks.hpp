@@ -5,13 +5,13 @@
 
 namespace twintrack::ckf {
 
-/// A layer to come back to, for its next best hit or for none.
+/// A branching point: the filter's state on a layer, saved so that it can return and try the next best hit or none.
 struct alignas(16) Fork {
   Progress progress;
   Tally tally;
-  TrackState last;  ///< at the hit before
+  TrackState last;  ///< the state at the previous hit
   const Scatterer* surface;
-  float above;  ///< the chi2 of the hit that has been tried
+  float above;  ///< the next try takes only hits with a chi2 above this
 };
 
 /// Keeps the most promising forks.
@@ -22,7 +22,8 @@ class Forks {
     least_dropped_ = kAnyChi2;
   }
 
-  /// `regret` is the track's with the fork's next choice. It takes a free place, or that of the least promising.
+  /// Stores a fork in a free slot, or in that of the least promising fork, and returns the slot. `regret` is what the
+  /// track's regret would be with the fork's next choice.
   Index add(const Fork& fork, float regret) {
     Index worst = 0;
     for (Index i = 1; i < kRoom; ++i) worst = regrets_[i] > regrets_[worst] ? i : worst;
@@ -32,14 +33,15 @@ class Forks {
     return worst;
   }
 
-  /// Makes the best hit above this chi2 the fork's next choice, if that costs less than the one it has.
+  /// Makes the best hit with a chi2 over `above` the fork's next choice, if its `cost` gives less regret than the
+  /// fork's current choice.
   void offer(Index place, float above, float cost) {
     const float regret = forks_[place].tally.regret + cost;
     if (regret < regrets_[place]) forks_[place].above = above, regrets_[place] = regret;
   }
 
-  /// Later forks come first, as going back to an earlier one overwrites their hits. Those with `too_much` regret are
-  /// given up. Null if none is left.
+  /// Removes and returns the latest fork, or null if none is left. Later forks must come first, as backtracking to an
+  /// earlier one overwrites their hits in the trail. Forks with a regret of `too_much` or more are discarded.
   const Fork* take_latest(float too_much) {
     Index latest = kNone;
     for (Index i = 0; i < kRoom; ++i) {
@@ -54,14 +56,14 @@ class Forks {
     return &forks_[latest];
   }
 
-  /// The regret of the best fork that has found no room.
+  /// Returns the least regret among the forks that were dropped for lack of room.
   float least_dropped() const { return least_dropped_; }
 
  private:
   static constexpr Index kRoom = 8;
 
   std::array<Fork, kRoom> forks_;
-  std::array<float, kRoom> regrets_;  ///< kAnyChi2 for a free place
+  std::array<float, kRoom> regrets_;  ///< each fork's regret; kAnyChi2 marks a free slot
   float least_dropped_ = kAnyChi2;
 };
 

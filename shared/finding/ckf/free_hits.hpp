@@ -9,23 +9,23 @@ namespace twintrack::ckf {
 using seeding::kEtaBins;
 using seeding::Nodes;
 
-/// A hit on its sensor. Hits are numbered as the nodes of the whole batch are.
+/// A hit with its sensor's orientation. Hits are numbered like the nodes of the whole batch.
 struct alignas(16) SensorHit {
-  SensorPlane plane;  ///< its centre is the hit
+  SensorPlane plane;  ///< the sensor's plane, centred on the hit
   HitErrors errors;
   Index layer;
 };
 
-/// What the passes know of each hit.
+/// Records whether a track has claimed a hit. A track is a linked list of claims, and its first one describes it.
 struct Claim {
-  Index next;   ///< on its track, outwards; kNone after the last
-  Index flags;  ///< of TrackFlag, if it is its track's first hit
-  float score;  ///< likewise
+  Index next;   ///< the track's next hit outwards; kNone after the last
+  Index flags;  ///< the track's bits of TrackFlag; read at its first hit
+  float score;  ///< the track's score; read at its first hit
   enum : std::uint16_t { kFree, kFirst, kLater } role;
   std::uint16_t pass;
 };
 
-/// One item for each node of the whole batch.
+/// Finds each hit's sensor, and marks the hit as free. It runs once per node of the whole batch.
 struct PlaceOnSensors {
   Nodes nodes;
   FitModel model;
@@ -48,7 +48,7 @@ struct IsFree {
   bool operator()(Index hit) const { return claims[hit].role == Claim::kFree; }
 };
 
-/// One item for each free hit. It keeps its place in the order, so nothing needs sorting again.
+/// Copies the nodes of the free hits, one per item. They keep their order, so they need not be sorted again.
 struct CopyFreeNodes {
   Nodes all;
   const seeding::Interval* all_limits;
@@ -56,7 +56,7 @@ struct CopyFreeNodes {
   seeding::Node* nodes;
   Vector2* positions;
   Index* hits;
-  seeding::NodeErrors* errors;  ///< this and the next are null if the batch has none
+  seeding::NodeErrors* errors;  ///< `errors` and `limits` are null if the batch has no such values
   seeding::Interval* limits;
 
   void operator()(Index i) const {
@@ -69,10 +69,11 @@ struct CopyFreeNodes {
   }
 };
 
-/// One item for each event, layer and bin in v. It finds where the free nodes of its bins start, and counts them.
+/// Finds the bin offsets of the free nodes, and counts those nodes over all phi. It runs once per event, layer and bin
+/// in v.
 struct CountFreeNodes {
   Nodes all;
-  const Index* new_place;  ///< of each hit, or of the next free one
+  const Index* new_place;  ///< each hit's index among the free nodes; for a claimed hit, that of the next free one
   Index* bin_offsets;
   Index* counts;
 
@@ -94,9 +95,9 @@ struct FreeHits {
   Nodes nodes;
   const Index* hit_of_node;
   const SensorHit* hits;
-  const Index* counts;  ///< see CountFreeNodes
+  const Index* counts;  ///< the number of free hits by event, layer and bin in v
 
-  /// Of the free hits on a layer, as a mean around the beam [1/mm^2].
+  /// Returns the density of free hits at this v on a layer, averaged over phi [1/mm^2].
   float density(Index event, Index layer, float v, float radius) const {
     const HitGrid grid = nodes.events[event].grid(nodes.layers[layer]);
     const float bins_per_mm = grid.v_axis.position(v + 0.5F) - grid.v_axis.position(v - 0.5F);

@@ -10,15 +10,15 @@
 
 namespace twintrack::ckf {
 
-/// A hit against a track that is followed to the hit's sensor.
+/// The comparison of a hit with a track that is extrapolated to the hit's sensor.
 struct Match {
   Index hit = kNone;
   float chi2 = kAnyChi2;
-  float determinant = 0;  ///< of the residual's covariance on the sensor [mm^4]
-  float path = 0;         ///< transverse, from the state to the sensor [mm]
+  float determinant = 0;  ///< the determinant of the residual's covariance on the sensor [mm^4]
+  float path = 0;         ///< the transverse path from the state to the sensor [mm]
 };
 
-/// A track close to one point, for testing many hits without moving its whole covariance to each.
+/// A local approximation of a track, which tests many hits without propagating the whole covariance to each.
 class LocalTrack {
  public:
   LocalTrack(const TrackState& state, float curvature)
@@ -35,7 +35,7 @@ class LocalTrack {
     const float s = per_path.dot(ahead);
     const Vector2 aside = tangent_.transverse().left() * (half_curvature_ * s * s);
     const Vector3f miss = ahead - tangent_ * s - Vector3f{aside.x, aside.y, 0};
-    // As in SensorFrame, these axes carry a point along the track on to the sensor.
+    // As in SensorFrame, these skewed axes project a point along the track on to the sensor.
     const Vector3f u = hit.plane.u - per_path * hit.plane.u.dot(tangent_);
     const Vector3f v = hit.plane.v - per_path * hit.plane.v.dot(tangent_);
     const Vector2 to_u{left_.dot(u.transverse()), u.z}, to_v{left_.dot(v.transverse()), v.z};
@@ -57,10 +57,11 @@ class LocalTrack {
   float half_curvature_;
 };
 
-/// The best matches on a layer, the best first. Those that are absent have no hit.
+/// The best matches on a layer, by rising chi2. In an unused entry, `hit` is kNone.
 using Matches = std::array<Match, 3>;
 
-/// Looks at each free hit of the layer that `may_take(hit)` and whose chi2 lies between the two limits.
+/// Returns the best matches among the layer's free hits that pass `may_take(hit)` and have a chi2 between `above` and
+/// `below`.
 template <class Work, class MayTake>
 [[gnu::always_inline]] inline Matches search_layer(const FreeHits& free, Index event, Index layer,
                                                    const LocalTrack& track, const Crossing& crossing, float above,

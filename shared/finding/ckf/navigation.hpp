@@ -8,17 +8,19 @@
 
 namespace twintrack::ckf {
 
-/// A track that meets a barrel or the radial direction at a smaller cosine is about to turn back, and ends.
+/// A track ends where the cosine of its angle to the radial direction falls below this, as it is about to turn back.
 inline constexpr float kLeastIncidence = 0.1F;
 
-/// Moves on to the next layer that the track may touch, across the passive material before it. Null if there is none.
+/// Moves the filter across any passive material to the next layer that the track may touch. Returns that layer, or null
+/// if there is none.
 [[gnu::always_inline]] inline const Scatterer* reach_next_layer(Propagator& filter, const FitModel& model) {
-  // A layer's edge may be this far off without the covariance having been moved there [mm; share of the path].
+  // The track may touch a layer if it misses its edge by less than kNear [mm] plus the share kStray of the path. This
+  // margin stands in for the covariance, which has not been propagated there yet.
   constexpr float kNear = 10, kStray = 0.02F, kNever = 1e30F;
   const Scatterers& all = model.scatterers;
   const TrackState& state = filter.state;
   const float sign = filter.direction == Direction::kOutwards ? 1 : -1;
-  // The way to the next cylinder stays the same while the track only passes discs by.
+  // The path to the next cylinder need not be recomputed while the track only misses discs.
   bool knows_cylinder = false;
   for (float curvature = filter.curvature(), to_cylinder = kNever;;) {
     float to_disc = kNever;
@@ -50,7 +52,7 @@ inline constexpr float kLeastIncidence = 0.1F;
     const float stretch = is_disc ? 1 : math::max(math::abs(state.tan_lambda), 1.0F);
     const float margin = next.layer == kNone ? 0 : stretch * math::fma(kStray, math::abs(path), kNear);
     if (v < surface.min_v - margin || v > surface.max_v + margin) continue;
-    // A layer's support is crossed where the layer is, which saves a step.
+    // The state is not moved for a surface within kNear, such as a layer's support, which saves a propagation.
     if (math::abs(path) > kNear && !filter.advance(path)) return nullptr;
     if (next.layer != kNone) {
       filter.layer = next.layer;
@@ -62,14 +64,16 @@ inline constexpr float kLeastIncidence = 0.1F;
   }
 }
 
-/// Where a track crosses a layer, on whose sensors' depth that depends.
+/// Where a track crosses a layer, and how uncertain that is. A layer has a depth, as its sensors lie at different radii
+/// or z, and the crossing point depends on which of them the track meets.
 struct Crossing {
-  GridPoint point;  ///< about the beam
-  float radius;     ///< likewise [mm]
-  /// How far the sensors' depth can move it, and its standard deviations with those of the hits [mm].
+  GridPoint point;  ///< the crossing at the layer's middle depth, with phi measured about the beam
+  float radius;     ///< the crossing's distance from the beam [mm]
+  /// The shifts say how far the layer's depth can move the crossing. The sigmas combine the track's errors with those
+  /// of the hits [mm].
   float shift_u, shift_v, sigma_u, sigma_v;
 
-  /// The state lies within the layer's depth or near it. `largest` are the errors of the layer's hits.
+  /// The state must lie within the layer's depth or near it. `largest` holds the largest variances of the layer's hits.
   Crossing(const TrackState& state, float curvature, const seeding::LayerModel& layer, seeding::NodeErrors largest,
            Vector2 beam) {
     constexpr float kLeastSlope = 0.1F;
@@ -88,7 +92,7 @@ struct Crossing {
     const float cos = math::abs(from_beam.dot(heading)) / radius, sin = math::abs(from_beam.cross(heading)) / radius;
     const float path_per_depth = 1 / math::abs(depth_per_path), half_way = depth.half_width() * path_per_depth;
     const float path = math::abs(to_middle) + half_way;
-    // The track and the layer both curve.
+    // This term bounds the deviation from a straight crossing, as both the track and the layer are curved.
     const float bend = 0.5F * path * path * (math::abs(curvature) + 1 / radius) * (layer.is_disc ? 1 : path_per_depth);
     const Covariance& c = state.covariance;
     const float across = math::sqrt(c(kY, kY)) + path * math::sqrt(c(kSinPhi, kSinPhi));
@@ -114,7 +118,7 @@ struct Crossing {
             point.v + reach_v};
   }
 
-  /// Whether a particle here must have left a hit: it is clear of the layer's edges and dead areas.
+  /// Returns whether a particle here must have left a hit, as it is clear of the layer's edges and dead areas.
   bool needs_hit(const seeding::Nodes& nodes, const seeding::LayerModel& layer) const {
     constexpr float kSigmas = 2;
     const GridWindow near = window(kSigmas);

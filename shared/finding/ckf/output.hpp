@@ -12,7 +12,7 @@ struct StartsTrack {
   bool operator()(Index hit) const { return claims[hit].role == Claim::kFirst; }
 };
 
-/// One item for each track.
+/// Lists each track's hits from the inside out, by following its chain of claims.
 struct ListTrackHits {
   using Item = Index;
 
@@ -32,7 +32,7 @@ struct Tracks {
   List<Index> first_hits, hits;
 
   Index event_of(Index track) const { return nodes.event_of(first_hits[track]); }
-  /// An event's nodes start where its hits do.
+  /// Returns an event's first track. It relies on the event's nodes starting at the same index as its hits.
   Index first_of(Index event) const { return first_hits.offsets[nodes.events[event].first_hit]; }
 };
 
@@ -49,8 +49,8 @@ struct DescribeTrack {
   };
   Tracks tracks;
   FitModel model;
-  const float* usual_pts;   ///< of each pass [GeV]
-  SiliconPrediction* seen;  ///< one for each hit
+  const float* usual_pts;   ///< each pass's usual pT, for tracks whose momentum is not measured [GeV]
+  SiliconPrediction* seen;  ///< the smoother's scratch space, one entry per hit
   const Index* order;
 
   Index event(Index track) const { return tracks.event_of(track); }
@@ -65,11 +65,11 @@ struct DescribeTrack {
   }
 };
 
-/// For the stage dumps: a seed, and what has become of it.
+/// Describes a seed and the candidate that it has given, for the stage dumps.
 struct DescribeCandidate {
   struct Row {
     std::array<Index, 3> seed;
-    std::array<Index, kMostHits> hits;  ///< from the outside in, and then kNone
+    std::array<Index, kMostHits> hits;  ///< the candidate's hits from the outside in, padded with kNone
     float score;
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("seed", 3), ColumnSpec::index("hits", kMostHits), ColumnSpec::real("score")};

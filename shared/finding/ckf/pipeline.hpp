@@ -13,7 +13,7 @@ struct Pass {
   PassSettings settings;
   gbts::Settings seeds;
   seeding::Model model;
-  seeding::ModelView tables;  ///< on the device
+  seeding::ModelView tables;  ///< the model's copy on the device
 };
 
 inline std::vector<Pass> plan_passes(const Detector& detector, const Settings& settings) {
@@ -96,8 +96,9 @@ class Pipeline {
     dump(seeds.count, describe);
   }
 
-  /// Most seeds take about 30 steps, and some five times as many. A GPU's neighbouring threads would wait for those, so
-  /// the seeds that are left are listed anew after each round. That frees the device for others, but takes longer.
+  /// Follows all seeds. Most take about 30 steps, but some take five times as many, and neighbouring GPU threads would
+  /// wait for those. So if other batches share the device, the work is split into rounds, each with a new list of the
+  /// unfinished seeds. That frees the device for the others, though this batch takes longer.
   void follow(Count count, FollowSeeds<Atomics, typename Executor::Lockstep> kernel) {
     constexpr Index kFirstSteps = 32, kLaterSteps = 20, kMostRounds = 5;
     const Index rounds = ex_.shares_device() ? kMostRounds : 1;
@@ -117,7 +118,7 @@ class Pipeline {
     }
   }
 
-  /// The search among the hits that are `left`. It fills `counts`, as CountFreeNodes says.
+  /// Builds the seed search over the hits that are `left`, and fills `counts` (see CountFreeNodes).
   seeding::Search free_nodes(const seeding::Search& all, const Pass& pass, const List<Index>& left, Index* counts) {
     const Index most = left.count.bound;
     const CopyFreeNodes copy{all.nodes,

@@ -1,4 +1,5 @@
-// The terms of a track's score: the logarithm of the odds that its hits are a track and not a chance line.
+// The terms of a track's score, which is the logarithm of the odds that its hits come from one particle and are not
+// aligned by chance.
 #pragma once
 
 #include "shared/finding/ckf/hit_search.hpp"
@@ -8,15 +9,15 @@ namespace twintrack::ckf {
 /// The logarithm of the odds against a track that ends, or starts, inside the detector.
 inline constexpr float kStopCost = 3;
 
-/// The accounts of one way through the layers. A score is the logarithm of the likelihood of the hits as a track, over
-/// that as chance hits.
+/// The running totals of one branch of the filter. Its score is the log-likelihood ratio of its hits as a track and as
+/// unrelated hits.
 struct Tally {
   Index size = 0, layers = 0;
-  float score = 0;       ///< up to the last hit
-  float regret = 0;      ///< how far the likelihood falls short of a usual track's
-  Index holes = 0;       ///< since the last hit
-  Index gaps = 0;        ///< a bit for each layer with a hit, the latest lowest: whether a hole lies before it
-  Index layer_bits = 0;  ///< of the layers with a hit; several layers share each
+  float score = 0;       ///< the score up to the last hit
+  float regret = 0;      ///< how far the log-likelihood falls short of a typical true track's
+  Index holes = 0;       ///< the number of holes since the last hit
+  Index gaps = 0;        ///< one bit per layer with a hit, the latest lowest; set if a hole precedes that layer
+  Index layer_bits = 0;  ///< the layers with a hit, as `bit_of` each; layers 32 apart share a bit
 
   static Index bit_of(Index layer) { return 1U << layer % 32; }
 };
@@ -24,7 +25,8 @@ struct Tally {
 /// The mean of `cost_of` for a track's own hits.
 inline constexpr float kUsualCost = 1;
 
-/// The logarithm of how much closer than chance the track foretells a hit.
+/// Returns the logarithm of the peak probability density of the track's prediction over the `density` of free hits. It
+/// is what a hit with a chi2 of 0 adds to the score.
 inline float evidence_of(const Match& match, float density) {
   return -0.5F * math::log(math::square(math::kTwoPi * density) * match.determinant);
 }
@@ -33,10 +35,12 @@ struct Verdict {
   float gain, regret;
 };
 
-/// The logarithm of the density of tracks at this one's distance from the beam [1/mm]. It comes from the beam, with
-/// holes that cost so much, or from a decay or conversion, whose distances are spread evenly in their logarithm.
+/// Scores a track's origin. The gain is the logarithm of the probability density of its impact parameter [1/mm], under
+/// the likelier of two hypotheses. Either it comes from the beam, and pays `holes` for its missing inner hits. Or it
+/// comes from a decay or conversion, whose impact parameters are uniform in their logarithm.
 inline Verdict judge_origin(Propagator& filter, Vector2 beam, float holes) {
-  constexpr float kBeamSize = 0.03F, kLeastDistance = 0.3F, kDistances = 10;  // [mm], [mm], 2 ln(largest / least)
+  // kBeamSize and kLeastDistance are in mm, and kDistances is 2 ln(largest / least impact parameter).
+  constexpr float kBeamSize = 0.03F, kLeastDistance = 0.3F, kDistances = 10;
   const float path = path_to_line(filter.state, filter.curvature(), beam);
   const Plane nearest = filter.ahead(path);
   const float distance = math::abs(nearest.normal.cross(chord_between(beam, nearest.point)));
@@ -50,12 +54,13 @@ inline Verdict judge_origin(Propagator& filter, Vector2 beam, float holes) {
   return {gain, math::max(centre - gain - 0.5F, 0.0F)};
 }
 
-/// The logarithm of how many tracks to expect within the errors of the start, per mm of distance from the beam. It
-/// turns the likelihood of the hits from that start into odds. The collisions spread over `z_range` [mm].
+/// Returns the prior that turns the likelihood ratio of the hits into odds: the logarithm of the number of tracks
+/// expected within the errors of the state `start`, per mm of impact parameter. The collisions spread over `z_range`
+/// [mm].
 inline float prior_of(const TrackState& start, float field, Index free_hits, float z_range) {
-  // Tracks have so many hits each, and spread over so many units of eta, and of q/pT [1/GeV].
+  // A typical track has kHits hits, and tracks spread over kEtaRange in eta and over kQRange in q/pT [1/GeV].
   constexpr float kHits = 10, kEtaRange = 8, kQRange = 10;
-  constexpr float kGaussian = 2.5066283F;  // the width that holds a Gaussian's area at its peak, in sigma
+  constexpr float kGaussian = 2.5066283F;  // sqrt(2 pi), a Gaussian's area over its peak, in units of sigma
   const auto width = [&](unsigned i) { return kGaussian * math::sqrt(start.covariance(i, i)); };
   const float tracks = static_cast<float>(free_hits) / kHits;
   const float of_direction =

@@ -6,7 +6,8 @@
 
 namespace twintrack::ckf {
 
-/// One item for each candidate. One that is no duplicate bids again, so that a dropped one takes no hit with it.
+/// Drops each candidate that has lost too many hits to better ones. The others bid again for each hit, with that hit's
+/// gain, so that no hit stays with a dropped candidate. It runs once per candidate.
 template <class Atomics>
 struct DropDuplicates {
   Candidate* candidates;
@@ -23,7 +24,7 @@ struct DropDuplicates {
   }
 };
 
-/// One item for each candidate. One that is still good with the hits that it has won claims them.
+/// Lets each candidate claim the hits that it has won, if it still passes the cuts with those alone.
 struct ClaimHits {
   const Candidate* candidates;
   const SensorHit* hits;

@@ -9,7 +9,8 @@
 namespace twintrack::ckf {
 
 std::vector<PassSettings> default_passes() {
-  // The prompt passes have most hits to look at. A track that they miss for a hole or a kink is found by the last two.
+  // The prompt passes have the most hits to search, so their seeds allow no holes. The last two passes find the tracks
+  // that they miss because of a hole or a kink.
   const auto prompt = [](float min_pt, float min_score) {
     return PassSettings{.min_pt = min_pt, .window = 3.5F, .max_disc_holes = 0, .min_score = min_score};
   };
@@ -25,7 +26,8 @@ std::vector<PassSettings> Settings::active_passes() const {
   const float lowest = std::ranges::min(passes, {}, &PassSettings::min_pt).min_pt;
   std::vector<PassSettings> active;
   for (PassSettings pass : passes) {
-    // Later passes count on the soft tracks' hits being gone. Without them, a doubtful track gets no second chance.
+    // A raised min_pt ends the list, as later passes rely on the hits of soft tracks having been removed. A doubtful
+    // track then gets no second chance, so the last pass takes the lowest min_score.
     const bool is_last = min_pt > lowest && pass.min_pt <= min_pt;
     if (is_last || (min_pt > 0 && pass.min_pt == lowest)) pass.min_pt = min_pt;
     if (is_last) pass.min_score = std::ranges::min(passes, {}, &PassSettings::min_score).min_score;

@@ -7,18 +7,18 @@
 
 namespace twintrack::ckf {
 
-/// Room for a track's hits. One that fills it ends there, and is flagged.
+/// The most hits on a track. A track that reaches this number ends there, and is flagged with kSearchCapped.
 inline constexpr std::uint32_t kMostHits = 32;
 
 /// One round of seeding, following and resolving, on the hits that are left.
 struct PassSettings {
-  float min_pt = 0.9F;      ///< of the seeds [GeV]
-  float max_impact = 0.4F;  ///< of the seeds [mm]
+  float min_pt = 0.9F;      ///< the seeds' least pT [GeV]
+  float max_impact = 0.4F;  ///< the seeds' largest transverse impact parameter [mm]
   float window = 4;         ///< half width of the seeds' cuts on kinks, in standard deviations
   bool strips = false;      ///< whether seeds may start on strips, and not only end there
-  std::uint32_t max_barrel_holes = 0, max_disc_holes = 1;  ///< in a seed
-  float min_quality = 28;                                  ///< of a seed, as gbts measures it
-  float min_score = 15;  ///< of a track: the logarithm of its odds against a chance line of hits
+  std::uint32_t max_barrel_holes = 0, max_disc_holes = 1;  ///< the most holes in a seed
+  float min_quality = 28;                                  ///< a seed's least path quality, as gbts defines it
+  float min_score = 15;  ///< a track's least score, the log odds against a chance alignment of hits
 
   void visit(SettingsVisitor& v) {
     v.number("min_pt", min_pt, 0.05F, 1000);
@@ -33,11 +33,11 @@ struct PassSettings {
 };
 
 struct FollowSettings {
-  float max_chi2 = 30;             ///< of a hit that continues a track
-  float max_kink_chi2 = 120;       ///< of one that continues it where there is no other
+  float max_chi2 = 30;             ///< the largest chi2 of a hit that continues a track
+  float max_kink_chi2 = 120;       ///< the wider cut for a hit after a kink, used if no hit passes max_chi2
   float hole_cost = 5;             ///< what a crossed sensor without a hit takes from the score
-  std::uint32_t max_holes = 2;     ///< in a row
-  std::uint32_t max_branches = 8;  ///< for each seed and direction
+  std::uint32_t max_holes = 2;     ///< the most consecutive holes
+  std::uint32_t max_branches = 8;  ///< the most branches tried for each seed and direction
 
   void visit(SettingsVisitor& v) {
     v.number("max_chi2", max_chi2, 1, 1e4F);
@@ -77,9 +77,9 @@ struct Settings : FitSettings {
     v.nested("passes", passes);
   }
 
-  /// Those that `min_pt` leaves, with the thresholds that it gives them.
+  /// Returns the passes that remain with the setting `min_pt`, with their thresholds adjusted to it.
   std::vector<PassSettings> active_passes() const;
-  /// How gbts finds the seeds of a pass.
+  /// Returns the settings with which gbts finds the seeds of a pass.
   gbts::Settings seeding_of(const PassSettings& pass, const Detector& detector) const;
 
   /// Throws InputError if the settings contradict each other or the detector.
