@@ -25,9 +25,9 @@ namespace twintrack::its {
 
 /// The final tracks on the device, in the order of their events.
 struct FoundTracks {
-  IndexedBatch batch;  ///< a cluster that is on no track is free
+  IndexedBatch batch;  ///< the clusters, of which those on no track are still free
   Count count;
-  const FittedRow* rows;  ///< the fit's part of each
+  const FittedRow* rows;  ///< each track's row, with the columns that the fit gives
   List<Index> hits;       ///< the clusters of each track from the inside out, each followed by its twins
 };
 
@@ -54,7 +54,8 @@ class Pipeline {
 
     for (Index pass = 0; pass < passes_.count(); ++pass) {
       passes_.cuts(pass).settings.follows() ? follow_pass(pass) : automaton_pass(pass);
-      // The later, the fewer free hits there are to mistake for a partner. But short tracks could be made of partners.
+      // Overlaps are attached as late as possible, when fewer free hits can be mistaken for a partner. But that must
+      // come before any pass that allows missing layers, which could make short tracks out of the partners.
       if (pass + 1 == passes_.count() || passes_.cuts(pass + 1).settings.max_missing > 0) attach_overlaps(pass);
     }
     return fit_tracks();
@@ -65,13 +66,13 @@ class Pipeline {
     publish_masks();
   }
 
-  /// Tells the user which frames and hits were left out.
+  /// Publishes the tables that tell the user which frames and hits were left out.
   void publish_masks() {
     vertexer_->publish_masks();
     publish(ex_, "omissions", batch_.events.count, batch_.events.count, DescribeOmissions{batch_.omissions});
   }
 
-  /// What the vertexing needs for these tracks.
+  /// Prepares the vertexing's input for these tracks.
   vertexing::Request vertex_request(const FoundTracks& tracks, const vertexing::Settings& settings) {
     vertexing::Request request{settings, batch_.events.count, job_.dump_stages};
     if (!settings.enabled) return request;
@@ -97,8 +98,8 @@ class Pipeline {
 
   bool is_upc(Index pass) const { return pass == settings_.passes.size(); }
 
-  /// Gives them by their inner cluster. After the first pass few clusters are free, and a list of those keeps a GPU's
-  /// threads busy.
+  /// Finds the tracklets, with offsets by inner cluster. After the first pass few clusters are free, so the search runs
+  /// over a list of those, which keeps a GPU's threads busy.
   template <class Search>
   List<Tracklet> find_tracklets(Index pass, Search search) {
     const Index clusters = batch_.cluster_count;
@@ -163,7 +164,7 @@ class Pipeline {
   }
 
   void follow_pass(Index pass) {
-    // Each round settles about half of the seeds that still compete, so these serve the densest jet.
+    // Each round settles about half of the seeds that still compete, so this many suffice for the densest jet.
     constexpr Index kMostRounds = 12;
     const auto scratch = ex_.scratch();
     const Clusters& clusters = batch_.clusters;
@@ -271,11 +272,11 @@ class Pipeline {
   std::optional<Vertexer<Executor>> vertexer_;
   IndexedBatch batch_{};
   Vertices vertices_{};
-  Membership* members_ = nullptr;       ///< valid for used clusters
-  Index* ends_crowded_road_ = nullptr;  ///< by cluster
+  Membership* members_ = nullptr;       ///< one per cluster; valid only for used ones
+  Index* ends_crowded_road_ = nullptr;  ///< a flag for each cluster; see FitRoads
   Index first_without_overlaps_ = 0;    ///< the first pass whose tracks have not sought partners
   List<Index> firsts_{};                ///< the first cluster of each final track
-  Index* has_track_ = nullptr;          ///< by seed vertex
+  Index* has_track_ = nullptr;          ///< a flag for each seed vertex
 };
 
 template <KernelExecutor Executor>

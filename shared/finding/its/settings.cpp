@@ -62,7 +62,7 @@ void PassSettings::visit(SettingsVisitor& v) {
   const std::uint32_t missing_before = max_missing;
   v.integer("max_missing", max_missing, 0, kMaxLayers - kMinHits);
   v.integer("max_holes", max_holes, 0, 2);
-  // A pass that may miss a layer already needs no second setting to get a second hole.
+  // If a pass already allows missing layers, raising max_holes raises max_missing with it, unless that is set too.
   if (max_missing == missing_before && max_missing > 0) max_missing = std::max(max_missing, max_holes);
   std::vector<std::uint32_t> listed;
   for (std::uint32_t layer = 0; layer < kMaxLayers; ++layer) {
@@ -112,7 +112,7 @@ void BeamLine::visit(SettingsVisitor& v) {
 void Settings::visit(SettingsVisitor& v) {
   const Mode mode_before = mode;
   v.enumeration("mode", mode, {"time_frame", "single_vertex", "no_vertex"});
-  // The fixed cuts often cost a soft track two of its hits, so this mode has another default.
+  // The fixed cuts often cost a soft track two of its hits, so this mode has a higher default for max_missing.
   if (mode == Mode::kSingleVertex && mode_before != mode && passes.size() > 2 && passes[2].max_missing == 1)
     passes[2].max_missing = 2;
   v.flag("given_vertices", given_vertices);

@@ -19,14 +19,14 @@ enum class VertexSource : Index {
   kUpcRound,
   kGiven,
   kFittedTracks,
-  kBeamLine  ///< stands for a stretch of the beam, whose half length is the error in z
+  kBeamLine  ///< stands for a range of the beam line, whose half length is stored as the error in z
 };
 
 struct Vertex {
   float x, y, z;                    ///< [mm]
   std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
-  Index contributors;               ///< lines that point to it, or its fitted tracks
-  Index frame;                      ///< on kVertexLayer
+  Index contributors;               ///< the number of lines that point to the vertex, or of its fitted tracks
+  Index frame;                      ///< the readout frame on kVertexLayer
   VertexSource source;
 
   Vector3f position() const { return {x, y, z}; }
@@ -37,14 +37,14 @@ struct Vertex {
 struct Vertices {
   const Vertex* items;
   Count count;
-  const Index* first_of_frame;  ///< one per frame, and one more
+  const Index* first_of_frame;  ///< where each frame's vertices start, followed by the total
 
   const Vertex& operator[](Index i) const { return items[i]; }
   Range of(Index frame) const { return during({frame, frame + 1}); }
-  /// The lookup by time, for some frames of kVertexLayer.
+  /// Returns the vertices of a range of frames on kVertexLayer.
   Range during(Range frames) const { return {first_of_frame[frames.first], first_of_frame[frames.last]}; }
 
-  /// The contributors of the largest among some of them.
+  /// Returns the largest number of contributors among these vertices.
   Index largest(Range some) const {
     Index most = 0;
     for (Index i = some.first; i < some.last; ++i) most = math::max(most, items[i].contributors);

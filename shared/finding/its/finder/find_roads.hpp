@@ -10,22 +10,22 @@
 namespace twintrack::its {
 
 struct Road {
-  std::array<Index, kMaxLayers> clusters;  ///< from the inside out; valid below `size`
+  std::array<Index, kMaxLayers> clusters;  ///< the clusters from the inside out; only the first `size` are valid
   Index size;
-  Index vertex;  ///< kNone for a followed track that comes from no known vertex
-  Index start;   ///< its first triplet, or its seed
+  Index vertex;  ///< the seed vertex; kNone for a followed track that comes from no known vertex
+  Index start;   ///< the road's first triplet, or the seed of a followed track
 };
 
-/// One item for each triplet, as the innermost. The search is depth first. A road's shorter parts are roads too, so
-/// that one wrong hit at an end does not cost the track.
+/// Lists the roads that have a given triplet as their innermost, by a depth-first search. Shorter parts of a road are
+/// listed too, so that one wrong hit at an end does not cost the whole track. It runs once per triplet.
 template <class NeighbourTest>
 struct FindRoads {
   using Item = Road;
 
   List<Triplet> triplets;
   TripletContext context;
-  const std::uint8_t* layer_of;  ///< each cluster
-  Index min_layers;              ///< that a road hits or is excused from
+  const std::uint8_t* layer_of;  ///< each cluster's layer
+  Index min_layers;              ///< the fewest layers on which a road must have a hit or be excused from one
 
   Origin origin(Index start) const { return context.origin(triplets[start]); }
 
@@ -34,7 +34,8 @@ struct FindRoads {
     const Triplet first = triplets[start];
     const Tracklet* const tracklets = context.tracklets;
     const Tracklet& inner = tracklets[first.first];
-    // The levels do not count the excused layers beyond a road's ends, so only a whole road can be held to min_layers.
+    // The levels do not count the excused layers beyond a road's ends, so the search uses a lower bound. Only a
+    // complete road can be tested against min_layers.
     const Index excused = context.frame_of(first).excused_layers;
     const Index least = min_layers - math::min(count_bits(excused), min_layers);
     if (first.level + 2U + inner.excused < least || context.starting_with(first.first, triplets).empty()) return;
@@ -42,7 +43,7 @@ struct FindRoads {
 
     struct Step {
       Index triplet;
-      Index next;  ///< the neighbour to try
+      Index next;  ///< the next neighbour to try
       std::uint16_t holes, layers;
     };
     std::array<Step, kMaxLayers - 2> path;

@@ -1,11 +1,11 @@
-// Tracklets: pairs of free clusters that are at the same time as a vertex, and point to it.
+// Finds tracklets: pairs of free clusters that are in time with a vertex and point to it.
 #pragma once
 
 #include "shared/finding/its/finder/topology.hpp"
 
 namespace twintrack::its {
 
-/// One item for each free cluster, as the inner one.
+/// Lists the tracklets that have a given free cluster as their inner one. It runs once per free cluster.
 template <class Rules>
 struct FindTracklets {
   using Item = Tracklet;
@@ -14,8 +14,8 @@ struct FindTracklets {
   Vertices vertices;
   PassCuts cuts;
   Topology topology;
-  bool upc;                     ///< the ultra-peripheral pass takes the vertices that the others leave
-  const Index* free = nullptr;  ///< without this list, every cluster is an item
+  bool upc;                     ///< true in the ultra-peripheral pass, which alone uses the vertices of the UPC round
+  const Index* free = nullptr;  ///< the free clusters; if null, the kernel runs over all clusters
 
   Index cluster_of(Index i) const { return free != nullptr ? free[i] : i; }
   Origin origin(Index i) const { return clusters.origin(cluster_of(i)); }
@@ -30,17 +30,19 @@ struct FindTracklets {
     for (Index vertex : metered(in_time, work)) {
       const VertexSource source = vertices[vertex].source;
       if ((source == VertexSource::kUpcRound) != upc) continue;
-      // The beam line is there at all times, so an event's first stands for those of all its frames.
+      // The beam line is the same at all times, so an event's first such vertex stands for those of all its frames.
       const bool is_beam_line = source == VertexSource::kBeamLine;
       if (is_beam_line) vertex = vertices.first_of_frame[frame - clusters.frames[frame].number];
       if (!from_vertex(inner, vertex, is_beam_line, work, emit) || is_beam_line) return;
     }
   }
 
-  /// False if the cluster is crowded.
+  /// Emits the tracklets from one cluster and one vertex. Returns false if the cluster is crowded, that is, if it
+  /// starts more of them than max_branches allows.
   template <class Work, class Emit>
   bool from_vertex(Index inner, Index vertex, bool is_beam_line, Work& work, Emit& emit) const {
-    // The windows from a beam line span the luminous region, and hold that many more clusters in ordinary events.
+    // The windows from a beam line span the luminous region, so in ordinary events they hold about this many times more
+    // clusters.
     constexpr Index kWider = 32;
     const Index most = is_beam_line && cuts.max_branches != kNone ? kWider * cuts.max_branches : cuts.max_branches;
     const unsigned inner_layer = clusters.layer[inner];

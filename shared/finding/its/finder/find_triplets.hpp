@@ -1,4 +1,4 @@
-// Triplets: two tracklets that share a cluster and a vertex, and run on from one another.
+// Finds triplets: two tracklets that share a cluster and a vertex, and continue one another.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace twintrack::its {
 
-/// One item for each tracklet, as the first.
+/// Lists the triplets that have a given tracklet as their inner one. It runs once per tracklet.
 template <class Rules>
 struct FindTriplets {
   using Item = Triplet;

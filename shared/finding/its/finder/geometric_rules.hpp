@@ -24,7 +24,7 @@ class StraightTrackletTest {
                inner_.z + math::max(near, far) + max_residual_};
   }
 
-  /// Its half width is the cut on the azimuth.
+  /// Returns the search window, whose half width is the cut on the azimuth.
   const GridWindow& window() const { return window_; }
 
   bool matches(const Cluster& outer, Tracklet& tracklet) const {
@@ -43,7 +43,8 @@ class StraightTrackletTest {
   GridWindow window_;
 };
 
-/// A triplet, followed back to its vertex. It starts with the clusters a and b, and has the `nominal` curvature.
+/// A triplet's circle, extrapolated back to its vertex. The triplet starts with the clusters a and b, and `nominal` is
+/// its curvature in the nominal field.
 struct CircleAtVertex {
   CircleAtVertex(const FieldShape& shape, const Vertex& vertex, const Cluster& a, const Cluster& b, float nominal) {
     const Vector2 ab = chord_between(a, b);
@@ -52,14 +53,14 @@ struct CircleAtVertex {
     const float curvature = nominal * bending_through(shape, vertex.position(), a.position(), a.position());
     const Vector2 tangent = (ab * (1 / length)).turned(-sin_half_turn(length, outside));
     const Vector2 left{-tangent.y, tangent.x}, from_vertex = chord_between(vertex, a);
-    const Vector2 to_centre = left + from_vertex * curvature;  // times the curvature, so it exists for a line too
+    const Vector2 to_centre = left + from_vertex * curvature;  // scaled by the curvature, so it is finite for a line
     const float size = to_centre.length();
     normal = to_centre * (1 / size);
     miss = math::fma(curvature, from_vertex.dot(from_vertex), 2 * left.dot(from_vertex)) / (size + 1);
   }
 
-  Vector2 normal;  ///< of the circle where it is closest, pointing left
-  float miss;      ///< the distance there [mm]
+  Vector2 normal;  ///< the circle's unit normal at the closest approach, pointing left
+  float miss;      ///< the signed distance from the vertex there [mm]
 };
 
 class PointingTripletTest {

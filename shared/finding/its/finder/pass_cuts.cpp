@@ -6,16 +6,16 @@
 namespace twintrack::its {
 namespace {
 
-/// Where a passive surface lies between two radii, as the cylinder that scatters as much. It has no thickness if no
-/// track on its way to `layer` can meet it there.
+/// Returns a cylinder that scatters as much as the part of a passive surface between `inner_radius` and `layer`. It has
+/// no thickness if no track on its way to `layer` can meet the surface there.
 MaterialSurface as_cylinder(const MaterialSurface& surface, float inner_radius, const Layer& layer) {
   if (surface.shape == Shape::kBarrel) {
     return surface.position >= inner_radius && surface.position < layer.radius ? surface : MaterialSurface{};
   }
   const float low = math::max(surface.min_v, inner_radius), high = math::min(surface.max_v, layer.radius);
   if (!(low < high) || math::abs(surface.position) > layer.half_length) return {};
-  // The path through a disc is that through a cylinder over |tan(lambda)|. Few tracks that cross it are flatter than
-  // this.
+  // The path through a disc equals that through a cylinder of the same thickness, divided by |tan(lambda)|. Few tracks
+  // that cross a disc have a |tan(lambda)| below this limit.
   constexpr float kLeastTanLambda = 0.3F;
   return {.position = high,
           .x_over_x0 = surface.x_over_x0 / math::max(math::abs(surface.position) / high, kLeastTanLambda)};
@@ -25,7 +25,7 @@ MaterialSurface as_cylinder(const MaterialSurface& surface, float inner_radius, 
 
 std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass) {
   const float rate = scattering_rate(pass.min_pt, mass);
-  // A kink at radius r turns the track away from its vertex by r / R times as much, seen from radius R.
+  // Seen from radius R, a kink at radius r turns the track away from its vertex by r / R times the kink's angle.
   float moment = 0, before = 0, inner_radius = 0;
   const std::vector<Scatterer> scatterers = list_scatterers(detector);
   std::vector<LayerScattering> table;
@@ -49,7 +49,7 @@ std::vector<LayerScattering> layer_scattering(const Detector& detector, const Pa
 std::vector<LayerWindows> layer_windows(const Detector& detector, const GeometricCuts& cuts) {
   std::vector<LayerWindows> table;
   for (std::size_t layer = 0; layer < detector.layers.size(); ++layer) {
-    // A list's first entry is for the innermost layer on which such a thing can end.
+    // A list's first entry is for the innermost layer on which a tracklet, a triplet or a pair of triplets can end.
     const auto entry = [&](const std::vector<float>& list, std::size_t first_layer) {
       return list[math::min(math::max(layer, first_layer) - first_layer, list.size() - 1)];
     };

@@ -9,11 +9,11 @@
 
 namespace twintrack::its {
 
-/// Variances of angles for a particle with the pass's lowest pT at tan(lambda) = 0.
+/// The variances of scattering angles for a particle with the pass's lowest pT at tan(lambda) = 0 [rad^2].
 struct LayerScattering {
-  float own;       ///< of the kink in this layer
-  float pointing;  ///< between the line from the vertex to this layer and the direction on leaving it
-  float before;    ///< of all kinks inside this layer, in layers and in passive material
+  float own;       ///< the variance of the kink in this layer
+  float pointing;  ///< that of the angle between the line from the vertex and the direction on leaving this layer
+  float before;    ///< the sum over all kinks at smaller radii, in layers and in passive material
 };
 
 /// The entries of GeometricCuts for tracklets and triplets that end on one layer.
@@ -26,20 +26,21 @@ struct LayerWindows {
 struct PassCuts {
   PassSettings settings;
   const LayerScattering* layers;
-  const LayerWindows* windows;  ///< for Mode::kSingleVertex alone
+  const LayerWindows* windows;  ///< set only in Mode::kSingleVertex
   FieldShape field_shape{};
-  /// Of tracklets from a hit and a vertex, and of roads from a triplet. A tracklet may start a quarter as many
-  /// triplets. What has more is crowded: its branches end there, and a later pass follows the tracks.
+  /// The most tracklets from one hit and vertex, and the most roads from one triplet. A tracklet may start a quarter as
+  /// many triplets. A hit, tracklet or triplet with more is *crowded*: the automaton drops its branches, and leaves
+  /// those tracks to a pass with Search::kFollow.
   Index max_branches = kNone;
 
-  /// The scattering strictly between two layers.
+  /// Returns the variance of the scattering strictly between two layers.
   float between(unsigned inner, unsigned outer) const {
     return layers[outer].before - (layers[inner].before + layers[inner].own);
   }
 
   Index max_triplets() const { return max_branches / 4; }
 
-  /// How scattering variances grow with the dip angle, for the azimuth and for tan(lambda).
+  /// These give the factors by which the dip angle enlarges the scattering variances of the azimuth and of tan(lambda).
   static float azimuth_factor(float tan_lambda) { return math::sqrt(math::fma(tan_lambda, tan_lambda, 1)); }
   static float slope_factor(float tan_lambda) {
     const float secant = azimuth_factor(tan_lambda);
@@ -51,7 +52,7 @@ struct PassCuts {
   }
 };
 
-/// Each has one entry for each layer.
+/// Each of these functions returns one entry per layer.
 std::vector<LayerScattering> layer_scattering(const Detector& detector, const PassSettings& pass, float mass);
 std::vector<LayerWindows> layer_windows(const Detector& detector, const GeometricCuts& cuts);
 

@@ -40,11 +40,12 @@ class PassTables {
     first_dead_area_ = ex.upload(std::span<const Index>(first_of_layer));
   }
 
-  /// With the ultra-peripheral pass, which comes last.
+  /// Returns the number of passes, including the ultra-peripheral one, which comes last.
   Index count() const { return static_cast<Index>(passes_.size()); }
   const PassSettings* on_device() const { return on_device_; }
   PassCuts cuts(Index pass) const {
-    // The ultra-peripheral pass keeps all its branches, as its frames are quiet.
+    // Branches are capped only if some pass can follow the tracks that this drops. The ultra-peripheral pass keeps all
+    // its branches, as its frames are quiet.
     const bool is_followed = pass < regular_count_ && std::ranges::any_of(passes_, &PassSettings::follows);
     return {passes_[pass], scattering_ + pass * layer_count_, windows_, field_shape_,
             is_followed ? passes_[pass].max_branches : kNone};

@@ -6,7 +6,8 @@
 
 namespace twintrack::its {
 
-/// One item for each triplet. One sweep settles the triplets that start on one layer; sweeps go inwards.
+/// Computes the levels of the triplets that start on one layer. It runs once per triplet, and is launched for each
+/// layer from the outside in.
 template <class NeighbourTest>
 struct RaiseLevels {
   List<Triplet> triplets;

@@ -1,4 +1,5 @@
-// The usual tests of tracklets, triplets and neighbours: every kink must be one that scattering and hit errors explain.
+// The default tests of tracklets, triplets and neighbours: every kink must be compatible with multiple scattering and
+// the hits' errors.
 #pragma once
 
 #include "shared/finding/its/finder/graph.hpp"
@@ -6,13 +7,14 @@
 
 namespace twintrack::its {
 
-/// A field across the beam changes a track's dip. Over two chords that meet at `middle`, tan(lambda) rises from the
-/// first to the second by the curvature in the nominal field, times the cross product of their sum with this vector.
+/// A transverse field component changes a track's dip. From one chord to the next, which meet at `middle`, tan(lambda)
+/// rises by k (c1 + c2) x d. Here k is the curvature in the nominal field, c1 and c2 are the chords, and d is the
+/// vector that this function returns.
 inline Vector2 dip_turn(const FieldShape& shape, Vector3f middle, float tan_lambda) {
   return shape.at(middle).transverse() * (-0.5F * math::fma(tan_lambda, tan_lambda, 1));
 }
 
-/// The test of one inner cluster, seen from one vertex, against clusters of one outer layer.
+/// Tests the clusters of one outer layer for a tracklet with a given inner cluster and vertex.
 template <bool kFollowsField>
 class HelixTrackletTest {
  public:
@@ -28,14 +30,15 @@ class HelixTrackletTest {
     const float over_radius = 1 / radius_;
     const float slope = (inner_.z - vertex.z) * over_radius;
 
-    // The variances of the two kinks at the inner cluster.
+    // The following lines compute the variances of the kinks in dip and in azimuth at the inner cluster.
     const float kink = cuts.layers[inner_layer].pointing + cuts.between(inner_layer, outer_layer);
     const HitErrors near = clusters.errors(inner, inner_layer), far = clusters.largest_errors(frame.event, outer_layer);
     const float over_step2 = 1 / math::square(layer.radius - clusters.layers[inner_layer].radius);
     const float over_radius2 = over_radius * over_radius;
     const float tolerance = math::square(cuts.settings.vertex_tolerance);
     const float transverse = tolerance + near.u + math::max(vertex.covariance[0], vertex.covariance[2]);
-    // The window must span a beam line's stretch once, however many standard deviations it has.
+    // A beam line's error in z is the half length of its range. The window must span that range once, and not once per
+    // standard deviation.
     const float z_variance = vertex.source == VertexSource::kBeamLine
                                  ? vertex.covariance[5] / math::square(cuts.settings.window)
                                  : vertex.covariance[5];
@@ -56,7 +59,7 @@ class HelixTrackletTest {
     max_curvature_ = math::abs(curvature_of(1 / cuts.settings.min_pt, field)) +
                      cuts.settings.window * math::sqrt(curvature_variance(slope));
 
-    // Azimuths in the index refer to the beam, from which the vertex may be apart.
+    // The clusters' azimuths refer to the beam position, from which the vertex may be offset.
     const float off_beam = math::hypot(vertex.x - frame.beam_x, vertex.y - frame.beam_y);
     // A tighter circle would not reach the layer, so this one gives the widest window.
     const float reaching = math::min(max_curvature_, 2 / high);
@@ -74,10 +77,10 @@ class HelixTrackletTest {
                inner_.z + math::max(slope * shortest, slope * longest) + margin};
   }
 
-  /// Holds every cluster that `matches`.
+  /// Returns a window that contains every cluster that `matches`.
   const GridWindow& window() const { return window_; }
 
-  /// Fills in the tracklet's three measurements.
+  /// Tests an outer cluster. If it passes, this fills in the tracklet's tan(lambda), curvature and curvature variance.
   [[gnu::always_inline]] bool matches(const Cluster& outer, Tracklet& tracklet) const {
     const Vector2 chord = chord_between(inner_, outer);
     if (!(from_vertex_.dot(chord) > 0)) return false;
@@ -103,12 +106,12 @@ class HelixTrackletTest {
   Cluster inner_;
   Vector2 from_vertex_;
   float radius_, max_curvature_, slope_variance_;
-  float scattering_part_, position_part_;  // of the curvature's variance
-  Vector2 dip_turn_{};                     // for a tracklet's own curvature
+  float scattering_part_, position_part_;  // the two terms of the curvature's variance
+  Vector2 dip_turn_{};                     // see dip_turn; scaled for a curvature in the local field
   GridWindow window_;
 };
 
-/// The test of one tracklet, from cluster a to b, against those that go on from b to c.
+/// Tests a tracklet from cluster a to b against the tracklets that continue from b to c.
 template <bool kFollowsField>
 class KinkTripletTest {
  public:
@@ -130,7 +133,7 @@ class KinkTripletTest {
     }
   }
 
-  /// Fills in the triplet's curvature and its variance.
+  /// Tests an outer tracklet, and fills in the triplet's curvature and its variance.
   [[gnu::always_inline]] bool matches(const Tracklet& outer, unsigned layer_c, Triplet& triplet) const {
     const Vector2 bc = chord_between(b_, clusters_.points[outer.outer]);
     const float over_bc = 1 / bc.length();
@@ -167,7 +170,7 @@ class KinkTripletTest {
   float over_ab_, azimuth_factor_;
   HitErrors errors_a_, errors_b_;
   float to_nominal_ = 1;  // scales the first tracklet's curvature to the nominal field
-  Vector2 dip_turn_{};    // times that curvature
+  Vector2 dip_turn_{};    // dip_turn() times that scaled curvature
 };
 
 struct CurvatureNeighbourTest {
@@ -177,7 +180,7 @@ struct CurvatureNeighbourTest {
   }
 };
 
-/// A uniform field has kernels of its own, which spend no registers on the map.
+/// A uniform field has its own kernels (kFollowsField is false), which spend no registers on the field map.
 template <bool kFollowsField>
 struct ScatteringRules {
   using TrackletTest = HelixTrackletTest<kFollowsField>;

@@ -1,5 +1,5 @@
-// Which layers a pass's tracklets may skip: any that is excused or has a dead area there, and others as holes that the
-// pass must allow.
+// Decides which layers a pass's tracklets may skip. A layer is skipped freely if it is excused or has a dead area at
+// the crossing. Any other skipped layer is a hole, which the pass must allow.
 #pragma once
 
 #include "shared/finding/its/finder/graph.hpp"
@@ -9,11 +9,11 @@ namespace twintrack::its {
 
 struct Topology {
   const DeadArea* dead_areas;
-  const Index* first_dead_area;  ///< by layer, and one more; null if there are none
+  const Index* first_dead_area;  ///< where each layer's dead areas start, followed by the total; null if there are none
   Index hole_layers;
   Index max_holes;
 
-  /// Covers scattering, the thickness of a layer and the beam's offset [mm].
+  /// The margin around a dead area, which covers scattering, the thickness of a layer and the beam's offset [mm].
   static constexpr float kDeadMargin = 2;
 
   bool allows_hole(unsigned layer, Index holes_before) const {
@@ -29,7 +29,8 @@ struct Topology {
     return false;
   }
 
-  /// Whether the tracklet may skip the layers between its two. Counts those from which it is excused.
+  /// Returns whether the tracklet may skip the layers between its two clusters, and counts in `tracklet.excused` those
+  /// that are no holes.
   bool admits(const Clusters& clusters, const ReadoutFrame& frame, unsigned inner_layer, unsigned outer_layer,
               Tracklet& tracklet) const {
     Index holes = 0;

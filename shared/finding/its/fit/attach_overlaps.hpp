@@ -7,7 +7,8 @@
 
 namespace twintrack::its {
 
-/// One item for each cluster. A track's cluster that has no partner bids for the best free hit along the track.
+/// Lets each cluster of a track bid for the best free hit on an overlapping sensor, its partner. It runs once per
+/// cluster.
 template <class Atomics>
 struct ProposePartners {
   Clusters clusters;
@@ -15,7 +16,7 @@ struct ProposePartners {
   FieldShape field_shape;
   float mass;  ///< [GeV]
   const PassSettings* passes;
-  Index first_pass;  ///< the tracks of earlier ones have had their turn
+  Index first_pass;  ///< the tracks of earlier passes have already looked for partners
   float max_chi2;
   Index* proposals;
   Auction auction;
@@ -64,7 +65,7 @@ struct ProposePartners {
   }
 };
 
-/// One item for each cluster.
+/// Attaches each partner to the cluster that has won it. It runs once per cluster.
 struct AcceptPartners {
   const Index* proposals;
   Auction auction;

@@ -10,21 +10,21 @@
 
 namespace twintrack::its {
 
-/// The rank of a road that fails. Among the others, longer roads come first, and then the more likely ones.
+/// The rank of a road that fails the cuts. Among the others, longer roads rank first, and then the more likely ones.
 inline constexpr Rank kRejected = 0xFFFFFFFFU;
 
 /// A proton with less momentum stops in the first layers [GeV].
 inline constexpr float kSlowestProton = 0.18F;
 
-/// How much larger a proton's scattering variance is than that of the fit's particle. It is 1 if the settings expect no
-/// heavy particles, or if a proton would stop.
+/// Returns a proton's scattering variance over that of the fit's mass hypothesis. It is 1 if the settings expect no
+/// heavy particles, or if a proton of this momentum would stop.
 inline float heavy_ratio(float momentum, const FitModel& model) {
   if (momentum < kSlowestProton || model.species.kaons + model.species.protons == 0) return 1;
   return math::max(scattering_rate(momentum, kProtonMass) / scattering_rate(momentum, model.mass), 1.0F);
 }
 
-/// How a track's chi2 is spread over its hits. A heavy particle scatters widely in every layer, but a decay or a wrong
-/// hit shows in just two or three hits in a row.
+/// Tracks how a fit's chi2 is distributed over its hits. A heavy particle scatters widely in every layer, but a decay
+/// or a wrong hit shows in just two or three consecutive hits.
 struct HitChi2 {
   float last = 0, last_pair = 0, worst = 0, worst_pair = 0, worst_three = 0;
 
@@ -37,13 +37,13 @@ struct HitChi2 {
   }
 };
 
-/// A hard scatter that a track is followed through.
+/// A hard scatter through which a track has been followed.
 struct Kink {
   Index cluster = kNone;
-  float variance = 0;  ///< of the projected angle
+  float variance = 0;  ///< the variance of the projected angle [rad^2]
 };
 
-/// A list of clusters as the fit reads it.
+/// Presents a list of clusters to the fit as SiliconHits.
 struct FitClusters {
   const Clusters& clusters;
   const Index* list;
@@ -60,7 +60,7 @@ struct FitClusters {
   }
 };
 
-/// One item for each road. One that passes places its first bid for its clusters.
+/// Fits and ranks each road. A road that passes the cuts places its first bid for its clusters.
 template <class Atomics>
 struct FitRoads {
   static constexpr Effort kEffort = Effort::kModerate;
@@ -73,7 +73,7 @@ struct FitRoads {
   PassSettings settings;
   Rank* ranks;
   Auction auction;
-  Index* ends_crowded_road;  ///< by cluster
+  Index* ends_crowded_road;  ///< a flag for each cluster, set if a crowded road ends on it
 
   void operator()(Index i) const {
     const bool is_crowded = roads.of(roads[i].start).size() > max_branches;
@@ -89,12 +89,13 @@ struct FitRoads {
     const float field = clusters.frames[clusters.frame[road.clusters[0]]].field;
     const SiliconPath<FitClusters, SensorDetail::kSearch> path(hits, model, field, settings.usual_pt());
     TrackFit fit(path, nullptr);
-    // The sum of the logarithms of the innovations' determinants. With chi2, it is -2 ln(likelihood). That of the first
-    // hit, and the start's own errors, would only tell how loose the start is.
+    // This sums the logarithms of the innovations' determinants, which together with the chi2 give -2 ln(likelihood).
+    // The first hit that the filter meets is left out, as its term would reflect only the loose starting errors.
     float log_spread = 0;
-    // Few protons are so soft that they bend like this, and most roads that seem to be such are chance ones.
+    // Few protons have so low a pT, and most roads that look like such protons are fakes.
     const bool is_soft = path.momentum() < kSlowestProton * math::sqrt(fit.filter.state.secant2());
-    // The cuts never widen for a road that may miss layers, or it could be a heavy particle without its worst hit.
+    // The cuts never widen in a pass that allows missing layers, or a road could pass as a heavy particle by leaving
+    // out its worst hit.
     const float most_ratio = is_soft || settings.max_missing > 0 ? 1 : heavy_ratio(path.momentum(), model);
     HitChi2 spread;
     const auto accepts = [&](Index i, const TrackState&, const Measurement&, const Innovation& innovation) {
@@ -111,22 +112,24 @@ struct FitRoads {
     if (!(innovation.valid() && accepts(0, fit.filter.state, vertex, innovation))) return kRejected;
     const float chi2 = pass.chi2 + innovation.chi2();
     const auto ndf = static_cast<float>(fit.ndf_of(pass) + 2);
-    // The cuts widen for a road that scatters like a heavier particle even apart from its worst three hits. Each
-    // further multiple of the cuts takes this much chi2 from the rest.
+    // The cuts widen for a road that scatters like a heavier particle even without its worst three hits. For each
+    // multiple by which it exceeds the cuts, its other hits must have this much chi2.
     constexpr float kRestPerExcess = 7;
     const float excess = math::max(chi2 / (settings.max_chi2_per_ndf * ndf), spread.worst / settings.max_hit_chi2);
     if (!(excess <= 1 || (excess <= most_ratio && chi2 - spread.worst_three > kRestPerExcess * (excess - 1))))
       return kRejected;
 
-    // A Student's t likelihood: kaons and protons scatter more than the mass hypothesis allows for, in every layer.
+    // The cost is a Student's t likelihood, as kaons and protons scatter more in every layer than the mass hypothesis
+    // allows for.
     constexpr float kTails = 8;
     const float cost = (ndf + kTails) * math::log(1 + chi2 / kTails) + log_spread;
     constexpr Index kCostBits = 24;
     return (kMaxLayers - road.size) << kCostBits | math::clamped_bin((cost + 1024) * 4096, 1U << kCostBits);
   }
 
-  /// The vertex decides between roads whose inner hits belong to different particles. It is not part of the final fit.
-  /// The scattering on the way widens its errors, which spares a step to each surface.
+  /// Propagates to the vertex, and expresses it as a measurement. The vertex decides between roads whose inner hits
+  /// belong to different particles, but is not part of the final fit. The scattering on the way is added to its errors,
+  /// which spares a propagation to each surface.
   bool reach_vertex(Propagator& filter, const Vertex& vertex, Measurement& measured) const {
     TrackState& state = filter.state;
     const float path = path_per_thickness(state), radius = math::hypot(state.x, state.y);

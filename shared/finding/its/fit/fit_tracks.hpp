@@ -15,7 +15,8 @@ inline Index count_certain(Index first, const Membership* members) {
   return certain;
 }
 
-/// A short followed track is given up if too few of its clusters are certain. A long one, as in a jet, keeps them all.
+/// Selects the first cluster of each final track. A short followed track is dropped if too few of its clusters are
+/// unambiguous. A long one, as in a jet, is kept with all of them.
 struct StartsTrack {
   const Use* use;
   const Membership* members;
@@ -53,10 +54,10 @@ void for_each_cluster(Index first, const Cluster* points, const Membership* memb
   }
 }
 
-/// Aligned so that a GPU thread moves four words at a time.
+/// A TrackRow that is aligned so that a GPU thread moves four words at a time.
 struct alignas(16) FittedRow : TrackRow {};
 
-/// One item for each accepted track.
+/// Fits each accepted track, and flags the seed vertices that have a track.
 template <class Atomics>
 struct FitTracks {
   static constexpr Effort kEffort = Effort::kLong;
@@ -66,7 +67,7 @@ struct FitTracks {
   const Membership* members;
   FitModel model;
   const PassSettings* passes;
-  FittedRow* rows;  ///< the fit's part of each
+  FittedRow* rows;  ///< each track's row, with the columns that the fit gives
   Index* vertex_has_track;
 
   void operator()(Index i) const {

@@ -1,13 +1,13 @@
-// A hit with an unexplained twin a few pixels away, such as a delta ray's, may be the wrong one of the two, and
-// scattering hides which. The track does better without it.
+// Flags ambiguous hits. If an unexplained hit, such as a delta ray's, lies a few pixels from a track's hit, scattering
+// hides which of the two is the right one. The track is then fitted better without either.
 #pragma once
 
 #include "shared/finding/its/fit/resolve_ambiguities.hpp"
 
 namespace twintrack::its {
 
-/// One item for each cluster. A free one flags the used ones around it. So does a followed track's, as the products of
-/// one conversion or interaction start out side by side.
+/// Runs once per cluster. A free cluster flags the used ones near it. A cluster of a followed track flags itself if
+/// another used one is near, as the products of one conversion or interaction start out side by side.
 template <class Atomics>
 struct FlagAmbiguous {
   Clusters clusters;
@@ -49,12 +49,12 @@ struct FlagAmbiguous {
     });
   }
 
-  /// Whether a track that should go on from its last cluster has other hits ahead instead. It has then decayed or
-  /// interacted, and that cluster may be a product's already.
+  /// Returns whether a track that should continue beyond its last cluster has other hits ahead instead. It has then
+  /// decayed or interacted, and that last cluster may already belong to a product.
   template <class Work>
   bool ends_in_debris(Index last, Work& work) const {
-    constexpr float kCone = 0.7F;       // its half width over its length
-    constexpr float kMostByChance = 2;  // hits in it
+    constexpr float kCone = 0.7F;       // the search cone's half width over its length
+    constexpr float kMostByChance = 2;  // the most hits that may be expected in the cone by chance
     const Index frame = clusters.frame[last], layer = clusters.layer[last] + 1;
     if (layer == clusters.layer_count || clusters.frames[frame].excuses(layer)) return false;
     const Vector3f from = clusters.points[members[last].neighbour].position(), to = clusters.points[last].position();
@@ -66,7 +66,7 @@ struct FlagAmbiguous {
     const GridWindow window{math::atan2(ahead.y, ahead.x), reach / next.radius, ahead.z - reach, ahead.z + reach};
     bool has_debris = false;
     for (const Index other : metered(clusters.overlapping(frame, layer - 1, layer), work)) {
-      // In a dense frame, the hits ahead are chance ones.
+      // In a dense frame, hits lie ahead of any track by chance, so they prove nothing.
       const auto hits = static_cast<float>(clusters.of_slice(clusters.slice(other, layer)).size());
       if (hits * reach * reach > kMostByChance * math::kPi * next.radius * next.half_length) continue;
       clusters.search(clusters.slice(other, layer), window, work, [&](Index hit, const Cluster& /*point*/) {
@@ -78,7 +78,8 @@ struct FlagAmbiguous {
     return has_debris;
   }
 
-  /// How far scattering could move a used cluster unnoticed [mm]. A second hit on its layer pins it down.
+  /// Returns how far scattering could move a used cluster without the fit noticing [mm]. It is 0 if a second hit on the
+  /// same layer confirms the cluster.
   float spread_of(Index i) const {
     const Index neighbour = members[i].neighbour;
     if (neighbour == kNone || members[i].partner != kNone) return 0;
@@ -86,7 +87,7 @@ struct FlagAmbiguous {
     const float secant = step.length() / step.transverse().length();
     const float pt = pt_of(members[i], clusters.frames[clusters.frame[i]].field, passes);
     const float thickness = clusters.layers[clusters.layer[i]].x_over_x0 * secant;
-    // Between two hits, the further one holds it too.
+    // A cluster between two others is constrained from both sides.
     const float held = members[i].is_first || members[i].next == kNone ? 1 : 0.7F;
     return held * sigmas * step.length() *
            math::sqrt(scattering_variance(scattering_rate(pt * secant, mass), thickness));

@@ -6,13 +6,14 @@
 
 namespace twintrack::its {
 
-/// A used cluster's place in its track. Tracks live in these records, so they outlast their pass's scratch.
+/// A used cluster's place in its track. Tracks are stored only in these records, which outlast the scratch memory of
+/// their pass.
 struct Membership {
-  Index next;       ///< cluster further out, or kNone
+  Index next;       ///< the track's next cluster outwards, or kNone
   Index neighbour;  ///< the closest other cluster of the road
   Index partner;    ///< a second hit on the same layer, or kNone
-  Index vertex;     ///< from which the track was sought, or kNone
-  float curvature;  ///< in the nominal field [1/mm]
+  Index vertex;     ///< the seed vertex from which the track was sought, or kNone
+  float curvature;  ///< the track's curvature in the nominal field [1/mm]
   Index ambiguous;  ///< 1 if another hit could as well be the track's
   float kink;       ///< the variance of the angle of a hard scatter here, or 0
   std::uint8_t pass;
@@ -20,15 +21,15 @@ struct Membership {
   bool is_capped;  ///< the search left out some of the track's branches
 };
 
-/// The pT that sets a track's scattering [GeV].
+/// Returns the pT that sets a track's scattering [GeV].
 inline float pt_of(const Membership& member, float field, const PassSettings* passes) {
-  constexpr float kLeastField = 0.05F;  // in a weaker one, scattering bends a track as much as the field does [T]
+  constexpr float kLeastField = 0.05F;  // in a weaker field, scattering bends a track as much as the field does [T]
   constexpr float kLeastPt = 0.02F;     // slower particles stop in the inner layers [GeV]
   if (math::abs(field) < kLeastField) return passes[member.pass].usual_pt();
   return math::max(math::abs(curvature_of(1, field)) / math::max(math::abs(member.curvature), 1e-8F), kLeastPt);
 }
 
-/// What a followed road has beyond its clusters.
+/// What the follower records about a road, besides its clusters.
 struct FollowNotes {
   Kink kink;
   bool is_capped;
@@ -37,7 +38,7 @@ struct FollowNotes {
 /// The roads of a pass, as the candidates of `resolve`.
 struct RoadCandidates {
   const Road* roads;
-  Rank* ranks;  ///< kRejected once a road is decided
+  Rank* ranks;  ///< each road's rank, which becomes kRejected once it is accepted or rejected
   const Cluster* points;
   Use* use;
   const Index* frame_of_cluster;
@@ -45,7 +46,7 @@ struct RoadCandidates {
   FieldShape field_shape;
   Membership* members;
   Index pass;
-  const FollowNotes* notes = nullptr;  ///< by road; null for the automaton's
+  const FollowNotes* notes = nullptr;  ///< one entry per road; null for the automaton's roads
 
   Origin origin(Index i) const { return {frames[frame_of_cluster[roads[i].clusters[0]]].event, ranks[i]}; }
   bool is_open(Index i) const { return ranks[i] != kRejected; }

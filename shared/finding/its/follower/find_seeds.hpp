@@ -1,5 +1,6 @@
-// Seeds: for each free cluster, the likeliest triplets that have it as a track's outermost hit. They need no vertex.
-// Each pair of clusters is an item of its own, as nested searches would leave most of a GPU's threads idle.
+// Finds seeds: for each free cluster, the likeliest triplets that have it as a track's outermost hit. They need no
+// vertex. Pairs of clusters are listed first and completed by a second kernel, as nested searches would leave most of a
+// GPU's threads idle.
 #pragma once
 
 #include <array>
@@ -10,13 +11,14 @@
 namespace twintrack::its {
 
 struct TripletSeed {
-  std::array<Index, 3> clusters;  ///< from the inside out
-  /// The logarithm of the odds that the three are a track, but for its origin and its kink in dip [mm^3].
+  std::array<Index, 3> clusters;  ///< the clusters from the inside out
+  /// The logarithm of the odds that the three hits are a track, without the terms for its origin and its kink in dip.
+  /// Without those densities, the odds have the unit mm^3.
   float evidence;
   float relatives;               ///< see relatives_at
-  std::uint16_t missed_outside;  ///< layers that it would cross beyond its outermost hit
+  std::uint16_t missed_outside;  ///< the number of layers that the track would cross beyond its outermost hit
   bool is_capped;
-  bool can_wait;  ///< it is probably a part of another seed's track, or a worse version of that seed
+  bool can_wait;  ///< probably part of another seed's track, or a worse version of that seed; see IsDue
 };
 
 struct IsFree {
@@ -25,21 +27,21 @@ struct IsFree {
   bool operator()(Index cluster) const { return use[cluster] == Use::kFree; }
 };
 
-/// The search from one free cluster, so far.
+/// The current state of the search for seeds from one free cluster.
 struct SeedSearch {
   BestSeeds best;
   Index missed_outside;  ///< see TripletSeed; kNone if the cluster is not searched from
   bool is_capped;
 };
 
-/// One item for each free cluster.
+/// Decides for each free cluster whether seeds are sought from it, and initialises its search.
 template <class Atomics>
 struct StartSeedSearches {
   Surroundings around;
   const Index* free;
-  const Index* ends_crowded_road;  ///< by cluster
+  const Index* ends_crowded_road;  ///< a flag for each cluster; see FitRoads
   SeedSearch* searches;
-  Omissions* omissions;  ///< by event
+  Omissions* omissions;  ///< one entry per event
 
   Origin origin(Index i) const { return around.clusters.origin(free[i]); }
 
@@ -56,7 +58,8 @@ struct StartSeedSearches {
     if (layer + 1 < kMinHits) return false;
     const Range frames = clusters.nearest(clusters.frame[cluster], layer, kVertexLayer);
     if (find_first(frames, work, [&](Index frame) { return !around.is_off(frame); }) == kNone) return false;
-    // In a dense frame the search is dear and seldom beats chance. It then takes only what may belong to a jet.
+    // In a dense frame the search is expensive and finds mostly fakes. There it starts only from clusters that may
+    // belong to a jet.
     const PassSettings& settings = around.cuts.settings;
     const Index largest = around.vertices.largest(around.vertices_during(cluster));
     if (settings.suits(largest) || ends_crowded_road[cluster] != 0 || around.is_in_clump(cluster)) return true;
@@ -66,14 +69,14 @@ struct StartSeedSearches {
   }
 };
 
-/// Whether a free cluster still needs its seeds with so many holes.
+/// Returns whether seeds with this many `holes` must still be sought for a free cluster.
 struct NeedsSeeds {
   const SeedSearch* searches;
   Index holes, max_holes;
   float min_odds;
 
   bool operator()(Index i) const {
-    // A seed so far above the least odds of a track spares the search for those with a hole.
+    // If a seed exceeds min_odds by this much, seeds with a hole are not sought.
     constexpr float kConvincing = 2;
     const SeedSearch& own = searches[i];
     return own.missed_outside != kNone && own.missed_outside + holes <= max_holes &&
@@ -81,7 +84,7 @@ struct NeedsSeeds {
   }
 };
 
-/// One item for each cluster that needs seeds.
+/// Lists the pairs for each cluster that needs seeds.
 struct FindSeedPairs {
   using Item = SeedPair;
 
@@ -97,7 +100,7 @@ struct FindSeedPairs {
   }
 };
 
-/// One item for each pair.
+/// Completes each pair with a third cluster, and lists its best triplets.
 struct FindSeedTriplets {
   using Item = RankedSeed;
 
@@ -120,7 +123,7 @@ struct FindSeedTriplets {
   }
 };
 
-/// One item for each cluster that needed seeds.
+/// Keeps, for each cluster that needed seeds, the best triplets of all its pairs.
 struct KeepBestSeeds {
   const Index* needing;
   List<SeedPair> pairs;
@@ -137,7 +140,7 @@ struct KeepBestSeeds {
   }
 };
 
-/// One item for each free cluster.
+/// Lists the seeds that have been kept for each free cluster.
 struct ListSeeds {
   using Item = TripletSeed;
 
@@ -162,7 +165,7 @@ struct ListSeeds {
   }
 };
 
-/// `ends_crowded_road` is by cluster, and `omissions` by event.
+/// Finds the seeds of a pass. `ends_crowded_road` has an entry for each cluster, and `omissions` one for each event.
 template <class Executor>
 List<TripletSeed> find_seeds(Executor& ex, const Surroundings& around, const List<Index>& free,
                              const Index* ends_crowded_road, Omissions* omissions) {
@@ -173,7 +176,7 @@ List<TripletSeed> find_seeds(Executor& ex, const Surroundings& around, const Lis
   for (Index holes = 0; holes <= math::min(max_holes, Index{1}); ++holes) {
     const auto scratch = ex.scratch();
     const List<Index> needing = ex.compact(free.count, NeedsSeeds{searches, holes, max_holes, around.min_odds});
-    // A dense frame without a jet needs none, and one wait then spares the rest of the pass.
+    // A dense frame without a jet needs no seeds. Waiting once for this count then spares the rest of the pass.
     if (holes == 0 && ex.read(needing.count) == 0) return {};
     const List<SeedPair> pairs = ex.expand(needing.count, FindSeedPairs{around, free.items, needing.items, holes});
     const List<RankedSeed> triplets = ex.expand(pairs.count, FindSeedTriplets{around, pairs.items});

@@ -5,8 +5,9 @@
 
 namespace twintrack::its {
 
-/// Whether a round follows a seed. The first takes only the clear tracks, which spares most of the seeds that can wait.
-/// In later rounds, a seed whose road lost a cluster to another is followed again among those that are left.
+/// Selects the seeds that a round follows. The first round skips the seeds that can wait, and accepts only clear
+/// tracks, whose hits then remove most of those seeds. In later rounds, a seed whose road has lost a cluster to another
+/// is followed again among the clusters that are left.
 struct IsDue {
   const Use* use;
   const TripletSeed* seeds;
@@ -22,7 +23,7 @@ struct IsDue {
   }
 };
 
-/// One item for each seed that is due.
+/// Follows each seed that is due in this round, and bids for the clusters of its best road.
 template <class Atomics, class Lockstep>
 struct FollowSeeds {
   static constexpr Effort kEffort = Effort::kLong;
@@ -31,10 +32,10 @@ struct FollowSeeds {
   Surroundings around;
   const TripletSeed* seeds;
   const Index* due;
-  Index round;  ///< from 1
-  Road* roads;  ///< of size 0 for a seed that gives none
+  Index round;  ///< counts from 1
+  Road* roads;  ///< each seed's road, of size 0 if it gives none
   FollowNotes* notes;
-  Rank* ranks;  ///< kRejected on entry
+  Rank* ranks;  ///< must be kRejected on entry
   Auction auction;
   Index* last_round_with_bids;
 
@@ -42,7 +43,7 @@ struct FollowSeeds {
 
   template <class Work>
   [[gnu::flatten]] void operator()(Index item, Work& work) const {
-    constexpr float kLeastRatio = 1.6F;  // of the variances, below which the tails of the likelihood cover a proton
+    constexpr float kLeastRatio = 1.6F;  // a proton needs its own run only above this ratio of scattering variances
     constexpr float kGoodChi2PerNdf = 1.3F, kClearChi2PerNdf = 1.8F, kClearOdds = 5;
     const Lockstep neighbours;
     const Index i = due[item];
@@ -52,7 +53,7 @@ struct FollowSeeds {
     Follower<Work> follower(around, seed, best, tables, work);
     const float heavy = around.model.species.kaons + around.model.species.protons;
     const bool may_be_heavy = !(heavy_ratio(follower.seed_momentum(), around.model) < kLeastRatio);
-    // It is followed as the fit's particle, and then as a proton unless that has given a good track.
+    // A seed is followed with the fit's mass, and then again as a proton unless the first run has given a good track.
     const auto has_run_left = [&](Index runs) {
       return runs == 0 || (runs == 1 && may_be_heavy && !(best.chi2_per_ndf < kGoodChi2PerNdf));
     };

@@ -14,9 +14,9 @@ namespace twintrack::its {
 struct Followed {
   Road road;
   FollowNotes notes;
-  float odds;  ///< the logarithm of the odds that the hits are a track, and not a chance line
+  float odds;  ///< the logarithm of the odds that the hits are a track, and not aligned by chance
   float chi2_per_ndf;
-  bool is_heavy;  ///< it scatters like a proton
+  bool is_heavy;  ///< the track was found with the proton's mass
 };
 
 template <class Work>
@@ -51,7 +51,7 @@ class Follower {
 
   float seed_momentum() const { return seed_momentum_; }
 
-  /// For a particle of this mass, which has the cost `rarity`.
+  /// Starts a search for a particle of this mass [GeV]. `rarity` is -ln of that species' prior probability.
   void start(float mass, float rarity) {
     mass_ = mass;
     ratio_ = scattering_rate(seed_momentum_, mass) / scattering_rate(seed_momentum_, around_.model.mass);
@@ -67,8 +67,9 @@ class Follower {
 
   bool is_done() const { return layer_ > top_; }
 
-  /// The search is depth first. Each layer has a fork, and in the seed's layers that has a single way on. A step opens
-  /// at most one fork, takes one way, and moves on by one layer.
+  /// Takes one step of a depth-first search. Each layer has a fork, which lists its candidate hits; on the seed's
+  /// layers it has only the seed's hit. A step opens at most one fork, takes one of its choices or a hole, and moves on
+  /// by one layer.
   template <class Lockstep>
   [[gnu::always_inline]] void step(const Lockstep& neighbours) {
     if (std::exchange(has_arrived_, false)) open_fork(layer_);
@@ -90,27 +91,27 @@ class Follower {
 
  private:
   static constexpr Index kMostChoices = 6;
-  /// A few in a thousand hadrons scatter elastically on a nucleus in a layer...
+  /// The cost of a kink, as -ln(probability). A few hadrons in a thousand scatter elastically on a nucleus in a layer.
   static constexpr float kKinkCost = 6;
-  /// ...and get about this much momentum in each direction across their path [GeV].
+  /// The momentum that such a scatter typically transfers in each direction across the track [GeV].
   static constexpr float kKinkMomentum = 0.05F;
 
-  /// Among slower tracks, decays are the commoner cause of a kink [GeV].
+  /// No kink is sought below this momentum, where decays are the commoner cause of one [GeV].
   static constexpr float kSlowestKinked = 0.25F;
 
-  /// Each hit must be this much better than chance, as a wrong one does more harm than a missing one.
+  /// Each hit's log odds are lowered by this much, as a wrong hit does more harm than a missing one.
   static constexpr float kCaution = 2.2F;
 
-  /// The accounts of a branch.
+  /// The running totals of one branch.
   struct Tally {
-    float odds;  ///< their logarithm, without the origin
+    float odds;  ///< the log odds, without the term for the origin
     Interval time;
-    float prospect = 0;  ///< with the origin, as far as the hits so far tell it
+    float prospect = 0;  ///< the log odds with the origin, as the hits so far estimate it
     float chi2 = 0;
     HitChi2 spread{};
     Index size = 0, holes = 0;
     Kink kink{};
-    float since_hit = 0;  ///< the transverse path from the last hit, which is negative [mm]
+    float since_hit = 0;  ///< the transverse path from the last hit, negative as it runs inwards [mm]
   };
 
   struct Choice {
@@ -122,26 +123,28 @@ class Follower {
   struct Fork {
     Progress arrived;
     Tally tally;
-    std::array<Choice, kMostChoices> choices;  ///< the best first
-    Index next;                                ///< the choice to take; the hole comes after them
-    float density;                             ///< of the free hits [1/mm^2]
+    std::array<Choice, kMostChoices> choices;  ///< the candidate hits, the best first
+    Index next;                                ///< the next choice to take; the hole comes after all the hits
+    float density;                             ///< the density of unrelated hits [1/mm^2]
     bool needs_hit, may_skip;
-    float left_out;  ///< the best prospect for which there was no room
+    float left_out;  ///< the best prospect among the hits for which `choices` had no room
   };
 
  public:
-  /// They are large or indexed at run time, so they lie apart from the follower, which keeps that in a GPU's registers.
+  /// The follower's arrays. They are large or indexed at run time, so they are kept outside the follower, which can
+  /// then stay in a GPU's registers.
   struct Tables {
     Progress start;
-    std::array<Index, kMaxLayers> trail;      ///< the branch's clusters, from the outside in
-    std::array<float, kMaxLayers> most_gain;  ///< that a hit on each layer can bring, once a branch has been there
+    std::array<Index, kMaxLayers> trail;  ///< the branch's clusters, from the outside in
+    /// The most that a hit on each layer can add to the odds; kAnyChi2 until a branch gets there.
+    std::array<float, kMaxLayers> most_gain;
     std::array<Fork, kMaxLayers> forks;
   };
 
  private:
   enum class Way { kNone, kHit, kHole };
 
-  /// A hit, added to a branch.
+  /// The result of adding a hit to a branch on trial.
   struct Trial {
     TrackState state;
     Tally tally;
@@ -159,7 +162,8 @@ class Follower {
     return work_.spend(4 * kStepsToVisit) && filter_.reach(filter_.ahead(path), layer);
   }
 
-  /// Holds the hits within so many standard deviations of a state that lies on a plane across the track.
+  /// Returns a window that contains the hits within `sigmas` standard deviations of the track. The state must lie on a
+  /// plane perpendicular to the track.
   GridWindow window_of(const TrackState& state, Index index, float sigmas) const {
     constexpr float kLeastCos = 0.3F;
     const Layer& layer = clusters_.layers[index];
@@ -179,7 +183,8 @@ class Follower {
             state.z - half_height, state.z + half_height};
   }
 
-  /// The logarithm of how much closer than chance a state foretells a hit.
+  /// Returns the logarithm of the peak probability density of a state's prediction over the `density` of unrelated
+  /// hits. It is the most that a hit there can add to the odds.
   float sharpness(const TrackState& state, Index layer, float density) const {
     const HitErrors errors = clusters_.largest_errors(frame_.event, layer);
     const float area2 = (state.covariance(kY, kY) + errors.u) * (state.covariance(kZ, kZ) + errors.v);
@@ -213,9 +218,10 @@ class Follower {
 
     for (Index kinks = 0; kinks <= 1; ++kinks) {
       const bool is_kinked = kinks == 1;
-      // A kink is sought only where no hit lies on the way, and where chance hits would not swamp the right one.
+      // A kink is sought only where no good hit lies on the unkinked path, and where unrelated hits would not swamp the
+      // right one.
       constexpr float kLeastSharpness = -1;
-      // Beyond its kink a track points to its vertex again, which raises the logarithm of its odds by up to this.
+      // Inside its kink a track points to its vertex again, which raises its log odds by up to this much.
       constexpr float kRegainedOrigin = 12;
       TrackState state = fork.arrived.state;
       if (is_kinked) {
@@ -244,7 +250,7 @@ class Follower {
     }
   }
 
-  /// A quick test that spares most hits in a window their trial.
+  /// Applies a quick chi2 cut, which spares most hits in a window the full Kalman update.
   bool is_near(const TrackState& state, Index cluster) const {
     constexpr float kSlack = 1.2F;
     const Vector3f step = clusters_.points[cluster].position() - state.position();
@@ -259,7 +265,8 @@ class Follower {
            kSlack * settings_.max_hit_chi2;
   }
 
-  /// Widens a state as a hard scatter does that lies `path` before it, and returns the variance of its angle.
+  /// Widens a state's covariance for a hard scatter that lies `path` before it, and returns the variance of the
+  /// scattering angle.
   float allow_kink(TrackState& state, float path) const {
     constexpr float kLeastAngle = 0.03F, kMostAngle = 0.1F;
     const float secant2 = state.secant2();
@@ -272,7 +279,7 @@ class Follower {
       c(i + kSinPhi, i) += variance * path;
       c(i + kSinPhi, i + kSinPhi) += variance;
     }
-    // The momentum stays, so pT changes with the dip.
+    // The scatter keeps the total momentum, so pT changes with the dip.
     const float q_tan = state.q_over_pt * state.tan_lambda, with_dip = angle * angle * secant2 * q_tan;
     c(kQOverPt, kZ) += with_dip * path;
     c(kQOverPt, kTanLambda) += with_dip;
@@ -302,7 +309,7 @@ class Follower {
     tally.spread.add(chi2);
     tally.since_hit = 0;
     tally.time = tally.time.common(clusters_.interval(cluster));
-    // The seed's evidence holds all else that its three hits tell.
+    // The first two hits add nothing to the odds, and the third only its kink in dip: the seed's evidence has the rest.
     if (++tally.size < 3) return true;
     tally.odds -=
         cost_of(chi2) + (tally.size == 3 ? 0.5F * math::log(math::kTwoPi / innovation.weight_zz)
@@ -313,7 +320,7 @@ class Follower {
     return work_.spend(2 * kStepsToVisit + kStepsToTest * vertices_.size());
   }
 
-  /// From a state that has not yet crossed its layer.
+  /// Extrapolates to the closest approach to the beam, from a state that has not yet crossed its layer's material.
   Approach approach_of(const TrackState& state, float field, Index layer, const MaterialRates& rates) const {
     float s = 0;
     Approach approach = Approach::from(state.position(), state.heading(), curvature_of(state.q_over_pt, field),
@@ -334,7 +341,7 @@ class Follower {
     return {around_, vertices_, beam_, approach, clusters_.layers[layer].radius};
   }
 
-  /// Whether the layers inside this one could raise a prospect above the best branch.
+  /// Returns whether hits on the layers inside this one could raise a branch's prospect above the best odds so far.
   bool has_hope(float prospect, Index layer) const {
     constexpr float kSharperOrigin = 5, kHopeless = 7;
     if (prospect < around_.min_odds - kHopeless) return false;
@@ -342,7 +349,7 @@ class Follower {
     return prospect + kSharperOrigin > best_.odds;
   }
 
-  /// Chooses a fork's next hit, or else books its hole.
+  /// Chooses a fork's next hit. Once its hits are used up, it charges the branch for a hole and takes that, if allowed.
   Way next_way(Index layer) {
     Fork& fork = forks_[layer];
     while (fork.next < kMostChoices) {
@@ -351,7 +358,7 @@ class Follower {
         return Way::kHit;
     }
     if (fork.next++ > kMostChoices) return Way::kNone;
-    // Only a choice that was close to the best one of its fork is a loss.
+    // A hit that found no room caps the search only if it was nearly as good as the best of its fork.
     if (fork.left_out > fork.choices[0].prospect - 2 && has_hope(fork.left_out, layer)) best_.notes.is_capped = true;
     if (!fork.may_skip) return Way::kNone;
     tally_ = fork.tally;
@@ -378,7 +385,7 @@ class Follower {
   }
 
   bool may_branch() {
-    // In a jet, each branch meets many hits that fit.
+    // In a jet, each branch meets many hits that fit, so the number of trial updates is limited too.
     constexpr Index kTrialsPerBranch = 8;
     if (++branches_ <= settings_.max_branches && trials_ <= kTrialsPerBranch * settings_.max_branches) return true;
     best_.notes.is_capped = true;
@@ -393,7 +400,8 @@ class Follower {
     filter_.rates = {around_.model.medium, pt * math::sqrt(state.secant2()), mass_};
   }
 
-  /// Whether a decay in flight would explain the branch as well. Its hits would then be those of two particles.
+  /// Returns whether a decay in flight would explain the branch as well as one track does. Its hits would then be those
+  /// of two particles.
   bool may_be_decay(const TrackOrigin& origin, Index missed) const {
     constexpr float kLeastHeavyOdds = 4;
     // The faster a particle, the less likely it is to decay.
@@ -401,7 +409,8 @@ class Follower {
     const auto ndf = static_cast<float>(2 * tally_.size - 5);
     // A hard scatter lies on a layer and keeps the momentum. Only a primary has enough constraints to show that.
     if (tally_.kink.cluster != kNone) return missed > 0 || tally_.chi2 + origin.chi2() > max_chi2_per_ndf * ndf;
-    // The likelihood of the rest of the hits for a heavy particle, against that for the fit's.
+    // A heavy particle must be clearly likelier than the fit's mass hypothesis, even without its two worst consecutive
+    // hits.
     const float rest = ndf - 4;
     if (rest <= 0 || ratio_ == 1) return false;
     return (tally_.chi2 - tally_.spread.worst_pair) * (ratio_ - 1) - rest * math::log(ratio_) < kLeastHeavyOdds;
@@ -449,10 +458,10 @@ class Follower {
   std::array<float, kMaxLayers>& most_gain_;
   std::array<Fork, kMaxLayers>& forks_;
   Index top_;                       ///< the layer of the seed's outermost hit
-  Index layer_ = kNone;             ///< of the present fork
-  bool has_arrived_ = false;        ///< on that layer, whose fork is not open yet
+  Index layer_ = kNone;             ///< the layer of the current fork
+  bool has_arrived_ = false;        ///< the filter has reached that layer, but its fork is not open yet
   float seed_momentum_, mass_ = 0;  ///< [GeV]
-  float ratio_ = 1;                 ///< of the scattering variance to that of the fit's particle
+  float ratio_ = 1;                 ///< the scattering variance over that of the fit's mass hypothesis
   Tally tally_{};
   Index branches_ = 0, trials_ = 0;
 };

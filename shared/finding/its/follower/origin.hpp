@@ -13,11 +13,13 @@ struct Approach {
   float d0, z0;                    ///< [mm]
   float d0_variance, z0_variance;  ///< [mm^2]
 
-  /// From a point of a helix. `path` is the transverse one from there, and so negative. The variances are left at 0.
+  /// Extrapolates a helix from one of its points. `path` receives the transverse path from that point, which is
+  /// negative for an outgoing track [mm]. The variances are left at 0.
   static Approach from(Vector3f point, Vector2 heading, float curvature, float tan_lambda, Vector2 beam, float& path) {
     const Vector2 place = chord_between(beam, point);
     const float along = heading.dot(place), aside = heading.cross(place);
-    // The direction there, in the axes of the one here. Its length is 1 + curvature d0.
+    // This is the direction at the closest approach, in axes along the present direction. Its length is 1 + curvature
+    // d0.
     const Vector2 turn{math::fma(curvature, aside, 1), -curvature * along};
     const float size = turn.length();
     path = math::abs(curvature) > 1e-9F ? math::atan2(turn.y, turn.x) / curvature : -along;
@@ -30,14 +32,15 @@ struct Approach {
   }
 };
 
-/// The density of tracks in d0 and z0, blurred by the errors of one [1/mm^2].
+/// The probability density of tracks in d0 and z0, smeared with one track's errors and evaluated at that track
+/// [1/mm^2].
 class TrackOrigin {
  public:
   /// The track's first hit lies at `radius` [mm].
   TrackOrigin(const Surroundings& around, Range vertices, Vector2 beam, const Approach& track, float radius) {
-    // Decays spread d0 evenly in its logarithm, over so many e-folds, from a small share of the first hit's radius.
+    // Decays spread ln(d0) evenly over kFolds e-folds, starting from the share kLeastShare of the first hit's radius.
     constexpr float kFolds = 5, kLeastShare = 0.02F;
-    // Of the tracks that are left in a frame with seed vertices, so many come from a collision without one.
+    // In a frame with seed vertices, this share of the remaining tracks comes from a collision that has none.
     constexpr float kWithoutVertex = 0.1F;
     const float least = kLeastShare * radius;
     const float of_beam = (vertices.empty() ? 1 : kWithoutVertex) / (around.beam_line.max_z - around.beam_line.min_z);
@@ -61,24 +64,25 @@ class TrackOrigin {
     }
   }
 
-  /// For a track without hits on so many layers inside its first. A primary has holes there, and a secondary may have
-  /// been born beyond them.
+  /// Returns the logarithm of the density, for a track that has `missed` layers inside its first hit. A primary has
+  /// holes there, whereas a secondary may have been produced beyond them.
   float log_density(Index missed) const {
-    constexpr float kPrompt = 0.7F, kDisplaced = 0.3F, kBornLate = 0.1F;  // shares of the tracks
+    constexpr float kPrompt = 0.7F, kDisplaced = 0.3F, kBornLate = 0.1F;  // prior shares of the tracks
     if (missed == 0) return math::log(kPrompt * prompt_ + kDisplaced * displaced_);
     return math::log(kPrompt * prompt_ * math::exp(-kHoleCost * static_cast<float>(missed)) + kBornLate * displaced_);
   }
 
-  /// The seed vertex that the track fits best, or kNone.
+  /// Returns the seed vertex that the track fits best, or kNone if it fits none.
   Index vertex() const {
     constexpr float kMaxChi2 = 12;
     return chi2_ < kMaxChi2 ? vertex_ : kNone;
   }
-  /// Against the nearest seed vertex, or against the beam if there is none.
+  /// Returns the chi2 against the nearest seed vertex, or against the beam if there is none.
   float chi2() const { return chi2_; }
 
  private:
-  /// Gives Student's t distribution, with five degrees of freedom in one dimension and four in two.
+  /// The cube of 1 / (1 + chi2 / ndf) has the shape of Student's t distribution, with ndf = 5 in one dimension and ndf
+  /// = 4 in two.
   static float cube(float x) { return x * x * x; }
 
   float prompt_, displaced_, chi2_;

@@ -8,9 +8,9 @@ namespace twintrack::its {
 
 /// Two clusters of a seed, and where to look for the third.
 struct alignas(16) SeedPair {
-  Index b, c;  ///< b is kNone in a pair that only says that others were left out
+  Index b, c;  ///< b is kNone in a marker which says that some of c's pairs were left out
   Index layer_a;
-  float reach;  ///< by how much the track may miss the collisions [mm]
+  float reach;  ///< how far from the collisions the track may pass [mm]
 };
 
 class OutermostHit {
@@ -35,7 +35,7 @@ class OutermostHit {
     }
   }
 
-  /// The layers that its track would cross further out.
+  /// Counts the layers further out on which a track through this cluster should have left a hit.
   Index count_missed_outside() const {
     constexpr float kEdge = 0.95F;  // a straight line from the collisions gives only a rough z
     const float nearest = c_.z > 0 ? min_z_ : max_z_, slope = (c_.z - nearest) / radius_c_;
@@ -49,11 +49,11 @@ class OutermostHit {
   }
 
  protected:
-  static constexpr float kLeastReach = 1;  ///< of the narrowest windows [mm]
-  /// Along the beam, a track may also come from a collision that has no seed vertex.
+  static constexpr float kLeastReach = 1;  ///< the reach of the narrowest windows [mm]
+  /// The reach along z is this many times longer, as a track may also come from a collision that has no seed vertex.
   static constexpr float kLongerReach = 3;
 
-  /// Takes a visitor, or a quick test and a visitor.
+  /// Visits the free clusters in a window that are in time with c. `calls` is a visitor, or a quick test and a visitor.
   template <class Work, class... Calls>
   void search_free(Index layer, const GridWindow& window, Work& work, Calls... calls) const {
     const Range frames = clusters_.overlapping(clusters_.frame[index_c_], layer_c_, layer);
@@ -72,8 +72,8 @@ class OutermostHit {
   Vector2 beam_;
   float radius_c_;
   Range vertices_;
-  float per_q_;          ///< the curvature at 1 GeV [1/mm]
-  float min_z_, max_z_;  ///< of the collisions [mm]
+  float per_q_;          ///< the curvature at pT = 1 GeV [1/mm]
+  float min_z_, max_z_;  ///< the range of the collisions along the beam [mm]
 };
 
 }  // namespace twintrack::its

@@ -1,4 +1,4 @@
-// Seeds, step 1: the clusters b that may precede an outermost one.
+// Seeds, step 1: finds the clusters b that may precede an outermost cluster c.
 #pragma once
 
 #include "shared/finding/its/follower/outermost_hit.hpp"
@@ -10,14 +10,14 @@ class PairSearch : OutermostHit {
  public:
   using OutermostHit::OutermostHit;
 
-  /// Emits each SeedPair whose seeds would have so many holes.
+  /// Emits each SeedPair whose seeds would have exactly this many holes.
   template <class Emit, class Work>
   void run(Index holes, Emit& emit, Work& work) const {
     for_layers_inside(layer_c_, 2, holes, [&](Index layer_b, Index left) { search_pairs(layer_b, left, emit, work); });
   }
 
  private:
-  /// The window for b narrows towards the vertices until it holds no more free hits than this.
+  /// The window for b is narrowed towards the vertices until it holds no more free hits than this.
   static constexpr Index kAffordablePairs = 12;
   static constexpr float kAnyMiss = 1e6F;  ///< [mm]
 
@@ -32,7 +32,7 @@ class PairSearch : OutermostHit {
     }
   }
 
-  /// For tracks that miss the collisions by up to `reach` [mm].
+  /// Returns the window for b, for tracks that pass within `reach` of the collisions [mm].
   GridWindow pair_window(Index layer_b, float reach) const {
     constexpr float kSlant = 1.3F;      // 1 / cos of the steepest track's angle to the radius
     constexpr float kLeastArc = 0.95F;  // the inner part of a helix is shorter than its radii suggest
@@ -76,7 +76,7 @@ class PairSearch : OutermostHit {
     if (is_crowded) emit(SeedPair{kNone, index_c_, 0, 0});
     pairs = 0;
     search_free(layer_b, window, work, [&](Index b) {
-      // Without a vertex, all of them point equally well.
+      // Without a vertex all pairs point equally well, so their number is capped too.
       if ((is_crowded && miss_of_pair(b, work) > most_miss) || ++pairs > most_pairs) return;
       for_layers_inside(layer_b, 1, holes, [&](Index layer_a, Index holes_left) {
         if (holes_left == 0) emit(SeedPair{b, index_c_, layer_a, reach});
@@ -84,7 +84,7 @@ class PairSearch : OutermostHit {
     });
   }
 
-  /// How far from the nearest collision a helix through the beam, b and c passes in z [mm].
+  /// Returns the distance in z between the nearest collision and a helix through the beam, b and c [mm].
   template <class Work>
   float miss_of_pair(Index index_b, Work& work) const {
     const Cluster b = clusters_.points[index_b];
@@ -98,7 +98,8 @@ class PairSearch : OutermostHit {
     return miss;
   }
 
-  /// The cut on that miss which leaves no more than `wanted` pairs. The misses of chance pairs are spread evenly.
+  /// Estimates the cut on `miss_of_pair` that leaves no more than `wanted` pairs. It assumes that the misses of random
+  /// pairs are uniformly distributed.
   template <class Work>
   float miss_that_leaves(Index wanted, Index layer_b, const GridWindow& window, Work& work) const {
     constexpr Index kMostSteps = 4;

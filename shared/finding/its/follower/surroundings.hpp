@@ -1,4 +1,4 @@
-// What the kernels of a pass that follows tracks know: the free hits, the scattering, and where tracks come from.
+// The inputs of the kernels of a pass with Search::kFollow: the free hits, the scattering, and where tracks come from.
 #pragma once
 
 #include "shared/finding/its/finder/topology.hpp"
@@ -7,31 +7,36 @@
 
 namespace twintrack::its {
 
-/// A cost is -ln of a probability. A working sensor misses about one particle in a hundred.
+/// The cost of a hole, as -ln(probability). A working sensor misses about one particle in a hundred.
 inline constexpr float kHoleCost = 4.6F;
-/// Of the tracks that earlier passes leave, about a third decay or interact before the last layer.
+/// The cost of a track that ends early. About a third of the tracks that earlier passes leave decay or interact before
+/// the last layer.
 inline constexpr float kStopCost = 1;
 
-/// The products of a particle's decay or interaction, and its delta rays, leave hits around its path however quiet the
-/// event is. This is their density in particles per steradian. A slow track's wide windows thin them out.
+/// Returns the density of a particle's relatives, in particles per steradian. These are its delta rays and the products
+/// of its decay or interaction, which leave hits around its path however quiet the event is. A slow track's wide
+/// windows dilute them.
 inline float relatives_at(float pt) {
-  constexpr float kDensest = 40, kThinnerBelow = 0.2F;  // the second in GeV
+  // The density is at most kDensest [1/sr], and falls below the pT kThinnerBelow [GeV].
+  constexpr float kDensest = 40, kThinnerBelow = 0.2F;
   return kDensest * math::square(math::min(pt / kThinnerBelow, 1.0F));
 }
 
 struct Surroundings {
   Clusters clusters;
-  const Index* free_before;  ///< for each cluster and one more, the free ones before it when the pass began
+  /// The number of clusters before each that were free when the pass began, followed by the total.
+  const Index* free_before;
   Vertices vertices;
   FrameChoice frames_off;
   BeamLine beam_line;
-  bool has_vertices;  ///< without, tracks must come from the stretch of `beam_line`
-  float min_odds;     ///< of a track; all odds here are logarithms
+  bool has_vertices;  ///< if false, tracks must come from the z range of `beam_line`
+  float min_odds;     ///< the least odds of a track; all odds here are logarithms
   FitModel model;
   PassCuts cuts;
   Topology topology;
 
-  /// Of the free hits around a point. It is that of the bins close by, so a noisy chip raises it only there [1/mm^2].
+  /// Returns the density of free hits around a point [1/mm^2]. It counts only the nearby bins, so a noisy chip raises
+  /// it only locally.
   float density(Index frame, Index layer, GridPoint point) const {
     constexpr Index kReach = 2;  // [bins]
     const Index slice = clusters.slice(frame, layer);
@@ -55,22 +60,24 @@ struct Surroundings {
 
   /// Whether a free cluster has so many others in its bin that they may be a jet's.
   bool is_in_clump(Index cluster) const {
-    constexpr Index kLeastHits = 8;  // a central Pb-Pb collision has five by chance
+    constexpr Index kLeastHits = 8;  // in a central Pb-Pb collision, a bin can have five by chance
     const Range bin = clusters.bin_of(cluster);
     return free_before[bin.last] - free_before[bin.first] >= kLeastHits;
   }
 
-  /// Adds `relatives` to a density of free hits.
+  /// Adds the density of `relatives` [1/sr] to that of the free hits on a layer [1/mm^2].
   float with_relatives(float of_free_hits, Index layer, float relatives) const {
     return of_free_hits + relatives / math::square(clusters.layers[layer].radius);
   }
 
-  /// Turns the variances of `cuts` into those of a particle with this `scattering_rate` and dip.
+  /// Returns the factor that turns the variances in `cuts` into those of a particle with this `scattering_rate` and
+  /// dip.
   float scattering_scale(float rate, float secant2) const {
     return rate * math::sqrt(secant2) / scattering_rate(cuts.settings.min_pt, model.mass);
   }
 
-  /// The pT that sets the scattering: the measured one, as far as its variance lets it be trusted [GeV].
+  /// Returns the pT that sets the scattering [GeV]. It is the measured one, pulled towards the usual pT as far as its
+  /// variance makes it unreliable.
   float likely_pt(float q_over_pt, float variance) const {
     const float usual2 = 1 / math::square(cuts.settings.usual_pt()), trust = usual2 / (usual2 + variance);
     return 1 / math::sqrt(math::max(math::fma(trust, q_over_pt * q_over_pt - usual2, usual2), 1e-6F));

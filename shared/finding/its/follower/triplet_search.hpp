@@ -1,4 +1,4 @@
-// Seeds, step 2: the clusters a that complete a pair, and the odds that the three are a track.
+// Seeds, step 2: finds the clusters a that complete a pair, and the odds that the three are a track.
 #pragma once
 
 #include <array>
@@ -16,9 +16,10 @@ struct RankedSeed {
   Index a = kNone, b = kNone;
 };
 
-/// The best first. Those that are absent have no clusters.
+/// The best seeds of one search, the best first. In an unused entry, the clusters are kNone.
 struct BestSeeds {
-  /// A seed whose odds are so far below the least of a track is dropped, and one so far below the best can wait.
+  /// A seed whose log odds are this far below min_odds is dropped. One this far below the best seed can wait for a
+  /// later round.
   static float far_behind() { return 4; }
 
   explicit BestSeeds(float min_odds) {
@@ -49,14 +50,16 @@ class TripletSearch : OutermostHit {
   }
 
  private:
-  /// With more free hits than this in its window, a chance hit would be as good as the track's own.
+  /// With more free hits than this in the window, an unrelated hit would be as good as the track's own.
   static constexpr float kAffordableTriplets = 8;
 
-  /// False if the window is not affordable. With `must_point`, the pair itself must point to the collisions in z.
+  /// Offers the pair's triplets to `best`. Returns false if the window holds too many hits to search. With
+  /// `must_point`, the pair itself must point to the collisions in z.
   template <class Work>
   [[gnu::always_inline]] bool search_triplets(Index index_b, Index layer_a, float reach, bool must_point,
                                               BestSeeds& best, Work& work) const {
-    constexpr float kMostSin = 0.9F, kHeavy = 2;  // a slow proton's kinks are so much wider than the softest pion's
+    // kHeavy scales the mass, as a slow proton scatters more than the softest pion.
+    constexpr float kMostSin = 0.9F, kHeavy = 2;
     const Cluster b = clusters_.points[index_b];
     const Index layer_b = clusters_.layer[index_b];
     const Layer& layer = clusters_.layers[layer_a];
@@ -64,7 +67,7 @@ class TripletSearch : OutermostHit {
     const float radius_b = from_beam.length(), length = bc.length(), sigmas = around_.cuts.settings.window;
     if (!(from_beam.dot(bc) > 0) || !work.spend(2 * kStepsToVisit)) return true;
 
-    // The curvatures for which the pair comes within reach of the beam.
+    // These lines find the range of curvatures for which the pair's circle passes within `reach` of the beam.
     const HitErrors errors_b = clusters_.errors(index_b, layer_b), errors_c = clusters_.errors(index_c_, layer_c_);
     const float pointing = curvature_along(from_beam, bc);
     const float blur = 2 * sigmas * math::sqrt(errors_b.u + errors_c.u) / (length * radius_c_);
@@ -105,7 +108,7 @@ class TripletSearch : OutermostHit {
     const Index frame = clusters_.nearest(clusters_.frame[index_c_], layer_c_, layer_a).first;
     const float area = 4 * window.half_width * layer.radius * half_height;
     if (area * around_.density(frame, layer_a, {window.phi, z}) > kAffordableTriplets) return false;
-    // The window allows for the layer's whole depth, but each hit's own distance from b foretells its z more closely.
+    // The window allows for the layer's whole depth, but each hit's own distance from b predicts its z more precisely.
     const float most_rise = sigmas * sigma_v + math::abs(slope * path) * math::square(0.25F * softest * path);
     const auto keeps_dip = [&](Index a) {
       const Cluster point = clusters_.points[a];
@@ -118,9 +121,10 @@ class TripletSearch : OutermostHit {
 
   template <class Work>
   void consider(Index index_a, Index index_b, BestSeeds& best, Work& work) const {
-    // About so many of the free hits are a track's outermost, and half of those tracks have less q/pT [1/GeV].
+    // About this share of the free hits are a track's outermost, and kUsualQOverPt is those tracks' median |q/pT|
+    // [1/GeV].
     constexpr float kTracksPerHit = 0.3F, kUsualQOverPt = 5;
-    constexpr float kTails = 4;  // of the cut on the kink's chi2, for protons
+    constexpr float kTails = 4;  // widens the cut on the kink's chi2, to allow for protons
     using math::square;
     const Cluster a = clusters_.points[index_a], b = clusters_.points[index_b];
     const Index layer_a = clusters_.layer[index_a];
@@ -167,11 +171,13 @@ class TripletSearch : OutermostHit {
     if (!work.spend(kStepsToVisit + kStepsToTest * vertices_.size())) return;
     const float origin = TrackOrigin(around_, vertices_, beam_, approach, -path).log_density(0);
 
-    // Tracks spread over the curvature, d0 and z0. The Jacobian turns that into a density of the positions of b and a.
+    // The prior of tracks is a density in curvature, d0 and z0. The Jacobian turns it into a density in the positions
+    // of b and a.
     const float width = math::sqrt(square(per_q_ * kUsualQOverPt) + usual_variance);
     const float of_curvature = 0.5F * width / square(width + math::abs(curvature));
     const float jacobian = 2 * square(first + second - path) / (square(second) * first * (first + second));
-    // A track that misses layers outside may be a soft particle's hits and noise, and is given no benefit of the doubt.
+    // A track that misses the outer layers may be a mix of a soft particle's hits and noise, so it is judged against
+    // the highest density of relatives.
     const float relatives = relatives_at(layer_c_ + 1 == clusters_.layer_count ? pt : 1);
     const float density_a = around_.with_relatives(around_.density(index_a), layer_a, relatives);
     const float density_b = around_.with_relatives(around_.density(index_b), clusters_.layer[index_b], relatives);

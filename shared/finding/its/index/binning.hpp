@@ -14,15 +14,15 @@ struct Hits {
   const std::uint32_t* frame;
 };
 
-/// One item for each frame of the batch.
+/// Fills in each ReadoutFrame of the batch, and clears the counters of its slices. A slice is one layer of one frame.
 struct DescribeFrames {
   EventView events;
   const Index* first_frame;
   Index layer_count;
   ReadoutFrame* frames;
-  Index* slice_sizes;  ///< set to 0, as are the next two
-  Crowding* crowding;  ///< by slice
-  Index* has_hits;     ///< by event and layer
+  Index* slice_sizes;  ///< the number of hits in each slice, set to 0 here
+  Crowding* crowding;  ///< one entry per slice, set to 0 here
+  Index* has_hits;     ///< a flag for each event and layer, set to 0 here
 
   void operator()(Index frame) const {
     const Index event = parent_of(frame, first_frame, events.count);
@@ -36,7 +36,7 @@ struct DescribeFrames {
   }
 };
 
-/// One item for each hit.
+/// Finds each hit's frame in the batch's numbering, and counts the hits of each slice.
 template <class Atomics>
 struct CountSlices {
   EventView events;
@@ -53,18 +53,18 @@ struct CountSlices {
   }
 };
 
-/// One item for each slice. A slice of n hits gets at most n + 1 bins.
+/// Chooses each slice's grid. A slice of n hits gets at most n + 1 bins.
 template <class Atomics>
 struct SizeGrids {
   const Layer* layers;
   Index layer_count;
   const ReadoutFrame* frames;
-  Index* sizes;  ///< hits on entry, bins on return
+  Index* sizes;  ///< each slice's number of hits on entry, and its number of bins on return
   HitGrid* grids;
-  Index* has_hits;  ///< by event and layer
+  Index* has_hits;  ///< a flag for each event and layer
 
   void operator()(Index slice) const {
-    // More rows than columns, as the vertexer searches narrow strips along all of z.
+    // The grid has more bins in phi than in z, as the vertexer searches narrow strips along all of z.
     const Index hits = sizes[slice];
     const Index z_bins = math::max(static_cast<Index>(0.6F * math::sqrt(static_cast<float>(hits))), 1U);
     const Index phi_bins = math::max(hits / z_bins, 1U);
@@ -76,7 +76,7 @@ struct SizeGrids {
   }
 };
 
-/// One item for each hit.
+/// Computes each hit's azimuth and bin.
 struct BinHits {
   Hits hits;
   const Index* frame_of_hit;
@@ -96,7 +96,8 @@ struct BinHits {
   }
 };
 
-/// One item for each hit, in the order of their bins.
+/// Sorts the hits within each bin by position, and writes the clusters in that final order. It also marks the twins,
+/// and counts the hits in full bins. It runs once per hit, in the order of the bins.
 template <class Atomics>
 struct GatherClusters {
   Groups sorted;
@@ -112,7 +113,7 @@ struct GatherClusters {
   Index* hit_of_cluster;
   Index* next_twin;
   Index layer_count;
-  Crowding* crowding;  ///< by slice
+  Crowding* crowding;  ///< one entry per slice
 
   Origin origin(Index place) const {
     const Index hit = sorted.order[place];
@@ -121,7 +122,7 @@ struct GatherClusters {
 
   template <class Work>
   [[gnu::flatten]] void operator()(Index place, Work& work) const {
-    // Ordering a bin takes the square of its hits in steps, which a noisy chip would make too many.
+    // Sorting a bin of n hits takes n^2 steps, which would be too many for a noisy chip.
     constexpr Index kMostOrdered = 1024;
     const auto position_of = [&](Index other) { return hit_points[sorted.order[other]]; };
     const Range bin = sorted.of(bins[sorted.order[place]]);

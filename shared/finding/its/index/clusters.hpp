@@ -16,7 +16,7 @@
 
 namespace twintrack::its {
 
-/// Aligned so that a GPU thread fetches it in one load.
+/// A hit's position. It is aligned so that a GPU thread fetches it in one load.
 struct alignas(16) Cluster {
   float x, y, z;  ///< global [mm]
   float phi;      ///< azimuth about the event's beam position
@@ -25,15 +25,16 @@ struct alignas(16) Cluster {
   Origin origin_in(Index event) const { return {event, math::ordered_bits(z) + math::ordered_bits(phi)}; }
 };
 
-/// Frames are numbered through the whole batch.
+/// One readout frame, with its event's conditions. Frames are indexed through the whole batch.
 struct ReadoutFrame {
   Index event;
-  Index number;  ///< within the event
+  Index number;  ///< the frame's number within its event
   float field;   ///< [T]
   float beam_x, beam_y;
   /// One bit for each layer that is off: described as dead, or without a hit in the whole event.
   std::uint16_t off_layers;
-  /// Those, and the layers whose sensors leave wide gaps. A track needs no hit on them.
+  /// One bit for each *excused* layer, on which a track needs no hit: one that is off, or whose sensors leave wide
+  /// gaps.
   std::uint16_t excused_layers;
 
   bool excuses(Index layer) const { return (excused_layers >> layer & 1U) != 0; }
@@ -47,11 +48,12 @@ struct ErrorBits {
 enum class Use : std::uint8_t {
   kFree,
   kUsed,
-  kTwin,  ///< at the very position of a hit with a lower ID; it only follows that hit onto a track
+  kTwin,  ///< at exactly the position of a hit with a lower ID; it joins a track only along with that hit
   kNoise  ///< in a noisy spot, and on no track
 };
 
-/// Clusters are ordered by frame, layer, phi bin, z bin and position, so each event keeps the range of its hits.
+/// The clusters of a batch, with their index. They are sorted by frame, layer, phi bin, z bin and position, so each
+/// event keeps the same range of indices as its hits.
 struct Clusters {
   const Cluster* points;
   const Index* frame;
@@ -62,17 +64,19 @@ struct Clusters {
   const Layer* layers;
   Index layer_count;
 
-  const HitGrid* grids;    ///< by slice: one layer of one frame
-  const Index* first_bin;  ///< by slice
+  const HitGrid* grids;    ///< the grid of each slice, which is one layer of one frame
+  const Index* first_bin;  ///< each slice's first bin
   const Index* bin_offsets;
 
-  const Range* overlaps = nullptr;     ///< by slice and layer; null unless the readout is staggered
-  const OwnSensor* planes = nullptr;   ///< by cluster; null unless the hits have their own angles or errors
-  const ErrorBits* largest = nullptr;  ///< by event and layer; null unless the hits have their own errors
+  /// The frames in time with each slice on each layer; null unless the readout is staggered.
+  const Range* overlaps = nullptr;
+  const OwnSensor* planes = nullptr;  ///< one per cluster; null unless the hits have their own angles or errors
+  /// The largest errors of each event and layer; null unless the hits have their own.
+  const ErrorBits* largest = nullptr;
 
   Index slice(Index in_frame, Index on_layer) const { return in_frame * layer_count + on_layer; }
   Range of_slice(Index slice) const { return {bin_offsets[first_bin[slice]], bin_offsets[first_bin[slice + 1]]}; }
-  /// The clusters in the same bin.
+  /// Returns the clusters in the same bin as this one.
   Range bin_of(Index cluster) const {
     const Index own = slice(frame[cluster], layer[cluster]);
     const Index* const bin = bin_offsets + first_bin[own] + grids[own].bin({points[cluster].phi, points[cluster].z});
@@ -91,7 +95,7 @@ struct Clusters {
                                : overlaps[slice(in_frame, on_layer) * layer_count + other_layer];
   }
 
-  /// The same, or the first or last frame for a slice that lies before or after all of them.
+  /// Returns the frames of `other_layer` that overlap a slice in time, or the nearest frame if none does.
   Range nearest(Index in_frame, Index on_layer, Index other_layer) const {
     const Range range = overlapping(in_frame, on_layer, other_layer);
     if (!range.empty()) return range;
@@ -99,7 +103,7 @@ struct Clusters {
                                                             : Range{range.first, range.first + 1};
   }
 
-  /// The frame of a layer that holds the most of `time`, which is a part of the cluster's interval.
+  /// Returns the frame of a layer that has the largest overlap with `time`, which is a part of the cluster's interval.
   Index frame_holding(Interval time, Index cluster, Index on_layer) const {
     const Range range = nearest(frame[cluster], layer[cluster], on_layer);
     Index best = range.first;
@@ -118,15 +122,15 @@ struct Clusters {
     return time;
   }
 
-  /// For two clusters that both overlap a third.
+  /// Returns whether two clusters overlap in time. Each must already be known to overlap a third.
   bool share_time(Index a, Index b) const {
     if (overlaps == nullptr) return true;
     const Range range = overlapping(frame[a], layer[a], layer[b]);
     return frame[b] >= range.first && frame[b] < range.last;
   }
 
-  /// For the searches: around the beam and along it, however the sensors or their strips are turned. An outlier has
-  /// the layer's largest errors in place of its own.
+  /// Returns a cluster's variances along r phi and z for the searches, however its sensor or strips are turned.
+  /// Exceptionally large errors are capped at the layer's largest (see FindLargestErrors).
   HitErrors errors(Index cluster, Index on_layer) const {
     if (largest == nullptr) return layers[on_layer].unturned(layers_errors(on_layer));
     const HitErrors own = planes[cluster].errors;
@@ -152,8 +156,8 @@ struct Clusters {
                                                                     [&](Index i) { visit(i, Cluster{points[i]}); });
   }
 
-  /// Calls `visit(index)` for those of them that have this use, and that pass a quick test if there is one. The others
-  /// cost only a glance.
+  /// Calls `visit(index)` for each cluster inside the window that has the use `wanted` and passes the quick test
+  /// `passes`. A cluster that fails costs only one step of work.
   template <class Work, class Passes, class Visit>
   [[gnu::flatten]] void search(Use wanted, Index slice, const GridWindow& window, Work& work, Passes passes,
                                Visit visit) const {
@@ -171,8 +175,8 @@ struct Clusters {
 /// What the searches have left out of an event.
 struct Omissions {
   Index noisy_hits = 0;
-  Index noisy_layer = kNone;  ///< the innermost that has a noisy spot
-  Index is_unfollowed = 0;    ///< 1 if a frame had too many tracks for a pass that follows
+  Index noisy_layer = kNone;  ///< the innermost layer that has a noisy spot, or kNone
+  Index is_unfollowed = 0;    ///< 1 if a frame was too dense for a pass with Search::kFollow
 
   static constexpr auto columns() {
     return std::array{ColumnSpec::index("noisy_hits"), ColumnSpec::index("noisy_layer"),
@@ -183,14 +187,14 @@ struct Omissions {
 /// What the index stage hands to the others.
 struct IndexedBatch {
   EventView events;
-  const Index* first_frame;  ///< by event, and one more
+  const Index* first_frame;  ///< where each event's frames start, followed by the total
   Index frame_count;
   Index cluster_count;
   Clusters clusters;
   const Index* hit_of_cluster;
-  const Index* next_twin;  ///< the next cluster at the very same position, or kNone
-  Omissions* omissions;    ///< by event
-  bool triggered;          ///< frames have no times
+  const Index* next_twin;  ///< each cluster's next twin (a cluster at exactly the same position), or kNone
+  Omissions* omissions;    ///< one entry per event
+  bool triggered;          ///< the readout is triggered, so frames have no times
 
   Index event_of(Index cluster) const { return clusters.frames[clusters.frame[cluster]].event; }
   Interval reported(Interval time) const { return triggered ? Interval{0, 0} : time; }

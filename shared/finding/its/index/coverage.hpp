@@ -7,10 +7,10 @@
 
 namespace twintrack::its {
 
-/// What a description says of its layers, with one bit for each.
+/// The layers that the detector's description marks as incomplete, with one bit for each layer.
 struct Coverage {
-  Index dead;  ///< as a whole
-  Index open;  ///< with gaps between its sensors
+  Index dead;  ///< layers that are entirely dead
+  Index open;  ///< layers with wide gaps between their sensors
 };
 
 /// The area of a layer's sensors, as seen from the beam, over that of its cylinder. It is 1 if they are not described.
@@ -45,11 +45,11 @@ inline Coverage coverage_of(const Detector& detector) {
   return coverage;
 }
 
-/// One item for each frame.
+/// Sets each frame's `off_layers` and `excused_layers`.
 struct ExcuseLayers {
   Coverage coverage;
   Index layer_count;
-  const Index* has_hits;  ///< by event and layer
+  const Index* has_hits;  ///< a flag for each event and layer
   ReadoutFrame* frames;
 
   void operator()(Index i) const {

@@ -8,21 +8,22 @@
 
 namespace twintrack::its {
 
-/// The layers, each with a frame length. Triggered frames have none, and count as 1 ns each to keep them apart.
+/// Returns the layers with their frame lengths filled in. Triggered frames have no length, and are given 1 ns each to
+/// keep them apart.
 inline std::vector<Layer> timed_layers(const Detector& detector) {
   std::vector<Layer> layers = detector.layers;
   for (Layer& layer : layers) layer.readout = layer.readout.completed(math::max(detector.frame_length, 1.0F));
   return layers;
 }
 
-/// Whether a frame overlaps any but those of its own number.
+/// Returns whether a frame can overlap frames that have another number.
 inline bool are_staggered(const std::vector<Layer>& layers) {
   return std::any_of(layers.begin(), layers.end(), [&](const Layer& layer) {
     return layer.readout != layers[0].readout || layer.readout.margin > 0;
   });
 }
 
-/// One item for each slice and layer.
+/// Finds the frames of one layer that overlap a slice in time. It runs once per slice and layer.
 struct FindOverlappingFrames {
   Clusters clusters;
   const Index* first_frame;

@@ -1,5 +1,5 @@
-// Takes the hits of a noisy chip out of the searches. Among thousands in one spot a track's own hit cannot be told, so
-// the track does better with a hole there.
+// Takes the hits of a noisy chip out of the searches. A track's own hit cannot be identified among thousands in one
+// spot, so the track does better with a hole there.
 #pragma once
 
 #include "shared/finding/its/index/clusters.hpp"
@@ -7,19 +7,20 @@
 
 namespace twintrack::its {
 
-/// The hits of a slice that lie in its fuller bins. A bin holds one hit on average.
+/// Counts the hits of a slice that lie in busy bins and in hot bins. An average bin holds one hit.
 struct Crowding {
   static constexpr Index kBusyBin = 6, kHotBin = 24;
 
   Index in_busy_bins, in_hot_bins;
 };
 
-/// One item for each cluster. A jet fills bins too, but it has fewer particles, and does so on every layer.
+/// Marks each cluster in a noisy spot as noise. A jet fills bins too, but it has fewer hits, and fills them on every
+/// layer.
 template <class Atomics>
 struct MaskNoisySpots {
   Clusters clusters;
-  const Crowding* crowding;  ///< by slice
-  Omissions* omissions;      ///< by event
+  const Crowding* crowding;  ///< one entry per slice
+  Omissions* omissions;      ///< one entry per event
 
   void operator()(Index i) const {
     constexpr Index kLargestJet = 500, kLeastExcess = 4;
@@ -27,7 +28,7 @@ struct MaskNoisySpots {
     const Index hot = crowding[clusters.slice(frame, layer)].in_hot_bins;
     if (hot <= kLargestJet || !clusters.is_free(i) || clusters.bin_of(i).size() < Crowding::kHotBin) return;
 
-    // The spot may be of particles if as many layers as a track needs are about as crowded.
+    // The spot may come from real particles if at least kMinHits layers are about as crowded.
     Index crowded_layers = 0;
     for (Index other = 0; other < clusters.layer_count; ++other) {
       const Range frames = clusters.overlapping(frame, layer, other);

@@ -1,4 +1,4 @@
-// For inputs that give each hit's sensor angle or errors.
+// Kernels for inputs that give each hit's sensor angle or errors.
 #pragma once
 
 #include <bit>
@@ -8,20 +8,20 @@
 
 namespace twintrack::its {
 
-/// The sums from which a layer's usual errors in an event follow. A float's bits are nearly its logarithm, so their
-/// mean gives a geometric mean.
+/// The sums that give a layer's typical errors in an event. They add the bits of floats, which are nearly their
+/// logarithms, so the result is about a geometric mean.
 struct ErrorSums {
   std::uint64_t u, v, hits;
 };
 
-/// One item for each cluster.
+/// Finds each cluster's sensor angle and errors, and adds the errors to its layer's sums.
 template <class Atomics>
 struct DescribeSensors {
   Clusters clusters;
   const Index* hit_of_cluster;
   HitColumns hits;
   OwnSensor* planes;
-  ErrorSums* sums;  ///< by event and layer; zero on entry, or null if no hit has errors of its own
+  ErrorSums* sums;  ///< one per event and layer, zero on entry; null if no hit has errors of its own
 
   void operator()(Index i) const {
     planes[i] = OwnSensor::of(hits, hit_of_cluster[i], clusters.layers[clusters.layer[i]]);
@@ -33,17 +33,17 @@ struct DescribeSensors {
   }
 };
 
-/// One item for each cluster. Every window on a layer allows for its largest errors, so a few hits with errors far
-/// above the usual ones are left out of these.
+/// Finds the largest errors of each event and layer. Every window on a layer must allow for these, so the few hits with
+/// errors far above the typical ones are ignored. It runs once per cluster.
 template <class Atomics>
 struct FindLargestErrors {
   Clusters clusters;
   const OwnSensor* planes;
   const ErrorSums* sums;
-  ErrorBits* largest;  ///< zero on entry
+  ErrorBits* largest;  ///< must be zero on entry
 
   void operator()(Index i) const {
-    // Eight doublings of the variance, or 16 times the usual error.
+    // The limit is eight doublings of the variance, or 16 times the typical error.
     constexpr std::uint64_t kOutlier = std::uint64_t{8} << 23U;
     const Index place = clusters.frames[clusters.frame[i]].event * clusters.layer_count + clusters.layer[i];
     const auto own = std::bit_cast<ErrorBits>(planes[i].errors);

@@ -9,7 +9,7 @@
 
 namespace twintrack::its {
 
-/// A row, and the interval in which it happened.
+/// A row, extended by the time interval in which its track or vertex occurred.
 template <class Row>
 struct Timed {
   Row row;
@@ -26,7 +26,7 @@ struct IsFlagged {
   bool operator()(Index i) const { return flags[i] != 0; }
 };
 
-/// One item for each track.
+/// Lists each track's clusters from the inside out, each followed by its twins.
 struct ListTrackClusters {
   using Item = Index;
 
@@ -48,7 +48,7 @@ struct DescribeVertex {
 
   IndexedBatch batch;
   const Vertex* vertices;
-  const Index* chosen;  ///< null for all
+  const Index* chosen;  ///< the indices of the vertices to describe; null for all
 
   const Vertex& at(Index i) const { return vertices[chosen != nullptr ? chosen[i] : i]; }
   Index event(Index i) const { return batch.clusters.frames[at(i).frame].event; }
@@ -77,7 +77,7 @@ struct DescribeFittedVertex {
   }
 };
 
-/// One row for each event.
+/// Describes the table "omissions", which has one row for each event.
 struct DescribeOmissions {
   using Row = Omissions;
 

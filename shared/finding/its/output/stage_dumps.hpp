@@ -129,7 +129,7 @@ struct DescribeSeed {
 
 struct DescribeRoad {
   struct Row {
-    std::array<Index, kMaxLayers> hits;  ///< filled up with kNone
+    std::array<Index, kMaxLayers> hits;  ///< the road's hits, padded with kNone
     static constexpr auto columns() { return std::array{ColumnSpec::index("hits", kMaxLayers)}; }
   };
   IndexedBatch batch;
@@ -156,7 +156,7 @@ struct DescribeRank {
   Row operator()(Index i) const { return {ranks[i]}; }
 };
 
-/// One row for each accepted track.
+/// Describes the dump of the final fit, which has one row for each accepted track.
 struct DescribeFit {
   struct Row {
     Index hit_count;

@@ -6,7 +6,8 @@
 
 namespace twintrack::its {
 
-/// One item for each track. Layers may number their frames differently, and a vertex has a frame of kVertexLayer.
+/// Finds each track's frame on kVertexLayer, to which vertices belong, as layers may number their frames differently.
+/// It also decides whether the track takes part in the vertex fit.
 struct PrepareVertexing {
   IndexedBatch batch;
   List<Index> first_clusters;
@@ -15,12 +16,12 @@ struct PrepareVertexing {
   const FittedRow* rows;
   Vertices seeds;
   Index* frames;
-  bool* is_spare;  ///< the track may join a vertex, but does not move it
+  bool* is_spare;  ///< set if the track may join a vertex, but must not move it
 
   Origin origin(Index track) const { return batch.clusters.origin(first_clusters[track]); }
 
-  /// A large collision is fitted to every n-th of its tracks, which saves time and leaves an error
-  /// of about two micrometres. Its decay products, which have no seed vertex, must be thinned alike.
+  /// A large collision is fitted to only every n-th of its tracks, which saves time and leaves an error of about two
+  /// micrometres. Its decay products, which have no seed vertex, must be thinned in the same way.
   template <class Work>
   void operator()(Index track, Work& work) const {
     constexpr Index kEnoughLines = 1024;
@@ -37,7 +38,7 @@ struct PrepareVertexing {
         lines = math::max(lines, seeds[i].contributors);
     }
     const Index in_event = track - first_clusters.offsets[batch.events.first_hit[batch.event_of(first)]];
-    // A track that starts late and points to no seed vertex is probably a decay's.
+    // A track that misses inner layers and points to no seed vertex probably comes from a decay.
     const Index inner_layers = (1U << clusters.layer[first]) - 1;
     const bool starts_late =
         seed == kNone && (inner_layers & ~Index{clusters.frames[frames[track]].excused_layers}) != 0;
@@ -45,7 +46,7 @@ struct PrepareVertexing {
   }
 };
 
-/// One item for each seed vertex.
+/// Lists the seed vertices that the user has given, in the form that the vertexing takes.
 struct ListGivenVertices {
   using Item = vertexing::FittedVertex;
 

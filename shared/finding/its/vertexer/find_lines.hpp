@@ -1,4 +1,5 @@
-// Vertexer, step 1: the best line through the three innermost layers that are on, for each cluster of the middle one.
+// Vertexer, step 1: for each cluster of the middle one of the three innermost working layers, finds the best line
+// through all three.
 #pragma once
 
 #include <array>
@@ -12,20 +13,20 @@ namespace twintrack::its {
 
 /// A track candidate where it passes closest to the given beam position.
 struct Line {
-  Vector2 direction;  ///< of unit length; (0, 0) for none
+  Vector2 direction;  ///< the transverse unit vector; (0, 0) if there is no line
   float impact;       ///< positive if the line passes to the left of the beam [mm]
   float z;            ///< [mm]
   float tan_lambda;
   float impact_variance, z_variance;  ///< [mm^2]
-  Index frame;                        ///< on kVertexLayer
+  Index frame;                        ///< the readout frame on kVertexLayer
 
   bool exists() const { return direction.x != 0 || direction.y != 0; }
-  /// The same two, for a point that lies `offset` from the given beam position.
+  /// These give the impact parameter and z relative to a point that lies `offset` from the given beam position.
   float impact_to(Vector2 offset) const { return impact - direction.cross(offset); }
   float z_at(Vector2 offset) const { return math::fma(tan_lambda, direction.dot(offset), z); }
 };
 
-/// If fewer than three layers are on, `outer` lies beyond the last.
+/// The three innermost layers that are not off. If there are fewer than three, `outer` lies beyond the last layer.
 struct LineLayers {
   explicit LineLayers(const ReadoutFrame& frame) {
     Index on = ~Index{frame.off_layers};
@@ -41,12 +42,12 @@ struct LineLayers {
 /// Three close hits hardly measure a momentum, so every line scatters like a track with this pT [GeV].
 inline float usual_line_pt(const VertexerSettings& settings) { return 3 * settings.min_pt; }
 
-/// What scattering and the hits' errors do to a line.
+/// The variances that scattering and the hits' errors give a line.
 struct LineErrors {
-  float dip_kink;   ///< the variance of its change of tan(lambda) at the middle hit
-  float impact, z;  ///< variances at the beam [mm^2]
+  float dip_kink;   ///< the variance of the change in tan(lambda) at the middle hit
+  float impact, z;  ///< the variances of the impact parameter and of z at the beam [mm^2]
 
-  /// The hits a, b and c lie `radius` from the beam, `first` further and `second` further again [mm].
+  /// Hit a lies at `radius` from the beam, b lies `first` further out, and c lies `second` beyond b [mm].
   LineErrors(const PassCuts& scattering, LineLayers layers, HitErrors a, HitErrors b, HitErrors c, float radius,
              float first, float second, float tan_lambda) {
     using math::square;
@@ -60,27 +61,27 @@ struct LineErrors {
     const float far2 = square((radius + first) * in), near2 = square(radius * in);
     dip_kink = middle * along + kink_of(a.v, b.v, c.v);
     z = inside * along + a.v * far2 + b.v * near2;
-    const float lever = radius * (radius + first) / (first + second);  // from a kink, by way of the curvature
+    const float lever = radius * (radius + first) / (first + second);  // the impact parameter per unit of kink [mm]
     impact = (inside + middle * lever * lever) * across + a.u * square((radius + first + lever) * in) +
              b.u * square(radius * in + lever * (in + out)) + c.u * square(lever * out);
   }
 };
 
-/// One item for each cluster.
+/// Finds the best line through each cluster of the middle layer. It runs once per cluster.
 struct FindLines {
   Clusters clusters;
   VertexerSettings settings;
   FrameChoice choice;
-  PassCuts scattering;  ///< at the usual pT
+  PassCuts scattering;  ///< the scattering at usual_line_pt
   Line* lines;          ///< written for clusters of the middle layer only
 
   /// The half width of the windows, in standard deviations.
   static constexpr float kWindow = 2.5F;
-  /// The inner window opens for an unknown beam offset as long as it holds no more hits than this. A dense frame finds
-  /// its beam from the lines that run along the offset.
+  /// The inner window is widened for an unknown beam offset only as long as it holds no more hits than this. A dense
+  /// frame, whose window stays narrow, locates its beam from the lines that run along the offset.
   static constexpr float kAffordableHits = 8;
-  /// A cluster tries no more pairs than this. Long before, as in a jet, its best line is a chance one near the true
-  /// one.
+  /// A cluster tries no more combinations than this. Long before that, as in a jet, its best line is a random one close
+  /// to the true one, so more tries would not help.
   static constexpr Index kMostTries = 16384;
   static constexpr bool kNestsSearches = true;
 
@@ -134,7 +135,7 @@ struct FindLines {
                         usual_first, usual_second, tan_lambda);
     };
     const LineErrors flat = errors_at(0);
-    // The kink at the middle hit, as an azimuth on the outer layer.
+    // These terms express the kink at the middle hit as an azimuth on the outer layer.
     const float of_hits = (errors_a.u + errors_b.u) * math::square(1 + usual_second / usual_first) + errors_c.u;
     const float of_kink = scattering.between(layers.inner, layers.outer) * usual_second * usual_second;
     const float aside = settings.slope_tolerance + kWindow * math::sqrt(of_hits + of_kink) / radius;
@@ -172,7 +173,7 @@ struct FindLines {
     lines[middle].z_variance = errors.z;
   }
 
-  /// `variance` is that of the two hits' distance around the beam.
+  /// Returns the window for the inner hit. `variance` is that of the two hits' distance along r phi [mm^2].
   GridWindow inner_window(Index frame, Index index, const Cluster& middle, float radius, float variance) const {
     const Layer& layer = clusters.layers[index];
     const float step = math::max(radius - layer.min_radius, 0.0F);
@@ -185,7 +186,8 @@ struct FindLines {
     return {middle.phi, math::clamp(kAffordableHits * math::kPi / hits, needed, needed + for_offset), -1e30F, 1e30F};
   }
 
-  /// Sets the line if it costs less than the best so far. Its tan(lambda) may change by `slack`.
+  /// Replaces `line` with that of the three hits if its cost is below `best`, and returns whether it did. `slack` is
+  /// the largest change in tan(lambda) at the middle hit.
   [[gnu::always_inline]] bool improves(const Cluster& a, const Cluster& b, const Cluster& c, Vector2 beam, float slack,
                                        float impact_variance, float& best, Line& line) const {
     const Vector2 ab = chord_between(a, b), bc = chord_between(b, c);
@@ -200,7 +202,7 @@ struct FindLines {
     const Vector2 from_beam = chord_between(beam, a);
     const float path = tangent.dot(from_beam);
     const float impact = math::fma(0.5F * curvature, from_beam.dot(from_beam), tangent.cross(from_beam));
-    // The beam may not be where it is given, so the impact counts for less than its error says.
+    // The given beam position may be wrong, so the impact parameter has less weight than its error would give it.
     const float usual_impact2 = kWindow * kWindow * impact_variance;
     const float cost = math::square(kWindow * kink) + impact * impact / usual_impact2;
     if (!(impact * impact <= math::square(settings.max_impact) + usual_impact2 && cost < best)) return false;

@@ -1,4 +1,4 @@
-// Vertexer, step 3: a histogram of the lines' z in each frame, of which only the occupied bins exist, and its peaks.
+// Vertexer, step 3: fills a sparse histogram of the lines' z in each frame, and finds its peaks.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace twintrack::its {
 
-/// A histogram key is a frame's number followed by a bin.
+/// The histogram's axis. A key has the frame's index in its high bits, and the bin in z in its low `bits`.
 struct ZAxis {
   /// A peak spans this many bins to each side of its central one.
   static constexpr Index kPeakReach = 3;
@@ -27,7 +27,7 @@ struct ZAxis {
   }
 };
 
-/// One item for each line.
+/// Computes each line's histogram key.
 struct KeyLines {
   Lines lines;
   const ReadoutFrame* frames;
@@ -51,7 +51,7 @@ struct StartsBin {
 struct Histogram {
   Sorted<std::uint64_t> lines;
   Count line_count;
-  List<Index> bins;  ///< the first sorted line of each
+  List<Index> bins;  ///< each occupied bin's first line in the sorted order
   ZAxis axis;
 
   std::uint64_t key(Index bin) const { return lines.keys[bins[bin]]; }
@@ -81,7 +81,7 @@ struct Histogram {
   }
 };
 
-/// One item for each occupied bin.
+/// Counts the lines within a peak's width of each occupied bin.
 struct SumPeakHeights {
   Histogram histogram;
   Index* heights;
@@ -109,12 +109,14 @@ struct IsPeak {
     for (const Index other : metered(histogram.around(bin, separation), work)) {
       if (heights[other] > height || (heights[other] == height && other < bin)) return false;
     }
-    // Chance lines grow in number with the true ones. Hits would be a poor measure, as a noisy chip has many.
+    // The number of fake lines grows with that of the true ones, so the threshold is a share of the frame's lines. The
+    // number of hits would be a poor measure, as a noisy chip has many.
     const auto lines = static_cast<float>(histogram.lines_in_frame(histogram.axis.frame(histogram.key(bin))));
     return static_cast<float>(height) >= settings.min_share * lines && stands_out(bin, height);
   }
 
-  /// Against the tail of a larger vertex, and lines made of unrelated hits.
+  /// Returns whether the peak is significant over the background beside it, which comes from the tail of a larger
+  /// vertex and from fake lines.
   bool stands_out(Index bin, Index height) const {
     const Index reach = math::max(separation, 2 * ZAxis::kPeakReach);
     const auto beside = static_cast<float>(histogram.lines_around(bin, reach).size() - height);

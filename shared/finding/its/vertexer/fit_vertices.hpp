@@ -31,7 +31,7 @@ struct PointFit {
   }
 };
 
-/// One item for each peak.
+/// Fits a vertex to the lines of each peak, with weights that suppress outliers.
 struct FitVertices {
   static constexpr Effort kEffort = Effort::kModerate;
 
@@ -42,7 +42,7 @@ struct FitVertices {
   const LineSurvey* surveys;
   float beam_spread;
   VertexSource source;
-  Vertex* vertices;  ///< with frames numbered through the batch
+  Vertex* vertices;  ///< the output, with frames indexed through the whole batch
 
   /// A line this many standard deviations away has half its weight.
   static constexpr float kOutlierScale = 2.5F;
@@ -55,7 +55,7 @@ struct FitVertices {
     const float peak_z = histogram.axis.centre(key) * survey.stretch(histogram.axis.peak_half_width());
     const Range range = histogram.lines_around(peaks[i], 2 * ZAxis::kPeakReach);
 
-    // Relative to the beam and the peak, which keeps the sums small.
+    // The fit works relative to the beam and the peak, which keeps the sums small.
     Vertex vertex{};
     for (const float softness : {9.0F, 2.0F, 1.0F}) {
       PointFit fit;
@@ -88,7 +88,7 @@ struct FitVertices {
   }
 };
 
-/// One item for each frame, and one more.
+/// Finds where each frame's vertices start. It runs once per frame, plus once for the total.
 struct LookUpVertices {
   const Vertex* vertices;
   Count count;

@@ -1,5 +1,5 @@
-// Decides which passes work on each frame of kVertexLayer. A frame that is off gets no vertices, from which every
-// tracklet starts, and no followed tracks.
+// Decides which passes work on each frame of kVertexLayer. A frame that is off gets no vertices, and so no tracklets,
+// as each of those starts from a vertex. It gets no followed tracks either.
 #pragma once
 
 #include "shared/finding/its/index/clusters.hpp"
@@ -12,7 +12,7 @@ enum class Mask : Index {
   kOff,
   kRegular,
   kUpc,   ///< left to the second vertexer round and the ultra-peripheral pass
-  kGiven  ///< the regular passes, from the event's own vertices
+  kGiven  ///< the regular passes start from the vertices that came with the event
 };
 
 struct FrameMask {
@@ -20,16 +20,16 @@ struct FrameMask {
   Mask mask;
 };
 
-/// One item for each frame.
+/// Sets each frame's mask from its multiplicity, and from whether it has given vertices.
 struct CutByMultiplicity {
   Clusters clusters;
   FrameCuts cuts;
   Mask when_quiet;
   const Vertex* given;
-  const Index* first_given;  ///< by event, and one more
+  const Index* first_given;  ///< where each event's given vertices start, followed by the total
   FrameMask* masks;
 
-  /// Layers further in are crossed by many particles that miss the rest.
+  /// The multiplicity counts hits from this layer outwards, as many particles cross only the layers further in.
   static constexpr Index kFirstLayer = 3;
 
   Origin origin(Index frame) const { return {clusters.frames[frame].event, clusters.frames[frame].number}; }
@@ -55,10 +55,10 @@ struct CutByMultiplicity {
   }
 };
 
-/// One item for each frame.
+/// Masks each regular frame whose largest vertex has too few or too many lines.
 struct CutByContributors {
   Vertices vertices;
-  Index least, most_allowed;  ///< contributors of a regular frame's largest vertex
+  Index least, most_allowed;  ///< the allowed range of contributors in a regular frame's largest vertex
   Mask when_quiet;
   FrameMask* masks;
 
@@ -72,7 +72,7 @@ struct CutByContributors {
 
 /// The frames that one vertexer round looks at.
 struct FrameChoice {
-  const FrameMask* masks;  ///< null for all
+  const FrameMask* masks;  ///< null to include all frames
   Mask wanted;
 
   bool includes(Index frame) const { return masks == nullptr || masks[frame].mask == wanted; }

@@ -1,4 +1,5 @@
-// Lists the vertices from which tracks may start. The offsets of such a list are its lookup by time.
+// Lists the vertices from which tracks may start, frame by frame, so that the list's offsets give each frame's
+// vertices.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 
 namespace twintrack::its {
 
-/// The vertices that come with a batch, in the order of Vertices.
+/// The vertices that the user has given with a batch, sorted by frame and then by z.
 struct GivenVertices {
   GivenVertices(const BatchView& batch, bool wanted) {
     Index first_frame = 0;
@@ -42,7 +43,7 @@ struct GivenVertices {
   std::vector<Index> first_of_event{0};
 };
 
-/// One item for each frame, whose mask says where its vertices come from.
+/// Lists each frame's vertices. Its mask says whether they are the regular, the ultra-peripheral or the given ones.
 struct GatherVertices {
   using Item = Vertex;
 
@@ -65,7 +66,7 @@ struct GatherVertices {
   }
 };
 
-/// One item for each frame. It stands in for the vertexer in Mode::kNoVertex.
+/// Gives each frame one vertex that represents the beam line. It replaces the vertexer in Mode::kNoVertex.
 struct MarkBeamLine {
   using Item = Vertex;
 

@@ -1,4 +1,4 @@
-// Vertexer, step 2: checks each event's beam position against its lines, and sees how precise they are.
+// Vertexer, step 2: checks each event's beam position against its lines, and estimates their resolution in z.
 #pragma once
 
 #include "shared/finding/its/vertexer/find_lines.hpp"
@@ -7,14 +7,14 @@
 namespace twintrack::its {
 
 struct LineSurvey {
-  Vector2 beam_shift;  ///< from the given position [mm]
-  float z_error;       ///< of a usual line [mm]
+  Vector2 beam_shift;  ///< the beam's offset from the given position [mm]
+  float z_error;       ///< a typical line's error in z [mm]
 
-  /// Coarse lines make wide peaks. Their z is divided by this before the peaks are sought.
+  /// Returns the factor by which z is divided before the peaks are sought, as lines of poor resolution make wide peaks.
   float stretch(float peak_half_width) const { return math::max(2 * z_error / peak_half_width, 1.0F); }
 };
 
-/// One item for each event. The given position stands unless the lines clearly contradict it.
+/// Fits each event's beam position to its lines. The given position is kept unless they clearly contradict it.
 struct LocateBeam {
   static constexpr Effort kEffort = Effort::kModerate;
 

@@ -63,7 +63,7 @@ class Vertexer {
   bool has_given() const { return given_count_ > 0; }
   const FrameMask* masks() const { return masks_; }
 
-  /// Tells the user which frames the settings left out.
+  /// Publishes the table that tells the user which frames the settings left out.
   void publish_masks() {
     if (!masks_frames()) return;
     publish(ex_, "frames", batch_.events.count, batch_.frame_count, DescribeFrameMask{batch_.clusters.frames, masks_});
