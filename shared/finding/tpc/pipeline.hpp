@@ -11,7 +11,8 @@
 
 namespace twintrack::tpc {
 
-/// Returns the hits of each merged track, and sets their number.
+/// Links the sector tracks. Returns the hits of each merged track, and sets `merged_count` to the number of those
+/// tracks.
 template <class Executor>
 List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutput& found, Count& merged_count) {
   ex.stage("merged_hits");
@@ -23,7 +24,7 @@ List<Index> merge_tracks(Executor& ex, const PackedRows& rows, const SectorOutpu
   return ex.expand(heads.count, ListMergedHits{rows.row_of, found.sector, found.ends, {offers}, heads.items});
 }
 
-/// `overlaps` has room for a value per hit.
+/// Returns each merged track's hits without those that overlap others. `overlaps` must have room for a value per hit.
 template <class Executor>
 List<Index> isolate_hits(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
                          const GasModel& gas, const Settings& settings, Index* overlaps) {
@@ -34,7 +35,7 @@ List<Index> isolate_hits(Executor& ex, const PackedRows& rows, const List<Index>
   return ex.expand(count, ListIsolatedHits{hits, rows.row_of, overlaps, settings.min_hits});
 }
 
-/// Gives the two parts of each merged track.
+/// Fits the merged tracks, and returns two FittedTracks for each (see parts_of).
 template <class Executor>
 const FittedTrack* fit_tracks(Executor& ex, const PackedRows& rows, const List<Index>& hits, Count count,
                               const GasModel& gas, const GasModel& finding_gas, const IonisationModel& ionisation,
@@ -83,7 +84,7 @@ LegLinks link_legs(Executor& ex, const FittedTracks& tracks, Count count, const 
 struct FoundTracks {
   FinalTracks tracks;
   List<FinalTrack> finals;
-  List<Index> hits;  ///< of each final track; those of its fit come first, from the inside out
+  List<Index> hits;  ///< each final track's hits; the fitted ones come first, from the inside out
   SectorOutput sector_output;
   FitModel model;
 };

@@ -14,18 +14,18 @@
 
 namespace twintrack::tpc {
 
-/// No track is shorter: three hits cannot check their own curvature.
+/// The fewest hits on a track. Three hits fit any circle, and so check nothing.
 inline constexpr std::uint32_t kFewestHits = 4;
 
 /// One search for start hits, among the hits that no tracklet has claimed yet.
 struct PassSettings {
   float rows_from = 0;  ///< the band of rows that is searched, as shares of all rows
   float rows_to = 1;
-  std::uint32_t row_step = 2;   ///< between linked rows
-  float max_tan_phi = 1;        ///< of a link against the direction from the beam
+  std::uint32_t row_step = 2;   ///< the distance between linked rows, in rows
+  float max_tan_phi = 1;        ///< a link's largest dy/dx relative to the direction from the beam
   float max_tan_lambda = 2.5F;  ///< largest dz/dx of a link
-  float max_kink_chi2 = 12;     ///< between a hit's two links
-  std::uint32_t min_chain = 3;  ///< linked hits that start a tracklet
+  float max_kink_chi2 = 12;     ///< the largest chi2 of the kink between a hit's two links
+  std::uint32_t min_chain = 3;  ///< the fewest linked hits that start a tracklet
   float min_pt = 0.15F;         ///< sets the curvature that a new tracklet expects, at 0.5 T [GeV]
 
   void visit(SettingsVisitor& v) {
@@ -42,9 +42,9 @@ struct PassSettings {
 
 /// How a track picks up hits, row by row.
 struct FollowSettings {
-  float max_chi2 = 16;         ///< of a hit against the prediction
-  float max_window = 60;       ///< a prediction less certain than this takes no hit [mm]
-  std::uint32_t max_gap = 4;   ///< consecutive rows without a hit, not counting dead edges
+  float max_chi2 = 16;         ///< the largest chi2 of a hit against the prediction
+  float max_window = 60;       ///< a prediction whose half window in y is wider than this takes no hit [mm]
+  std::uint32_t max_gap = 4;   ///< the most consecutive rows without a hit, not counting dead pads
   float scattering_scale = 3;  ///< multiplies the scattering angle, to keep particles heavier than assumed
 
   void visit(SettingsVisitor& v) {
@@ -56,8 +56,8 @@ struct FollowSettings {
 };
 
 struct SelectorSettings {
-  std::uint32_t min_hits = 10;  ///< of a tracklet, and of a sector track
-  float max_shared = 0.1F;      ///< hits owned by other tracklets, per own hit of a long track
+  std::uint32_t min_hits = 10;  ///< the fewest hits of a tracklet, and of a sector track
+  float max_shared = 0.1F;      ///< the most hits that a long track may share with others, per hit of its own
 
   void visit(SettingsVisitor& v) {
     v.integer("min_hits", min_hits, kFewestHits, kMaxPadRows);
@@ -66,14 +66,17 @@ struct SelectorSettings {
 };
 
 struct MergerSettings {
-  std::uint32_t min_hits = 2;                   ///< that an extrapolation must find on another track
-  std::uint32_t min_hits_beyond_electrode = 5;  ///< or else free ones there, in continuous readout
-  float max_chi2 = 100;                         ///< between the ends of two sector tracks
-  bool loopers = true;                          ///< joins the legs of particles that curl up
-  float leg_tolerance = 0.2F;                   ///< between two legs' circles, as a share of the radius
-  float leg_margin = 30;                        ///< added to that [mm]
-  float max_leg_chi2 = 20;                      ///< between two legs at their apex
-  float min_apex_radius = 200;  ///< nearer to the z axis, only a leg that flies away from the electrode returns [mm]
+  std::uint32_t min_hits = 2;  ///< the fewest hits that an extrapolation must find on the track that continues it
+  /// In continuous readout, an extrapolation beyond the electrode may instead find this many free hits.
+  std::uint32_t min_hits_beyond_electrode = 5;
+  float max_chi2 = 100;        ///< the largest chi2 between the ends of two sector tracks
+  bool loopers = true;         ///< joins the legs of particles that curl up
+  float leg_tolerance = 0.2F;  ///< the largest difference between two legs' circles, as a share of the radius
+  float leg_margin = 30;       ///< a margin that is added to that tolerance [mm]
+  float max_leg_chi2 = 20;     ///< the largest chi2 between two legs at their apex
+  /// Nearer to the z axis than this [mm], two legs are joined only if one is returning to the beam (see
+  /// ReachApexes::is_returning).
+  float min_apex_radius = 200;
 
   void visit(SettingsVisitor& v) {
     v.integer("min_hits", min_hits, 1, 100);
@@ -87,7 +90,7 @@ struct MergerSettings {
   }
 };
 
-/// The half axes of an ellipse on a row's plane. A track loses its hits where another one runs within it.
+/// The half axes of an ellipse on a row's plane. A track loses the hits that have another cluster or track within it.
 struct IsolationSettings {
   float y = 0, z = 0;  ///< 0 keeps every hit [mm]
 
@@ -98,11 +101,11 @@ struct IsolationSettings {
   }
 };
 
-/// When a track is split in two.
+/// The conditions for splitting a track in two at a kink.
 struct KinkSettings {
   bool enabled = true;
-  float min_chi2 = 30;      ///< that a split must gain
-  float min_kick = 0.007F;  ///< the angle times p beta, which single scatterings in the gas seldom reach [GeV]
+  float min_chi2 = 30;      ///< the least reduction in chi2 that a split must give
+  float min_kick = 0.007F;  ///< the least kink angle times p beta; single scatterings in the gas seldom reach it [GeV]
 
   void visit(SettingsVisitor& v) {
     v.flag("enabled", enabled);
@@ -113,8 +116,8 @@ struct KinkSettings {
 
 /// How the clusters' deposits are used.
 struct DedxSettings {
-  bool chooses_mass = true;      ///< otherwise every fit assumes `mass`
-  float electron_share = 0.03F;  ///< of all tracks, before their dE/dx is known
+  bool chooses_mass = true;      ///< if false, every fit assumes the setting `mass`
+  float electron_share = 0.03F;  ///< the prior share of electrons among all tracks
 
   void visit(SettingsVisitor& v) {
     v.flag("chooses_mass", chooses_mass);
@@ -125,9 +128,10 @@ struct DedxSettings {
 struct Settings : FitSettings {
   static constexpr std::string_view kMethod = "tpc";
 
-  float max_hit_chi2 = 16;            ///< of a hit against all others of its track, in the final fit
-  std::uint32_t min_hits = 15;        ///< of a final track
-  std::uint32_t max_neighbours = 64;  ///< a cluster with more in its row is dropped as part of a discharge; 0 keeps all
+  float max_hit_chi2 = 16;      ///< the final fit's cut on a hit's chi2 against all other hits of its track
+  std::uint32_t min_hits = 15;  ///< the fewest hits of a final track
+  /// A cluster with more neighbours than this in its row is dropped as part of a discharge; 0 keeps all.
+  std::uint32_t max_neighbours = 64;
   WorkLimit work{5'000};
   std::vector<PassSettings> passes{{.rows_from = 0.65F, .rows_to = 0.8F, .min_chain = 4},
                                    {.rows_from = 0.15F, .rows_to = 0.35F, .min_chain = 4},
@@ -164,7 +168,7 @@ struct Settings : FitSettings {
 struct SeedRows {
   std::uint32_t first, last, step;
 
-  /// `number` is the pass's place among all.
+  /// `number` is the pass's index among all passes.
   SeedRows(const PassSettings& pass, std::size_t number, std::uint32_t row_count);
   bool contains(std::uint32_t row) const { return row >= first && row < last && (row - first) % step == 0; }
   std::uint32_t size() const { return first < last ? (last - first + step - 1) / step : 0; }

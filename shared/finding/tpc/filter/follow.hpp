@@ -6,7 +6,8 @@
 
 namespace twintrack::tpc {
 
-/// The hit of a row with the least chi2 against the filter, which is on that row's plane; kNone if none is near.
+/// Returns the hit of a row with the least chi2 against the filter, or kNone if none passes the cut. The filter must be
+/// on that row's plane.
 template <class Work>
 [[gnu::flatten]] Index nearest_hit(const PackedRows& rows, const RowFilter& filter, Index slice, Index row,
                                    const Incidence& at, const FollowSettings& settings, Work& work) {
@@ -16,7 +17,7 @@ template <class Work>
   float half_y = math::sqrt(settings.max_chi2 * y_variance);
   const float half_z = math::sqrt(settings.max_chi2 * z_variance);
   if (!(half_y <= settings.max_window && half_z <= 2 * settings.max_window)) return kNone;
-  float edge_weight = 1;  // of the distance in y to a cluster at the edge
+  float edge_weight = 1;  // lowers the weight of the y residual of a cluster at the sector's edge
   if (math::abs(state.y) + half_y > at.edge_from) {
     const float widened = y_variance + rows.geometry.edge_variance;
     edge_weight = y_variance / widened;
@@ -27,7 +28,7 @@ template <class Work>
   const Window window{state.y, math::fma(grid.off_plane, math::abs(at.dy_dx), half_y),
                       math::fma(-rows.geometry.side_of(filter.sector), filter.z_offset, state.z),
                       math::fma(grid.off_plane, math::abs(at.dz_dx), half_z)};
-  // Distances are chi2 times both variances, which saves the divisions.
+  // These distances are the chi2 times both variances, which avoids divisions.
   float least = settings.max_chi2 * y_variance * z_variance;
   Index nearest = kNone;
   rows.for_each_near(grid, window, work, [&](Index hit, const PackedHit& packed) {
@@ -42,21 +43,22 @@ template <class Work>
   return nearest;
 }
 
-/// A hit that lies more rows than this beyond the one before is likely a stray, unless others follow it.
+/// A hit that lies more than this many rows beyond the previous one is probably a stray, unless further hits follow it.
 inline constexpr Index kNearRows = 2;
 
 enum class Reach { kOwnSector, kAllSectors };
 
-/// Starts on `row`, and calls `visit(row, hit)` for that and each further row until it returns false or the track is
-/// lost. The hit is kNone for a gap; any other has been added to the filter and to `chi2`. A row whose nearest hit
-/// fails `may_take(hit)` gives kNone too, but does not count towards losing the track. Returns the next row if it
-/// was lost for its gaps alone, and otherwise kNone.
+/// Follows a track from `row` on, and calls `visit(row, hit)` for each row until that returns false or the track is
+/// lost. `hit` is kNone in a row without one; any other hit has been added to the filter and to `chi2`. A row whose
+/// nearest hit fails `may_take(hit)` gives kNone too, but does not count towards max_gap. Returns the next row if the
+/// track was lost only because it passed max_gap, and otherwise kNone.
 template <Reach kReach, class Work, class MayTake, class Visit>
 Index follow(const PackedRows& rows, const GasModel& gas, const FollowSettings& settings, Index event,
              RowFilter& filter, Index row, Direction direction, float& chi2, Work& work, MayTake may_take,
              Visit visit) {
-  constexpr float kEdgeSigmas = 2;       // a track this near to dead pads may have lost its hit there
-  constexpr Index kRowsPerEstimate = 8;  // the momentum changes slowly
+  // A track within this many standard deviations of dead pads may have lost its hit there.
+  constexpr float kEdgeSigmas = 2;
+  constexpr Index kRowsPerEstimate = 8;  // rows between updates of the assumed momentum, which changes slowly
   const Geometry& geometry = rows.geometry;
   const Index step = direction == Direction::kOutwards ? 1 : kNone;  // wraps round to -1
   filter.assume_momentum(gas);

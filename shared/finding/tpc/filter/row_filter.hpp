@@ -8,7 +8,7 @@
 
 namespace twintrack::tpc {
 
-/// Sets the scattering where no field tells the momentum [GeV].
+/// The pT that sets the scattering if there is no field to measure the momentum [GeV].
 inline constexpr float kPtWithoutField = 0.6F;
 
 /// The momentum that sets a track's scattering and energy loss [GeV].
@@ -22,54 +22,57 @@ inline float assumed_momentum(const TrackState& state, float field) {
 struct Incidence {
   float dy_dx, dz_dx;
   float y_variance, z_variance;  ///< [mm^2]
-  float edge_from;               ///< a cluster with a larger |y| has the edge's variance too [mm]
+  float edge_from;               ///< a cluster with a larger |y| also has the edge's variance [mm]
 };
 
-/// Whatever the direction of the filter, its state describes a particle that moves outwards. Its steps are flattened,
-/// as compilers otherwise pass the state and the Jacobian through memory.
+/// The filter's state always describes a particle that moves outwards, whichever way the filter runs. Its functions are
+/// flattened, as compilers otherwise pass the state and the Jacobian through memory.
 struct RowFilter {
   TrackState state;
   Index sector;
   float field;          ///< the event's nominal Bz [T]
-  float z_offset;       ///< a hit's z is its w plus this times its side's sign; 0 with a trigger [mm]
-  bool drift_is_known;  ///< otherwise clusters get the errors of the longest drift
-  float scattering;     ///< variance of the angle per mm of path
-  float momentum_loss;  ///< its share per mm of path
+  float z_offset;       ///< a hit's z is its w plus this offset times its side's sign; 0 with a trigger [mm]
+  bool drift_is_known;  ///< if false, clusters get the errors of the longest drift
+  float scattering;     ///< the variance of the scattering angle per mm of path [rad^2/mm]
+  float momentum_loss;  ///< the share of the momentum lost per mm of path [1/mm]
 
-  /// Takes the scattering and the energy loss from the present momentum. Highland's logarithm belongs to the whole
-  /// gas, and not to each step.
+  /// Sets the scattering and the energy loss from the current momentum. Highland's logarithm is taken for the whole
+  /// gas, and not for each step.
   void assume_momentum(const GasModel& gas) {
     const MaterialRates rates(gas.medium, assumed_momentum(state, field), gas.mass);
     scattering = gas.scattering_factor * scattering_variance(rates.scattering, gas.x_over_x0, rates.inverse_beta2);
     momentum_loss = rates.momentum_loss / gas.medium.radiation_length;
   }
 
-  /// Forgets all but the parameters. The arguments are the new errors.
+  /// Replaces the covariance with a diagonal one that has these standard deviations, and keeps the parameters.
   void loosen(float position, float sin_phi, float tan_lambda, float q_over_pt) {
     using math::square;
     state.covariance = Covariance::diagonal(square(position), square(position), square(sin_phi), square(tan_lambda),
                                             square(q_over_pt));
   }
 
-  /// False if the track would run nearly along the plane at `x` of its sector, where the covariance loses its meaning.
+  /// Returns false if the track would run nearly parallel to the plane at `x` of its sector, where the covariance loses
+  /// its meaning.
   bool can_reach(float x) const {
     constexpr float kSteepest = 0.985F;
     return math::abs(math::fma(curvature_of(state.q_over_pt, field), x - state.x, state.sin_phi)) < kSteepest;
   }
 
-  /// The state where a field map is read. Its z is a guess as long as the drift is unknown.
+  /// Returns the state at which a field map is read. As long as the drift is unknown, its z is a guess.
   TrackState placed(const Geometry& geometry) const {
     TrackState copy = state;
     if (!drift_is_known) copy.z = geometry.likely_z(sector, math::hypot(state.x, state.y), state.tan_lambda);
     return copy;
   }
 
-  /// With a trigger, a filter passes the electrode and keeps its sector, so only its z tells the side.
+  /// Returns the sector that reads out the track here. With a trigger, a filter keeps its `sector` when it passes the
+  /// electrode, so only its z tells the side.
   Index read_out_by(const Geometry& geometry) const {
     return geometry.continuous ? sector : geometry.azimuth_of(sector) + (state.z < 0 ? geometry.sectors : 0);
   }
 
-  /// Moves to the plane at `x` of sector `target`. Fails, and stays where it is, if the helix does not get there.
+  /// Moves to the plane at `x` of sector `target`. Fails, leaving the position unchanged, if the helix does not get
+  /// there.
   [[nodiscard, gnu::flatten]] bool move_to(const Geometry& geometry, Index target, float x) {
     const float step = x - state.x;
     StepField local({}, field, state, {});
@@ -111,7 +114,7 @@ struct RowFilter {
     return math::fma(geometry.side_of(hit.sector), z_offset, hit.w);
   }
 
-  /// The hit, carried along the track on to its row's plane.
+  /// Returns the hit as a measurement on its row's plane, on to which it is projected along the track.
   Measurement measure(const PackedRows& rows, const PackedHit& hit, const Incidence& at) const {
     const float dx = rows.off_plane(hit), y = rows.y_of(hit);
     return {math::fma(-dx, at.dy_dx, y), math::fma(-dx, at.dz_dx, z_of(rows.geometry, hit)),
@@ -127,7 +130,8 @@ struct RowFilter {
     return true;
   }
 
-  /// Adds the measurement unless its chi2 exceeds `max_chi2`, and adds that chi2 to `total`.
+  /// Updates the state with the measurement and adds its chi2 to `total`. Returns false if that chi2 exceeds
+  /// `max_chi2`, or if the update fails.
   [[gnu::flatten]] bool accept(const Measurement& measured, float max_chi2, float& total) {
     const Innovation innovation(state, measured);
     const float chi2 = innovation.chi2();
@@ -137,7 +141,7 @@ struct RowFilter {
   }
 };
 
-/// A filter on the plane of `hit` that heads along `direction`, a global unit vector. It has no covariance yet.
+/// Returns a filter at `hit` that points along `direction`, a global unit vector. It has no covariance yet.
 inline RowFilter start_filter(const PackedRows& rows, Index hit, Vector2 direction, float field, float z_offset) {
   constexpr float kSteepestStart = 0.98F;
   const PackedHit packed = rows.hits[hit];
@@ -152,7 +156,7 @@ inline RowFilter start_filter(const PackedRows& rows, Index hit, Vector2 directi
   return filter;
 }
 
-/// A z offset that keeps a filter's numbers small, by putting `hit` at z = 0.
+/// Returns a z offset that puts `hit` at z = 0, which keeps a filter's numbers small. With a trigger it is 0.
 inline float provisional_z_offset(const PackedRows& rows, Index hit) {
   const PackedHit packed = rows.hits[hit];
   return rows.geometry.continuous ? -rows.geometry.side_of(packed.sector) * packed.w : 0;

@@ -14,7 +14,7 @@ struct HitSpan {
   Index operator[](Index i) const { return hits[i]; }
   Index front() const { return hits[0]; }
   Index back() const { return hits[size - 1]; }
-  /// The place of the i-th hit that a filter meets.
+  /// Returns the index of the i-th hit that a filter in this direction meets.
   Index place(Index i, Direction direction) const { return direction == Direction::kOutwards ? i : size - 1 - i; }
 };
 
@@ -23,7 +23,8 @@ inline HitSpan hits_of(const List<Index>& lists, Index track) {
   return {lists.items + range.first, range.size()};
 }
 
-/// A fit starts from so many times its seed's errors. Three hits are few among a track's, so little is enough.
+/// A fit starts with this many times its seed's errors. A small factor suffices, as the seed's three hits are few among
+/// a track's many.
 inline constexpr float kSeedLooseness = 3;
 
 inline Vector3f position_of(const PackedRows& rows, Index hit, float z_offset) {
@@ -31,7 +32,7 @@ inline Vector3f position_of(const PackedRows& rows, Index hit, float z_offset) {
   return {place.x, place.y, math::fma(rows.geometry.side_of(rows.hits[hit].sector), z_offset, rows.hits[hit].w)};
 }
 
-/// `field` is the event's nominal Bz [T].
+/// Builds the seed through a track's first, middle and last hit. `field` is the event's nominal Bz [T].
 inline Seed seed_of(const PackedRows& rows, HitSpan hits, const GasModel& gas, float field, float z_offset) {
   const auto point = [&](Index hit) {
     constexpr float kUsualSlope2 = 0.25F;
@@ -54,7 +55,7 @@ inline Seed seed_of(const PackedRows& rows, HitSpan hits, const GasModel& gas, f
   return {inner, middle, outer, field, gas.x_over_x0, {gas.mass, kPtWithoutField}};
 }
 
-/// A filter at the end from which a fit in `direction` starts.
+/// Returns a filter with the seed's parameters, at the end from which a fit in `direction` starts.
 inline RowFilter start_filter(const PackedRows& rows, HitSpan hits, const Seed& seed, Direction direction, float field,
                               float z_offset) {
   RowFilter filter = start_filter(rows, hits[hits.place(0, direction)], {}, field, z_offset);

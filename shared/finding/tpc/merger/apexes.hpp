@@ -1,6 +1,6 @@
-// Follows the legs of loopers to their apexes. Each half turn of such a particle is found as a track of its own, and
-// the returning ones appear with the opposite charge and dip. Two consecutive legs meet at an apex: the point of their
-// circle that is farthest from the z axis, or nearest to it. Ends are numbered as those of sector tracks.
+// Follows the legs of loopers to their apexes. Each half turn (a leg) of such a particle is found as a track of its
+// own, and the returning ones appear with the opposite charge and dip. Two consecutive legs meet at an apex: the point
+// of their circle that is farthest from the z axis, or nearest to it. Ends are numbered as in inner_end and outer_end.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace twintrack::tpc {
 
 /// The circle of a state, in its own axes [mm].
 struct Circle {
-  float radius;  ///< positive anticlockwise
+  float radius;  ///< positive if the track turns anticlockwise
   Vector2 to_centre, centre;
 
   Circle(const TrackState& state, float field)
@@ -28,7 +28,8 @@ struct Circle {
   }
 };
 
-/// One item for each merged track. Lists both ends of each part whose circle stays within the chamber.
+/// Lists both ends of each fitted track whose circle stays within the chamber, as only such a track can be a looper's
+/// leg. It runs once per merged track.
 struct FindLegEnds {
   using Item = Index;
 
@@ -61,23 +62,23 @@ struct FindLegEnds {
 };
 
 struct Apex {
-  /// An inner apex near the beam has one of the last two. One that was not reached counts as the last, which seeks
-  /// none.
+  /// An inner apex near the beam is kReturningToBeam or kLeavingBeam. An apex that was not reached also counts as
+  /// kLeavingBeam, as that role does not search for a partner.
   enum Role : Index { kOuter, kInner, kReturningToBeam, kLeavingBeam };
 
-  Vector2 centre;  ///< of its circle, global [mm]
-  float radius;    ///< 0 if the apex was not reached [mm]
-  float field;     ///< that bends it there [T]
-  Index group;     ///< the event, without a trigger the side, and whether it is the outer apex
+  Vector2 centre;  ///< the centre of the leg's circle, in global coordinates [mm]
+  float radius;    ///< the circle's radius; 0 if the apex was not reached [mm]
+  float field;     ///< the field that bends the track at the apex [T]
+  Index group;     ///< 4 * event, + 2 on the side z < 0 in continuous readout, + 1 for an outer apex
   Role role;
-  TrackState state;  ///< on a plane across the track; its z is the w of PackedHit
+  TrackState state;  ///< the state on a plane perpendicular to the track; its z is the w of PackedHit
 };
 
 using ApexKey = std::uint64_t;
 
 inline ApexKey apex_key(Index group, float w) { return ApexKey{group} << 32U | math::ordered_bits(w); }
 
-/// One item for each end of a leg, which it follows to its apex, through any walls and silicon.
+/// Extrapolates each end of a leg to its apex, through any walls and silicon.
 struct ReachApexes {
   static constexpr Effort kEffort = Effort::kModerate;
 
@@ -89,8 +90,8 @@ struct ReachApexes {
   Apex* apexes;
   ApexKey* keys;
 
-  /// Whether a leg returns to the beam, having flown away from the electrode for its whole length. The legs that start
-  /// at one collision all meet there, and this tells them apart.
+  /// Returns whether a leg comes back to the beam, having moved away from the electrode over its whole length. All legs
+  /// that start at one collision also meet near the beam, and this test tells a returning leg from those.
   bool is_returning(Index leg, const Circle& circle) const {
     const TrackState& state = tracks.fitted[leg].inner;
     if (tracks.rows.geometry.continuous) return tracks.side_of(leg) * state.tan_lambda < 0;
@@ -98,7 +99,8 @@ struct ReachApexes {
     return z * state.tan_lambda < 0 && math::abs(z) > math::kPi * math::abs(circle.radius * state.tan_lambda);
   }
 
-  /// The unseen gas, and the energy loss that the fit of a returning leg has with the wrong sign.
+  /// Widens the covariance for the gas on the way to the apex, and for the energy loss within the leg, to which the fit
+  /// of a returning leg gives the wrong sign.
   void allow_for_gas(const FittedTrack& track, float path, float momentum, TrackState& state) const {
     const MaterialRates rates(gas.medium, momentum, track.species.mass);
     const float thickness = math::abs(path) * math::sqrt(state.secant2()) / gas.medium.radiation_length;
@@ -133,8 +135,10 @@ struct ReachApexes {
     if (is_outer) {
       if (!propagator.advance(path)) return;
     } else {
-      // Only near the beam is it known whether the particle has the walls behind it or ahead.
-      constexpr float kLossError = 0.4F, kUnknownSign = 1.5F;  // times the mean loss
+      // Only near the beam is it known whether the particle has already crossed the walls, and so which sign their
+      // energy loss has.
+      // The constants are the loss's error over its mean, when that sign is known and when it is not.
+      constexpr float kLossError = 0.4F, kUnknownSign = 1.5F;
       MaterialRates& rates = propagator.rates;
       rates = {model.medium, momentum, track.species.mass};
       rates.straggling = rates.momentum_loss * (nears_beam ? kLossError : kUnknownSign);

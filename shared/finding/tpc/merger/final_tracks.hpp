@@ -15,17 +15,19 @@ struct FinalTracks : FittedTracks {
   LegLinks links;
 };
 
-/// One item for each merged track. A looper is listed at its first leg that runs outwards.
+/// Lists the final tracks of each merged track. A looper is listed only once, at its first leg that runs outwards.
 struct ListFinalTracks {
   using Item = FinalTrack;
 
   FinalTracks tracks;
 
-  /// Whether a looper more likely flies from one free end to the other than back. It loses momentum on its way, and
-  /// most start near the electrode, where the collisions are.
+  /// Returns whether a looper more likely starts at its free `end` than at `other_end`. It loses momentum on its way,
+  /// and most loopers start near the electrode, where the collisions are.
   bool starts_at(Index end, Index other_end) const {
-    constexpr float kSpread = 100, kMostOdds = 2.5F;  // of the collisions' z [mm]; a logarithm
-    constexpr float kModelError = 0.004F;  // of q/pT, as a returning leg is fitted with the wrong sign of its loss
+    // kSpread is the spread of the collisions' z [mm], and kMostOdds caps the log odds that come from z.
+    constexpr float kSpread = 100, kMostOdds = 2.5F;
+    // The relative error of q/pT, as a returning leg's energy loss is fitted with the wrong sign.
+    constexpr float kModelError = 0.004F;
     const auto depth2 = [&](Index at) {
       const FittedTrack& leg = tracks.fitted[at / 2];
       return math::square(direction_of_end(at) == Direction::kInwards ? leg.inner.z : leg.outer.z);
@@ -46,7 +48,8 @@ struct ListFinalTracks {
     return odds > 0 || (odds == 0 && end < other_end);
   }
 
-  /// Legs of no dip can close into a ring, which starts at its highest momentum.
+  /// Returns whether `leg` has the higher pT. Legs without dip can close into a ring, which is taken to start at its
+  /// fastest leg.
   bool is_faster(Index leg, Index other) const {
     const float own = math::abs(tracks.fitted[leg].inner.q_over_pt),
                 others = math::abs(tracks.fitted[other].inner.q_over_pt);
@@ -77,7 +80,8 @@ struct ListFinalTracks {
   }
 };
 
-/// One item for each final track. Its hits follow its path, but those of an inward leg at its start come last.
+/// Lists each final track's hits in the order of flight. If a looper starts with an inward leg, that leg's hits come
+/// last.
 struct ListFinalHits {
   using Item = Index;
 

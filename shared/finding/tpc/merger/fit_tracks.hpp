@@ -7,7 +7,7 @@
 
 namespace twintrack::tpc {
 
-/// A track's clusters as the fit meets them.
+/// The `Path` of TrackFit for a chamber's clusters.
 struct ChamberPath {
   using Filter = RowFilter;
   static constexpr bool kHasManyHits = true;
@@ -43,21 +43,22 @@ struct ChamberPath {
   }
 };
 
-/// Its `hit_count` is 0 if too few hits fit.
+/// The fit of one part of a merged track. Its `hit_count` is 0 if too few hits fit.
 struct FittedTrack : Fit {
-  Index first_hit;  ///< its place among the hits of all merged tracks
+  Index first_hit;  ///< the position of its first hit in the list of all merged tracks' hits
   Index event;
   float z_offset;  ///< [mm]
   OffsetRange allowed;
   float dedx;  ///< 0 if unknown [deposit per mm]
   MassChoice species;
-  bool may_have_kink;  ///< it then awaits the search, and still has all its hits
+  bool may_have_kink;  ///< if true, the track awaits the search for kinks, and still has all its hits
 };
 
-/// A merged track has room for two fitted ones. The second is the part beyond a kink, and is usually empty.
+/// Returns the indices of a merged track's two FittedTracks. The second is the part beyond a kink, and is usually
+/// empty.
 inline Range parts_of(Index merged) { return {2 * merged, 2 * merged + 2}; }
 
-/// One item for each merged track. It lists both parts of one that may have a kink.
+/// Lists the suspects: both parts of each merged track that may have a kink.
 struct ListSuspects {
   using Item = Index;
 
@@ -70,15 +71,16 @@ struct ListSuspects {
   }
 };
 
-/// One item for each suspect. That of a track's first part gives both their hits, and no fit.
+/// Searches each suspect for a kink. The item of a track's first part shares the hits between both parts, which are
+/// fitted later. The item of the second part does nothing.
 struct SplitAtKinks {
   static constexpr Effort kEffort = Effort::kLong;
 
   PackedRows rows;
   const Index* hits;
   const Index* suspects;
-  GasModel gas;          ///< of the fit
-  GasModel finding_gas;  ///< for a particle of unknown mass
+  GasModel gas;          ///< the gas model of the final fit
+  GasModel finding_gas;  ///< the gas model for a particle of unknown mass
   KinkSettings settings;
   Index min_hits;
   Approach* approaches;  ///< one per listed hit
@@ -90,7 +92,7 @@ struct SplitAtKinks {
     const Index first = parts[0].first_hit, size = parts[0].hit_count;
     GasModel own_gas = finding_gas;
     if (parts[0].species.is_measured()) {
-      constexpr float kTails = 2;  // of the variance, as scattering is not Gaussian
+      constexpr float kTails = 2;  // a factor on the scattering variance, which allows for non-Gaussian tails
       own_gas = gas;
       own_gas.mass = parts[0].species.mass;
       own_gas.scattering_factor *= kTails * math::max(parts[0].species.scattering_ratio, 1.0F);
@@ -105,7 +107,7 @@ struct SplitAtKinks {
   }
 };
 
-/// One item for each merged track or, after the search for kinks, for each of the `suspects`.
+/// Fits each merged track or, after the search for kinks, each of the `suspects`.
 struct FitMergedTracks {
   static constexpr Effort kEffort = Effort::kLong;
 
@@ -117,7 +119,7 @@ struct FitMergedTracks {
   Index min_hits;
   bool seeks_kinks;
   Prediction* predictions;  ///< one per listed hit
-  float* samples;           ///< likewise; null without deposits
+  float* samples;           ///< one dE/dx sample per listed hit; null without deposits
   FittedTrack* tracks;
   const Index* suspects = nullptr;
 
@@ -145,7 +147,7 @@ struct FitMergedTracks {
     const OffsetRange allowed = allowed_offsets(rows, hits, seed_at(provisional_z_offset(rows, hits.front())));
     const Seed seed = seed_at(allowed.lowest);
 
-    // Among the allowed offsets, this one brings the helix nearest to z = 0 at the beam.
+    // This picks the allowed z offset that brings the helix nearest to z = 0 at the beam.
     const auto best_offset = [&](const TrackState& state, float offset) {
       const float path = path_to_line(state, curvature_of(state.q_over_pt, event.field), {event.beam_x, event.beam_y});
       return allowed.nearest_to(offset - side * math::fma(path, state.tan_lambda, state.z));
@@ -169,8 +171,8 @@ struct FitMergedTracks {
     }
     if (fit.hit_count < min_hits) return;
     // A short track that fits badly is most likely pieced together from several particles.
-    constexpr Index kShort = 3;   // times min_hits
-    constexpr float kSigmas = 2;  // of the distribution of chi2
+    constexpr Index kShort = 3;   // a track is short if it has fewer than this many times min_hits
+    constexpr float kSigmas = 2;  // the cut, in standard deviations of the chi2 distribution
     const auto ndf = static_cast<float>(fit.ndf);
     if (fit.hit_count < kShort * min_hits && fit.chi2 > math::fma(kSigmas, math::sqrt(2 * ndf), ndf)) return;
 
@@ -194,7 +196,7 @@ struct FittedTracks {
   const FittedTrack* fitted;
 
   HitSpan hits_of(Index track) const { return {hits + fitted[track].first_hit, fitted[track].hit_count}; }
-  /// That of its first hit.
+  /// Returns the side of the track's first hit: 1 for z > 0, and otherwise -1.
   float side_of(Index track) const { return rows.geometry.side_of(rows.hits[hits_of(track).front()].sector); }
 };
 

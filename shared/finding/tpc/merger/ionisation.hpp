@@ -6,8 +6,9 @@
 
 namespace twintrack::tpc {
 
-/// The mean of the lowest `share` of some positive values. The sum of the lowest k is the maximum, over any threshold,
-/// of the values up to it and so many times the threshold as make k. That is flat, so a few bisections replace a sort.
+/// Returns the mean of the lowest `share` of some positive values, without sorting them. For a threshold t with n
+/// values up to it, let S(t) be the sum of those values plus (k - n) t. The sum of the lowest k values is the maximum
+/// of S. That maximum is flat, so a few bisections of t find it well enough.
 inline float truncated_mean(const float* values, Index count, float share) {
   constexpr Index kBisections = 6, kMostSteps = 40;
   const float kept = share * static_cast<float>(count);
@@ -36,7 +37,8 @@ inline float truncated_mean(const float* values, Index count, float share) {
 inline float measure_dedx(const PackedRows& rows, HitSpan hits, const Seed& seed, float tan_lambda, float* samples) {
   constexpr float kKeptShare = 0.75F;
   constexpr float kSteepest = 0.95F;  // sin(phi) beyond which clusters grow no further
-  // Landau's peak per path rises with the path's logarithm, so each sample is scaled to one path [mm].
+  // The most probable deposit per path rises with the path's logarithm, by kRise per e-fold. So each sample is
+  // corrected to the path kUsualPath [mm].
   constexpr float kUsualPath = 10, kRise = 0.1F;
   const Vector2 start = rows.global_position(hits.front());
   const Vector2 chord = chord_between(start, rows.global_position(hits.back()));
@@ -57,23 +59,23 @@ inline float measure_dedx(const PackedRows& rows, HitSpan hits, const Seed& seed
   return count == 0 ? 0 : truncated_mean(samples, count, kKeptShare);
 }
 
-/// The relative variance of the truncated mean of so many clusters.
+/// Returns the relative variance of the truncated mean of this many clusters.
 inline float dedx_variance(Index clusters) { return 0.4F / static_cast<float>(clusters); }
 
 struct MassChoice {
   float mass;  ///< [GeV]
-  /// The scattering variance to expect, over that of this mass, as other species may be likely too. It is 0 if dE/dx
-  /// tells nothing, and the mass is that of the settings.
+  /// The expected scattering variance over that of this mass, as other species may be likely too. It is 0 if dE/dx
+  /// gives no information, in which case `mass` is that of the settings.
   float scattering_ratio;
 
   bool is_measured() const { return scattering_ratio > 0; }
 };
 
-/// What each species ionises in a chamber, and how common it is.
+/// The expected dE/dx of each species in a chamber, and its prior share.
 struct IonisationModel {
   Medium gas;
-  float min_dedx;    ///< 0 if no mass is to be chosen [deposit per mm]
-  float usual_mass;  ///< of the particles that are no electrons, kaons or protons [GeV]
+  float min_dedx;    ///< dE/dx at minimum ionisation [deposit/mm]; 0 if no mass is to be chosen
+  float usual_mass;  ///< the mass of the particles other than electrons, kaons and protons [GeV]
   float electron_share, kaon_share, proton_share;
 
   IonisationModel(const Chamber& chamber, const Settings& settings)
@@ -89,7 +91,8 @@ struct IonisationModel {
     if (!settings.dedx.chooses_mass) min_dedx = 0;
   }
 
-  /// It has the form of Landau's most probable loss. The constant gives the relativistic rise of a truncated mean, 45%.
+  /// Returns the expected truncated mean [deposit/mm]. It has the form of Landau's most probable loss, with a constant
+  /// that gives the 45% relativistic rise of a truncated mean.
   float expected_dedx(float momentum, float mass) const {
     constexpr float kLogarithm = 14, kAtMinimum = 17;
     const float beta_gamma2 = math::square(momentum / mass), beta2 = beta_gamma2 / (1 + beta_gamma2);
@@ -97,11 +100,14 @@ struct IonisationModel {
     return min_dedx * (kLogarithm + rise - beta2) / (kAtMinimum * beta2);
   }
 
-  /// The likeliest mass for a dE/dx from so many clusters. Either dE/dx or the momentum is 0 if it is unknown.
+  /// Chooses the likeliest mass for a dE/dx measured from this many clusters. An unknown dE/dx or momentum is given as
+  /// 0.
   MassChoice choose_mass(float dedx, Index clusters, float momentum) const {
-    // Relative variances: of the model, and of the momentum, which counts twice for a slow particle.
+    // These are the relative variances of the model and of the momentum. The momentum's error counts twice for a slow
+    // particle, whose dE/dx goes as 1 / p^2.
     constexpr float kOfModel = 0.0025F, kOfMomentum = 0.0025F;
-    constexpr float kMostChi2 = 25;  // beyond it for all, the particle is none of these, or the unit is not min_dedx's
+    // If all species exceed this chi2, the particle is none of them or min_dedx is in another unit.
+    constexpr float kMostChi2 = 25;
     MassChoice choice{usual_mass, 0};
     if (!(dedx > 0 && momentum > 0 && min_dedx > 0)) return choice;
     const float p2 = momentum * momentum;

@@ -1,5 +1,5 @@
-// Takes the hits out of the tracks that lie too near to another cluster, or to another track that has none in their
-// row. Overlapping clusters share their charge, so that neither their position nor their particle is certain.
+// Removes from the tracks those hits that lie too near to another cluster, or to another track that has no cluster in
+// their row. Overlapping clusters share their charge, so that neither their position nor their particle is certain.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +9,15 @@
 
 namespace twintrack::tpc {
 
-/// Overlaps are integers, so that they can be added in any order. A cluster on top of a hit gives this much, and one on
-/// the ellipse half of it.
+/// The overlap that a cluster exactly on top of a hit gives it. One on the ellipse of IsolationSettings gives half as
+/// much. Overlaps are stored as integers, so that they can be added in any order.
 inline constexpr float kFullOverlap = 1024;
 
 /// Calls `visit(hit, its overlap)` for each hit of a row within or just beyond the ellipse around (y, w).
 template <class Work, class Visit>
 void for_each_overlapping(const PackedRows& rows, const IsolationSettings& reach, const RowGrid& grid, float y, float w,
                           Work& work, Visit visit) {
-  constexpr float kFarthest = 1.5F;  // times the ellipse
+  constexpr float kFarthest = 1.5F;  // the search's reach, in units of the ellipse's size
   const Window window{y, kFarthest * reach.y, w, kFarthest * reach.z};
   rows.for_each_near(grid, window, work, [&](Index hit, const PackedHit& packed) {
     const float distance2 = math::square((rows.y_of(packed) - y) / reach.y) + math::square((packed.w - w) / reach.z);
@@ -25,7 +25,7 @@ void for_each_overlapping(const PackedRows& rows, const IsolationSettings& reach
   });
 }
 
-/// One item for each hit. It gets its overlap with the nearest cluster.
+/// Gives each hit its overlap with the nearest other cluster.
 struct FlagCrowdedHits {
   PackedRows rows;
   IsolationSettings reach;
@@ -45,7 +45,8 @@ struct FlagCrowdedHits {
   }
 };
 
-/// One item for each merged track. It passes its gaps on straight lines, and goes on for some rows beyond its ends.
+/// Adds overlap to the hits that a merged track passes in rows where it has none of its own. It interpolates across its
+/// gaps with straight lines, and extrapolates for some rows beyond its ends. It runs once per merged track.
 template <class Atomics>
 struct FlagHitsAtGaps {
   PackedRows rows;
@@ -56,7 +57,8 @@ struct FlagHitsAtGaps {
 
   Origin origin(Index i) const { return rows.origin(hits_of(hit_lists, i).front()); }
 
-  /// A track often ends only because its clusters have merged with another's.
+  /// Flags the hits in the rows beyond a track's ends, as a track often ends only because its clusters have merged with
+  /// another's.
   template <class Work, class Flag>
   void flag_beyond_ends(HitSpan hits, Index event, Work& work, Flag flag) const {
     constexpr Index kRows = 10;
@@ -82,7 +84,8 @@ struct FlagHitsAtGaps {
     const Geometry& geometry = rows.geometry;
     const HitSpan hits = hits_of(hit_lists, i);
     const Index event = rows.event_of(hits.front());
-    // The weights are the odds that a hit there is the passing particle's, over those for a hit beside a cluster.
+    // Each weight is the odds that a hit there belongs to the passing particle, relative to the odds for a hit beside a
+    // cluster.
     constexpr float kInGap = 3, kBeyondEnd = 1.6F;
     const auto flag = [&](float weight) {
       return [this, weight](Index hit, float overlap) {
@@ -106,7 +109,7 @@ struct FlagHitsAtGaps {
   }
 };
 
-/// One item for each merged track. A long one keeps enough of its clearest hits to stay a track.
+/// Lists the hits that each merged track keeps. A long track keeps enough of its most isolated hits to remain a track.
 struct ListIsolatedHits {
   using Item = Index;
 
@@ -115,8 +118,8 @@ struct ListIsolatedHits {
   const Index* overlaps;
   Index min_hits;
 
-  /// Two tracks stay close for several rows, and their clusters merge in some. So the overlaps of the hits before and
-  /// after count too, and so does a gap beside the hit.
+  /// Returns how doubtful hit k is. Two tracks stay close for several rows, and their clusters merge in some of them.
+  /// So the overlaps of the hits before and after count too, and so does a gap beside the hit.
   float doubt(HitSpan hits, Index k) const {
     constexpr float kBeside = 0.35F;
     const bool has_before = k > 0, has_after = k + 1 < hits.size;
@@ -127,7 +130,7 @@ struct ListIsolatedHits {
                      static_cast<float>(overlaps[hits[k]]));
   }
 
-  /// How many of the track's hits are clearer than hit k.
+  /// Returns how many of the track's hits are less doubtful than hit k.
   Index rank(HitSpan hits, Index k) const {
     const float own = doubt(hits, k);
     Index clearer = 0;

@@ -6,11 +6,12 @@
 
 namespace twintrack::tpc {
 
-/// Watches a fit at almost no cost. Beyond a kink a filter lags behind its hits, so its residuals keep one sign.
+/// Watches a fit's residuals for signs of a kink, at almost no cost. Beyond a kink a filter lags behind its hits, so
+/// its residuals keep one sign.
 class KinkAlarm {
  public:
   void add(const Innovation& innovation) {
-    constexpr float kGrossChi2 = 30;  // such hits are outliers, which are counted instead
+    constexpr float kGrossChi2 = 30;  // hits above this are outliers, which the fit counts instead
     if (!(innovation.chi2() < kGrossChi2)) return;
     y_.add(innovation.dy, innovation.weight_yy);
     z_.add(innovation.dz, innovation.weight_zz);
@@ -37,21 +38,23 @@ class KinkAlarm {
   float excess_ = 0;
 };
 
-/// What a filter knows on reaching a hit.
+/// The state of the outward filter as it reaches a hit.
 struct Approach {
-  float chi2;  ///< of the hits before it; later, of the whole track if it is split here
+  float chi2;  ///< the chi2 of the hits before it; after the inward pass, that of the track if split here
   float sin_phi, tan_lambda, q_over_pt;
 };
 
-/// Filters a track from both ends. The chi2 of a split is that of the two filters up to there.
+/// Searches for a kink by filtering a track from both ends. The chi2 of a split is the sum of the two filters' chi2 up
+/// to that point.
 class KinkSearch {
  public:
-  /// `approaches` has room for each hit.
+  /// `approaches` must have room for an entry per hit.
   KinkSearch(const PackedRows& rows, HitSpan hits, const GasModel& gas, float field, float z_offset,
              Approach* approaches)
       : rows_(rows), hits_(hits), gas_(gas), field_(field), z_offset_(z_offset), approaches_(approaches) {}
 
-  /// The hits that could belong to either particle, and so lie between the two tracks. All hits, if there is no kink.
+  /// Returns the hits around the kink that could belong to either particle, and so go to neither track. If there is no
+  /// kink, it returns the range of all hits.
   Range run(const KinkSettings& settings, Index min_hits) {
     const Seed seed = seed_of(rows_, hits_, gas_, field_, z_offset_);
     float unsplit = kAnyChi2;
@@ -63,7 +66,7 @@ class KinkSearch {
     const bool is_short = math::min(best_, hits_.size - best_) < min_hits;
     if (!(unsplit - least_ > (is_short ? kToTrim : 1) * settings.min_chi2)) return {0, hits_.size};
     if (!is_short && !is_hard(settings.min_kick)) return {0, hits_.size};
-    constexpr float kDoubt = 6;  // of chi2
+    constexpr float kDoubt = 6;  // splits within this chi2 of the best one are possible too
     Range unsure{best_, best_};
     for (Index k = 1; k < hits_.size; ++k) {
       if (approaches_[k].chi2 < least_ + kDoubt) unsure = {math::min(unsure.first, k), math::max(unsure.last, k)};
@@ -72,10 +75,11 @@ class KinkSearch {
   }
 
  private:
-  /// A hit that does not fit costs a fixed chi2, and leaves the filter as it is.
+  /// Filters all hits in one direction, and returns the total chi2. A hit that does not fit costs a fixed chi2, and
+  /// does not update the filter.
   float sweep(const Seed& seed, Direction direction) {
     constexpr float kMostChi2 = 16;
-    constexpr float kLooseness = 10, kMomentumChange = 0.5F;  // the seed may be of both particles
+    constexpr float kLooseness = 10, kMomentumChange = 0.5F;  // wide errors, as the seed may mix both particles
     RowFilter filter = start_filter(rows_, hits_, seed, direction, field_, z_offset_);
     filter.drift_is_known = true;
     seed.loosen(filter.state, kLooseness);
@@ -101,7 +105,7 @@ class KinkSearch {
 
   /// Whether the best split changes the momentum more than a single Coulomb scattering in the gas is likely to.
   bool is_hard(float min_kick) const {
-    constexpr float kLeastChange = 0.15F;  // of the curvature, by a daughter that is emitted backwards
+    constexpr float kLeastChange = 0.15F;  // the relative change in curvature that marks a daughter emitted backwards
     const Approach before = approaches_[best_];
     const float secant2 = math::fma(before.tan_lambda, before.tan_lambda, 1);
     const float turn = (beyond_.sin_phi - before.sin_phi) / cos_from_sin(before.sin_phi);
@@ -121,7 +125,7 @@ class KinkSearch {
   Approach* approaches_;
   Index best_ = 0;  ///< the first hit beyond the best split
   float least_ = kAnyChi2;
-  Approach beyond_{};  ///< the filter from the outside there
+  Approach beyond_{};  ///< the inward filter's state at that hit
 };
 
 }  // namespace twintrack::tpc

@@ -6,7 +6,7 @@
 
 namespace twintrack::tpc {
 
-/// The same helix, run backwards.
+/// Returns the same helix, traversed in the opposite direction.
 inline TrackState reversed(TrackState state) {
   state.axes = {-state.axes.cos_alpha, -state.axes.sin_alpha};
   state.x = -state.x;
@@ -29,8 +29,8 @@ struct LegLinks {
   }
 };
 
-/// One item for each end of a leg. It and the end that continues it best bid for each other. The outer apexes come in
-/// a launch before the inner ones, as a leg that returns to the beam must have turned.
+/// Finds the end that best continues each end of a leg, and lets the two bid for each other. The outer apexes are
+/// matched in a launch before the inner ones, as a leg can return to the beam only if it has turned at an outer apex.
 template <class Atomics>
 struct MatchApexes {
   static constexpr Effort kEffort = Effort::kLong;
@@ -44,7 +44,8 @@ struct MatchApexes {
   LegLinks links;
   bool takes_outer;
 
-  /// Of two legs' dE/dx, if they have one mass. It tells a slow pion from the muon of its decay.
+  /// Returns the chi2 of two legs' dE/dx under the hypothesis that they have the same mass. It tells a slow pion from
+  /// the muon of its decay.
   float dedx_chi2(const FittedTrack& a, const FittedTrack& b) const {
     if (!(a.dedx > 0 && b.dedx > 0 && ionisation.min_dedx > 0)) return 0;
     const auto expected = [&](const FittedTrack& leg, float mass) {
@@ -57,7 +58,7 @@ struct MatchApexes {
     return math::min(miss(a.species.mass), miss(b.species.mass)) / variance;
   }
 
-  /// The places in `by_w`, among the given ones, of a group's apexes within `reach` of w.
+  /// Returns the positions in `by_w`, within `among`, of a group's apexes that lie within `reach` of w.
   Range near(Range among, Index group, float w, float reach) const {
     const ApexKey first = apex_key(group, w - reach), last = apex_key(group, w + reach);
     const Index start = partition_point(among, [&](Index k) { return by_w.keys[k] < first; });
@@ -75,9 +76,9 @@ struct MatchApexes {
     const float across = math::fma(settings.leg_tolerance, apex.radius, settings.leg_margin);
     const float along = across * (1 + math::abs(back.tan_lambda));
     const Range window = near({0, ends.count.value()}, apex.group, back.z, along);
-    // The cost is -2 log of the odds against a chance match, but for a constant. So a leg with large errors is not
-    // joined where legs are many. Near the beam the odds must be better, as the particle may have stopped in the walls.
-    // That holds all the more without a trigger, where a leg at any w may be a primary, which a wrong link would spoil.
+    // The cost is -2 ln of the odds against a chance match, up to a constant. So a leg with large errors is not joined
+    // where there are many legs. Near the beam the odds must be better, as the particle may have stopped in the walls.
+    // They must be better still without a trigger, where a leg at any w may be a primary that a wrong link would spoil.
     constexpr float kMostCost = 22, kMostAtBeam = 16, kMostAtBeamUntriggered = 7;
     constexpr float kPeak = 15;  // the half width of a collision's legs in w [mm]
     float least = apex.role != Apex::kReturningToBeam ? kMostCost
@@ -93,7 +94,8 @@ struct MatchApexes {
       if (!difference.measure(other.state, back, apex.field)) continue;
       const float chi2 = difference.chi2_after(0) + dedx_chi2(tracks.fitted[ends[i] / 2], tracks.fitted[ends[j] / 2]);
       if (!(chi2 < settings.max_leg_chi2)) continue;
-      // The legs that start at one collision crowd at its w. The pair itself does not count.
+      // The legs that start at one collision cluster at its w, which raises the density there. The pair itself does not
+      // count.
       const auto in_peak = static_cast<float>(near(window, apex.group, other.state.z, kPeak).size());
       const float density = math::max(static_cast<float>(window.size()) / along, (in_peak - 2) / kPeak);
       const float cost = chi2 + difference.log_determinant + math::log(difference.z_variance * density * density);

@@ -7,14 +7,14 @@
 
 namespace twintrack::tpc {
 
-/// One item for each open end. If a track continues it, the two bid for each other's ends. A long track that fits well
-/// wins.
+/// Runs once per open end. If a track continues that end, the two tracks bid for each other's ends. A long track that
+/// fits well wins.
 template <class Atomics>
 struct OfferLinks {
   const SectorTrack* tracks;
   const Index* open_ends;
   const Extrapolation* of_end;
-  Auction offers;  ///< for ends
+  Auction offers;  ///< the best bid for each end
 
   Bid offer_of(Index track, float chi2) const {
     constexpr float kChi2PerHit = 0.2F;
@@ -50,8 +50,8 @@ struct StartsMergedTrack {
   bool operator()(Index track) const { return links.below(track) == kNone; }
 };
 
-/// Lists the hits of linked sector tracks and of their extrapolations outwards, at most one in a row. One item for
-/// each innermost sector track.
+/// Lists the hits of a chain of linked sector tracks and of their extrapolations, from the inside out and at most one
+/// per row. It runs once for the innermost sector track of each chain.
 struct ListMergedHits {
   using Item = Index;
 

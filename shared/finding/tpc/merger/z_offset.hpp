@@ -13,7 +13,7 @@ struct OffsetRange {
   float nearest_to(float wanted) const { return math::clamp(wanted, lowest, highest); }
 };
 
-/// Sums for a straight line of w against the path, over the hits of one side.
+/// The sums for a straight-line fit of w against the path, over the hits on one side of the electrode.
 struct SideSums {
   float count = 0, path = 0, w = 0, path2 = 0, path_w = 0;
 
@@ -47,7 +47,8 @@ inline float offset_across_electrode(const PackedRows& rows, HitSpan hits, const
   return guess + (negative.intercept(slope) - positive.intercept(slope)) / 2;
 }
 
-/// The offsets that keep both ends of a track in their drift volume. One that crosses the electrode has no choice.
+/// Returns the z offsets that keep both ends of a track in their drift volume. A track that crosses the electrode has
+/// only one.
 inline OffsetRange allowed_offsets(const PackedRows& rows, HitSpan hits, const Seed& seed) {
   const Geometry& geometry = rows.geometry;
   if (!geometry.continuous) return {0, 0, false};

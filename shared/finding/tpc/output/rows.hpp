@@ -25,8 +25,8 @@ struct DescribeFinalTrack {
     const FittedTrack& track = fitted[finals[i].fitted];
     const Index first_track = partition_point({0, i}, [&](Index other) { return event(other) < track.event; });
     const EventInfo& info = events[track.event];
-    // The gas scatters too little for chi2 to tell the species, so the errors without a dE/dx are the mean over the
-    // mix. Slow kaons and protons are too rare, and stop too soon, to count in full.
+    // The gas scatters too little for the chi2 to tell the species, so without a dE/dx the errors are the mean over all
+    // species. That mean is taken at no less than kSlowest, as slower kaons and protons are rare and stop early.
     constexpr float kSlowest = 0.6F;  // [GeV]
     const float momentum = assumed_momentum(track.inner, info.field);
     const float ratio = track.species.is_measured()
@@ -45,16 +45,16 @@ struct DescribeFinalTrack {
   }
 };
 
-/// The table "tpc_tracks", which has a row for each of "tracks".
+/// Describes the table "tpc_tracks", which has one row for each row of "tracks".
 struct DescribeTpcTrack {
   struct Row {
     Index legs;
-    Index fitted_hits;       ///< those of the first leg, which come first
+    Index fitted_hits;       ///< the number of hits in the first leg, which come first and alone are fitted
     float z_offset;          ///< what the track's time adds to the z of its first hit [mm]
-    float time;              ///< of the collision [ns]
+    float time;              ///< the time of the collision [ns]
     float earliest, latest;  ///< the times that keep the track in its drift volume [ns]
     float dedx;              ///< 0 if unknown [deposit per mm]
-    float mass;              ///< that the fit assumed [GeV]
+    float mass;              ///< the mass that the fit assumed [GeV]
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("legs"), ColumnSpec::index("fitted_hits"), ColumnSpec::real("z_offset"),
                         ColumnSpec::real("time"),  ColumnSpec::real("time_min"),     ColumnSpec::real("time_max"),
@@ -86,14 +86,14 @@ struct DescribeTpcTrack {
 struct SectorCounts {
   Index local_tracks = 0;         ///< sector tracks whose first hit is here
   Index extrapolated_tracks = 0;  ///< pieces of free hits here, found from a sector track of another sector
-  Index dropped_clusters = 0;     ///< of discharges
+  Index dropped_clusters = 0;     ///< clusters dropped as part of a discharge
   static constexpr auto columns() {
     return std::array{ColumnSpec::index("local_tracks"), ColumnSpec::index("extrapolated_tracks"),
                       ColumnSpec::index("dropped_clusters")};
   }
 };
 
-/// One item for each sector track.
+/// Adds each sector track and its extrapolations to the counts of their sectors.
 template <class Atomics>
 struct CountSectorTracks {
   PackedRows rows;

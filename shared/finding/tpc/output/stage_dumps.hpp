@@ -65,7 +65,7 @@ struct DescribeTracklet {
   }
 };
 
-/// One item for each tracklet.
+/// Lists each tracklet's hits.
 struct ListTrackletHits {
   using Item = Index;
 
@@ -98,7 +98,7 @@ struct DescribeHitWeight {
 struct DescribeSectorTrack {
   struct Row {
     Index sector, first_row, hit_count, own_hits;
-    std::array<Index, 2> extrapolated_hits;  ///< inwards and outwards
+    std::array<Index, 2> extrapolated_hits;  ///< the numbers of hits found inwards and outwards
     std::array<Index, 2> partners;           ///< the first hit of the track that each extrapolation ran into
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("sector"),
@@ -129,10 +129,10 @@ struct DescribeSectorTrack {
   }
 };
 
-/// A hit of any list of tracks.
+/// Describes one hit of any list of tracks.
 struct DescribeHitOfTrack {
   struct Row {
-    Index first_hit;  ///< of its track
+    Index first_hit;  ///< the first hit of its track, which identifies the track
     Index hit_index;
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("first_hit"), ColumnSpec::index("hit_index")};
@@ -149,7 +149,7 @@ struct DescribeHitOfTrack {
   }
 };
 
-/// The event of each merged track, from its hits before any were taken away.
+/// Finds each merged track's event from its original list of hits, as later stages may leave it with none.
 struct MergedEvents {
   PackedRows rows;
   List<Index> hit_lists;
@@ -157,7 +157,7 @@ struct MergedEvents {
   Index of(Index track) const { return rows.event_of(hit_lists[hit_lists.of(track).first]); }
 };
 
-/// One row for each merged track, all zero if its fit has failed. It is that of the part before any kink.
+/// Describes the fit of each merged track's part before any kink. The values are 0 if that fit has failed.
 struct DescribeFit {
   struct Row {
     Index hit_count, hits_beyond_kink;
@@ -180,10 +180,11 @@ struct DescribeFit {
   }
 };
 
-/// One row for each merged track.
+/// Describes the links between legs, with one row for each merged track.
 struct DescribeLegLink {
   struct Row {
-    std::array<std::int32_t, 4> partners;  ///< the ends from each end of its two parts to the next leg's; 0 for none
+    /// For each end of the track's two parts, the partner's end number minus its own; 0 if it has no partner.
+    std::array<std::int32_t, 4> partners;
     static constexpr auto columns() { return std::array{ColumnSpec::integer("partners", 4)}; }
   };
   MergedEvents events;

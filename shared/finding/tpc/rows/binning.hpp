@@ -16,15 +16,15 @@ struct InputHits {
   const std::uint16_t* sector;
 };
 
-/// What the hits of one row of one slice span.
+/// The number and the extent of the hits in one row of one slice.
 struct RowExtent {
   Index count = 0;
-  std::uint32_t lowest = 0xFFFFFFFFU;  ///< ordered bits of w
+  std::uint32_t lowest = 0xFFFFFFFFU;  ///< the range of w, as math::ordered_bits
   std::uint32_t highest = 0;
-  std::int32_t off_plane = 0;  ///< the largest size, in Geometry::x_unit
+  std::int32_t off_plane = 0;  ///< the largest distance from the row's plane, in Geometry::x_unit
 };
 
-/// One item for each hit of the input.
+/// Packs each hit of the input, and adds it to its row's extent.
 template <class Atomics>
 struct PackHits {
   Geometry geometry;
@@ -63,7 +63,8 @@ inline float from_ordered_bits(std::uint32_t bits) {
   return std::bit_cast<float>((bits & 0x80000000U) != 0 ? bits & 0x7FFFFFFFU : ~bits);
 }
 
-/// One item for each grid. Its bins are nearly square, and no more than its hits, or one.
+/// Sizes the grid of each row of each slice. A grid has nearly square bins, at least one and otherwise no more than it
+/// has hits.
 struct SizeRowGrids {
   Geometry geometry;
   const RowExtent* extents;
@@ -71,7 +72,7 @@ struct SizeRowGrids {
   Index* bin_counts;
 
   void operator()(Index i) const {
-    constexpr Index kMostBinsAlong = 1U << 22U;  // a float counts these exactly
+    constexpr Index kMostBinsAlong = 1U << 22U;  // a float represents bin numbers up to this exactly
     const RowExtent extent = extents[i];
     const Index count = math::max(extent.count, Index{1});
     const float start = extent.count == 0 ? 0 : from_ordered_bits(extent.lowest);
@@ -95,7 +96,7 @@ struct PlaceRowGrids {
   void operator()(Index i) const { grids[i].first_bin = first_bins[i]; }
 };
 
-/// Replaces each hit's grid by its bin.
+/// Replaces each hit's key, which is its grid's number on entry, with its bin's number.
 struct FindBinOfHit {
   const PackedHit* packed;
   const RowGrid* grids;

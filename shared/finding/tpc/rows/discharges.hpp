@@ -6,10 +6,10 @@
 
 namespace twintrack::tpc {
 
-/// Consecutive hits that are cleared at one look, as nearly all are.
+/// One quick test covers a stretch of this many consecutive hits, and shows for nearly all that none is in a discharge.
 inline constexpr Index kHitsPerStretch = 16;
 
-/// One item for each stretch of hits. It drops those that have too many neighbours in their row.
+/// Drops the hits that have too many neighbours in their row. It runs once per stretch of hits.
 template <class Atomics>
 struct DropDischarges {
   PackedRows rows;
@@ -27,12 +27,14 @@ struct DropDischarges {
             kSigmas * math::sqrt(plane.z.at(kUsualSlope2, drift))};
   }
 
-  /// A discharge can also fire a whole row at one time. This strip along the row is a quarter as long in w.
+  /// Returns a strip along the whole row that is a quarter as long in w as `window`, since a discharge can also fire a
+  /// whole row at once.
   Window along_row(Window window, Index row) const {
     return {0, rows.geometry.rows[row].half_width, window.w, window.half_w / 4};
   }
 
-  /// It looks at a bounded number of hits, so that a discharge costs in proportion to its size.
+  /// Returns whether the window holds more than max_neighbours other hits. It looks at a bounded number of hits, so
+  /// that the cost of a discharge grows only linearly with its size.
   bool is_crowded(const RowGrid& grid, const Window& window) const {
     const Index first_y = grid.y_bin(window.y - window.half_y), last_y = grid.y_bin(window.y + window.half_y);
     const Index first_w = grid.w_bin(window.w - window.half_w), last_w = grid.w_bin(window.w + window.half_w);
@@ -59,10 +61,11 @@ struct DropDischarges {
     return false;
   }
 
-  /// Whether the bins around some consecutive hits of one grid have enough others, at any y, to crowd any of them.
+  /// Returns whether the bins around some consecutive hits of one grid hold enough hits, at any y, for any of them to
+  /// be crowded.
   bool may_be_crowded(const RowGrid& grid, Range hits) const {
     const Window first = around(sorted[hits.first], rows.row_of[hits.first]);
-    // The hits are in the order of their bins alone, so the reach is counted in bins.
+    // Hits are sorted only by bin, so the reach is counted in whole bins.
     const Index reach = math::clamped_bin(first.half_w * grid.w_scale * 1.001F, grid.w_bins) + 1;
     const Index lowest = grid.w_bin(first.w), highest = grid.w_bin(sorted[hits.last - 1].w);
     const Index from = lowest - math::min(reach, lowest), to = math::min(highest + reach + 1, grid.w_bins);

@@ -63,7 +63,7 @@ std::vector<MaterialSurface> passive_among_rows(const Detector& detector) {
 }
 
 Medium drift_gas(const Chamber& chamber) {
-  // Those of neon. The loss in any other drift gas of the same density is within about 15%.
+  // These constants are those of neon. The loss in any other drift gas of the same density is within about 15% of it.
   constexpr Medium kNeon{0, 1.522e-5F, 137e-9F, 11.904F, 2.0735F, 4.6421F, 0.08064F, 3.5771F, 0};
   Medium gas = kNeon;
   gas.radiation_length = chamber.gas_radiation_length;

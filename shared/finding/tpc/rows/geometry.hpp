@@ -12,7 +12,7 @@
 
 namespace twintrack::tpc {
 
-/// A ClusterError worked out for one row.
+/// The terms of a ClusterError's variance, evaluated for one row.
 struct RowVariance {
   float constant;    ///< [mm^2]
   float per_slope2;  ///< [mm^2]
@@ -25,24 +25,25 @@ struct RowVariance {
 
 struct alignas(16) RowPlane {
   float x;           ///< [mm]
-  float half_width;  ///< up to the next sector [mm]
+  float half_width;  ///< half the row's length, up to the next sector [mm]
   RowVariance y, z;
 };
 
 struct Geometry {
   const RowPlane* rows;
-  const Axes* sector_axes;  ///< of each sector, on both sides
+  const Axes* sector_axes;  ///< the axes of each sector, on both sides
   Index row_count;
-  Index sectors;  ///< on one side
+  Index sectors;  ///< the number of sectors on one side
   bool continuous;
   float drift_length;    ///< [mm]
   float drift_velocity;  ///< [mm/ns]
   float dead_edge;       ///< [mm]
   float edge_width;      ///< [mm]
   float edge_variance;   ///< [mm^2]
-  float y_unit, x_unit;  ///< of packed coordinates; x_unit is 0 if hits belong on their rows' planes [mm]
+  /// The units of the packed coordinates [mm]. x_unit is 0 if hits are moved on to their rows' planes.
+  float y_unit, x_unit;
   const Surroundings* surroundings = nullptr;  ///< null if the field is uniform and the rows have only gas between them
-  const float* pitches = nullptr;              ///< of the rows; null without deposits [mm]
+  const float* pitches = nullptr;              ///< each row's pitch; null without deposits [mm]
   const DeadPads* dead = nullptr;              ///< as in Chamber
   Index dead_count = 0;
 
@@ -57,8 +58,8 @@ struct Geometry {
     return azimuth == 0 ? sector + sectors - 1 : sector - 1;
   }
 
-  /// A slice is the volume in which sector tracking works. With a trigger z is known, so that two opposite sectors
-  /// form one slice, and tracks pass the central electrode unhindered.
+  /// A slice is the volume in which sector tracking works. In continuous readout it is one sector. With a trigger z is
+  /// known, so two opposite sectors form one slice, and tracks pass the central electrode unhindered.
   Index slices_per_event() const { return continuous ? 2 * sectors : sectors; }
   Index slice_of(Index event, Index sector) const {
     return event * slices_per_event() + (continuous ? sector : azimuth_of(sector));
@@ -73,7 +74,8 @@ struct Geometry {
     return false;
   }
 
-  /// Stands in for z while a track's time is unknown: the z of a track from the centre, within the drift volume.
+  /// Returns a guess for z while a track's time is unknown: that of a straight track from the centre, limited to the
+  /// drift volume.
   float likely_z(Index sector, float radius, float tan_lambda) const {
     return side_of(sector) * math::clamp(side_of(sector) * radius * tan_lambda, 0.0F, drift_length);
   }
@@ -83,8 +85,8 @@ struct Geometry {
 struct GasModel {
   Medium medium;
   float mass;               ///< [GeV]
-  float x_over_x0;          ///< of all rows, crossed head-on
-  float scattering_factor;  ///< turns the scattering variance of that thickness into the one assumed for each mm
+  float x_over_x0;          ///< the thickness of the gas over all rows at normal incidence, in radiation lengths
+  float scattering_factor;  ///< converts the scattering variance of that thickness into the one assumed per mm [1/mm]
 };
 
 std::vector<RowPlane> row_planes(const Chamber& chamber);

@@ -11,11 +11,11 @@
 namespace twintrack::tpc {
 
 struct alignas(8) PackedHit {
-  /// With a trigger, z. Without, z less the side's sign times the track's z offset: that is the drift velocity times
-  /// the hit's time, negative on the side z > 0 [mm].
+  /// The coordinate along the drift [mm]. With a trigger it is z. In continuous readout it is the drift velocity times
+  /// the hit's time, negated on the side z > 0. The hit's z is then w plus the side's sign times its track's z offset.
   float w;
-  std::int16_t y;         ///< local, in Geometry::y_unit
-  std::int8_t off_plane;  ///< local x less the row's, in Geometry::x_unit
+  std::int16_t y;         ///< the local y, in Geometry::y_unit
+  std::int8_t off_plane;  ///< the local x minus that of the row, in Geometry::x_unit
   std::uint8_t sector;
 
   /// A dropped cluster stays in its bin, but lies beyond every window.
@@ -29,7 +29,7 @@ struct alignas(16) RowGrid {
   float w_start, w_scale;
   Index y_bins, w_bins;
   Index first_bin;
-  float off_plane;  ///< the most of any of its hits [mm]
+  float off_plane;  ///< the largest distance of any of its hits from the row's plane [mm]
 
   Index y_bin(float y) const { return math::clamped_bin((y - y_start) * y_scale, y_bins); }
   Index w_bin(float w) const { return math::clamped_bin((w - w_start) * w_scale, w_bins); }
@@ -49,9 +49,9 @@ struct PackedRows {
   const PackedHit* hits;
   const std::uint16_t* row_of;
   const RowGrid* grids;
-  Groups bins;                      ///< its order holds each hit's position in the input
-  const float* deposits = nullptr;  ///< in the order of the input; null if it has none
-  const Index* dropped = nullptr;   ///< the clusters of discharges, counted for each sector of each event
+  Groups bins;                      ///< the hits by bin; its `order` holds each hit's position in the input
+  const float* deposits = nullptr;  ///< each hit's deposit, in the order of the input; null if the input has none
+  const Index* dropped = nullptr;   ///< the number of clusters dropped as discharges, in each sector of each event
 
   float y_of(const PackedHit& hit) const { return static_cast<float>(hit.y) * geometry.y_unit; }
   float off_plane(const PackedHit& hit) const { return static_cast<float>(hit.off_plane) * geometry.x_unit; }
@@ -67,7 +67,7 @@ struct PackedRows {
     return {math::fma(x, axes.cos_alpha, -y * axes.sin_alpha), math::fma(x, axes.sin_alpha, y * axes.cos_alpha)};
   }
 
-  /// The hits of the same bin.
+  /// Returns the hits in the same bin as this one.
   Range bin_of(Index hit) const {
     const PackedHit packed = hits[hit];
     return bins.of(grid(geometry.slice_of(event_of(hit), packed.sector), row_of[hit]).bin(y_of(packed), packed.w));

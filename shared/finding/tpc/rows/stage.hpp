@@ -15,8 +15,8 @@ namespace twintrack::tpc {
 
 /// Buffers that packing has finished with, and later stages take over.
 struct SpareBuffers {
-  Index* narrow;        ///< one value per hit
-  std::uint64_t* wide;  ///< likewise
+  Index* narrow;        ///< one 32-bit value per hit
+  std::uint64_t* wide;  ///< one 64-bit value per hit
 };
 
 template <class Executor>

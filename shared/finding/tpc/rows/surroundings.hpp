@@ -13,10 +13,10 @@ struct Surroundings {
   Index passive_count;
   float gas_radiation_length;  ///< [mm]
 
-  /// The path through gas that has as many radiation lengths as the surfaces between two points [mm].
+  /// Returns the length of gas that has as many radiation lengths as the passive surfaces between two points [mm].
   float passive_path(Vector3f from, Vector3f to) const {
     if (passive_count == 0) return 0;
-    constexpr float kLeastCosine = 0.02F;  // no surface is so wide that a grazing path through it has no end
+    constexpr float kLeastCosine = 0.02F;  // limits a grazing path, as a real surface has a finite extent
     const Vector2 start{from.transverse().length(), from.z}, end{to.transverse().length(), to.z};
     float thickness = 0;
     for (Index i = 0; i < passive_count; ++i) {

@@ -9,14 +9,14 @@
 namespace twintrack::tpc {
 
 struct Tracklet {
-  const Index* hit_of_row;  ///< valid within `rows`
+  const Index* hit_of_row;  ///< each row's hit or kNone; valid only within `rows`
   Range rows;               ///< empty if the tracklet is too short
   Index event;
   Index slice;
   float weight;  ///< rises with each hit, and falls with chi2
 };
 
-/// One item for each start hit.
+/// Builds a tracklet from each start hit, by filtering outwards and then back inwards.
 struct ConstructTracklets {
   static constexpr Effort kEffort = Effort::kLong;
 
@@ -27,11 +27,11 @@ struct ConstructTracklets {
   FollowSettings settings;
   float min_pt;
   Index min_hits;
-  Index* hit_of_row;  ///< a whole slice's rows for each item
+  Index* hit_of_row;  ///< a table with an entry per pad row for each tracklet
   Tracklet* tracklets;
 
   RowFilter start(Index first, float field) const {
-    constexpr float kPosition = 10, kPhi = 0.3F, kTanLambda = 1;  // the first errors
+    constexpr float kPosition = 10, kPhi = 0.3F, kTanLambda = 1;  // the starting errors; the first is in mm
     constexpr float kNominalField = 0.5F, kWeakestField = 0.05F;  // [T]
     const Index second = next_hit[first];
     const Index ahead = next_hit[second] != kNone ? next_hit[second] : second;
@@ -44,7 +44,8 @@ struct ConstructTracklets {
     return filter;
   }
 
-  /// Near its apex a helix is too far from linear for the filter to turn round there. Extrapolation adds those hits.
+  /// Returns whether the track nears its apex, where a helix is too far from linear for the filter to reverse. The
+  /// extrapolation adds the hits there later.
   static bool nears_apex(const RowFilter& filter) {
     constexpr float kSteepestTurn = 0.88F;
     const float bend = curvature_of(filter.state.q_over_pt, filter.field);
@@ -55,13 +56,13 @@ struct ConstructTracklets {
 
   template <class Work>
   void operator()(Index i, Work& work) const {
-    constexpr float kTurnInflation = 16;  // the way back meets the same hits again, so it must trust them less
+    constexpr float kTurnInflation = 16;  // scales the covariance, as the way back meets the same hits again
     const Index first = start_hits[i], event = rows.event_of(first);
     Index* const own = hit_of_row + std::size_t{i} * rows.geometry.row_count;
     Tracklet& tracklet = tracklets[i];
     tracklet = {own, {0, 0}, event, rows.geometry.slice_of(event, rows.hits[first].sector), 0};
 
-    // Along the chain, for as long as it fits.
+    // The filter first runs along the chain of linked hits for as long as they fit, and then searches further out.
     RowFilter filter = start(first, rows.events.info[event].field);
     float chi2 = 0;
     Index top = first;
@@ -81,7 +82,7 @@ struct ConstructTracklets {
                                 return !nears_apex(filter);
                               });
 
-    // Back in from the outermost hit, choosing every other hit afresh.
+    // It then runs back inwards from the outermost hit, and chooses all other hits afresh.
     Measurement outermost;
     if (!filter.reach(rows, top, outermost)) return;
     for (float& element : filter.state.covariance.packed) element *= kTurnInflation;
@@ -106,7 +107,7 @@ struct ConstructTracklets {
   }
 };
 
-/// One item for each tracklet of a pass. Tracklets are numbered through all passes.
+/// Lets each tracklet of a pass bid for its hits with its weight. Tracklets are numbered through all passes.
 template <class Atomics>
 struct ClaimHits {
   const Tracklet* tracklets;

@@ -11,37 +11,39 @@ namespace twintrack::tpc {
 
 /// What lies beyond one end of a sector track.
 struct Extrapolation {
-  Range rows{0, 0};  ///< of the free hits found
+  Range rows{0, 0};  ///< the rows spanned by the free hits that were found
   Index hit_count = 0;
-  Index sector = kNone;   ///< of the farthest of them
-  Index partner = kNone;  ///< the sector track that continues it
-  float chi2 = 0;         ///< between the two
+  Index sector = kNone;   ///< the sector of the farthest of those hits
+  Index partner = kNone;  ///< the sector track that continues this one, or kNone
+  float chi2 = 0;         ///< the chi2 between the two tracks
 };
 
 struct Extrapolations {
   Extrapolation* of_end;
-  Index* hit_of_row;  ///< a whole slice's rows for each track, valid within the rows of its two extrapolations
+  /// A table with an entry per pad row for each track; valid within the rows of its two extrapolations.
+  Index* hit_of_row;
   Index row_count;
 
   Index* hits_of_track(Index track) const { return hit_of_row + std::size_t{track} * row_count; }
 };
 
-/// One item for each open end.
+/// Extrapolates each open end, which is one that has pad rows beyond it.
 struct ExtrapolateTracks {
   static constexpr Effort kEffort = Effort::kLong;
 
   PackedRows rows;
   const SectorTrack* tracks;
   const Index* open_ends;
-  const RowFilter* filters;  ///< by end
+  const RowFilter* filters;  ///< the refitted state at each end
   const Index* owners;
   GasModel gas;
   FollowSettings settings;
   MergerSettings merger;
   Extrapolations results;
 
-  /// Without a trigger, a track that ends while its drift grows may have met the electrode. Moves the filter beyond it.
-  /// `unseen_path` is the usual one from the last hit to the electrode [mm].
+  /// Moves the filter through the central electrode, or returns false if the track cannot have met it. That is possible
+  /// only in continuous readout, for a track that ends while its drift distance grows. `unseen_path` is the typical
+  /// path from the last hit to the electrode [mm].
   bool cross_electrode(RowFilter& filter, Direction direction, float unseen_path) const {
     constexpr float kSigmas = 3;
     TrackState& state = filter.state;
@@ -53,7 +55,7 @@ struct ExtrapolateTracks {
     filter.z_offset -= side * state.z;
     filter.sector = rows.geometry.opposite(filter.sector);
     state.z = 0;
-    // An error of the offset counts on both sides.
+    // An error in the z offset counts twice, as it moves the two sides in opposite directions.
     state.covariance(kZ, kZ) = math::fma(4, state.covariance(kZ, kZ), math::square(unseen_path * state.tan_lambda));
     return true;
   }
@@ -64,13 +66,13 @@ struct ExtrapolateTracks {
     // Links lead outwards, so that they cannot form a ring.
     const Range lower = tracks[below].rows, upper = tracks[above].rows;
     if (lower.first >= upper.first || lower.last >= upper.last) return kAnyChi2;
-    // The longer track knows its helix better, so it is the one to move.
+    // The longer track is the one that is propagated, as its helix is better measured.
     const bool from_below = tracks[below].own_hits >= tracks[above].own_hits;
     return continuation_chi2(rows.geometry, filters[from_below ? outer_end(below) : inner_end(above)],
                              filters[from_below ? inner_end(above) : outer_end(below)]);
   }
 
-  /// Whether a filter that has lost its hits is still in the drift volume, and sure enough of its place to find more.
+  /// Returns whether a filter that has lost its hits is still in the drift volume, and precise enough to find more.
   bool may_bridge(const RowFilter& filter) const {
     const TrackState& state = filter.state;
     return math::abs(state.z) < rows.geometry.drift_length &&
@@ -79,8 +81,8 @@ struct ExtrapolateTracks {
 
   template <class Work>
   Extrapolation extrapolate(Index end, RowFilter& filter, bool bridges, Work& work) const {
-    constexpr Index kRunBeyondGap = 4;  // free hits, close together, which are no strays
-    constexpr Index kMostStrays = 2;    // more show that the rows are alive, and that the track has ended
+    constexpr Index kRunBeyondGap = 4;  // this many close hits after a long gap show that they are no strays
+    constexpr Index kMostStrays = 2;    // more strays show that the rows are alive, and so that the track has ended
     const SectorTrack own = tracks[end / 2];
     const Direction direction = direction_of_end(end);
     const Index start = direction == Direction::kOutwards ? own.rows.last : own.rows.first - 1;
@@ -89,7 +91,7 @@ struct ExtrapolateTracks {
     Index candidate = kNone, refused = kNone, votes = 0, free_hits = 0, rows_since_hit = 0;
     float candidate_chi2 = 0;
     Index run = 0, strays = 0;
-    bool is_lost = false;  // from a long gap until a run of hits
+    bool is_lost = false;  // true from a long gap until the next run of hits
 
     const auto may_take = [&](Index hit) {
       const Index owner = owners[hit];
@@ -138,10 +140,11 @@ struct ExtrapolateTracks {
   template <class Work>
   void operator()(Index i, Work& work) const {
     const Index end = open_ends[i];
-    // The ways share the track's rows, so the one that counts must come last. Bridging through the electrode is
-    // costly and seldom right, so only a flat track that has found nothing tries it.
+    // All attempts write into the track's one table of hits, so the attempt that is kept must be the last. Bridging
+    // dead rows through the electrode is costly and seldom right, so only a flat track that has found nothing else
+    // tries it.
     enum Way : Index { kThroughElectrode, kOwnSide, kBridgeThroughElectrode, kWays };
-    constexpr float kFlat = 0.2F;                               // tan(lambda)
+    constexpr float kFlat = 0.2F;                               // the largest |tan(lambda)| of a flat track
     constexpr float kUnseenPath = 30, kUnseenInDeadRows = 130;  // [mm]
     for (Index way = kThroughElectrode; way < kWays; ++way) {
       RowFilter filter = filters[end];

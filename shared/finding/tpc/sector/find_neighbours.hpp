@@ -13,7 +13,7 @@ struct alignas(8) Links {
   Index down, up;
 };
 
-/// The hits that get links in a pass. A hit that any tracklet has claimed gets none.
+/// Selects the seeds of a pass: the hits in its rows that no tracklet has claimed. Only these get links.
 struct MaySeed {
   const std::uint16_t* row_of;
   Auction claims;
@@ -22,7 +22,7 @@ struct MaySeed {
   bool operator()(Index hit) const { return seed_rows.contains(row_of[hit]) && claims.winner(hit) == kNone; }
 };
 
-/// One item for each hit that may seed.
+/// Finds each seed's best pair of neighbours.
 struct FindNeighbours {
   PackedRows rows;
   const Index* seeds;
@@ -45,7 +45,7 @@ struct FindNeighbours {
     const RowGrid upper = rows.grid(slice, row + pass.row_step), lower = rows.grid(slice, row - pass.row_step);
     const float above = geometry.rows[row + pass.row_step].x - plane.x;
     const float ratio = (plane.x - geometry.rows[row - pass.row_step].x) / above;
-    // The variance of the kink, as a miss in the lower row, per variance of a cluster.
+    // The kink is measured as a residual in the lower row. This is its variance, in units of a cluster's variance.
     const float lever = 1 + math::square(1 + ratio) + math::square(ratio);
     const float drift = math::max(geometry.drift_length - (geometry.continuous ? 0 : math::abs(middle.w)), 0.0F);
     const float y = rows.y_of(middle), dx = rows.off_plane(middle), per_x = 1 / above;
@@ -63,7 +63,8 @@ struct FindNeighbours {
       const float dy_dx = dy * per_x, dw_dx = dw * per_x;
       const float y_variance = lever * plane.y.at(dy_dx * dy_dx, drift);
       const float w_variance = lever * plane.z.at(dw_dx * dw_dx, drift);
-      // Where the line meets the lower row's plane, to first order in the hits' distances from their planes.
+      // The window is centred where the line meets the lower row's plane, to first order in the hits' distances from
+      // their planes.
       const float back = math::fma(ratio, (rows.off_plane(top) - dx) - above, -dx);
       const Window window{math::fma(back, dy_dx, y),
                           math::fma(lower.off_plane, math::abs(dy_dx), math::sqrt(least * y_variance)),

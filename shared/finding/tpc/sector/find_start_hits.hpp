@@ -11,18 +11,18 @@ struct LinkTable {
   List<Index> seeds;
   const Links* links;
 
-  /// None for a hit that is not a seed.
+  /// Returns a hit's links, which are both kNone if it is not a seed.
   Links of_hit(Index hit) const {
     if (hit == kNone || seeds.of(hit).empty()) return {kNone, kNone};
     return links[seeds.of(hit).first];
   }
 };
 
-/// Keeps the links that their targets return. One item for each seed.
+/// Keeps only the mutual links of each seed: those whose target links back to it.
 struct CleanLinks {
   LinkTable found;
   Links* cleaned;
-  Index* next_hit;  ///< the upward links again, by hit
+  Index* next_hit;  ///< a copy of the upward links, indexed by hit
 
   void operator()(Index i) const {
     const Index hit = found.seeds[i];
@@ -34,7 +34,7 @@ struct CleanLinks {
   }
 };
 
-/// One item for each seed.
+/// Lists each seed that is the lowest hit of a chain of at least `min_chain` hits.
 struct FindStartHits {
   using Item = Index;
 
@@ -52,12 +52,12 @@ struct FindStartHits {
   }
 };
 
-/// One item for each start hit. Those of one bin come in the order of their IDs, and leave in that of their positions.
-/// Tracklets and tracks keep this order, which breaks their ties.
+/// Sorts the start hits of each bin by position, instead of by ID. Tracklets and tracks keep this order, which breaks
+/// their ties. It runs once per start hit.
 struct OrderStartHits {
   PackedRows rows;
-  List<Index> seeds;   ///< by hit
-  List<Index> starts;  ///< by seed
+  List<Index> seeds;   ///< the seeds, with offsets by hit
+  List<Index> starts;  ///< the start hits, with offsets by seed
   Index* ordered;
 
   Origin origin(Index i) const { return rows.origin(starts[i]); }

@@ -21,7 +21,7 @@ struct IsOpenEnd {
   }
 };
 
-/// One item for each open end.
+/// Refits a sector track towards each of its open ends, which are those with pad rows beyond them.
 struct RefitEnds {
   static constexpr Effort kEffort = Effort::kModerate;
 
@@ -30,11 +30,11 @@ struct RefitEnds {
   const Index* open_ends;
   GasModel gas;
   float max_chi2;
-  RowFilter* filters;  ///< by end
+  RowFilter* filters;  ///< receives the state at each end
 
   void operator()(Index i) const {
-    constexpr float kGrossChi2 = 2;  // times the cut that the hits have passed
-    constexpr Index kMostHits = 48;  // those farther from the end add little, given the scattering
+    constexpr float kGrossChi2 = 2;  // a factor on the chi2 cut that the hits have already passed
+    constexpr Index kMostHits = 48;  // hits farther from the end add little, because of the scattering
     const Index end = open_ends[i];
     const Direction direction = direction_of_end(end);
     const HitSpan all = hits_of(sector.hits, end / 2);
@@ -55,7 +55,7 @@ struct RefitEnds {
   }
 };
 
-/// How well the end of one track continues into the facing end of another. Huge if not at all.
+/// Returns the chi2 between the end of one track and the facing end of another, or kAnyChi2 if they cannot be compared.
 inline float continuation_chi2(const Geometry& geometry, const RowFilter& from, const RowFilter& to) {
   RowFilter moved = from;
   if (!moved.move_to(geometry, to.sector, to.state.x)) return kAnyChi2;

@@ -9,11 +9,11 @@ namespace twintrack::tpc {
 struct SectorTrack {
   Index tracklet;
   Index event;
-  Range rows;  ///< the first and the last have hits of its own
+  Range rows;  ///< the rows spanned; the first and the last have hits that the track owns
   Index own_hits;
 };
 
-/// Gathers the tracklets of one pass behind those of earlier passes.
+/// Appends the tracklets of one pass to those of earlier passes.
 struct CollectTracklets {
   const Tracklet* from;
   Tracklet* tracklets;
@@ -25,7 +25,7 @@ struct CollectTracklets {
   }
 };
 
-/// One item for each tracklet, in the order of their slices.
+/// Cuts each tracklet into sector tracks. The items run in the order of the tracklets' slices.
 struct SelectTracks {
   using Item = SectorTrack;
 
@@ -33,7 +33,7 @@ struct SelectTracks {
   const Index* order;
   Auction claims;
   Index min_hits;
-  Index max_gap;  ///< more foreign hits in a row than this end a track
+  Index max_gap;  ///< a track ends after more than this many consecutive hits that others own
 
   template <class Emit>
   void operator()(Index i, Emit& emit) const {
@@ -58,7 +58,7 @@ struct SelectTracks {
   }
 };
 
-/// One item for each sector track.
+/// Lists each sector track's hits: its own, and a limited number of shared ones.
 struct ListSectorTrackHits {
   using Item = Index;
 
@@ -71,7 +71,7 @@ struct ListSectorTrackHits {
   void operator()(Index i, Emit& emit) const {
     const SectorTrack track = tracks[i];
     const Tracklet tracklet = tracklets[track.tracklet];
-    constexpr Index kFewestToShare = 30;  // a shorter track knows its path too badly to claim another's hit
+    constexpr Index kFewestToShare = 30;  // a shorter track is measured too poorly to claim another's hit
     Index may_share =
         track.own_hits < kFewestToShare ? 0 : static_cast<Index>(max_shared * static_cast<float>(track.own_hits));
     for (Index row = track.rows.first; row < track.rows.last; ++row) {
@@ -90,7 +90,7 @@ struct SectorTracks {
   List<Index> hits;
 };
 
-/// One item for each sector track.
+/// Records each sector track as the owner of the hits that its tracklet has won.
 struct MarkOwners {
   SectorTracks sector;
   Auction claims;

@@ -49,7 +49,7 @@ class SectorTracker {
     Index count;
   };
 
-  /// Returns their number.
+  /// Finds the start hits of the current pass, and returns their number.
   Index find_start_hits() {
     const PassSettings& pass = settings_.passes[pass_];
     const auto scratch = ex_.scratch();
@@ -143,7 +143,7 @@ class SectorTracker {
   PackedRows rows_;
   Index hit_count_;
   Index* per_hit_;  ///< during the passes each seed's next hit, and afterwards each hit's owner
-  Auction claims_;  ///< of tracklets, for hits
+  Auction claims_;  ///< the tracklets' bids for hits
   bool dump_stages_;
   Index* start_hits_ = nullptr;
   std::size_t pass_ = 0;
