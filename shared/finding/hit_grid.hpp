@@ -26,7 +26,7 @@ struct GridWindow {
   }
 };
 
-/// Bins of equal width up to |v| = `even_up_to`, which then widen as bins in eta do.
+/// Maps v to bins that have equal widths up to |v| = `even_up_to`, and then widen as bins in eta do.
 struct VAxis {
   float scale;  ///< 1 / even_up_to [1/mm]
   float bins_per_step, first_bin;
@@ -39,15 +39,16 @@ struct VAxis {
 
   float position(float v) const { return rough_asinh(v * scale) * bins_per_step - first_bin; }
 
-  /// Rises with x roughly as asinh(x) does, and never falls: a float's bits are a broken-line logarithm. It is linear
-  /// up to |x| = 1.
+  /// Returns a monotonic function shaped roughly like asinh(x), up to a constant factor. It uses the bits of a float as
+  /// a piecewise linear logarithm, and is linear up to |x| = 1.
   static float rough_asinh(float x) {
     const std::uint32_t steps = std::bit_cast<std::uint32_t>(1 + math::abs(x)) - std::bit_cast<std::uint32_t>(1.0F);
     return math::copysign(static_cast<float>(static_cast<std::int32_t>(steps)), x);
   }
 };
 
-/// Rows in phi, each with bins in v. The end bins of a row also take the hits beyond them. It fills one 16-byte load.
+/// A grid of rows in phi, each with bins in v. The end bins of a row also take the hits beyond them. A GPU reads the
+/// struct with one 16-byte load.
 struct alignas(16) HitGrid {
   VAxis v_axis;
   std::uint16_t phi_bins, v_bins;
@@ -63,7 +64,7 @@ struct alignas(16) HitGrid {
 /// A layer's hits, once they are sorted by bin.
 struct BinnedHits {
   HitGrid grid;
-  const Index* offsets;  ///< where the hits of each bin start, and one more
+  const Index* offsets;  ///< where the hits of each bin start, followed by the end
 
   /// Calls `visit(hit)` once for each hit inside the window. `point_of(hit)` gives a GridPoint.
   template <class Work, class PointOf, class Visit>
@@ -71,11 +72,11 @@ struct BinnedHits {
     search_region<1>(window, work, [&](Index hit) { return window.holds(point_of(hit)); }, visit);
   }
 
-  /// The same for a region of any shape, which lies within `bounds`. The bins hold hits far outside the bounds too, so
-  /// `holds(hit)` must be the whole cut, in phi as well as in v.
+  /// Calls `visit(hit)` for each hit in a region of any shape that lies within `bounds`. The bins also hold hits far
+  /// outside the bounds, so `holds(hit)` must apply the whole cut, in phi as well as in v.
   template <Index kAtOnce, class Work, class Holds, class Visit>
   [[gnu::always_inline]] void search_region(const GridWindow& bounds, Work& work, Holds holds, Visit visit) const {
-    constexpr float kRounding = 1e-5F;  // of an azimuth at the edge of a row
+    constexpr float kRounding = 1e-5F;  // covers the rounding of an azimuth at the edge of a row [rad]
     const Index first_v = grid.v_bin(bounds.min_v), end_v = grid.v_bin(bounds.max_v) + 1, rows = grid.phi_bins;
     // Rows count from one turn below -pi, which keeps them positive.
     const float reach = math::min(bounds.half_width, math::kPi) + kRounding;
@@ -102,10 +103,10 @@ struct BinnedHits {
   }
 };
 
-/// Orders the hits of a bin by z, x and y, so that their IDs decide only among twins: hits at the very same position.
-/// Each place of the `bin`, in the order of IDs, calls this once as `own`, and `position_of(place)` has an x, a y and a
-/// z. Together they call `move(from, to, twins)` once for each place, where `twins` are the new places of all hits at
-/// that position.
+/// Sorts the hits of a bin by z, x and y, so that their IDs decide the order only among twins (hits at exactly the same
+/// position). The bin starts out in the order of IDs, and a kernel calls this once for each position `own` in it.
+/// `position_of(place)` returns a point with x, y and z. Together, those calls invoke `move(from, to, twins)` once for
+/// each hit, where `twins` is the new range of all hits at that point.
 template <class Work, class PositionOf, class Move>
 void order_in_bin(Range bin, Index own, Work& work, PositionOf position_of, Move move) {
   if (bin.size() == 1) return move(own, own, bin);

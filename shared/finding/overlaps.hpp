@@ -12,35 +12,37 @@ namespace twintrack {
 
 struct LayerHit {
   Vector3f position;  ///< global [mm]
-  HitErrors errors;   ///< around the beam and along v, as Layer::unturned gives them
+  HitErrors errors;   ///< the variances along r phi and along v, as Layer::unturned gives them [mm^2]
 };
 
 /// A track where it crosses a layer.
 struct LayerCrossing {
   LayerHit hit;
-  GridPoint point;  ///< of the hit, about the beam
+  GridPoint point;  ///< the hit's grid coordinates, with phi measured about the beam
   Vector2 beam;
   bool on_disc;
   float min_depth, max_depth;  ///< the layer's extent: in radius for a barrel, and in z for a disc [mm]
-  HitErrors largest_errors;    ///< of any hit on the layer
+  HitErrors largest_errors;    ///< upper bounds on the variances of the layer's hits
 
   LayerHit neighbour;  ///< the track's hit on a layer close by, which gives its direction
   bool neighbour_on_disc, neighbour_is_inner;
-  float curvature;      ///< [1/mm]
-  float kink_variance;  ///< of the projected angle, for this track's momentum and one sensor crossed head-on
+  float curvature;  ///< [1/mm]
+  /// The variance of the projected scattering angle for this track in one sensor at normal incidence [rad^2].
+  float kink_variance;
 };
 
 class OverlapSearch {
  public:
-  /// Hits less far apart along the layer's normal are on the same sensor, and so from two particles. It is the
-  /// thickness of a thick sensor [mm].
+  /// Two hits that are closer than this along the layer's normal lie on the same sensor, and so come from two
+  /// particles. It is the thickness of a thick sensor [mm].
   static constexpr float kMinGap = 0.3F;
 
   OverlapSearch(const LayerCrossing& at, float max_chi2)
       : hit_(at.hit), on_disc_(at.on_disc), half_curvature_(0.5F * at.curvature), max_chi2_(max_chi2) {
-    // A flatter track counts as this steep, which keeps its path through the layer finite.
+    // These lower limits keep the path through the layer finite for a track that grazes it.
     constexpr float kLeastCosPhi = 0.3F, kLeastTanLambda = 0.1F;
-    // A track scatters in the sensor between the two hits, and the kinks elsewhere disturb its curvature.
+    // This factor enlarges one sensor's scattering variance. The track scatters in the sensor between the two hits, and
+    // kinks elsewhere also disturb its curvature.
     constexpr float kKinks = 1.6F;
     const float radius = hit_.position.transverse().length(), end = at.neighbour_is_inner ? 1 : -1;
     radial_ = hit_.position.transverse() * (1 / radius);
@@ -53,7 +55,7 @@ class OverlapSearch {
     path_per_depth_ = 1 / (on_disc_ ? math::copysign(math::max(math::abs(tan_lambda_), kLeastTanLambda), tan_lambda_)
                                     : math::max(cos_phi_, kLeastCosPhi));
 
-    // The variances of the track's azimuth and of its tan(lambda), and what they do on the layer.
+    // These lines compute the variances of the track's azimuth and tan(lambda), and project them on to the layer.
     const float tan2 = math::square(tan_lambda_), secant2 = 1 + tan2, per_depth2 = math::square(path_per_depth_);
     const float kink = kKinks * at.kink_variance * math::sqrt(secant2 * per_depth2) * secant2;
     const float over_length2 = math::square(over_length_);
@@ -67,7 +69,7 @@ class OverlapSearch {
     window_ = window_for(at, radius);
   }
 
-  /// It spans the track's way through the layer, and never reaches the far side of the beam.
+  /// Returns a window that spans the track's path through the layer. It never reaches the far side of the beam.
   const GridWindow& window() const { return window_; }
 
   /// How far a hit lies from the track's own along the layer's normal [mm].
@@ -75,7 +77,7 @@ class OverlapSearch {
     return on_disc_ ? other.z - hit_.position.z : radial_.dot(chord_between(hit_.position, other));
   }
 
-  /// Of a hit against the track, which is followed to that hit's depth.
+  /// Returns a hit's chi2 against the track, which is extrapolated to that hit's depth.
   float chi2_of(const LayerHit& other) const {
     const Vector3f step = other.position - hit_.position;
     const float path = depth_of(other.position) * path_per_depth_, bend = half_curvature_ * path * path;
@@ -92,7 +94,7 @@ class OverlapSearch {
   /// `search(window, consider)` must call `consider(hit, LayerHit)` for each hit in the window that may be taken.
   template <Index kMost, class Search, class Take>
   void for_each_partner(Search search, Take take) const {
-    std::array<float, kMost> taken{};  // the depths of the sensors that have a hit, first the track's own
+    std::array<float, kMost> taken{};  // the depths of the sensors that already have a hit; the track's own is 0
     for (Index round = 0; round < kMost; ++round) {
       Index best = kNone, passed = 0;
       float least = max_chi2_, best_depth = 0;
@@ -112,7 +114,8 @@ class OverlapSearch {
   }
 
  private:
-  /// Both hits have an error, and that of the track's own also turns the direction. `path` is transverse.
+  /// Returns the variances of a hit's residual after a transverse `path`. Both hits have an error, and that of the
+  /// track's own hit also turns the direction.
   HitErrors variance_at(float path, HitErrors other) const {
     const float growth = math::fma(math::abs(path), over_length_, 1), path2 = path * path;
     return {math::fma(spread_.u, path2, growth * (hit_.errors.u + other.u)),
@@ -141,10 +144,10 @@ class OverlapSearch {
   bool on_disc_;
   float half_curvature_, max_chi2_;
   Vector2 radial_;
-  float cos_phi_, sin_phi_, tan_lambda_;  // of the track, with phi against the radial direction
-  float over_length_;                     // of the chord to the neighbour
+  float cos_phi_, sin_phi_, tan_lambda_;  // the track's direction, with phi measured from the radial one
+  float over_length_;                     // the inverse length of the chord to the neighbour [1/mm]
   float path_per_depth_;
-  HitErrors spread_;  // of the track's position on the layer, per square of the path
+  HitErrors spread_;  // the variances of the track's position on the layer, per square of the path
   GridWindow window_;
 };
 

@@ -1,11 +1,11 @@
-// What a method works out from the detector and its settings alone, kept from the first batch for all others.
+// Caches what a method computes from the detector and its settings alone, so that only the first batch computes it.
 #pragma once
 
 #include <any>
 
 namespace twintrack {
 
-/// Only an executor's `planned` fills and reads it, as several streams share it.
+/// Only an executor's `planned` may fill and read the plan, as several streams share it.
 struct Plan {
   Plan() = default;
   /// A copy starts empty, as its job may yet get other settings.

@@ -9,7 +9,7 @@
 
 namespace twintrack {
 
-/// The items of a candidate. GCC 12 refuses a std::span in device code.
+/// The items that a candidate bids for. It stands in for std::span, which GCC 12 refuses in device code.
 struct IndexSpan {
   const Index* first;
   Index count;
@@ -21,19 +21,20 @@ struct IndexSpan {
   Index operator[](Index i) const { return first[i]; }
 };
 
-/// Lower is better.
+/// A candidate's priority. A lower rank is better.
 using Rank = std::uint32_t;
 inline Rank least_first(float cost) { return math::ordered_bits(cost); }
 inline Rank greatest_first(float quality) { return ~math::ordered_bits(quality); }
 
-/// A rank above its candidate's index. The order is total, and only equal ranks go to the earlier candidate.
+/// A bid has the rank in its high 32 bits and the candidate's index in the low ones. The lowest bid wins, so a tie in
+/// rank goes to the earlier candidate.
 using Bid = std::uint64_t;
 inline constexpr Bid kNoBid = ~Bid{0};
 inline Bid bid_of(Rank rank, Index candidate) { return Bid{rank} << 32U | candidate; }
 
-/// One kernel places the bids, and a later one reads who has won.
+/// Finds the best bid for each item. One kernel places the bids, and a later one reads who has won.
 struct Auction {
-  Bid* best;  ///< for each item; kNoBid at the start
+  Bid* best;  ///< the lowest bid for each item; must start as kNoBid
 
   template <class Atomics>
   void place(Bid bid, Index item) const {
@@ -44,19 +45,19 @@ struct Auction {
     for (const Index item : items) place<Atomics>(bid, item);
   }
 
-  /// kNone if nobody has bid.
+  /// Returns the candidate that has won the item, or kNone if none has bid for it.
   Index winner(Index item) const { return static_cast<Index>(best[item]); }
 };
 
-/// What a round of `resolve` makes of a candidate. One that is rejected has an item of one that is accepted.
+/// A candidate's state after a round of `resolve`. It is rejected if an accepted candidate has one of its items.
 enum class Outcome { kBidding, kOutbid, kAccepted, kRejected };
 
-/// One item for each candidate.
+/// Rejects each open candidate that has lost an item for good, and lets the others bid again.
 template <class Atomics, class Candidates>
 struct RenewBids : Candidates {
   Auction auction;
   Index round;
-  Index* last_open_round;  ///< may be null
+  Index* last_open_round;  ///< records the last round in which any candidate bid; may be null
 
   template <class Work>
   void operator()(Index i, Work& work) const {
@@ -65,7 +66,8 @@ struct RenewBids : Candidates {
     for (const Index item : items) {
       if (this->is_taken(item)) return this->settle(i, Outcome::kRejected);
     }
-    // Every round visits all candidates. The open ones pay for that, and the more the longer they keep it going.
+    // Every round visits all candidates. The open ones keep the rounds going, so they are charged for that work, at a
+    // cost that grows with the square of the round's number.
     if (!work.spend(kStepsToVisit * round * round)) return;
     this->settle(i, Outcome::kBidding);
     auction.place<Atomics>(bid_of(this->rank(i), i), items);
@@ -73,12 +75,13 @@ struct RenewBids : Candidates {
   }
 };
 
-/// One item for each candidate. Rounds alternate between two auctions, so that one is cleared while the other is read.
+/// Accepts each open candidate that has won all its items, and marks the others as outbid. Rounds alternate between two
+/// auctions, so that one is cleared while the other is read.
 template <class Atomics, class Candidates>
 struct AcceptWinners {
   Candidates candidates;
   Auction auction;
-  Bid* next;  ///< null in the last round
+  Bid* next;  ///< the next round's bids, to be cleared; null in the last round
 
   void operator()(Index i) const {
     if (!candidates.is_open(i)) return;
@@ -110,7 +113,7 @@ void resolve(Executor& ex, Count count, const Candidates& candidates, Auction au
     if (round++ == rounds) return;
     std::swap(auction.best, spare);
     ex.for_each(count, RenewBids<Atomics, Candidates>{candidates, auction, round, last_open_round});
-    // Few batches finish in two rounds, so asking sooner would only cost a wait.
+    // Few batches finish in two rounds, so an earlier check would only add a wait for the device.
     if (last_open_round != nullptr && round > 2 && ex.read({round, last_open_round}) < round) return;
   }
 }

@@ -11,8 +11,8 @@
 
 namespace twintrack {
 
-/// The costs, in steps. A glance tests a candidate without a branch, a test takes a few operations, and a visit works
-/// out a helix or a chi2.
+/// The cost of each kind of operation, in steps. A glance is a branch-free test of a candidate, a test takes a few
+/// operations, and a visit computes a helix or a chi2.
 inline constexpr Steps kStepsToGlance = 1, kStepsToTest = 3, kStepsToVisit = 8;
 
 /// A Range that a `for` loop can run over.
@@ -28,13 +28,14 @@ struct IndexLoop : Range {
   Iterator end() const { return {last}; }
 };
 
-/// For a loop that tests every candidate: `for (const Index i : metered(range, work))`.
+/// Charges for a test of every candidate, and returns the range to loop over, which is empty if the item has passed its
+/// limit. Use it as `for (const Index i : metered(range, work))`.
 template <class Work>
 IndexLoop metered(Range candidates, Work& work) {
   return {{candidates.first, work.spend(kStepsToTest * candidates.size()) ? candidates.last : candidates.first}};
 }
 
-/// The first candidate for which `is_wanted(i)`, or kNone. Only those up to it are charged for.
+/// Returns the first candidate for which `is_wanted(i)`, or kNone. It charges only for the candidates that it tests.
 template <class Work, class IsWanted>
 Index find_first(Range candidates, Work& work, IsWanted is_wanted) {
   Index i = candidates.first;
@@ -64,7 +65,8 @@ template <Index kAtOnce, class Work, class Passes, class Visit>
   }
 }
 
-/// Charges for memory that later stages take on behalf of an item, beyond what it emits. False if that is too much.
+/// Charges for the memory that later stages need for an item, beyond what it emits. Returns false if the item has
+/// passed its limit.
 template <class Work>
 bool reserve(std::size_t bytes, Work& work) {
   return work.spend(steps_to_list(bytes));

@@ -1,5 +1,5 @@
-// For searches among sorted tracks. A poorly known track has a window over much of its event, so one kernel cuts the
-// windows into pieces, and the next gives each piece a thread.
+// Searches windows in a sorted list of tracks. A poorly measured track has a window that covers much of its event, so
+// one kernel cuts the windows into pieces, and the next gives each piece its own thread.
 #pragma once
 
 #include <bit>
@@ -11,19 +11,19 @@ namespace twintrack {
 
 struct WindowPiece {
   Index owner;       ///< the item that searches
-  Range candidates;  ///< places in the sorted order
+  Range candidates;  ///< positions in the sorted list
 };
 
 /// Calls `visit(piece)` for each piece of a window, in order.
 template <class Visit>
 void for_each_piece(Index owner, Range window, Visit visit) {
-  constexpr Index kPiece = 32;  // the bits of a mask
+  constexpr Index kPiece = 32;  // one candidate for each bit of a 32-bit mask
   for (Index first = window.first; first < window.last; first += kPiece) {
     visit(WindowPiece{owner, {first, math::min(first + kPiece, window.last)}});
   }
 }
 
-/// One item for each piece. It leaves a bit for each candidate that passes.
+/// Tests the candidates of each piece, and sets a bit in the piece's mask for each one that passes.
 template <class Search>
 struct TestPieces {
   Search search;
@@ -45,7 +45,7 @@ struct TestPieces {
   }
 };
 
-/// One item for each piece.
+/// Lists the pairs whose bits are set in each piece's mask.
 template <class Search>
 struct ListPassing {
   using Item = typename Search::Item;
@@ -65,8 +65,9 @@ struct ListPassing {
   }
 };
 
-/// Lists the pairs of a piece's owner and a candidate that pass `search.is_near`, which is quick, and `search.passes`,
-/// which also fills in the pair. Few do, so the tests have a kernel of their own, as an expansion would run them twice.
+/// Lists the pairs of a piece's owner and a candidate that pass both the quick test `search.is_near` and
+/// `search.passes`, which also fills in the pair. Few pairs pass, so the tests have their own kernel: `expand` would
+/// run them all twice.
 template <class Executor, class Search>
 List<typename Search::Item> search_pieces(Executor& ex, Count pieces, const Search& search) {
   auto* const masks = ex.template allocate<std::uint32_t>(pieces.bound);
