@@ -1,4 +1,5 @@
-// Brings the tracks of both kinds to one cylinder just outside the silicon, where they are compared.
+// Extrapolates the silicon's and the chamber's tracks to one cylinder just outside the silicon, where they are
+// compared.
 #pragma once
 
 #include "shared/finding/its/pipeline.hpp"
@@ -9,8 +10,8 @@ namespace twintrack::matching {
 
 using vertexing::TrackTime;
 
-/// Moves to a cylinder around the z axis, which is that of `layer` unless that is kNone. False if the track does not
-/// get there, or only at a grazing angle.
+/// Moves to a cylinder around the z axis. `layer` is the layer there, or kNone. Returns false if the track does not
+/// reach the cylinder, or only at a grazing angle.
 [[nodiscard]] inline bool reach_cylinder(Propagator& propagator, float radius, Index layer) {
   constexpr float kSteepest = 0.95F;
   const float curvature = propagator.curvature();
@@ -28,10 +29,10 @@ inline Range frames_within(const its::IndexedBatch& batch, Index event, Index la
                                  [&](Index f) { return batch.clusters.interval(f, layer).start < time.end; })};
 }
 
-/// When some silicon hits were made.
+/// The time interval that some silicon hits have in common.
 struct SiliconTime {
   Interval interval;
-  Index frame;  ///< on the layer whose frames vertices name, among those of the batch
+  Index frame;  ///< their frame on its::kVertexLayer, indexed through the batch
 
   static SiliconTime of(const its::IndexedBatch& batch, IndexSpan hits) {
     const its::Clusters& clusters = batch.clusters;
@@ -51,7 +52,7 @@ struct SiliconTime {
   }
 };
 
-/// A track of either kind on the cylinder.
+/// A silicon or chamber track's state on the cylinder.
 struct End {
   TrackState state;
   bool is_there;
@@ -70,7 +71,7 @@ struct ChamberEnd : End {
   TrackTime time;
 };
 
-/// The tracks of both kinds.
+/// The ends of the chamber's tracks (outer) and of the silicon's tracks (inner).
 struct BothEnds {
   const ChamberEnd* outer;
   const SiliconEnd* inner;
@@ -89,7 +90,7 @@ inline IndexSpan span_of(const List<Index>& hits, Index track) {
   return {hits.items + range.first, range.size()};
 }
 
-/// One item for each silicon track.
+/// Extrapolates each silicon track outwards to the cylinder.
 struct ExtendSiliconTracks {
   its::FoundTracks silicon;
   FitModel model;
@@ -119,7 +120,8 @@ struct ChamberTracks {
   const tpc::FittedTrack& fit(Index i) const { return tracks.fitted[finals[i].fitted]; }
   float side(Index i) const { return tracks.rows.geometry.side_of(tracks.rows.hits[hits[hits.offsets[i]]].sector); }
 
-  /// The allowed times are wider than the chamber's own, by the errors of the clusters that limit them.
+  /// Returns a track's time. The allowed interval is wider than the chamber's own, by the errors of the clusters that
+  /// limit it.
   TrackTime time(Index i) const {
     constexpr float kSigmas = 4, kUsualSlope2 = 0.25F;
     const tpc::Geometry& geometry = tracks.rows.geometry;
@@ -131,7 +133,7 @@ struct ChamberTracks {
   }
 };
 
-/// One item for each track of the chamber.
+/// Extrapolates each chamber track inwards to the cylinder.
 struct ExtendChamberTracks {
   ChamberTracks chamber;
   FitModel model;

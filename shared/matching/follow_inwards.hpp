@@ -11,17 +11,17 @@ namespace twintrack::matching {
 
 /// The silicon hits that one track has picked up.
 struct Pickup {
-  std::array<Index, its::kMaxLayers> clusters;  ///< they end the array, from the inside out
+  std::array<Index, its::kMaxLayers> clusters;  ///< the last `size` entries are the hits, from the inside out
   Index size;
   float score;  ///< see FollowSettings::min_score
-  float shift;  ///< along z, which the outermost hit gives the chamber's track [mm]
+  float shift;  ///< the shift along z that the outermost hit gives the chamber's track [mm]
   bool is_capped, is_undecided, is_accepted;
 
   IndexSpan hits() const { return {clusters.data() + (its::kMaxLayers - size), size}; }
 };
 
-/// One item for each track of the chamber. It tries each likely hit as its outermost, goes on from there with the best
-/// hit of each layer, and bids for the hits of its best branch.
+/// Follows each unmatched chamber track inwards. It tries each likely hit as the outermost one, continues from there
+/// with the best hit of each layer, and bids for the hits of its best branch.
 template <class Atomics>
 struct FollowInwards {
   static constexpr Effort kEffort = Effort::kLong;
@@ -66,7 +66,7 @@ struct FollowInwards {
     best.score = settings.min_score;
     bool is_capped = false;
     for (Index layer = batch.clusters.layer_count; layer-- > 0 && trunk.holes <= settings.max_holes;) {
-      // A branch that has gone on from its first hit has already tried the next layers.
+      // The search stops once the best branch has a second hit, as that branch has already tried the next layers.
       if (best.size > 1 || !arrive(trunk, filter, layer)) break;
       std::array<Bid, kMaxBranches> starts;
       Index count = 0;
@@ -84,7 +84,8 @@ struct FollowInwards {
     best.is_capped = is_capped;
   }
 
-  /// A track may have been made anywhere, so a branch counts after each of its hits.
+  /// Follows a branch inwards from `cluster`. The particle may have been produced at any radius, so the branch is
+  /// compared with the best one after each of its hits.
   template <class Work>
   void follow(Branch branch, Index cluster, Propagator& filter, Index event, Pickup& best, Work& work) const {
     for (Index layer = batch.clusters.layer[cluster];;) {
@@ -116,7 +117,7 @@ struct FollowInwards {
     return true;
   }
 
-  /// Moves a state to a hit, and along z as far as its time allows.
+  /// Propagates a state to a hit, and shifts it towards the hit along z as far as its allowed time permits.
   bool measure(const Branch& branch, float field, Index cluster, TrackState& state, Measurement& hit,
                float& shift) const {
     const its::Cluster point = batch.clusters.points[cluster];
@@ -124,7 +125,7 @@ struct FollowInwards {
     if (!propagate(state, axis.dot(place), field)) return false;
     shift = branch.time.nearest_shift(point.z - state.z, branch.time.allowed.common(batch.clusters.interval(cluster)));
     state.z += shift;
-    // The hit lies on a sensor that faces the beam, and the state's plane nearly does.
+    // The hit's errors are used as they are, since its sensor faces the beam and the state's plane nearly does.
     const HitErrors errors = batch.clusters.errors(cluster, batch.clusters.layer[cluster]);
     hit = {axis.cross(place), point.z, errors.u, errors.v};
     return true;
@@ -155,7 +156,7 @@ struct FollowInwards {
                               state.z + branch.time.nearest_shift(-kMaxLength, when) - half_z,
                               state.z + branch.time.nearest_shift(kMaxLength, when) + half_z};
       if (window.min_v > 2 * layer.half_length || window.max_v < -2 * layer.half_length) continue;
-      // A track whose errors alone take in more hits than it may try is too poorly known to be followed.
+      // A track whose errors alone would cover more than max_branches hits is too poorly measured to be followed.
       const float share = half_y * half_z / (4 * layer.radius * layer.half_length);
       if (share * hits_in(frame, number) > static_cast<float>(settings.max_branches)) continue;
       clusters.search(clusters.slice(frame, number), window, work, [&](Index cluster, const its::Cluster& /*point*/) {
@@ -183,7 +184,8 @@ struct FollowInwards {
     if (!update(state, hit, innovation)) return false;
     filter.cross(layer.x_over_x0, {state.axes.cos_alpha, state.axes.sin_alpha, 0});
 
-    // The density of the track's own hit at this place, over that of all hits of the layer and frame.
+    // The score gains the logarithm of the prediction's probability density at the hit, over the mean density of hits
+    // in that layer and frame.
     Pickup& taken = branch.taken;
     taken.score += math::log(2 * layer.radius * layer.half_length / hits_in(clusters.frame[cluster], number)) -
                    0.5F * (innovation.chi2() + math::log(innovation.determinant));
@@ -214,7 +216,7 @@ struct FollowInwards {
   }
 };
 
-/// The pickups as the resolver sees them.
+/// Presents the pickups to `resolve` as its candidates.
 struct PickupCandidates {
   Pickup* pickups;
   const ChamberEnd* ends;

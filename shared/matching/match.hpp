@@ -12,7 +12,8 @@
 
 namespace twintrack::matching {
 
-/// Orders silicon tracks by frame and azimuth. Those that do not reach the cylinder end their frame.
+/// The keys that sort silicon tracks by frame and azimuth. Tracks that do not reach the cylinder come last in their
+/// frame.
 struct AzimuthKeys {
   enum : Index { kBits = 11, kBins = (1U << kBits) - 1 };
 
@@ -22,7 +23,7 @@ struct AzimuthKeys {
   static std::uint64_t key(Index frame, Index bin) { return std::uint64_t{frame} << kBits | bin; }
 };
 
-/// One item for each silicon track.
+/// Computes each silicon track's sort key.
 struct KeySiliconEnds {
   const SiliconEnd* ends;
   std::uint64_t* keys;
@@ -34,21 +35,23 @@ struct KeySiliconEnds {
 };
 
 struct Match {
-  std::array<Index, 2> tracks;  ///< the chamber's, and the silicon's counted on from all of the chamber's
+  /// The chamber's track, and the silicon's, whose numbers follow those of all chamber tracks.
+  std::array<Index, 2> tracks;
   float chi2;
-  float shift;  ///< along z, which the silicon gives the chamber's track [mm]
+  float shift;  ///< the shift along z that the silicon's track gives the chamber's [mm]
   float score;  ///< see MatchSettings::min_score
 };
 
-/// The test of one pair. The partner of a chamber's track has a Student's t density, whose tails stand for hard
-/// scattering, and the silicon has `others` tracks in its frame.
+/// Tests one pair of tracks. The true partner of a chamber track follows a Student's t density, whose tails stand for
+/// hard scattering. It competes with `others`, the number of silicon tracks in the frame.
 struct MatchTest {
   const EventInfo* events;
   FieldShape field_shape;
   MatchSettings settings;
-  float area;  ///< of the cylinder [mm^2]
+  float area;  ///< the cylinder's area [mm^2]
 
-  /// The most that a pair can have, even if the silicon's track has no errors. It is small for a poorly known track.
+  /// Returns the largest chi2 with which a pair could still reach min_score, even if the silicon's track had no errors.
+  /// It is small for a poorly measured chamber track.
   float most_chi2(const ChamberEnd& outer, Index others) const {
     TrackState exact = outer.state;
     exact.covariance = {};
@@ -58,7 +61,8 @@ struct MatchTest {
     return math::min(tails() * (math::exp(spare / power()) - 1), settings.max_chi2);
   }
 
-  /// In azimuth. The error is that of the chamber's track, which has come much further.
+  /// Returns the half width of the search window in azimuth [rad]. It uses only the error of the chamber's track, which
+  /// has been extrapolated much further.
   static float reach(const ChamberEnd& outer, float most_chi2) {
     return math::sqrt(most_chi2 * outer.state.covariance(kY, kY)) / outer.state.x;
   }
@@ -71,7 +75,7 @@ struct MatchTest {
            agree(outer.state.q_over_pt - inner.state.q_over_pt, kQOverPt);
   }
 
-  /// Sets all of the match but its tracks.
+  /// Tests a pair, and fills in all members of `match` except its tracks.
   bool passes(const ChamberEnd& outer, const SiliconEnd& inner, Index others, float most_chi2, Match& match) const {
     const Interval when = outer.time.allowed.common(inner.time.interval);
     if (when.empty() || !(math::abs(math::wrap_angle(outer.phi() - inner.phi())) <= reach(outer, most_chi2)))
@@ -88,12 +92,13 @@ struct MatchTest {
   }
 
  private:
-  /// The density's degrees of freedom, and its exponent in five dimensions.
+  /// These are the density's degrees of freedom, and its exponent in five dimensions.
   static float tails() { return 6; }
   static float power() { return (tails() + 5) / 2; }
 
   float peak_score(const ChamberEnd& outer, const Difference& difference, Index others) const {
-    // Random tracks are spread over the cylinder, and over about this volume in sin(phi), tan(lambda) and q/pT [1/GeV].
+    // Unrelated tracks are spread over the cylinder, and over about the volume kVolume in sin(phi), tan(lambda) and
+    // q/pT [1/GeV]. kPeak is the height of the standardised density at its centre.
     constexpr float kVolume = 160, kPeak = 0.017F;
     return math::log(kPeak * kVolume * area / static_cast<float>(others)) -
            0.5F * (difference.log_determinant + math::log(difference.z_variance + outer.time.shift_variance()));
@@ -102,17 +107,17 @@ struct MatchTest {
 
 struct MatchWindow {
   WindowPiece piece;
-  Index others;  ///< silicon tracks in its frame
+  Index others;  ///< the number of silicon tracks in the window's frame
   float most_chi2;
 };
 
-/// One item for each track of the chamber.
+/// Lists the pieces of each chamber track's search windows among the sorted silicon tracks.
 struct ListMatchWindows {
   using Item = MatchWindow;
 
   its::IndexedBatch batch;
   const ChamberEnd* ends;
-  const std::uint64_t* keys;  ///< sorted
+  const std::uint64_t* keys;  ///< the silicon tracks' keys, sorted
   Index key_count;
   MatchTest test;
   float stagger;  ///< how far a silicon track's time may lie outside its frame [ns]
@@ -121,7 +126,7 @@ struct ListMatchWindows {
 
   template <class Emit, class Work>
   void operator()(Index i, Emit& emit, Work& work) const {
-    constexpr float kWidest = 3, kRounding = 1e-5F;  // a window that is wider would overlap itself
+    constexpr float kWidest = 3, kRounding = 1e-5F;  // a wider window would overlap itself [rad]
     const ChamberEnd own = ends[i];
     if (!own.is_there) return;
     const Interval time{own.time.allowed.start - stagger, own.time.allowed.end + stagger};
@@ -143,12 +148,12 @@ struct ListMatchWindows {
   }
 };
 
-/// For search_pieces.
+/// The search that `search_pieces` runs to find the matches.
 struct MatchSearch {
   using Item = Match;
 
   BothEnds ends;
-  const Index* order;  ///< of the sorted silicon tracks
+  const Index* order;  ///< the silicon tracks' indices in sorted order
   const MatchWindow* windows;
   MatchTest test;
 
@@ -179,12 +184,12 @@ List<Match> find_matches(Executor& ex, const its::IndexedBatch& batch, const Bot
   return search_pieces(ex, windows.count, MatchSearch{ends, sorted.order, windows.items, test});
 }
 
-/// The matches as the resolver sees them.
+/// Presents the matches to `resolve` as its candidates.
 struct MatchCandidates {
   const Match* matches;
   const ChamberEnd* outer_ends;
   bool* is_undecided;
-  Index* accepted;  ///< the match of each track, numbered as in Match, or kNone
+  Index* accepted;  ///< each track's accepted match, or kNone; tracks are numbered as in Match
 
   Origin origin(Index i) const { return {outer_ends[matches[i].tracks[0]].event, rank(i)}; }
   bool is_open(Index i) const { return is_undecided[i]; }
@@ -197,7 +202,7 @@ struct MatchCandidates {
   }
 };
 
-/// One item for each match.
+/// Places each match's first bid for its two tracks.
 template <class Atomics>
 struct BidForTracks {
   MatchCandidates candidates;

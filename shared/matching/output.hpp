@@ -8,8 +8,8 @@
 
 namespace twintrack::matching {
 
-/// One item for each track of the chamber, and then one for each of the silicon. It puts them in the order of their
-/// events, with the chamber's first.
+/// Sorts the tracks of both kinds by event, with the chamber's first in each. It runs once per chamber track, and then
+/// once per silicon track.
 struct InterleaveTracks {
   BothEnds ends;
   Index* order;  ///< tracks, numbered as in Match
@@ -21,7 +21,7 @@ struct InterleaveTracks {
   }
 };
 
-/// One item for each track of either kind, in that order. A matched silicon track is a part of its partner.
+/// Lists the final tracks in that order. A matched silicon track is left out, as it is part of its chamber partner.
 struct ListFinalTracks {
   using Item = Index;
 
@@ -36,7 +36,7 @@ struct ListFinalTracks {
 
 /// The hits of the final tracks.
 struct FinalHits {
-  const Index* finals;  ///< numbered as in Match
+  const Index* finals;  ///< the final tracks, numbered as in Match
   Joins joins;
   List<Index> chamber_hits;
 
@@ -51,26 +51,26 @@ struct FinalHits {
 
 /// The columns that "tracks" has beyond a TrackRow's.
 struct JoinColumns {
-  Index silicon_hits;  ///< they come first among the track's hits
-  float match_chi2;    ///< between the fits of its two parts; 0 if it has one
+  Index silicon_hits;  ///< the number of silicon hits, which come first among the track's hits
+  float match_chi2;    ///< the chi2 between the fits of its two parts; 0 if it has only one
 };
 
 /// The final tracks on the device, column by column.
 struct FinalColumns {
-  TrackRow* rows;  ///< without `first_hit`
+  TrackRow* rows;  ///< each track's row, without `first_hit`
   JoinColumns* joins;
   tpc::DescribeTpcTrack::Row* in_chamber;
   vertexing::TrackFacts* facts;
-  Index* frames;       ///< for the vertexing
-  bool* is_spare;      ///< the track may join a vertex, but does not move it
-  Index* hit_offsets;  ///< the counts, until they are summed
+  Index* frames;       ///< each track's frame for the vertexing, or kNone
+  bool* is_spare;      ///< set if the track may join a vertex, but must not move it
+  Index* hit_offsets;  ///< each track's number of hits, until a scan turns these into offsets
 };
 
-/// One item for each final track.
+/// Fills in the FinalColumns of each final track.
 struct FinishTracks {
   FinalHits hits;
   its::FoundTracks silicon;
-  const bool* is_spare_in_silicon;  ///< as `its` has it; null without the vertexing
+  const bool* is_spare_in_silicon;  ///< the flags of its::PrepareVertexing; null without the vertexing
   ChamberTracks chamber;
   const Refit* refits;
   FitModel model;
@@ -118,7 +118,8 @@ struct FinishTracks {
     const Index* const frames = silicon.batch.first_frame + facts.event;
     const Index only_frame = frames[1] - frames[0] == 1 ? frames[0] : kNone;
     out.frames[track] = facts.time.drifts() ? kNone : inner.empty() ? only_frame : when.frame;
-    // Only the silicon's own tracks make vertices. The others are mostly secondaries, whose errors reach the beam.
+    // Only tracks that the silicon has found by itself move vertices. The others are mostly secondaries whose large
+    // errors make them compatible with the beam.
     const Joins& joins = hits.joins;
     const Index own = i >= joins.chamber_count                     ? i
                       : joins.is_matched(i) && refits[i].is_fitted ? joins.match(i).tracks[1]
@@ -128,7 +129,8 @@ struct FinishTracks {
   }
 
  private:
-  /// In a crowded event, the innermost of several silicon hits may be another particle's.
+  /// Returns the point before which the particle must have been produced. On a track with several silicon hits that is
+  /// the hit on its second layer, as in a crowded event the innermost may be another particle's.
   Vector2 latest_start(const TrackRow& row, IndexSpan inner) const {
     const its::Clusters& clusters = silicon.batch.clusters;
     for (Index k = 1; k + 1 < inner.size(); ++k) {
@@ -177,7 +179,7 @@ struct DescribeTrack {
   }
 };
 
-/// The table "tpc_tracks", as that of the `tpc` method.
+/// Describes the table "tpc_tracks", which has the same columns as in the `tpc` method.
 struct DescribeChamberPart {
   using Row = tpc::DescribeTpcTrack::Row;
 
@@ -206,7 +208,7 @@ struct DescribeHit {
   }
 };
 
-/// For the dump of the matching: every pair that passes, and whether it has won.
+/// Describes the dump of the stage `matches`: every pair that passes the cuts, and whether it was accepted.
 struct DescribeMatch {
   struct Row {
     Index chamber_track, silicon_track, accepted;
@@ -232,10 +234,10 @@ struct DescribeMatch {
   }
 };
 
-/// For the dump of the following: a row for each track of the chamber.
+/// Describes the dump of the stage `follow_inwards`, which has one row for each chamber track.
 struct DescribePickup {
   struct Row {
-    std::array<Index, its::kMaxLayers> hits;  ///< by layer
+    std::array<Index, its::kMaxLayers> hits;  ///< the hit on each layer, or kNone
     Index accepted;
     float score;
     static constexpr auto columns() {
@@ -256,7 +258,8 @@ struct DescribePickup {
   }
 };
 
-/// For the dump of the refit: a row for each track of the chamber, which is all zeros without silicon hits.
+/// Describes the dump of the stage `refit`. It has one row for each chamber track, which is all zeros without a fit to
+/// silicon hits.
 struct DescribeRefit {
   using Row = TrackRow;
 

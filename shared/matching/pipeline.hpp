@@ -47,7 +47,7 @@ class Pipeline {
  private:
   using Atomics = typename Executor::Atomics;
 
-  /// A pair that is still outbid after so many rounds has lost to several better ones, and is hardly ever right.
+  /// A pair that is still outbid after this many rounds has lost to several better ones, and is hardly ever right.
   static constexpr Index kMatchRounds = 3;
 
   void match(Index outer_count, Index inner_count) {
@@ -132,7 +132,7 @@ class Pipeline {
       vertexing::publish_decays(ex_, settings_.decays, input, events_, finals.count, model_, job_.dump_stages);
   }
 
-  /// With its margins [ns].
+  /// Returns the length of the longest readout frame, including its margins [ns].
   float longest_frame() const {
     float longest = 0;
     for (std::size_t layer = 0; layer < detector_.layers.size(); ++layer) {
@@ -142,8 +142,9 @@ class Pipeline {
     return longest;
   }
 
-  /// A chamber's track assumes the time that leads it to z = 0. A decay's daughter may miss that by about its flight,
-  /// and a silicon track's time is only known to within a frame [ns].
+  /// Returns how far the assumed times of a decay's daughters can differ [ns]. A chamber track assumes the time that
+  /// makes it point to z = 0, and a daughter may miss that point by about the parent's flight distance. A silicon
+  /// track's time is known only to within a frame.
   float time_reach() const {
     if (!chamber_.tracks.rows.geometry.continuous) return 0;
     return detector_.chamber.rows.front().x / detector_.chamber.drift_velocity + longest_frame() / 2;

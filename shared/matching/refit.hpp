@@ -1,5 +1,5 @@
-// The fit of a track with both kinds of hits. Its inward pass goes on from the chamber's, through the silicon and to
-// the perigee. Its outward pass starts in the silicon, and goes on through the clusters.
+// The fit of a track that has both silicon hits and clusters. Its inward pass continues the chamber's fit through the
+// silicon to the perigee. Its outward pass starts in the silicon, and continues through the clusters.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ struct Joins {
   List<Index> silicon_hits;
   Index chamber_count;
   const Match* matches;
-  const Index* accepted_match;  ///< by track, numbered as in Match
+  const Index* accepted_match;  ///< each track's accepted match, or kNone; tracks are numbered as in Match
   const Pickup* pickups;        ///< null if tracks are not followed
 
   bool is_matched(Index i) const { return accepted_match[i] != kNone; }
@@ -27,19 +27,19 @@ struct Joins {
 };
 
 /// Widens the errors of a state's position and direction if it misses the track's other part by more than scattering
-/// usually does. The kink then bends neither part, and each still measures the momentum.
+/// usually explains. The kink then biases neither part, and each still measures the momentum.
 inline void allow_for_kink(TrackState& state, float chi2) {
   constexpr float kUsualChi2 = 15;
   if (!(chi2 > kUsualChi2)) return;
   for (unsigned i = 0; i < kQOverPt; ++i) state.covariance.scale(i, chi2 / kUsualChi2);
 }
 
-/// The silicon hits of a track, which an inward pass meets with all that the chamber knows.
+/// The `Path` of TrackFit for a joined track's silicon hits. Its inward pass starts from the chamber's fit.
 struct JoinedPath {
   using Filter = Propagator;
   static constexpr bool kHasManyHits = false;
 
-  const SiliconPath<its::FitClusters>& silicon;  ///< only its steps are used, so it may have a single hit
+  const SiliconPath<its::FitClusters>& silicon;  ///< used only to step from hit to hit, so a single hit is enough
   const Propagator& entering;
   const Medium& medium;
   float mass;              ///< [GeV]
@@ -47,12 +47,13 @@ struct JoinedPath {
   bool has_field;
 
   Index size() const { return silicon.size(); }
-  /// The chamber's fit has paid for them.
+  /// The five parameters have already been subtracted from the ndf of the chamber's fit.
   static std::int32_t parameters() { return 0; }
   Propagator start(Direction /*inwards*/) const { return entering; }
 
   void restart(Propagator& filter, Direction direction) const {
-    constexpr float kLooseness = 100, kPosition = 9;  // factors of variances, and the least of y and z [mm^2]
+    // The variances are multiplied by kLooseness, and kPosition is added to those of y and z [mm^2].
+    constexpr float kLooseness = 100, kPosition = 9;
     if (direction == Direction::kInwards) return filter.resume(entering);
     const Covariance c = filter.state.covariance;
     filter.state.covariance = Covariance::diagonal(
@@ -63,9 +64,9 @@ struct JoinedPath {
 
   template <class Add>
   [[gnu::always_inline]] bool visit(Propagator& filter, Index i, Add add) const {
-    // A slow particle's loss changes from layer to layer. On the way inwards, its momentum is known well enough for
-    // that.
-    constexpr float kSlow = 2;  // 1 / beta^2
+    // A slow particle's energy loss changes from layer to layer, so it is recomputed at each. Only the inward pass
+    // knows the momentum well enough for that.
+    constexpr float kSlow = 2;  // a particle is slow above this 1 / beta^2
     if (has_field && filter.direction == Direction::kInwards && filter.rates.inverse_beta2 > kSlow) {
       filter.rates = {medium, tpc::assumed_momentum(filter.state, 1), mass};
       filter.rates.scattering *= scattering_ratio;
@@ -79,12 +80,12 @@ struct Refit {
   bool is_fitted;  ///< false for a track without silicon hits, or if they do not fit
   Index first_layer;
   TrackRow row;
-  Progress leaving;             ///< from the last silicon hit, as the silicon alone knows it
-  float match_chi2;             ///< between that and the chamber's fit
-  float shift, shift_variance;  ///< along z, which the silicon gives the chamber's track [mm, mm^2]
+  Progress leaving;             ///< the state after the last silicon hit, from the silicon hits alone
+  float match_chi2;             ///< the chi2 between that state and the chamber's fit
+  float shift, shift_variance;  ///< the shift along z that the silicon gives the chamber's track [mm, mm^2]
 };
 
-/// One item for each track of the chamber.
+/// Fits the silicon hits of each chamber track that has any, and extrapolates it to the perigee.
 struct FitSiliconParts {
   static constexpr Effort kEffort = Effort::kLong;
 
@@ -148,7 +149,7 @@ struct FitSiliconParts {
     while (seen[first].is_dropped()) ++first;
     refit.first_layer = hits[first].layer;
     fit.chi2 += outer.chi2;
-    // The silicon's z measures the time.
+    // In continuous readout, one degree of freedom is lost, as the silicon's z fixes the track's time.
     fit.ndf += outer.ndf - (end.time.drifts() && !outer.allowed.crosses_electrode ? 1 : 0);
     fit.flags |= outer.flags;
     refit.row = stored_track(fit, refit.first_layer, rates, model, {event.field, {event.beam_x, event.beam_y}});
@@ -156,7 +157,7 @@ struct FitSiliconParts {
   }
 };
 
-/// One item for each track of the chamber. It fixes the track's time, and ends the outward pass.
+/// Fixes each joined track's time, and continues its outward pass through the clusters. It runs once per chamber track.
 struct FitChamberParts {
   static constexpr Effort kEffort = Effort::kLong;
 
@@ -203,7 +204,7 @@ struct FitChamberParts {
     tpc::GasModel own_gas = gas;
     own_gas.mass = own.species.mass;
     const TrackState arrived = filter.state;
-    filter.state = own.inner;  // it knows the momentum better
+    filter.state = own.inner;  // the chamber's fit measures the momentum better
     filter.assume_momentum(own_gas);
     filter.state = arrived;
     float chi2 = 0;

@@ -10,13 +10,13 @@
 
 namespace twintrack::matching {
 
-/// Most hits that a chamber's track tries as its outermost in the silicon, which sizes their list.
+/// The most hits that a chamber track may try as its outermost in the silicon, which sizes their list.
 inline constexpr std::uint32_t kMaxBranches = 64;
 
-/// Which two tracks may be the parts of one.
+/// The cuts on a pair of a chamber track and a silicon track.
 struct MatchSettings {
-  float max_chi2 = 200;  ///< with five degrees of freedom
-  float min_score = 0;   ///< the logarithm of how much likelier the silicon's track is the partner than a random one
+  float max_chi2 = 200;  ///< the largest chi2 between the two, with five degrees of freedom
+  float min_score = 0;   ///< the least log odds that the silicon's track is the partner, and not a random one
 
   void visit(SettingsVisitor& v) {
     v.number("max_chi2", max_chi2, 0, 1e4F);
@@ -28,9 +28,9 @@ struct MatchSettings {
 struct FollowSettings {
   bool enabled = true;
   float max_hit_chi2 = 16;
-  std::uint32_t max_holes = 1;  ///< live layers without a hit, outside the innermost hit
+  std::uint32_t max_holes = 1;  ///< the most live layers without a hit, outside the innermost hit
   std::uint32_t max_branches = 32;
-  float min_score = 2;  ///< the logarithm of how much likelier the hits are the track's own than random ones
+  float min_score = 2;  ///< the least log odds that the hits are the track's own, and not random ones
 
   void visit(SettingsVisitor& v) {
     v.flag("enabled", enabled);
@@ -56,7 +56,7 @@ struct Settings {
   /// Visits the tables "its" and "tpc".
   void visit_parts(SettingsVisitor& v);
 
-  /// The limit of `its` or `tpc`, which rises and falls with the method's own.
+  /// Returns the work limit of `its` or `tpc`, scaled by the ratio of this method's limit to its default.
   WorkLimit scaled(WorkLimit of_part) const;
 
   /// Throws InputError if the settings contradict each other or the detector.
