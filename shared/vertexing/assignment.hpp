@@ -6,25 +6,25 @@
 namespace twintrack::vertexing {
 
 struct Assignment {
-  Index vertex;  ///< among those of the batch, or kNone
-  float weight;  ///< 0 without a vertex
+  Index vertex;  ///< the vertex's index in the batch, or kNone
+  float weight;  ///< the track's weight at that vertex; 0 without a vertex
 };
 
-/// What the tracks of a vertex tell it. All start at 0.
+/// What the assignment of tracks accumulates for one vertex. All members start at 0.
 struct Tally {
   Index tracks;
-  std::array<Index, 2> beam;  ///< the bits of the line to which their perigees refer
+  std::array<Index, 2> beam;  ///< x and y of the line to which the tracks' perigees refer, as the bits of floats
 };
 
-/// Further than any two places on the beam line lie apart [mm].
+/// A reach in z that covers the whole beam line [mm].
 inline constexpr float kAnyZ = 1e30F;
 
-/// One item for each frame. It has its given vertices if there are any, and otherwise the fitted ones.
+/// Lists each frame's given vertices if it has any, and otherwise its fitted ones.
 struct MergeGivenVertices {
   using Item = FittedVertex;
 
   FittedVertices fitted, given;
-  const Vector2* beam_shifts;  ///< by event, or null
+  const Vector2* beam_shifts;  ///< one per event, or null; see FittedTracks::beam_shifts
 
   template <class Emit>
   void operator()(Index frame, Emit& emit) const {
@@ -38,12 +38,12 @@ struct MergeGivenVertices {
   }
 };
 
-/// One item for each track, also those that were left out of the fit.
+/// Assigns each track to a vertex, including the tracks that were left out of the fit.
 template <class Atomics>
 struct AssignTracks {
   FittedTracks tracks;
   FittedVertices vertices;
-  bool has_given;  ///< whether any of them is
+  bool has_given;  ///< whether any of the vertices was given by the user
   Settings settings;
   Assignment* assignments;
   Tally* tallies;
@@ -91,7 +91,7 @@ struct AssignTracks {
   }
 };
 
-/// One item for each vertex.
+/// Keeps each vertex that has enough tracks, and is not a fragment of its neighbour.
 struct KeepVerticesWithTracks {
   using Item = FittedVertex;
 
@@ -106,7 +106,8 @@ struct KeepVerticesWithTracks {
     if (vertices[k].is_given ? tallies[k].tracks > 0 : tallies[k].tracks >= min_tracks && !is_split) emit(vertices[k]);
   }
 
-  /// The tails of a large collision can give a second candidate, which the fit then draws on to the first.
+  /// Returns whether vertex k is a fragment of a larger one. The tails of a large collision can give a second
+  /// candidate, which the fit then pulls on to the first.
   bool is_part_of(Index k, Index other) const {
     constexpr float kMaxChi2 = 4;
     return tallies[other].tracks > tallies[k].tracks &&

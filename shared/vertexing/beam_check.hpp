@@ -8,16 +8,16 @@
 
 namespace twintrack::vertexing {
 
-/// One item for each event. The given position stands unless most tracks miss it and meet at another.
+/// Fits each event's beam position. The given position is kept unless most tracks miss it and meet at another.
 struct CheckBeam {
   static constexpr Effort kEffort = Effort::kModerate;
 
-  FittedTracks tracks;  ///< without shifts
-  float spread;         ///< of the collisions about the beam [mm]
+  FittedTracks tracks;  ///< the tracks, without `beam_shifts`
+  float spread;         ///< the transverse spread of the collisions about the beam [mm]
   Vector2* shifts;
 
   void operator()(Index event) const {
-    // Any two tracks meet, and so do the few of one decay or interaction.
+    // At least kLeastTracks must agree, as any two tracks meet, and so do the few from one decay or interaction.
     constexpr Index kLeastTracks = 5, kIterations = 7;
     constexpr float kFurthest = 10;  // [mm]
     shifts[event] = {0, 0};
@@ -44,11 +44,11 @@ struct CheckBeam {
     return agreeing;
   }
 
-  /// Takes every n-th track, as one thread does the work.
+  /// Visits a sample of the event's tracks. It takes only every n-th, as one thread does the work.
   template <class Visit>
   void for_sample(Index event, Visit visit) const {
     constexpr Index kMostTracks = 64;
-    constexpr float kMostVariance = 1;  // a few tracks with larger errors meet anywhere [mm^2]
+    constexpr float kMostVariance = 1;  // a few tracks with a larger d0 variance could meet anywhere [mm^2]
     const Range range{tracks.words[event], tracks.words[event + 1]};
     for (Index track = range.first; track < range.last; track += range.size() / kMostTracks + 1) {
       Line line{};
@@ -61,7 +61,7 @@ struct CheckBeam {
 struct DescribeBeam {
   struct Row {
     Index is_wrong;
-    Vector2 shift;  ///< from the given position to that of the tracks; zero if the given one stands [mm]
+    Vector2 shift;  ///< the fitted minus the given position; zero if the given one is kept [mm]
     static constexpr auto columns() {
       return std::array{ColumnSpec::index("is_wrong"), ColumnSpec::real("shift_x"), ColumnSpec::real("shift_y")};
     }

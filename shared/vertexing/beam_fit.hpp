@@ -5,8 +5,8 @@
 
 namespace twintrack::vertexing {
 
-/// Each iteration adds all the tracks, and then takes a step. Outliers lose weight on a scale that starts wide, as the
-/// beam may be anywhere within reach, and narrows towards the tracks' errors.
+/// Each iteration adds all the tracks, and then takes a step. Outliers lose weight beyond a distance that starts large,
+/// as the beam may be anywhere within reach, and shrinks towards the tracks' errors.
 class BeamFit {
  public:
   /// The beam lies within about `reach` of the position to which the impact parameters refer [mm].
@@ -34,9 +34,10 @@ class BeamFit {
 
   Vector2 shift() const { return shift_; }
 
-  /// Whether the shift is beyond both its own error and the `spread` of collisions about the beam [mm].
+  /// Returns whether the fitted shift is significant against both its own error and the `spread` of collisions about
+  /// the beam [mm].
   bool contradicts(float spread) const {
-    constexpr float kContradiction = 30;  // in chi2, for two parameters
+    constexpr float kContradiction = 30;  // the least chi2, for two parameters
     return chi2_ > kContradiction && shift_.dot(shift_) > kContradiction * spread * spread;
   }
 

@@ -22,7 +22,7 @@ struct Place {
   Origin origin() const { return {event, std::bit_cast<std::uint32_t>(z)}; }
 };
 
-/// Things with a `place`, in the order of its key.
+/// A list of items that have a member `place`, sorted by its key.
 template <class T>
 struct ByPlace {
   const T* items;
@@ -33,7 +33,7 @@ struct ByPlace {
     const std::uint64_t key = place.key();
     return partition_point({0, count.value()}, [&](Index i) { return items[i].place.key() < key; });
   }
-  /// Those within `reach` [mm] of a place.
+  /// Returns the items within `reach` of a place [mm].
   Range around(const Place& place, float reach) const {
     const Index first = first_from(place.moved(-reach)), size = count.value();
     const std::uint64_t highest = place.moved(reach).key();
@@ -46,15 +46,15 @@ struct ByPlace {
   bool has_previous(Index i) const { return i > 0 && has_next(i - 1); }
 };
 
-/// A track's errors follow Student's t distribution with so many degrees of freedom. Its tails stand for hard
+/// A track's errors follow Student's t distribution with this many degrees of freedom. Its tails stand for hard
 /// scattering, wrong hits and decays near the vertex, which would otherwise look like further vertices.
 inline constexpr float kStudentDegrees = 14;
-/// A track and a vertex ignore each other beyond so many standard deviations in z.
+/// A track and a vertex ignore each other beyond this many standard deviations in z.
 inline constexpr float kReach = 4.5F;
 /// A track that misses the beam by a larger chi2 does not move a vertex.
 inline constexpr float kMaxBeamChi2 = 12;
 
-/// A track as a measurement of its vertex's z, given that the vertex lies in the beam.
+/// A track as a measurement of its vertex's z, given that the vertex lies on the beam line.
 struct Crossing {
   Place place;
   float sigma;          ///< [mm]
@@ -65,8 +65,8 @@ struct Crossing {
   bool reaches(float z) const { return math::abs(z - place.z) < reach(); }
   /// 1 / (1 + chi2 / degrees of freedom), by which Student's t lowers the weight of a distant track.
   float damping(float z) const { return 1 / (1 + math::square((z - place.z) * inverse_width)); }
-  /// The probability density of the crossing, from its damping at a vertex [1/mm]. With d0 known there are 15 degrees
-  /// of freedom, so the power is 8.
+  /// Returns the probability density of the crossing for a vertex at which it has this damping [1/mm]. Knowing d0
+  /// raises the degrees of freedom to 15, so the exponent is 8.
   float density(float damping) const {
     constexpr float kNormalisation = 1.5196F;  // Gamma(8) / (Gamma(7.5) sqrt(pi))
     return kNormalisation * inverse_width * math::square(math::square(math::square(damping)));
@@ -76,8 +76,8 @@ struct Crossing {
 
 using Crossings = ByPlace<Crossing>;
 
-/// The track's d0 corrects z through their covariance. A large d0 also tells that the track is in the tails, and widens
-/// its error.
+/// Turns a track into a crossing. Its d0 corrects its z through their covariance. A large d0 also shows that the track
+/// is in the tails, and so widens the error.
 inline Crossing crossing_of(const Line& line, float beam_spread, Index event, Index frame, Index track) {
   const ImpactMatrix c = line.widened(beam_spread);
   const float variance = c.determinant() / c.dd * (kStudentDegrees + line.d0 * line.d0 / c.dd);
@@ -87,7 +87,7 @@ inline Crossing crossing_of(const Line& line, float beam_spread, Index event, In
           track};
 }
 
-/// One item for each track. Lists those that take part in the finding and the fit.
+/// Lists the crossings of the tracks that take part in the finding and the fit.
 struct ListCrossings {
   using Item = Crossing;
 

@@ -1,4 +1,4 @@
-// The neutral particles that turn into two tracks.
+// The decay channels: the neutral particles that decay or convert into two tracks.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ enum ChannelName : Index { kK0s, kLambda, kAntilambda, kPhoton, kChannelCount };
 struct Channel {
   std::int32_t pdg;
   float mass, positive_mass, negative_mass;  ///< [GeV]
-  float window;                              ///< [GeV]
+  float window;                              ///< the half width of the mass window [GeV]
 
   static Channel of(Index name, const DecaySettings& settings) {
     constexpr float kElectron = 0.000510999F, kPion = 0.13957039F, kProton = 0.93827209F;
@@ -25,7 +25,8 @@ struct Channel {
     return {22, 0, kElectron, kElectron, settings.photon_window};
   }
 
-  /// Of two such daughters. No term cancels another, so it holds for nearly parallel electrons too [GeV].
+  /// Returns the invariant mass of two daughters with these momenta [GeV]. The formula has no cancelling terms, so it
+  /// is accurate for nearly parallel electrons too.
   float invariant_mass(Vector3f positive, Vector3f negative) const {
     const float p1 = positive.length(), p2 = negative.length();
     const float m1 = math::square(positive_mass), m2 = math::square(negative_mass);

@@ -13,9 +13,9 @@ namespace twintrack::vertexing {
 struct TrackFacts {
   Index event;
   Index layer;           ///< the silicon layer of its inner state, or kNone
-  float mass;            ///< that its fit assumed [GeV]
-  bool is_identified;    ///< its dE/dx chose that mass
-  Vector2 latest_start;  ///< its first hit, or its second if it may have taken one from before its start [mm]
+  float mass;            ///< the mass that its fit assumed [GeV]
+  bool is_identified;    ///< whether its dE/dx chose that mass
+  Vector2 latest_start;  ///< its first hit, or its second if the first may be another particle's [mm]
   TrackTime time;
 };
 
@@ -24,24 +24,25 @@ struct DecayInput {
   const EventInfo* events;
   const TrackRow* rows;
   const TrackFacts* facts;
-  const Index* frames;     ///< as the vertexing had them; kNone if unknown
-  DescribeVertex primary;  ///< all zero without the vertexing
+  const Index* frames;     ///< each track's frame in the vertexing; kNone if unknown
+  DescribeVertex primary;  ///< the primary vertices; all zero without the vertexing
   /// The assumed times of a decay's daughters differ by less than this [ns]. It is 0 with a trigger.
   float time_reach;
 };
 
-/// A track as the helix through its perigee, with x and y from the beam line.
+/// A track as the helix through its perigee, with x and y measured from the beam line.
 struct Daughter {
   Index track, event;
-  Vector2 centre, to_perigee;  ///< [mm]
+  Vector2 centre, to_perigee;  ///< the circle's centre, and the vector from there to the perigee [mm]
   float radius;                ///< positive if it turns anticlockwise [mm]
   float z0, tan_lambda, q_over_pt;
-  float latest_path;  ///< transverse, from the perigee to TrackFacts::latest_start [mm]
-  bool has_vertex;    ///< it may as well be a primary particle
+  float latest_path;  ///< the transverse path from the perigee to TrackFacts::latest_start [mm]
+  bool has_vertex;    ///< the track is also compatible with being a primary
   bool starts_late;   ///< it has no hit on the innermost layers
   bool may_be_electron;
-  /// The angular momentum about the beam line, with the field's share. It is the same all along the helix, and the two
-  /// of a decay add up to the parent's, which is 0 [GeV mm].
+  /// The canonical angular momentum about the beam line, which includes the field's term, and its variance [GeV mm]. It
+  /// is constant along the helix. Those of two daughters add up to the parent's, which is 0 if that comes from the
+  /// beam.
   float moment, moment_variance;
   float d0_variance, z0_variance, tan_lambda_variance;
   TrackTime time;
@@ -51,7 +52,7 @@ struct Daughter {
     constexpr float kMaxChi2 = 9;
     return math::square(tan_lambda - other.tan_lambda) < kMaxChi2 * (tan_lambda_variance + other.tan_lambda_variance);
   }
-  /// Within half a turn of the perigee [mm].
+  /// Returns the transverse path from the perigee to a point, within half a turn either way [mm].
   float path_to(Vector2 point) const {
     const Vector2 to_point = chord_between(centre, point);
     return radius * math::atan2(to_perigee.cross(to_point), to_perigee.dot(to_point));
@@ -63,13 +64,14 @@ struct Daughter {
   }
 };
 
-/// The tracks of a conversion are parallel, so they hardly tell where they meet, and may both seem to come from the
-/// beam. Their missing hits and their dE/dx tell them from primaries instead.
+/// Returns whether two tracks look like a photon conversion. Those tracks are parallel, so their vertex is poorly
+/// measured, and both may seem to come from the beam. Their missing inner hits and their dE/dx tell them from primaries
+/// instead.
 inline bool look_like_conversion(const Daughter& a, const Daughter& b) {
   return a.starts_late && b.starts_late && (a.may_be_electron || b.may_be_electron) && a.has_dip_of(b);
 }
 
-/// One item for each track. It leaves out those whose innermost hits lead to a primary vertex.
+/// Lists the tracks that may be daughters. It leaves out the primaries that have a hit on the innermost layers.
 struct ListDaughters {
   using Item = Daughter;
 
@@ -100,7 +102,7 @@ struct ListDaughters {
     const float curvature = curvature_of(q_over_pt, field), pt = 1 / math::abs(q_over_pt);
     if (!(math::abs(curvature) > kLeastCurvature && math::is_finite(curvature + tan_lambda))) return;
 
-    // The derivatives of the moment over pT, by d0, theta and q/p.
+    // These are the derivatives of the angular momentum with respect to d0, theta and q/p, divided by pT.
     const float by_d0 = math::fma(curvature, d0, 1), by_theta = d0 * tan_lambda, by_q = -d0 / q_over_p;
     const float spread = by_d0 * (by_d0 * c(0, 0) + 2 * (by_theta * c(3, 0) + by_q * c(4, 0))) +
                          by_theta * (by_theta * c(3, 3) + 2 * by_q * c(4, 3)) + by_q * by_q * c(4, 4);

@@ -9,8 +9,8 @@
 
 namespace twintrack::vertexing {
 
-/// The least-squares point of some straight lines. Its errors along them may be thousands of times those across, which
-/// needs double precision.
+/// The least-squares point of some straight lines. Its errors along the lines may be thousands of times those across
+/// them, so it needs double precision.
 class CommonPoint {
  public:
   /// Adds the measurement that `row` times the point is `value`.
@@ -21,7 +21,7 @@ class CommonPoint {
     x_ += pull * x, y_ += pull * y, z_ += pull * z;
   }
 
-  /// Adds the tangent of a track that passes near `origin`, from which the point counts.
+  /// Adds the tangent of a track that passes near `origin`. The fitted point is measured from that origin.
   void add(const TrackState& state, Vector3f origin) {
     const Covariance& c = state.covariance;
     const Vector2 axis = state.axis();
@@ -33,7 +33,7 @@ class CommonPoint {
     add(to_z, to_z.dot(place), math::fma(-share, c(kZ, kY), c(kZ, kZ)));
   }
 
-  /// `covariance` is xx, xy, yy, xz, yz, zz. False if the lines leave the point open.
+  /// Solves for the point, and returns false if the lines do not determine it. `covariance` is xx, xy, yy, xz, yz, zz.
   bool solve(Vector3f& point, std::array<float, 6>& covariance) const {
     const double xx = yy_ * zz_ - yz_ * yz_, xy = xz_ * yz_ - xy_ * zz_, yy = xx_ * zz_ - xz_ * xz_;
     const double xz = xy_ * yz_ - xz_ * yy_, yz = xy_ * xz_ - xx_ * yz_, zz = xx_ * yy_ - xy_ * xy_;
@@ -51,7 +51,7 @@ class CommonPoint {
 
 inline Vector3f momentum_of(const TrackState& state) { return state.tangent() * (1 / math::abs(state.q_over_pt)); }
 
-/// The variance of the product of a track's momentum with a vector.
+/// Returns the variance of the dot product of a track's momentum with a vector.
 inline float momentum_variance(const TrackState& state, Vector3f direction) {
   const Vector3f momentum = momentum_of(state);
   const float s = momentum.transverse().cross(direction.transverse()) / cos_from_sin(state.sin_phi);
@@ -61,7 +61,8 @@ inline float momentum_variance(const TrackState& state, Vector3f direction) {
          t * (t * c(kTanLambda, kTanLambda) + 2 * q * c(kQOverPt, kTanLambda)) + q * q * c(kQOverPt, kQOverPt);
 }
 
-/// One item for each seed. A row whose `pdg` is 0 is no decay. Rows number tracks and vertices through the batch.
+/// Fits each seed, and writes a row for it. A row whose `pdg` is 0 has failed the cuts. The rows index tracks and
+/// vertices through the whole batch.
 struct FitDecays {
   static constexpr Effort kEffort = Effort::kLong;
 
@@ -94,7 +95,8 @@ struct FitDecays {
     CommonPoint common;
     common.add(tracks[0], origin);
     common.add(tracks[1], origin);
-    // Parallel tangents do not tell where the tracks meet, but the tracks bend apart within this variance.
+    // Parallel tangents do not fix the point along the flight, so this adds a loose constraint there. Its variance is
+    // the squared distance over which the tracks bend apart by their errors.
     const float across = math::sqrt(tracks[0].covariance(kY, kY) + tracks[1].covariance(kY, kY));
     common.add({forwards.x, forwards.y, 0}, 0, 2 * across / math::abs(1 / positive.radius - 1 / negative.radius));
     Vector3f step{};
@@ -114,7 +116,7 @@ struct FitDecays {
         late > math::sqrt(settings.max_vertex_chi2) * flight_sigma + slack_of(positive.track, negative.track))
       return;
 
-    // The tracks' own errors are independent, so they serve for the errors of the parent.
+    // The parent's errors are taken from the tracks before the vertex constraint, as only then are they independent.
     const std::array<TrackState, 2> unbound = tracks;
     for (Index k = 0; k < 2; ++k) {
       if (!bind(tracks[k], fields[k], place, row.chi2)) return;
@@ -144,13 +146,13 @@ struct FitDecays {
     return is_sound(state);
   }
 
-  /// A conversion may lie anywhere within the sensor that has its first hits [mm].
+  /// Returns the thickness of the sensor with the pair's first hits, anywhere in which a conversion may lie [mm].
   float slack_of(Index positive, Index negative) const {
     const Index layer = math::min(input.facts[positive].layer, input.facts[negative].layer);
     return layer == kNone ? 0 : model.layers[layer].x_over_x0 * model.medium.radiation_length;
   }
 
-  /// Makes the track pass a place within the tolerance, and adds the chi2 of that.
+  /// Constrains the track to pass through `place` within the tolerance, and adds the constraint's chi2 to `chi2`.
   bool bind(TrackState& state, float field, Vector3f place, float& chi2) const {
     const Vector2 axis = state.axis();
     if (!propagate(state, axis.dot(place.transverse()), field)) return false;
@@ -161,7 +163,8 @@ struct FitDecays {
     return update(state, point, innovation);
   }
 
-  /// Finds the primary vertex from which the parent comes. False if its frame has vertices, but no such one.
+  /// Finds the primary vertex from which the parent comes. Returns false if the parent starts beyond max_z, or if its
+  /// frame has vertices but it points to none of them.
   bool point_along_z(const std::array<TrackState, 2>& tracks, float radius, DecayRow& row) const {
     const float pt = math::hypot(row.px, row.py), slope = row.pz / pt, z = math::fma(-radius, slope, row.z);
     row.vertex = kNone;
@@ -177,7 +180,7 @@ struct FitDecays {
     const Index nearest = distance(above - 1) < distance(above) ? above - 1 : above;
     if (distance(nearest) == kMaxLength) return true;
 
-    // The errors of the place and of the direction mostly come from the same scattering, so they add up.
+    // The errors of the decay point and of the direction mostly come from the same scattering, so they add linearly.
     const Vector3f normal{-slope * row.px / pt, -slope * row.py / pt, 1};
     const std::array<float, 6>& c = row.covariance;
     const float of_place =
@@ -192,13 +195,13 @@ struct FitDecays {
 
   void weigh_channels(const std::array<TrackState, 2>& tracks, const std::array<TrackState, 2>& unbound,
                       DecayRow& row) const {
-    constexpr float kOtherSpecies = 4;  // the chi2 for a daughter whose dE/dx prefers another mass
+    constexpr float kOtherSpecies = 4;  // the chi2 penalty for a daughter whose dE/dx prefers another mass
     const Vector3f first = momentum_of(tracks[0]), second = momentum_of(tracks[1]);
     const auto disagreement = [&](Index track, float mass) {
       const TrackFacts& facts = input.facts[track];
       return facts.is_identified && math::abs(facts.mass - mass) > 0.3F * mass ? kOtherSpecies : 0;
     };
-    // The opening angle's variance matters by itself where that angle is 0.
+    // The opening angle's variance is a second-order term in the mass, which matters where that angle is 0.
     float of_angles = 0;
     for (const TrackState& track : unbound) {
       of_angles += track.covariance(kSinPhi, kSinPhi) / track.secant2() +

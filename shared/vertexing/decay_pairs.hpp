@@ -10,13 +10,13 @@
 
 namespace twintrack::vertexing {
 
-/// Orders daughters by event, slot of time, charge and moment.
+/// The keys that sort daughters by event, time slot, charge and angular momentum.
 struct DaughterKeys {
   enum : unsigned { kMomentBits = 16, kSlotBits = 13 };
 
   float time_reach;  ///< the length of a slot [ns]
 
-  /// All but those of the event.
+  /// Returns the number of bits in a key below those of the event.
   unsigned bits() const { return kMomentBits + 1 + (time_reach > 0 ? unsigned{kSlotBits} : 0); }
   Index slot_at(float time) const { return time_reach > 0 ? math::clamped_bin(time / time_reach, 1U << kSlotBits) : 0; }
   std::uint64_t key(Index event, Index slot, bool is_positive, float moment) const {
@@ -25,7 +25,7 @@ struct DaughterKeys {
   }
 };
 
-/// One item for each daughter.
+/// Computes each daughter's sort key.
 struct KeyDaughters {
   const Daughter* daughters;
   DaughterKeys order;
@@ -39,23 +39,23 @@ struct KeyDaughters {
 
 /// Two daughters, and where their helices meet.
 struct DecaySeed {
-  Index positive, negative;              ///< among the daughters
-  Vector2 place;                         ///< from the beam line [mm]
-  float positive_shift, negative_shift;  ///< along z, for their common time [mm]
+  Index positive, negative;              ///< indices among the daughters
+  Vector2 place;                         ///< the meeting point, measured from the beam line [mm]
+  float positive_shift, negative_shift;  ///< the shifts along z that bring both to a common time [mm]
 };
 
-/// The test of one pair, which takes no material into account and so only prepares the fit.
+/// Tests one pair of daughters. It ignores the material, and so only preselects for the fit.
 struct PairTest {
   DecaySettings settings;
   float time_reach;  ///< [ns]
 
-  /// Whether their parent points to the beam, and they are not just two primaries.
+  /// Returns whether the pair's parent points to the beam, and the two are not just primaries.
   bool may_be_siblings(const Daughter& a, const Daughter& b) const {
     if (a.has_vertex && b.has_vertex && !look_like_conversion(a, b)) return false;
     return math::square(a.moment + b.moment) <= settings.max_pointing_chi2 * (a.moment_variance + b.moment_variance);
   }
 
-  /// Sets the seed's place and shifts.
+  /// Tests whether the helices meet with a known mass, and sets the seed's place and shifts.
   bool passes(const Daughter& positive, const Daughter& negative, DecaySeed& seed) const {
     constexpr float kTouching = 9;  // the chi2 within which two tracks may be those of a conversion
     if (positive.time.allowed.common(negative.time.allowed).empty() ||
@@ -67,7 +67,8 @@ struct PairTest {
     if (!(distance > math::abs(r1 - r2)) || (gap > 0 && gap * gap > 2 * settings.max_vertex_chi2 * variance))
       return false;
 
-    // Circles that nearly touch cross far from there, and only by their errors.
+    // Circles that nearly touch are taken to meet at that point. Their two crossings would lie far from it, and come
+    // only from the errors.
     const bool touch = gap >= 0 || (gap * gap < kTouching * variance && positive.has_dip_of(negative));
     const float beyond = touch ? 0.5F * gap : gap * (distance - r1 + r2) / (2 * distance);
     const float aside = touch ? 0 : math::sqrt(math::max(-beyond * (2 * r1 + beyond), 0.0F));
@@ -85,12 +86,13 @@ struct PairTest {
   }
 
  private:
-  /// Whether the daughters may start at the seed's place. Sets its shifts, and the chi2 of what they leave along z.
+  /// Returns whether the daughters may start at the seed's place. It sets the seed's shifts, and `chi2` for the
+  /// distance in z that remains.
   bool meet(const Daughter& positive, const Daughter& negative, DecaySeed& seed, float& chi2) const {
     const Vector3f first = positive.momentum_at(seed.place), second = negative.momentum_at(seed.place);
     const Vector3f parent = first + second;
     if (!(parent.transverse().dot(seed.place) > 0)) return false;
-    // The variance of the place along the tracks, which their bending limits if they are parallel.
+    // `along` is the variance of the place along the tracks. If they are parallel, only their bending limits it.
     const float across = positive.d0_variance + negative.d0_variance;
     const float sin_opening = first.transverse().cross(second.transverse()) * positive.q_over_pt * negative.q_over_pt;
     const float along =
@@ -103,7 +105,8 @@ struct PairTest {
     const TrackTime &time1 = positive.time, &time2 = negative.time;
     const float z1 = math::fma(path1, positive.tan_lambda, positive.z0);
     const float z2 = math::fma(path2, negative.tan_lambda, negative.z0);
-    // The time brings the two together. If both drift alike, it lets their parent start at z = 0.
+    // The time is chosen to bring the two tracks together in z. If both drift in the same direction, it is chosen so
+    // that their parent starts at z = 0.
     float time = time1.assumed;
     if (time1.z_per_ns != time2.z_per_ns) {
       time += (z2 + time2.shift_at(time) - z1) / (time1.z_per_ns - time2.z_per_ns);
@@ -120,7 +123,7 @@ struct PairTest {
   }
 
   bool has_known_mass(Vector3f positive, Vector3f negative) const {
-    constexpr float kWider = 1.5F;  // the fit moves the masses
+    constexpr float kWider = 1.5F;  // widens the mass windows, as the fit will still move the masses
     for (Index name = 0; name < kChannelCount; ++name) {
       const Channel channel = Channel::of(name, settings);
       if (math::abs(channel.invariant_mass(positive, negative) - channel.mass) < kWider * channel.window) return true;
@@ -129,13 +132,13 @@ struct PairTest {
   }
 };
 
-/// One item for each daughter. A pair is found by the one whose moment is less certain, as its window holds both
-/// errors.
+/// Lists the pieces of each daughter's search window in angular momentum. A pair is found by the daughter with the
+/// larger error, as its window covers both errors.
 struct ListDecayWindows {
   using Item = WindowPiece;
 
   List<Daughter> daughters;
-  const std::uint64_t* keys;  ///< sorted
+  const std::uint64_t* keys;  ///< the daughters' keys, sorted
   PairTest test;
 
   Origin origin(Index i) const { return daughters[i].origin(); }
@@ -155,12 +158,12 @@ struct ListDecayWindows {
   }
 };
 
-/// For search_pieces.
+/// The search that `search_pieces` runs to find the decay seeds.
 struct DecaySearch {
   using Item = DecaySeed;
 
   const Daughter* daughters;
-  const Index* order;  ///< of the sorted daughters
+  const Index* order;  ///< the daughters' indices in sorted order
   const WindowPiece* pieces;
   PairTest test;
 

@@ -7,13 +7,16 @@ namespace twintrack::vertexing {
 
 struct DecaySettings {
   bool enabled = true;
-  float max_vertex_chi2 = 20;    ///< of the two tracks against their common point, with one degree of freedom
-  float max_pointing_chi2 = 30;  ///< of their parent against the beam line and its primary vertex, with two
-  float tolerance = 0.2F;   ///< added to the errors in both, for hard scatters, wrong hits and secondary parents [mm]
-  float max_sigma_d0 = 20;  ///< of a daughter [mm]
-  float max_z = 300;        ///< of the parent where it leaves the beam line [mm]
-  float min_flight = 3;     ///< the decay's distance from the beam line, in standard deviations
-  /// A decay is kept if one of its masses lies so near to that of the particle. That leaves sidebands [GeV].
+  float max_vertex_chi2 = 20;  ///< the cut on the two tracks' common point, with one degree of freedom
+  /// The cut on the parent's pointing to the beam line and its vertex, with two degrees of freedom.
+  float max_pointing_chi2 = 30;
+  /// An error that is added in both chi2, to allow for hard scatters, wrong hits and secondary parents [mm].
+  float tolerance = 0.2F;
+  float max_sigma_d0 = 20;  ///< a daughter's largest error in d0 [mm]
+  float max_z = 300;        ///< the parent's largest |z| where it leaves the beam line [mm]
+  float min_flight = 3;     ///< the decay's least distance from the beam line, in standard deviations
+  /// A decay is kept if one of its invariant masses lies this near to that particle's mass. The windows are wide enough
+  /// to include sidebands [GeV].
   float k0s_window = 0.05F, lambda_window = 0.025F, photon_window = 0.04F;
 
   void visit(SettingsVisitor& v) {

@@ -16,7 +16,7 @@ struct ExactSum {
     const double held = term > -kLargest ? (term < kLargest ? term : kLargest) : -kLargest;
     Atomics::add(&units, static_cast<std::uint64_t>(static_cast<std::int64_t>(held * 0x1p28)));
   }
-  /// For a later kernel than those that add.
+  /// Returns the sum. It may be read only in a later kernel than those that add to it.
   double value() const { return static_cast<double>(static_cast<std::int64_t>(units)) * 0x1p-28; }
   float rounded() const { return static_cast<float>(value()); }
 };

@@ -9,14 +9,14 @@ namespace twintrack::vertexing {
 
 struct FittedVertex {
   Place place;
-  Vector2 offset;                   ///< from the beam [mm]
+  Vector2 offset;                   ///< the transverse position relative to the beam [mm]
   float size;                       ///< the sum of its tracks' weights
   std::array<float, 6> covariance;  ///< xx, xy, yy, xz, yz, zz [mm^2]
-  bool is_given = false;            ///< by the user, so its errors are independent of the tracks'
+  bool is_given = false;            ///< the user gave the vertex, so its errors are independent of the tracks'
 };
 using FittedVertices = ByPlace<FittedVertex>;
 
-/// By how much a line misses a vertex.
+/// The residual between a track and a vertex.
 struct Miss {
   float weighted_d, weighted_z;  ///< the residuals of d0 and z0, times their inverse covariance [1/mm]
   float chi2;
@@ -29,27 +29,30 @@ struct Miss {
     chi2 = d * weighted_d + z * weighted_z;
   }
 
-  /// The vertex's claim on the track: its size times Student's t density, but for a factor that all vertices share.
+  /// Returns the vertex's unnormalised probability of having made the track: its size times Student's t density,
+  /// without the factor that all vertices share.
   float claim(const FittedVertex& vertex) const {
     return vertex.size * math::square(math::square(math::square(1 / (1 + chi2 / kStudentDegrees))));
   }
-  /// The weight against being an outlier, which is a half at `max_chi2`.
+  /// Returns the weight that suppresses outliers, which falls from 1 to 0 and is a half at `max_chi2`.
   float inlier_weight(float max_chi2) const { return 1 / (1 + math::exp((chi2 - max_chi2) / 2)); }
 };
 
-/// The normal equations for a step of a vertex. Few tracks at small angles make them too ill-conditioned for floats.
+/// The normal equations for one step of a vertex's fit. With few tracks at small angles, they are too ill-conditioned
+/// for single precision.
 template <class Sum>
 struct Equations {
   Sum xx{}, xy{}, yy{}, xz{}, yz{}, zz{};  ///< the information matrix [1/mm^2]
   Sum x{}, y{}, z{};                       ///< the right-hand side [1/mm]
 };
 
-/// What its tracks say about a vertex in one iteration.
+/// The sums over a vertex's tracks in one iteration.
 struct TrackSums : Equations<ExactSum> {
   ExactSum size;
-  ExactSum missing;  ///< the information on z that is lost by sharing them [1/mm^2]
+  ExactSum missing;  ///< the information on z that is lost as tracks are shared with other vertices [1/mm^2]
 
-  /// The derivatives of d0 by the vertex's position are (dx, dy, 0), and those of z0 are (zx, zy, 1).
+  /// Adds one track. The derivatives of d0 with respect to the vertex's position are (dx, dy, 0), and those of z0 are
+  /// (zx, zy, 1).
   template <class Atomics>
   void add(const Line& line, const ImpactMatrix& precision, const Miss& miss, double weight) {
     const auto add_to = [](ExactSum& sum, double term) { sum.add<Atomics>(term); };
@@ -69,7 +72,7 @@ struct TrackSums : Equations<ExactSum> {
   }
 };
 
-/// One item for each candidate, and one for each crossing.
+/// Starts the fit. Item i turns candidate i into a vertex, and reads the Line of crossing i, where these exist.
 struct StartFit {
   FittedTracks tracks;
   Crossings crossings;
@@ -84,15 +87,15 @@ struct StartFit {
   }
 };
 
-/// One item for each crossing.
+/// Shares each crossing's track among the vertices near it, and adds it to their sums.
 template <class Atomics>
 struct WeighTracks {
   Crossings crossings;
   const Line* lines;
   FittedVertices vertices;
-  float slack;  ///< how far the vertices may still be from their x and y [mm]
+  float slack;  ///< the uncertainty that the vertices' x and y still have in this iteration [mm]
   float max_chi2;
-  TrackSums* sums;  ///< zero on entry
+  TrackSums* sums;  ///< must be zero on entry
 
   Origin origin(Index i) const { return crossings[i].place.origin(); }
   template <class Work>
@@ -124,7 +127,7 @@ struct NormalEquations : Equations<double> {
     x -= information * offset.x, y -= information * offset.y;
   }
 
-  /// xx, xy, yy, xz, yz, zz.
+  /// Returns the inverse of the information matrix, as xx, xy, yy, xz, yz, zz.
   std::array<double, 6> inverse() const {
     const double a = yy * zz - yz * yz, b = xz * yz - xy * zz, c = xy * yz - yy * xz;
     const double scale = 1 / (xx * a + xy * b + xz * c);
@@ -137,15 +140,15 @@ struct NormalEquations : Equations<double> {
   }
 };
 
-/// One item for each vertex.
+/// Solves each vertex's normal equations, and moves it by one step.
 struct FitVertices {
   FittedVertices vertices;
-  TrackSums* of_tracks;  ///< zero on return
+  TrackSums* of_tracks;  ///< each vertex's sums, which are reset to zero
   Settings settings;
   FittedVertex* moved;
 
   void operator()(Index k) const {
-    // A vertex is held this loosely in any case, so that parallel tracks leave the equations solvable.
+    // Every vertex has at least this loose constraint, so that the equations stay solvable for parallel tracks.
     constexpr double kLoose = 100;  // [mm]
     const FittedVertex own = vertices[k];
     NormalEquations sums(of_tracks[k]);
@@ -159,7 +162,8 @@ struct FitVertices {
     const Vector2 across{static_cast<float>(c[0] * sums.x + c[1] * sums.y + c[3] * sums.z),
                          static_cast<float>(c[1] * sums.x + c[2] * sums.y + c[4] * sums.z)};
     const auto along = static_cast<float>(c[3] * sums.x + c[4] * sums.y + c[5] * sums.z);
-    // Doubt about which tracks are its own costs information on z (Louis's formula). At most the error doubles.
+    // Uncertainty about which tracks belong to the vertex reduces the information on z (Louis's formula). The loss is
+    // capped so that the error at most doubles.
     constexpr double kMostLost = 0.75;
     sums.zz -= math::min(missing, kMostLost / c[5]);
     const std::array<double, 6> widened = sums.inverse();

@@ -1,5 +1,6 @@
-// The model of the finding. Each candidate vertex gives a Poisson number of tracks, whose crossings scatter about its z
-// by their own errors. Expectation-maximisation moves the candidates towards the greatest likelihood.
+// The mixture model of the vertex finding. Each candidate vertex gives a Poisson number of tracks, whose crossings
+// scatter about its z by their own errors. Expectation-maximisation moves the candidates towards the greatest
+// likelihood.
 #pragma once
 
 #include <type_traits>
@@ -16,11 +17,11 @@ struct Candidate {
 };
 using Candidates = ByPlace<Candidate>;
 
-/// Decays and interactions surround each vertex with a halo of tracks: this share of its own...
+/// Decays and interactions surround each vertex with a halo of tracks, which is this share of the vertex's own tracks.
 inline constexpr float kHaloShare = 0.05F;
-/// ...in a Cauchy distribution of this half width [mm]...
+/// The halo has a Cauchy distribution in z with this half width [mm].
 inline constexpr float kHaloWidth = 0.5F;
-/// ...which is followed this far [mm].
+/// The halo is ignored beyond this distance from its vertex [mm].
 inline constexpr float kHaloReach = 10;
 
 struct Mixture {
@@ -31,7 +32,7 @@ struct Mixture {
   Origin origin(Index crossing) const { return crossings[crossing].place.origin(); }
   Range near(const Crossing& crossing) const { return candidates.around(crossing.place, crossing.reach()); }
 
-  /// The density of tracks like this one from the candidates near it and from strays [1/mm].
+  /// Returns the expected density of tracks at this crossing, from the candidates near it and from strays [1/mm].
   template <class Work>
   float expected(const Crossing& crossing, Range nearby, Work& work) const {
     float sum = stray_density;
@@ -40,8 +41,8 @@ struct Mixture {
     return sum;
   }
 
-  /// The density of the halos of all candidates but one [1/mm]. It is too flat to move a candidate, and only counts
-  /// when one is made or tested.
+  /// Returns the density of the halos of all candidates but `except` [1/mm]. It is too flat to move a candidate, so it
+  /// counts only when one is added or tested.
   template <class Work>
   float halo(const Place& place, Index except, Work& work) const {
     float sum = 0;
@@ -52,18 +53,18 @@ struct Mixture {
   }
 };
 
-/// What its shares of the crossings say about a candidate.
+/// The sums over the crossings for one candidate, each weighted by the candidate's share of that crossing.
 struct Shares {
   ExactSum size, information;
-  ExactSum gradient;  ///< of the logarithm of the likelihood [1/mm]
-  ExactSum missing;   ///< the information that is lost by sharing [1/mm^2]
+  ExactSum gradient;  ///< the derivative of the log-likelihood with respect to z [1/mm]
+  ExactSum missing;   ///< the information that is lost as crossings are shared with other candidates [1/mm^2]
 };
 
-/// The expectation step. One item for each crossing.
+/// The expectation step, which shares each crossing among the candidates near it.
 template <class Atomics>
 struct ShareCrossings {
   Mixture mixture;
-  Shares* shares;  ///< zero on entry
+  Shares* shares;  ///< must be zero on entry
 
   Origin origin(Index i) const { return mixture.origin(i); }
   template <class Work>
@@ -85,7 +86,7 @@ struct ShareCrossings {
   }
 };
 
-/// A step in z for item k that keeps the list in order, though the neighbours move at the same time.
+/// Limits item k's step in z so that the list stays sorted, even though its neighbours move at the same time.
 template <class T>
 float limited_step(const ByPlace<T>& list, Index k, float step) {
   constexpr float kShareOfGap = 0.45F;
@@ -95,33 +96,35 @@ float limited_step(const ByPlace<T>& list, Index k, float step) {
   return step;
 }
 
-/// The most by which a step is lengthened towards Newton's.
+/// The largest factor by which an expectation-maximisation step is lengthened towards Newton's step.
 inline constexpr float kMostAcceleration = 1.8F;
 
-/// The maximisation step. One item for each candidate.
+/// The maximisation step, which updates each candidate's z and size.
 struct MoveCandidates {
   Candidates candidates;
-  Shares* shares;  ///< zero on return
+  Shares* shares;  ///< each candidate's sums, which are reset to zero
   Candidate* moved;
 
   void operator()(Index k) const {
     const Shares own = shares[k];
     shares[k] = {};
     const float information = own.information.rounded();
-    // Plain steps are slow where candidates share tracks. Newton's step leaves out the information that sharing loses.
+    // Plain steps converge slowly where candidates share tracks. Newton's step is longer, as it subtracts the
+    // information that the sharing loses.
     const float curvature = math::max(information - own.missing.rounded(), information / kMostAcceleration);
     const float step = curvature > 0 ? limited_step(candidates, k, own.gradient.rounded() / curvature) : 0;
     moved[k] = {candidates[k].place.moved(step), own.size.rounded(), information};
   }
 };
 
-/// Two changes of the mixture at one place, with what the crossings add to the logarithm of the likelihood for each.
+/// The changes in the crossings' log-likelihood for two trial changes of the mixture at one place. At a seed these add
+/// a small or a large vertex. At a candidate they drop it, or merge it with the next.
 struct Changes {
-  float halo;  ///< of the other candidates [1/mm]
+  float halo;  ///< the density of the other candidates' halos [1/mm]
   ExactSum first, second;
 };
 
-/// One item for each of some seeds, or of the candidates.
+/// Clears the Changes of each seed or candidate, and computes the halo there.
 template <class T>
 struct StartChanges {
   Mixture mixture;

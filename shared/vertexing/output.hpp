@@ -9,7 +9,7 @@
 
 namespace twintrack::vertexing {
 
-/// Describes "vertices", and holds all else that the stage has found.
+/// Describes the table "vertices", and also holds the stage's other results.
 struct DescribeVertex {
   using Row = VertexRow;
 
@@ -21,7 +21,7 @@ struct DescribeVertex {
   Index event(Index k) const { return vertices[k].place.event; }
   Row operator()(Index k) const {
     const FittedVertex& vertex = vertices[k];
-    // The offset counts from the line to which the tracks' perigees refer.
+    // The vertex's offset is measured from the line to which the tracks' perigees refer.
     const auto beam = std::bit_cast<std::array<float, 2>>(tallies[k].beam);
     const Vector2 offset = vertex.offset + tracks.beam_shift(event(k));
     return {beam[0] + offset.x, beam[1] + offset.y, vertex.place.z,
@@ -29,7 +29,7 @@ struct DescribeVertex {
   }
 };
 
-/// A method's row of "tracks" with its vertex.
+/// Describes a method's row of "tracks", with its vertex and its weight there.
 template <class MethodRow>
 struct DescribeTrackWithVertex {
   struct Row {
@@ -56,7 +56,7 @@ struct DescribeTrackWithVertex {
   }
 };
 
-/// For the dump of the finding.
+/// Describes a candidate, for the dump of the stage `vertex_finding`.
 struct DescribeCandidate {
   struct Row {
     Index frame;

@@ -5,9 +5,9 @@
 
 namespace twintrack::vertexing {
 
-/// The cheaper way to do without a candidate.
+/// The better of the two ways to remove a candidate: dropping it, or merging it with the next.
 struct Removal {
-  float loss;   ///< in the logarithm of the likelihood
+  float loss;   ///< the loss in log-likelihood
   bool merges;  ///< it joins the next candidate, instead of being dropped
 };
 
@@ -22,12 +22,12 @@ inline bool may_merge(const Candidates& all, Index k, float max_sigma) {
   return all.has_next(k) && all[k + 1].place.z - all[k].place.z < kReach * max_sigma;
 }
 
-/// One item for each crossing. For each candidate that matters to it, it tries dropping that one, and merging it with
-/// the next.
+/// Adds up how the log-likelihood would change if a candidate were dropped, or merged with the next. It runs once per
+/// crossing, for the candidates within its reach.
 template <class Atomics>
 struct TestCandidates {
   Mixture mixture;
-  float max_sigma;  ///< of a crossing [mm]
+  float max_sigma;  ///< the largest error in z that a crossing can have [mm]
   Changes* tests;
 
   Origin origin(Index i) const { return mixture.origin(i); }
@@ -38,11 +38,11 @@ struct TestCandidates {
     Range near = mixture.near(crossing);
     const float expected = mixture.expected(crossing, near, work);
     const auto density = [&](const Candidate& from) { return from.size * crossing.density_from(from.place.z); };
-    // The candidate below the crossing's reach may merge into it.
+    // The candidate just below the crossing's reach counts too, as a merge may move it into that reach.
     if (near.first > 0 && all[near.first - 1].place.frame == crossing.place.frame) --near.first;
     for (const Index k : metered(near, work)) {
       const float halo = tests[k].halo;
-      // Rounding must not take the difference below the strays.
+      // Rounding must not take the difference below the density of strays.
       const float without_own = math::max(expected - density(all[k]), mixture.stray_density);
       if (without_own < expected) tests[k].first.add<Atomics>(math::log((without_own + halo) / (expected + halo)));
       if (!may_merge(all, k, max_sigma)) continue;
@@ -53,7 +53,8 @@ struct TestCandidates {
   }
 };
 
-/// One item for each candidate. Two neighbours never go at once, as each may seem needless only beside the other.
+/// Lists the candidates that survive the pruning. Two neighbours are never removed at once, as each may seem needless
+/// only because the other is there.
 struct PruneCandidates {
   using Item = Candidate;
 

@@ -1,4 +1,4 @@
-// Adds a candidate wherever one would raise the likelihood more than at the places around.
+// Adds a candidate at each seed where that would raise the likelihood enough, and more than at the seeds around it.
 #pragma once
 
 #include "shared/vertexing/mixture.hpp"
@@ -12,17 +12,17 @@ struct Seed {
 };
 using Seeds = ByPlace<Seed>;
 
-/// A crossing is a seed unless a more precise one lies within so many of its standard deviations.
+/// A crossing is a seed unless a more precise one lies within this many of its standard deviations.
 inline constexpr float kSeedSpacing = 1;
-/// A seed yields to a better one within so many of its standard deviations.
+/// A seed yields to a better one within this many of its standard deviations.
 inline constexpr float kSeedExclusion = 2.5F;
 /// A seed needs this share of `min_gain`. The rest may come when its neighbours make room for it.
 inline constexpr float kSeedGainShare = 0.25F;
-/// The numbers of tracks for which a seed is tried.
+/// The sizes, in tracks, of the two trial vertices at each seed.
 inline constexpr float kSmallTrial = 2;
 inline constexpr float kLargeTrial = 7;
 
-/// One item for each crossing.
+/// Lists the crossings that are seeds.
 struct ListSeeds {
   using Item = Seed;
 
@@ -46,7 +46,8 @@ struct ListSeeds {
   }
 };
 
-/// One item for each crossing. It tries the small and the large vertex at each seed within its reach.
+/// Adds each crossing's gain in log-likelihood from the small and the large trial vertex to every seed within its
+/// reach.
 template <class Atomics>
 struct TrySeeds {
   Mixture mixture;
@@ -67,7 +68,7 @@ struct TrySeeds {
 };
 
 struct Trial {
-  float gain;  ///< in the logarithm of the likelihood, with all candidates held fixed
+  float gain;  ///< the gain in log-likelihood, with all candidates held fixed
   float size;
 
   static Trial better_of(const Changes& tried) {
@@ -77,7 +78,8 @@ struct Trial {
   }
 };
 
-/// One item for each seed. Lists the old and the new candidates in order: each seed brings those up to the next seed.
+/// Lists the old and the new candidates in order. Each seed emits its new candidate if that is accepted, and then the
+/// old ones up to the next seed.
 struct AddCandidates {
   using Item = Candidate;
 

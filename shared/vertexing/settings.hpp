@@ -7,15 +7,15 @@
 
 namespace twintrack::vertexing {
 
-/// Each method has them as its table `vertexing`.
+/// Each method has these settings as its table `vertexing`.
 struct Settings {
   bool enabled = false;
   float beam_spread = 0.015F;   ///< standard deviation of the collisions' x and y about the event's beam [mm]
   bool beam_constraint = true;  ///< the beam is a measurement in each vertex's fit
   float max_sigma_z = 1;        ///< a track with a larger error in z may join a vertex, but does not move it [mm]
-  float stray_density = 0.1F;   ///< tracks from no vertex, such as fakes, along the beam line of a frame [1/mm]
+  float stray_density = 0.1F;   ///< the density along z of a frame's tracks from no vertex, such as fakes [1/mm]
   float min_gain = 3.5F;        ///< what a vertex must add to the logarithm of the tracks' likelihood
-  float max_chi2 = 12;          ///< of a track against its vertex, with two degrees of freedom
+  float max_chi2 = 12;          ///< the largest chi2 of a track against its vertex, with two degrees of freedom
   std::uint32_t min_tracks = 2;
   bool locate_beam = false;  ///< the tracks overrule a beam position that they clearly contradict
 

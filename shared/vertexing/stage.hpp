@@ -16,10 +16,10 @@ struct Request {
   Index events;
   bool dump_stages;
   Frames frames{events};  ///< tracks of different frames never share a vertex
-  /// On the device, the tracks that add nothing to others: a particle that is found again, or most of a large
-  /// collision. A repeat may join a vertex, but does not move it.
+  /// A flag on the device for each track that adds no information: a particle that has been found twice, or most tracks
+  /// of a large collision. Such a repeat may join a vertex, but does not move it.
   const bool* is_repeat = nullptr;
-  FittedVertices given{};  ///< they replace all others of their frames
+  FittedVertices given{};  ///< the user's vertices, which replace all others in their frames
 };
 
 template <class Row>

@@ -31,7 +31,7 @@ struct Line {
   float tan_lambda;
   ImpactMatrix covariance;  ///< [mm^2]
 
-  /// The covariance against a vertex whose x and y are each uncertain by `spread` [mm].
+  /// Returns the covariance of the track's residual from a vertex whose x and y are each uncertain by `spread` [mm].
   ImpactMatrix widened(float spread) const {
     return {covariance.dd + spread * spread, covariance.dz, covariance.zz + math::square(spread * tan_lambda)};
   }
@@ -51,20 +51,20 @@ struct Frames {
 
 /// The rows of a method's table "tracks", in the order of their events. Each starts with a TrackHead.
 struct FittedTracks {
-  const std::uint32_t* words;  ///< the offsets of the events, and then the rows by words: see WriteColumns
+  const std::uint32_t* words;  ///< the event offsets and then the rows, as WriteColumns lays them out with `by_words`
   Index events;
   Index rows;
   Index perigee_word;  ///< where in a row its StoredPerigee starts
   Frames frames;
-  const bool* is_repeat;  ///< null if no track is
-  /// By event, from the given beam position to the one that lines refer to; null for none [mm].
+  const bool* is_repeat;  ///< see Request::is_repeat; null if no track is a repeat
+  /// Each event's shift from the given beam position to the one that Lines refer to; null if there are none [mm].
   const Vector2* beam_shifts = nullptr;
 
   Index event_of(Index track) const { return parent_of(track, words, events); }
 
   Vector2 beam_shift(Index event) const { return beam_shifts != nullptr ? beam_shifts[event] : Vector2{0, 0}; }
 
-  /// The part of a track's row that starts at a word.
+  /// Reads the part of a track's row that starts at the word `first_word`.
   template <class Part>
   Part read(Index track, Index first_word = 0) const {
     const std::uint32_t* const first = words + events + 1 + std::size_t{first_word} * rows + track;
@@ -75,7 +75,7 @@ struct FittedTracks {
   }
   StoredPerigee perigee(Index track) const { return read<StoredPerigee>(track, perigee_word); }
 
-  /// False if the track has no perigee, or one that cannot be weighed.
+  /// Fills in a track's Line. Returns false if the track has no perigee, or if that perigee's covariance is unusable.
   bool find_line(Index track, Line& line) const {
     constexpr float kLeastVariance = 1e-8F, kMostVariance = 1e6F;  // [mm^2]
     constexpr float kLeastSinTheta = 1e-3F, kLeastIndependence = 1e-4F;

@@ -53,7 +53,7 @@ class VertexFinder {
     const DescribeVertex all = assign(track_count, vertices, assignments);
     const List<FittedVertex> kept =
         ex_.expand(all.vertices.count, KeepVerticesWithTracks{all.vertices, all.tallies, settings_.min_tracks});
-    // The tracks of the others choose again, and no kept vertex loses one.
+    // The tracks of the dropped vertices choose again. No kept vertex can lose a track by this.
     const DescribeVertex found = assign(track_count, {kept.items, kept.count}, assignments);
     dump(kept.count, found);
     return found;
@@ -107,7 +107,8 @@ class VertexFinder {
     auto* spare = ex_.template allocate<FittedVertex>(count.bound);
     ex_.for_each(math::max(crossings.count.bound, count.bound),
                  StartFit{tracks_, crossings, mixture_.candidates, lines, current, sums});
-    // The annealing: vertices start on the beam line, so the tracks' errors start wider by the beam's spread.
+    // This is the annealing. Vertices start on the beam line, so the tracks' errors start widened by the beam's spread,
+    // and then shrink.
     float slack = settings_.beam_spread;
     for (Index step = 0; step < kFitSteps; ++step, std::swap(current, spare)) {
       ex_.for_each(crossings.count,
