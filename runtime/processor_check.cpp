@@ -7,7 +7,7 @@
 
 namespace {
 
-// It is compiled for the oldest x86-64, runs before every other static initialiser, and calls the C library alone.
+// This function is compiled for the oldest x86-64, runs before all other static initialisers, and calls only libc.
 __attribute__((constructor(101), target("arch=x86-64"))) void check_processor() {
   __builtin_cpu_init();
   if (__builtin_cpu_supports("x86-64-v3")) return;
@@ -15,7 +15,7 @@ __attribute__((constructor(101), target("arch=x86-64"))) void check_processor() 
       "twintrack: error: this build needs an x86-64-v3 processor (AVX2 and FMA). Configure with "
       "-DTWINTRACK_PORTABLE=ON and rebuild; the results are the same.\n",
       stderr);
-  _exit(3);  // as the command for any other missing resource
+  _exit(3);  // the command's exit status for any missing resource
 }
 
 }  // namespace

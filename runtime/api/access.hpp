@@ -1,4 +1,4 @@
-// What the library's own sources may see of its opaque classes.
+// The contents of the public opaque classes, and access to them for the library's own sources.
 #pragma once
 
 #include <memory>
@@ -41,9 +41,9 @@ struct Access {
   static Result result(ResultData data) { return Result(std::make_shared<const ResultData>(std::move(data))); }
 
   static Tables tables(TrackedBatch tracked);
-  /// A copy that owns its values, of tables that are on the host.
+  /// Copies tables that are in host memory into Results, which own their values.
   static Results results(const Tables& tables) { return tables.impl_->output.results(); }
-  /// On backends that no option names.
+  /// Makes a tracker on the given backends, instead of those that the options name.
   static ColumnTracker tracker(const Detector& detector, const std::string& method, const ColumnOptions& options,
                                std::vector<std::unique_ptr<twintrack::Backend>> backends);
 };

@@ -1,4 +1,4 @@
-// Keeps the caller's floating-point modes out of the library, and the internal errors in.
+// Guards the public interface: keeps the caller's floating-point modes out, and turns internal errors into public ones.
 #pragma once
 
 #include <cfenv>
@@ -8,7 +8,7 @@
 #include "shared/core/errors.hpp"
 #include "twintrack/twintrack.hpp"
 
-// Configuring refuses or undoes the flags that it knows of. These catch the rest.
+// CMake refuses or undoes the unsafe compiler flags that it knows of. These checks catch the rest.
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || FLT_EVAL_METHOD != 0
 #error "twintrack needs IEEE 754 arithmetic for its bit identity: build it without fast-math and -mfpmath=387"
 #endif
@@ -16,8 +16,8 @@ static_assert(sizeof(1.0) == 8, "-fsingle-precision-constant breaks twintrack's 
 
 namespace twintrack::api {
 
-/// Sets floating-point modes while it lives, also for the threads that start meanwhile. The default ones round to
-/// nearest, keep denormals and mask traps. A program that is linked with -ffast-math flushes denormals to zero.
+/// Sets the floating-point modes for its lifetime, also for threads that start meanwhile. The default modes round to
+/// nearest, keep denormals and mask traps, whereas a program that is linked with -ffast-math flushes denormals to zero.
 class ScopedArithmetic {
  public:
   explicit ScopedArithmetic(const std::fenv_t* modes = FE_DFL_ENV) {
@@ -41,7 +41,7 @@ inline bool is_lack_of_threads(const std::exception& error) {
   return of_system != nullptr && of_system->code() == std::errc::resource_unavailable_try_again;
 }
 
-/// Runs the body of a public function.
+/// Runs the body of a public function with the default floating-point modes, and translates its exceptions.
 template <class Body>
 auto guarded(const Body& body) {
   const ScopedArithmetic arithmetic;

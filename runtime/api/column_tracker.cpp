@@ -121,7 +121,7 @@ std::shared_ptr<void> ColumnTracker::lend_block(std::size_t count, std::size_t v
     try {
       return impl_->tracker.pool(impl_->checked(device)).lend(count * value_bytes);
     } catch (const OutOfMemory&) {
-      // Hits that the device cannot hold at once are then tracked in parts, or reported event by event.
+      // Fall back on plain host memory. Hits too many for the device are then tracked in parts, or reported as faults.
       return std::make_shared<StagingPool>(LogSink{})->lend(count * value_bytes);
     }
   });

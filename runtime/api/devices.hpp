@@ -9,7 +9,7 @@
 
 namespace twintrack::api {
 
-/// Throws InputError if they name a device for the reference.
+/// Whether the options select the offload backend. Throws InputError if they name a device for the reference.
 bool uses_offload(const v1::Options& options);
 std::vector<std::unique_ptr<Backend>> open_backends(const v1::ColumnOptions& options);
 

@@ -72,7 +72,7 @@ class EventAppender {
     });
   }
 
-  /// The positions of the hits in order of their IDs; empty if they are in that order.
+  /// Returns the positions of the hits in order of their IDs, or nothing if they are already in that order.
   std::vector<std::uint32_t> order_by_id() const {
     const std::vector<std::uint64_t>& ids = event_.hit_id;
     if (std::adjacent_find(ids.begin(), ids.end(), std::greater_equal()) == ids.end()) return {};
@@ -88,8 +88,8 @@ class EventAppender {
 
   void copy_columns() {
     const std::vector<std::uint32_t> order = order_by_id();
-    // Programs for release 0.1.0 know of no deposits, so their own events may stand beside those of a file that has
-    // some.
+    // Deposits may be given for only some events, and the others get zeros. A program that is written for release 0.1.0
+    // sets none, but may mix its own events with those of a file that has them.
     if (!event_.deposit.empty()) events_.deposit.resize(first_);
     for_each_column_pair([&](std::string_view /*name*/, auto given, auto stored) {
       const auto& from = event_.*given;
@@ -105,7 +105,7 @@ class EventAppender {
     if (!events_.deposit.empty()) events_.deposit.resize(last_);
   }
 
-  /// Tracking takes a column for all events or for none. Layers and sectors are filled in.
+  /// Requires each column in all events or in none. Layers and sectors are exempt, as missing ones are filled in.
   void check_columns_agree() const {
     for_each_column_pair([&](std::string_view name, auto given, auto stored) {
       const std::size_t size = (events_.*stored).size();
@@ -153,7 +153,7 @@ class EventAppender {
   std::string_view origin_;
   Events& events_;
   std::int64_t id_;
-  std::size_t first_, last_;  ///< of its hits in the set
+  std::size_t first_, last_;  ///< the range of the event's hits in the set
 };
 
 }  // namespace

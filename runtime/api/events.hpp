@@ -16,7 +16,7 @@ inline constexpr std::string_view kRunOrigin = "Tracker::run";
 /// Messages start with `origin`.
 Events gather_events(std::span<const v1::Event> events, const Detector& detector, std::string_view origin = kRunOrigin);
 
-/// `events` holds one event.
+/// Converts a set of exactly one event into the public Event.
 v1::Event public_event(Events events);
 
 }  // namespace twintrack::api

@@ -10,7 +10,8 @@
 
 namespace twintrack::api {
 
-/// Why the columns z, time, sector and deposit of an Event or of Hits do not suit the detector; empty if they do.
+/// Returns why the columns z, time, sector and deposit of an Event or of Hits do not suit the detector; empty if they
+/// do.
 template <class Columns>
 std::string fault_of_chamber_columns(const Columns& hits, const Detector& detector) {
   if (!detector.chamber.exists() && (!hits.time.empty() || !hits.sector.empty())) {
@@ -23,7 +24,7 @@ std::string fault_of_chamber_columns(const Columns& hits, const Detector& detect
                                                                           : "";
 }
 
-/// Keeps a copy of the headers, and the addresses of the columns.
+/// The caller's Hits as a batch. It copies the event headers, but only points to the columns.
 class GivenBatch {
  public:
   /// Throws InputError if the columns do not suit the headers or the detector. It reads none of their values.
@@ -38,10 +39,10 @@ class GivenBatch {
   HitColumns columns_;
 };
 
-/// Views of the same columns.
+/// Returns public Hits that view the batch's columns.
 v1::Hits public_hits(const BatchView& batch);
 
-/// Between the public GivenVertex and the internal one.
+/// Converts between the public GivenVertex and the internal one.
 template <class To, class From>
 std::vector<To> converted_vertices(const From& vertices) {
   std::vector<To> converted;

@@ -7,7 +7,7 @@
 namespace twintrack::api {
 namespace {
 
-/// The columns of one end of the tracks, which a method may lack.
+/// The columns with the tracks' inner or outer state. A method may lack them.
 struct StateColumns {
   StateColumns(const Table& tracks, const std::string& end)
       : state(find_named(tracks.columns, end + "_state")),
@@ -98,7 +98,7 @@ double value_of(std::uint32_t word, ValueType type) {
   return word;
 }
 
-/// What `result` points to, unless its event was left out.
+/// Returns the result's data. Throws OmittedEventError if its event was not tracked.
 const v1::Access::ResultData& tracked(const std::shared_ptr<const v1::Access::ResultData>& result) {
   if (!result->omission) return *result;
   const auto& [cause, needs_bytes] = *result->omission;

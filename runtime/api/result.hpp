@@ -8,7 +8,7 @@
 
 namespace twintrack::api {
 
-/// Appends one for each event of the batch. Throws InputError if the method refused one as bad input.
+/// Appends a Result for each event of the batch. Throws InputError if the method refused an event as bad input.
 void append_results(const Batch& batch, const v1::Tables& output, std::vector<v1::Result>& results);
 
 }  // namespace twintrack::api

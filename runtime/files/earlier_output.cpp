@@ -13,7 +13,7 @@ bool can_complete(const FileRun& run, const io::RunIdentity& identity, Listener&
   try {
     if (std::filesystem::is_regular_file(run.output)) earlier.emplace(run.output);
   } catch (const InputError&) {
-    return false;  // whatever else has that name is replaced, as by any run
+    return false;  // a file that is no tracks file is replaced, as in any run
   }
   if (!earlier || earlier->missing_events().empty()) return false;
   if (earlier->provenance(kIdentityKey) != identity_text(identity)) {

@@ -1,4 +1,4 @@
-// The events that a run does not track: those that its incomplete output has already, and those that it must leave out.
+// The events that a run does not track: those already in its incomplete output, and those that it is told to leave out.
 #pragma once
 
 #include <optional>
@@ -9,27 +9,27 @@
 
 namespace twintrack::files {
 
-/// The key of the provenance by which a later run knows that it may keep a file's tracks, and its value.
+/// The provenance key, and the text of its value, by which a later run knows that it may keep a file's tracks.
 inline constexpr const char* kIdentityKey = "identity";
 std::string identity_text(io::RunIdentity identity);
 
 class UntrackedEvents {
  public:
-  /// Every rank makes one. With `resume`, it looks for an incomplete output of the same run.
+  /// Every rank constructs one. With `resume`, it looks for an incomplete output of the same run.
   UntrackedEvents(const FileRun& run, const io::RunIdentity& identity, const io::EventsReader& reader,
                   const Ranks& ranks, Listener& listener);
 
-  /// By its position in the events file.
+  /// Whether the event at this position in the events file is one that the run does not track.
   bool has(std::size_t event) const;
-  /// Cuts the batches further, so that each has such events alone or none.
+  /// Adds cuts between batches, so that no batch mixes tracked and untracked events.
   void separate(std::vector<std::size_t>& cuts) const;
-  /// What the output takes for a batch of such events. Many threads may call it at once.
+  /// Returns the output for a batch of untracked events. Many threads may call it at once.
   TrackedPart part_of(const BatchTask& task, const FileSource& source, v1::ColumnTracker& tracker) const;
 
  private:
   const io::EventsReader& reader_;
   std::optional<io::TracksReader> earlier_;
-  std::unordered_set<std::int64_t> listed_;  ///< those that the earlier output lacks, or without one those to leave out
+  std::unordered_set<std::int64_t> listed_;  ///< IDs that the earlier output lacks, or without one the IDs to leave out
 };
 
 }  // namespace twintrack::files

@@ -62,7 +62,7 @@ void measure(const FileRun& run, const FileSource& source, const std::vector<std
     const auto run_pass = [&] {
       if (has_events) tracker.run(batch.hits, [](std::size_t, const v1::Tables&) {});
     };
-    // The first pass had other batches, and no hits to copy into staging.
+    // Warm up, as the first pass had other batches and did not copy hits into staging.
     if (round == 0 && report.backend == "offload") run_pass();
     take_counters();
     ranks.meet();

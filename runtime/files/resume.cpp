@@ -27,7 +27,7 @@ bool continues(const LaterRun& later, const io::RunIdentity& earlier, const std:
 
 EarlierRun take_over_checkpoint(const LaterRun& later, std::unique_ptr<io::RandomFile>& checkpoint) {
   const std::string path = checkpoint->name();
-  // Release 0.1.0 has another fit, so its tracks cannot stand beside this one's.
+  // A checkpoint of release 0.1.0 is checked but not kept, because its tracks come from a different fit.
   const std::optional<io::CheckpointV1> old = io::CheckpointV1::read(*checkpoint);
   if (old) continues(later, old->run, path);
   const std::optional<io::CheckpointHead> head = io::CheckpointHead::read(*checkpoint);

@@ -11,7 +11,7 @@ namespace twintrack::files {
 
 struct LaterRun {
   const FileRun& run;
-  const io::RunIdentity& identity;  ///< shortened
+  const io::RunIdentity& identity;  ///< as RunIdentity::shortened gives it
   const io::EventsReader& reader;
   const FileSource& source;
   Listener& listener;
@@ -19,11 +19,11 @@ struct LaterRun {
 
 struct EarlierRun {
   io::TracksSchema schema;
-  std::vector<io::PartShape> parts;  ///< none to start anew
+  std::vector<io::PartShape> parts;  ///< the parts to keep; empty to start anew
 };
 
-/// Leaves only whole parts of the same run in the checkpoint, and migrates one of format version 1. Throws InputError,
-/// and changes nothing, if the run is to resume from another run's.
+/// Cuts the checkpoint back to the whole parts that the same run has written, and empties one of format version 1.
+/// Throws InputError, and changes nothing, if the run is asked to resume from a different run's checkpoint.
 EarlierRun take_over_checkpoint(const LaterRun& later, std::unique_ptr<io::RandomFile>& checkpoint);
 
 }  // namespace twintrack::files

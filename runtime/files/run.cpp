@@ -20,7 +20,7 @@
 namespace twintrack::files {
 namespace {
 
-/// The batches go to the ranks in turn. Each rank reads, tracks and writes its own, several at a time.
+/// One run over a file. The batches go to the ranks in turn, and each rank reads, tracks and writes several at a time.
 class FileTracking {
  public:
   FileTracking(const FileRun& run, Listener& listener, const Ranks& ranks)
@@ -51,7 +51,8 @@ class FileTracking {
   void track_all(Placement& placement) {
     v1::ColumnOptions& options = placement.options;
     source_.emplace(reader_, std::clamp<std::size_t>(options.cores * 2 / 3, 1, 16));
-    // A GPU's threads spin, and most cores are needed for reading and writing, unless passes from memory are timed.
+    // The threads that drive a GPU spin, so give them few cores and leave most for reading and writing. This does not
+    // apply when passes from memory are timed.
     if (placement.all_devices.is_gpu && pass_count() == 1) {
       options.cores = std::clamp<std::size_t>(options.cores / 4, 2, 6);
       if (options.streams == 0) options.streams = options.cores;
@@ -71,7 +72,7 @@ class FileTracking {
                                std::max<std::size_t>(tracker.streams() * tracker.batch_hits(), 1'000'000)};
     measure(run_, *source_, cut_rest(whole_calls), tracker, ranks_, listener_, report_);
 
-    // Timed passes track every event.
+    // Untracked events count as resumed, except with timed passes, which track every event.
     for (std::size_t event = report_.resumed_events; event < report_.events && pass_count() == 1; ++event) {
       if (!untracked.has(event)) continue;
       ++report_.resumed_events;
@@ -84,7 +85,8 @@ class FileTracking {
     report_.writing = sink_.seconds();
   }
 
-  /// Their positions. A checkpoint keeps only the message of an event that was left out.
+  /// Returns the positions of the events that exceeded the work limit. They are recognised by their message, as a
+  /// checkpoint keeps nothing else of the cause.
   std::vector<std::size_t> refused_for_work() const {
     std::vector<std::size_t> events;
     std::size_t event = 0;
@@ -135,7 +137,7 @@ class FileTracking {
       io::refuse("{}: differs from node to node: this rank has other events than the first", run_.events);
   }
 
-  /// Cuts the events that are not resumed as the first rank would. There is no batch if all of them are.
+  /// Cuts the events that are not resumed into batches, with the first rank's sizes. Gives none if all are resumed.
   std::vector<std::size_t> cut_rest(const Batching& sizes) const {
     const std::size_t first = report_.resumed_events;
     std::vector<std::size_t> cuts{0};
@@ -150,7 +152,7 @@ class FileTracking {
   void stream(v1::ColumnTracker& tracker, const UntrackedEvents& untracked) {
     const Stopwatch pass;
     const std::size_t batch_hits = tracker.batch_hits();
-    std::size_t batch_events = 0;  // the fewest that any rank asks for
+    std::size_t batch_events = 0;  // the smallest number of events per batch that any rank asks for
     for (const std::size_t asked : ranks_.exchange(run_.options.batch_events)) {
       if (asked != 0 && (batch_events == 0 || asked < batch_events)) batch_events = asked;
     }

@@ -11,7 +11,7 @@
 
 namespace twintrack::files {
 
-/// The passes over the events that follow the first, which gives the output.
+/// The passes over the events that are run only for timing, after the first pass has written the output.
 struct Measurement {
   std::uint32_t timed_passes = 0;
   bool profiled_pass = false;
@@ -26,10 +26,10 @@ struct FileRun {
   bool resume = false;
   Measurement measurement{};
   std::string algorithms{};              ///< a text that changes with any release that changes a result
-  std::vector<std::int64_t> left_out{};  ///< IDs of events to mark as missing without a try or a message
+  std::vector<std::int64_t> left_out{};  ///< IDs of events to mark as missing, untried and without a message
 };
 
-/// Times are in seconds.
+/// The counts and times of a run. Times are in seconds.
 struct TrackingReport {
   std::string method;
   std::string backend;
@@ -40,34 +40,35 @@ struct TrackingReport {
   std::uint64_t hits = 0;
   std::uint64_t tracks = 0;
   std::uint64_t missing_events = 0;
-  std::uint64_t resumed_events = 0;  ///< taken from a checkpoint or an earlier output, so that no speed counts them
+  std::uint64_t resumed_events = 0;  ///< events from a checkpoint or an earlier output, which no rate includes
   std::uint64_t resumed_hits = 0;
 
   double startup = 0;
   double reading = 0;          ///< summed over the batches, which overlap
-  double writing = 0;          ///< likewise
-  double first_pass = 0;       ///< from file to file
+  double writing = 0;          ///< summed over the batches too
+  double first_pass = 0;       ///< from the events file to the tracks file
   std::vector<double> passes;  ///< each timed pass over the whole file, from host memory to host memory
-  v1::Counters counters;       ///< of all timed passes together, with the profiled pass's kernels
+  v1::Counters counters;       ///< summed over the timed passes; the kernel times are from the profiled pass
 
-  /// The mean of the timed passes, or without any the first pass.
+  /// Returns the mean time of the timed passes, or the time of the first pass if there are none.
   double seconds_per_pass() const;
 };
 
-/// What a run tells its user, from the thread that called it.
+/// Receives a run's progress and messages, on the thread that started the run.
 class Listener {
  public:
   virtual ~Listener() = default;
 
-  /// On the first rank, the hits that all passes together have yet to track, and then those that they have tracked.
+  /// On the first rank, `expect` gets the hits that all passes have yet to track, and `advance` those just tracked.
   virtual void expect(std::uint64_t hits) = 0;
   virtual void advance(std::uint64_t hits) = 0;
   virtual void note(const std::string& message) = 0;
-  /// What the output should say of its making, besides the input, the device and the settings.
+  /// Returns what the output should record about how it was made, besides the input, the device and the settings.
   virtual io::Provenance provenance(const TrackingReport& report) = 0;
 };
 
-/// An event that is left out is named to the listener and counted in the report. Every rank calls it.
+/// Tracks an events file into a tracks file. An event that is left out is named to the listener and counted in the
+/// report. Every rank calls it.
 TrackingReport track_file(const FileRun& run, Listener& listener, const Ranks& ranks = {});
 
 }  // namespace twintrack::files

@@ -116,8 +116,7 @@ void FileSink::add(std::optional<FinishedPart> own) {
     io::PlacedPart placed = place(shapes[rank].front());
     if (rank != ranks_.index()) continue;
     if (writes_.size() == kMostWrites) finish_oldest_write();
-    // The disk takes a part once the next ones have filled its last chunks, as it is slower on pieces with gaps
-    // between.
+    // Sync a part only once the next ones have filled its last chunks, as a disk is slower on ranges with gaps.
     unsynced_.push_back(layout_->end());
     const std::uint64_t first = unsynced_[0], last = unsynced_[unsynced_.size() > kMostWrites + 3 ? 1 : 0];
     if (last > first) unsynced_.pop_front();
@@ -139,7 +138,7 @@ void FileSink::finish_oldest_write() {
 
 void FileSink::flush() {
   while (!writes_.empty()) finish_oldest_write();
-  if (!ranks_.is_first()) file_->sync();  // another node's parts must have left its cache
+  if (!ranks_.is_first()) file_->sync();  // parts that another node writes must leave its page cache first
   ranks_.meet();
 }
 
@@ -147,7 +146,7 @@ void FileSink::commit(const io::Provenance& provenance) {
   if (!ranks_.is_first()) return;
   const Stopwatch closing;
   require_claim();
-  // Only the records in the file have every rank's share of the checksums.
+  // Read the layout back, as only the records in the file have every rank's share of the checksums.
   io::TracksLayout written = head_.layout();
   while (written.end() < layout_->end()) {
     if (!written.recover(*file_, false)) {

@@ -19,7 +19,7 @@ FileSource::FileSource(const io::EventsReader& reader, std::size_t threads) : re
   });
 }
 
-/// Reads a column of some events into `values`, or if that is null only through the caches. Calls `look(event, block,
+/// Reads a column of some events into `values`, or if that is null through a small buffer. Calls `look(event, block,
 /// its values)` for each block of the checksum, until that returns false.
 template <class T, class Look>
 void FileSource::scan_column(const char* name, std::size_t first, std::size_t last, T* values, const Look& look) const {
@@ -47,7 +47,7 @@ void FileSource::scan_column(const char* name, std::size_t first, std::size_t la
   }
 }
 
-/// Returns the column's share of the checksum.
+/// Reads a column of some events, and returns its share of the checksum.
 template <class T>
 std::uint64_t FileSource::read_column(const char* name, std::size_t first, std::size_t last, T* values) const {
   std::uint64_t checksum = 0;
@@ -64,7 +64,7 @@ std::uint64_t FileSource::read_column(const char* name, std::size_t first, std::
   return checksum;
 }
 
-/// Frames that are all 0 need not go to the device.
+/// Whether any hit has a frame other than 0. Otherwise the column need not go to the device.
 bool FileSource::has_frames(std::size_t first, std::size_t last) const {
   bool is_zero = true;
   scan_column<std::uint32_t>("frame", first, last, nullptr, [&](std::size_t, std::uint64_t, auto own) {
@@ -99,7 +99,7 @@ SourceBatch FileSource::read(std::size_t first, std::size_t last, const Destinat
         }));
       },
       columns);
-  for (const std::future<std::uint64_t>& column : reading) column.wait();  // a failure must leave none running
+  for (const std::future<std::uint64_t>& column : reading) column.wait();  // so none still runs when `get` throws
   for (std::future<std::uint64_t>& column : reading) batch.checksum += column.get();
   batch.buffers.emplace_back(std::move(owners));
 

@@ -14,11 +14,11 @@ namespace twintrack::files {
 struct SourceBatch {
   v1::Hits hits;
   std::span<const std::uint64_t> hit_ids;  ///< empty unless they were asked for
-  std::uint64_t checksum = 0;              ///< of its events: see io/events/checksum.hpp
-  std::vector<std::any> buffers;           ///< they own the columns
+  std::uint64_t checksum = 0;              ///< the events' share of the file's checksum: see io/events/checksum.hpp
+  std::vector<std::any> buffers;           ///< the memory that holds the columns
 };
 
-/// Where a batch is to go.
+/// Says whose memory a batch is read into, and whether its hit IDs are kept.
 struct Destination {
   v1::ColumnTracker* tracker = nullptr;  ///< lends the buffers; null for plain memory
   std::size_t device = 0;
@@ -27,16 +27,15 @@ struct Destination {
 
 class FileSource {
  public:
-  /// It reads that many columns at once.
+  /// Reads up to `threads` columns at once.
   FileSource(const io::EventsReader& reader, std::size_t threads);
 
-  /// The events first, ..., last - 1. It checks the order of the hits' IDs, and leaves their other values to the
-  /// tracker.
+  /// Reads the events first, ..., last - 1. It checks that the hit IDs ascend; the tracker checks the other values.
   SourceBatch read(std::size_t first, std::size_t last, const Destination& destination = {}) const;
-  /// Of the hit at this position in the file.
+  /// Returns the ID of the hit at this position in the file.
   std::uint64_t hit_id(std::uint64_t hit) const;
 
-  /// Plain memory that is used again and again, which spares the system clearing fresh pages.
+  /// Lends plain host memory from a pool. Reusing it saves the time that the system takes to clear fresh pages.
   template <class T>
   std::span<T> lend(std::size_t count, std::vector<std::any>& owners) const {
     const StagingPool::Block block = plain_->lend(count * sizeof(T));
@@ -52,7 +51,7 @@ class FileSource {
   bool has_frames(std::size_t first, std::size_t last) const;
 
   const io::EventsReader& reader_;
-  std::map<std::string, io::hdf5::Dataset> columns_;  ///< those that the file has
+  std::map<std::string, io::hdf5::Dataset> columns_;  ///< the hit columns that the file has, by name
   std::shared_ptr<StagingPool> plain_ = std::make_shared<StagingPool>(LogSink{});
   mutable Workers readers_;
 };

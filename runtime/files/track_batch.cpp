@@ -20,7 +20,8 @@ std::string describe_missing(const v1::EventHeader& event, const v1::Fault& faul
   return fmt::format("event {} ({}) {}", event.id, io::counted(event.hit_count, "hit"), cause);
 }
 
-/// The one value of a column that a lean file need not store; empty for any other. Seeds have little else to leave out.
+/// Returns the value of a column that is constant in a lean file of triplet seeds, and so need not be stored. Returns
+/// nothing for any other column.
 std::vector<std::uint32_t> constant_of(const v1::ColumnInfo& column, const BatchTask& task, bool has_vertices) {
   static const std::map<std::string, std::uint32_t> kOfSeeds{{"hit_count", 3}, {"frame", 0}, {"vertex", kNone}};
   if (!task.lean || task.method != triplets::Settings::kMethod || column.table != "tracks" ||
@@ -34,7 +35,7 @@ std::vector<std::uint32_t> constant_of(const v1::ColumnInfo& column, const Batch
   return {constant};
 }
 
-/// Each row of "track_hits" gets the user's ID for its hit.
+/// Fills `hit_ids` with the user's hit ID for each row of "track_hits".
 void look_up_hit_ids(const SourceBatch& batch, const v1::Tables& tables, std::uint64_t* hit_ids) {
   const auto offsets = tables.offsets("track_hits"), hit_index = tables.column<std::uint32_t>("track_hits/hit_index");
   const std::uint64_t* own = batch.hit_ids.data();

@@ -1,4 +1,4 @@
-// One batch's way from the events file through the tracker, up to what the tracks file takes.
+// Reads one batch from the events file, tracks it, and prepares it for the tracks file.
 #pragma once
 
 #include "runtime/files/sink.hpp"
@@ -6,7 +6,7 @@
 namespace twintrack::files {
 
 struct BatchTask {
-  std::size_t first, last;  ///< of its events
+  std::size_t first, last;  ///< the range of the batch's events in the file
   std::size_t device;
   bool lean;
   std::string_view method;

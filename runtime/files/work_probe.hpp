@@ -6,8 +6,8 @@
 
 namespace twintrack::files {
 
-/// Tracks the events at these positions again with ever higher limits, and tells the listener which one would do. It
-/// gives up at a bound, as a refused event's work may have no end in sight.
+/// Tracks the events at the positions `refused` again with ever higher limits, and tells the listener which limit is
+/// enough. It gives up at a bound, as a refused event may need almost unlimited work.
 void suggest_work_limit(const FileRun& run, const v1::ColumnOptions& options, const std::vector<std::size_t>& refused,
                         const io::EventsReader& reader, const FileSource& source, Listener& listener);
 

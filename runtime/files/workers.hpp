@@ -1,4 +1,4 @@
-// Threads that take work in the order given. Starting one for each piece would cost more than reading a column does.
+// A pool of threads that start tasks in the order given. A new thread for each would cost more than reading a column.
 #pragma once
 
 #include <condition_variable>
@@ -16,7 +16,7 @@ class Workers {
     for (std::size_t i = 0; i < count; ++i) threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
   }
 
-  /// The destructor waits for the work that has begun, and drops the rest.
+  /// Queues `work` and returns its future. The destructor waits for the work that has begun, and drops the rest.
   template <class Work>
   auto start(Work work) {
     std::packaged_task<decltype(work())()> task(std::move(work));
@@ -42,7 +42,7 @@ class Workers {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<std::packaged_task<void()>> queue_;
-  std::vector<std::jthread> threads_;  ///< the last member, so that they end first
+  std::vector<std::jthread> threads_;  ///< the last member, so that the threads end before the others are destroyed
 };
 
 }  // namespace twintrack::files

@@ -13,7 +13,8 @@
 namespace twintrack::launcher {
 namespace {
 
-/// Of the first variable that is set. Slurm's come last, as another launcher may run inside a job step.
+/// Returns the value of the first of these environment variables that is set. Callers list Slurm's last, as another
+/// launcher may run inside a job step.
 std::optional<std::size_t> number(std::initializer_list<const char*> variables) {
   for (const char* variable : variables) {
     if (const char* const text = std::getenv(variable)) return std::strtoul(text, nullptr, 10);
@@ -21,7 +22,7 @@ std::optional<std::size_t> number(std::initializer_list<const char*> variables) 
   return std::nullopt;
 }
 
-/// Each with a space before it.
+/// Returns this process's command-line arguments, each with a space before it.
 std::string own_arguments() {
   std::ifstream words("/proc/self/cmdline");
   std::string word, line;
@@ -40,7 +41,7 @@ std::optional<std::size_t> process_count() {
   return number({"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE"});
 }
 
-/// Set by a launcher that can connect its processes.
+/// Returns this process's rank, which only a launcher that offers MPI sets.
 std::optional<std::size_t> mpi_rank() {
   return number(
       {"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "FLUX_TASK_RANK"});
@@ -55,7 +56,7 @@ bool surely_started_others() {
 
 bool started_others() {
   if (surely_started_others()) return true;
-  // PMIx and Cray's PALS tell the first rank nothing of those on other nodes.
+  // PMIx and Cray's PALS do not tell the first rank whether there are ranks on other nodes.
   return !process_count() && mpi_rank() && (number({"PALS_RANKID"}) || !number({"SLURM_STEP_NUM_TASKS"}));
 }
 
@@ -63,7 +64,7 @@ bool offers_mpi() { return mpi_rank() || process_count(); }
 
 bool started_this_command() {
   if (const char* const launched = std::getenv("OMPI_ARGV")) {
-    // A wrapper that is handed the command, such as a profiler, does no harm. A line of shell may do anything.
+    // A wrapper that runs the command, such as a profiler, is safe. A shell line may run it any number of times.
     const std::string line = std::string(" ") + launched, own = own_arguments();
     return number({"OMPI_NUM_APP_CTX"}).value_or(1) == 1 && line.ends_with(own) &&
            line.find_first_of(";&|$\n") >= line.size() - own.size();

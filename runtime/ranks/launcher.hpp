@@ -8,10 +8,10 @@ namespace twintrack::launcher {
 /// Whether this process may be one of several.
 bool started_others();
 bool surely_started_others();
-/// Whether it can connect them. Plain srun cannot.
+/// Whether the launcher can connect its processes through MPI. Plain srun cannot.
 bool offers_mpi();
-/// Whether each of them runs this command, once. Only then is it safe to start MPI unasked: that waits for all, and
-/// works only once, whereas a script may call twintrack in some ranks or many times.
+/// Whether every launched process runs this command exactly once. Only then is it safe to start MPI unasked: MPI's
+/// start waits for all processes and works only once, whereas a script may call twintrack in some ranks or many times.
 bool started_this_command();
 
 offload::NodeSeat seat();

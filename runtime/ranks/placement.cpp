@@ -18,12 +18,13 @@ struct twintrack::io::Members<twintrack::DeviceInfo> {
 namespace twintrack {
 namespace {
 
-/// Numbers alone would not do: a batch system may show each rank its own GPU as number 0.
+/// Whether two devices of a node share memory. GPU numbers alone cannot tell, as a batch system may show each rank its
+/// own GPU as number 0.
 bool share_memory(const DeviceInfo& a, const DeviceInfo& b) {
   return a.uuid == b.uuid && (!a.uuid.empty() || a.gpu_number == b.gpu_number);
 }
 
-/// One device with a name such as "2 x NVIDIA H200 + OpenMP host device". A GPU that ranks share counts once.
+/// Merges all ranks' devices into one, named like "2 x NVIDIA H200 + OpenMP host device". A shared GPU counts once.
 DeviceInfo summarise(const std::vector<std::vector<DeviceInfo>>& by_rank, const std::vector<std::string>& nodes) {
   DeviceInfo summary = by_rank[0][0];
   std::map<std::string, std::size_t> counts;
@@ -56,7 +57,7 @@ void note_passed_over_gpus(const std::string& choice, const DeviceInfo& first) {
 
 Placement place_rank(const v1::ColumnOptions& options, const Ranks& ranks) {
   const std::vector<std::string> nodes = ranks.exchange(io::node_name());
-  std::vector<std::size_t> neighbours;  // with this rank itself
+  std::vector<std::size_t> neighbours;  // the ranks on this node, including this one
   for (std::size_t rank = 0; rank < ranks.count(); ++rank) {
     if (nodes[rank] == nodes[ranks.index()]) neighbours.push_back(rank);
   }

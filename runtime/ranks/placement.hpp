@@ -7,8 +7,8 @@
 namespace twintrack {
 
 struct Placement {
-  v1::ColumnOptions options;  ///< with this rank's share
-  v1::Device all_devices;     ///< of all ranks, as in TrackingReport
+  v1::ColumnOptions options;  ///< the options, with this rank's share of devices, memory and cores
+  v1::Device all_devices;     ///< summary of the devices of all ranks, as in TrackingReport
 };
 
 /// Every rank calls it.

@@ -21,7 +21,7 @@ namespace {
 const mpi::Transport* transport = nullptr;
 std::string rank_label;
 
-/// Null, with the reason, if there is none.
+/// Loads the MPI transport. Returns null, and sets `reason`, if there is none.
 const mpi::Transport* load_transport(std::string& reason) {
   if (TWINTRACK_MPI == 0 || !launcher::offers_mpi()) {
     reason = TWINTRACK_MPI == 0 ? "this build has no MPI" : "srun offers no MPI without an option such as --mpi=pmix";
@@ -35,7 +35,7 @@ const mpi::Transport* load_transport(std::string& reason) {
   return nullptr;
 }
 
-/// Starting waits for every process of the job, so one that never runs twintrack would make it hang.
+/// Starts MPI under a watchdog. MPI waits for every process of the job, so one that never runs twintrack would hang it.
 void start_in_time(int& index, int& count, std::uint64_t seconds, int failure_status) {
   std::promise<void> started;
   const std::jthread watchdog([=, done = started.get_future()] {

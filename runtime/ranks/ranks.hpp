@@ -16,26 +16,26 @@ enum class MpiUse { kWhereSafe, kAlways, kNever };
 /// All ranks must call `broadcast`, `exchange`, `meet` and `leave` in the same order.
 class Ranks {
  public:
-  /// This process alone.
+  /// Makes a group of this process alone.
   Ranks() = default;
-  /// The launcher's processes if they all name this output. If each names another, each works alone. The process
-  /// ends with `failure_status` if MPI has not started within `start_seconds`.
+  /// Joins the launcher's processes into one run if they all name the same output. If each names a different one, each
+  /// works alone. The process ends with `failure_status` if MPI has not started within `start_seconds`.
   static Ranks join(const std::string& output, MpiUse use, std::uint64_t start_seconds, int failure_status);
 
   std::size_t index() const { return index_; }
   std::size_t count() const { return count_; }
   bool is_first() const { return index_ == 0; }
-  /// Among all the launcher's processes on this node, even if each works alone.
+  /// This process's place among all the launcher's processes on its node, even if each works alone.
   offload::NodeSeat seat() const { return seat_; }
 
-  /// Every rank's value, on every rank.
+  /// Returns every rank's value on every rank.
   template <class T>
   std::vector<T> exchange(const T& value) const {
     std::vector<T> values;
     for (const io::Bytes& bytes : exchange_bytes(io::pack(value))) values.push_back(io::unpack<T>(bytes));
     return values;
   }
-  /// The first rank's value.
+  /// Returns the first rank's value on every rank.
   template <class T>
   T broadcast(const T& value) const {
     return io::unpack<T>(exchange_bytes(is_first() ? io::pack(value) : io::Bytes{}).front());
@@ -43,7 +43,7 @@ class Ranks {
   /// Waits for all ranks.
   void meet() const { exchange('\0'); }
 
-  /// Ends a run without failure. Until then, a failure on any rank ends them all.
+  /// Ends a successful run. Until then, a failure on any rank ends all ranks.
   void leave();
 
  private:
@@ -54,7 +54,7 @@ class Ranks {
   offload::NodeSeat seat_;
 };
 
-/// Such as " in rank 1 of 4 on node17" between `join` and `leave`, and otherwise empty.
+/// Returns a text such as " in rank 1 of 4 on node17" between `join` and `leave`, and otherwise an empty one.
 const char* rank_in_messages();
 /// Between `join` and `leave`, ends the whole job, as the other ranks would wait for ever. Otherwise it returns.
 void abort_all_ranks(int status);

@@ -15,7 +15,7 @@ Batching batching_for(const DeviceInfo& device, std::size_t cores) {
 }
 
 std::vector<std::size_t> cut_into_batches(const BatchView& events, const Batching& sizes) {
-  // Frames count too, as each has tables even when it is empty.
+  // Readout frames count as work too, as even an empty one has rows in the per-frame tables.
   const auto work_of = [&](std::size_t e) {
     return events.hits_of(e) + std::min(events.info[e].frame_count, kMaxFrames);
   };

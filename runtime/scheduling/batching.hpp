@@ -14,14 +14,14 @@ struct Batching {
   std::size_t streams;
   std::size_t min_hits;  ///< below this, a batch's launches cost more than a further stream gains
   std::size_t max_hits;
-  std::size_t events = 0;  ///< in every batch, whatever their hits; 0 to go by the hits
+  std::size_t events = 0;  ///< fixed number of events in each batch; 0 to cut by the number of hits
 };
 
-/// The defaults for a device that has `cores` of the host to itself.
+/// Returns the default batching for a device that has `cores` of the host's cores to itself.
 Batching batching_for(const DeviceInfo& device, std::size_t cores);
 
-/// The first event of each batch, and then the end. The batches are of similar work, and in a number that keeps the
-/// streams evenly busy. There is always at least one. Of `events`, it reads only the info and the offsets.
+/// Returns the first event of each batch, and then the number of events. The batches have similar work, and their
+/// number keeps the streams evenly busy; there is always at least one. It reads only the events' info and offsets.
 std::vector<std::size_t> cut_into_batches(const BatchView& events, const Batching& sizes);
 
 /// The cores on which this process may run. A batch system or a launcher may confine it to some.

@@ -26,7 +26,7 @@ class Salvage {
     }
     if (parts_.size() == 1 && omissions_.empty()) return {std::move(parts_.front().output)};
     if (parts_.empty()) {
-      // A batch without events gives the empty tables. Its few kilobytes are not worth failing for.
+      // A batch without events gives the empty tables. It needs only a few kilobytes, so it may exceed the limit.
       parts_.push_back({0, {{.lean = choice_.lean}}});
       stream_.process(batch_.part(0, 0), parts_.back().output, Share::kUnlimited);
     }
@@ -116,7 +116,7 @@ class Salvage {
   const Job& job_;
   const BatchView& batch_;
   OutputChoice choice_;
-  std::vector<Stretch> to_do_;  ///< the earliest events are last
+  std::vector<Stretch> to_do_;  ///< a stack, with the earliest events on top
   std::vector<OutputPart> parts_;
   std::vector<Omission> omissions_;
 };

@@ -11,16 +11,16 @@ class SharedStream {
   enum class Share {
     kUsual,
     kAlone,     ///< no other stream runs or holds memory, so that whether a batch fits does not depend on them
-    kUnlimited  ///< alone, and beyond the memory limit
+    kUnlimited  ///< alone, and allowed to exceed the memory limit
   };
 
   virtual ~SharedStream() = default;
-  /// As Stream::process.
+  /// Runs Stream::process with the given share of the device's memory.
   virtual void process(const BatchView& batch, Output& output, Share share) = 0;
   virtual const Stream& stream() const = 0;
 };
 
-/// A batch that fails is divided until the events to blame are left over.
+/// Tracks a batch. If it fails, it is divided until the events that cause the failure are isolated, and omitted.
 TrackedBatch track_or_salvage(SharedStream& stream, const Job& job, const BatchView& batch, OutputChoice choice);
 
 }  // namespace twintrack

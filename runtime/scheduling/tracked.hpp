@@ -18,14 +18,14 @@ struct Omission {
   std::size_t event = 0;  ///< position in the batch
   Kind kind = Kind::kBadInput;
   std::string cause;                 ///< a clause, such as "it does not fit in memory"
-  std::optional<std::size_t> hit{};  ///< the bad one, among its event's
-  std::size_t needs_bytes = 0;       ///< at least, if it does not fit into memory even alone
+  std::optional<std::size_t> hit{};  ///< position in the event of the bad hit
+  std::size_t needs_bytes = 0;       ///< lower bound on the memory needed, if the event does not fit even alone
 };
 
 struct TrackedBatch {
   Output output;                      ///< an event that was not tracked has no rows
   std::vector<Omission> omissions{};  ///< in the order of the events
-  std::size_t device = 0;             ///< among the tracker's
+  std::size_t device = 0;             ///< position among the tracker's devices
 };
 
 /// The output for consecutive events of a batch, on the host.
@@ -34,7 +34,7 @@ struct OutputPart {
   Output output;
 };
 
-/// The tables of a batch of `events`, from at least one part. The parts are in order, and may leave gaps.
+/// Joins at least one part into the tables of a batch of `events` events. The parts are in order, and may leave gaps.
 Output join_parts(const std::vector<OutputPart>& parts, std::size_t events, OutputChoice choice, StagingPool& pool);
 
 }  // namespace twintrack

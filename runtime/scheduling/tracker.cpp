@@ -30,7 +30,7 @@ std::size_t chosen_memory_limit(const DeviceInfo& device, const Backends& all, c
   return device.memory_bytes / 10 * 9 / (sharers * options.trackers_on_device);
 }
 
-/// Throws InputError unless each name covers a stage of the method.
+/// Throws InputError unless each name in `options.device_stages` covers a stage of the method.
 void check_device_stages(Backend& backend, const Job& job, const StreamOptions& options) {
   if (!options.device_stages) return;
   if (options.allocator != nullptr) throw InputError("hybrid running needs unified memory, so it takes no allocator");
@@ -56,7 +56,7 @@ class Tracker::Scheduler {
     std::visit([&](const auto& settings) { settings.check(job.detector); }, job.settings);
     const std::size_t cores = options.cores != 0 ? options.cores : allowed_cores().size();
     batching = batching_for(backends.at(0)->device(), cores / backends.size());
-    // its-tpc has the launches of two methods, and its events are large, so its batches are too.
+    // its-tpc launches the kernels of two methods, and its events are large, so on a GPU it gets larger batches.
     if (backends[0]->device().is_gpu() && std::holds_alternative<matching::Settings>(job.settings))
       batching.max_hits *= 2;
     batching.events = options.batch_events;
@@ -70,7 +70,8 @@ class Tracker::Scheduler {
       if (i != device) shared.pool = lanes_[device].own->pool();
       lanes_.emplace_back(*this, i, device, backends[device]->open_stream(budgets_[device], shared));
     }
-    // Kernels must not share the caller's OpenMP threads, with their floating-point modes.
+    // The check runs kernels, so it gets its own thread: the caller's OpenMP threads have their own floating-point
+    // modes.
     std::async(std::launch::async, check_device_stages, std::ref(*backends.front()), std::cref(job),
                std::cref(options.stream))
         .get();
@@ -243,11 +244,11 @@ class Tracker::Scheduler {
   std::unique_ptr<Lanes> runner_;
 
   std::mutex submitting_;
-  std::mutex mutex_;  ///< guards the following
+  std::mutex mutex_;  ///< guards the members below
   std::condition_variable finished_;
   std::deque<Queued> queue_;
   std::size_t unfinished_ = 0;  ///< batches that are queued or running
-  std::size_t processing_ = 0;  ///< lanes that use their stream
+  std::size_t processing_ = 0;  ///< lanes that are running a batch on their stream
   bool one_is_alone_ = false;   ///< a lane has the memory to itself, or waits for that
   bool profiling_ = false;
   bool closing_ = false;
@@ -275,7 +276,7 @@ void Tracker::run(const Request& all, const Sink& sink) {
       }
       std::future<TrackedBatch> first = std::move(in_flight.front());
       in_flight.pop_front();
-      // A GPU takes about a millisecond for a small batch, and waking this thread would add a tenth to that.
+      // Spin for a single small batch: a GPU takes about a millisecond for it, and waking this thread would add 10%.
       const double longest_spin = cuts.size() == 2 && device(0).is_gpu() ? 2e-3 : 0;  // [s]
       for (const Stopwatch spin; spin.seconds() < longest_spin;) {
         if (first.wait_for(std::chrono::seconds(0)) == std::future_status::ready) break;

@@ -1,5 +1,5 @@
-// twintrack's interface for speed: columns of hits in, views of columns out. library.md in the manual describes it.
-// It needs C++17. Units are mm, GeV, tesla, ns and radians.
+// twintrack's fast interface, which takes columns of hits and returns views of the output's columns. See library.md in
+// the manual. It needs C++17. Units are mm, GeV, tesla, ns and radians.
 #pragma once
 
 #include <functional>
@@ -13,13 +13,13 @@
 
 namespace twintrack::v1 {
 
-/// Values in a row that someone else owns.
+/// A view of consecutive values that it does not own, like C++20's std::span.
 template <class T>
 class Span {
  public:
   Span() = default;
   Span(T* data, std::size_t size) : data_(data), size_(size) {}
-  /// From a vector, an array, a Buffer or any other span.
+  /// Views a vector, an array, a Buffer or any other span.
   template <class Values, class = std::enable_if_t<std::is_convertible_v<
                               std::remove_pointer_t<decltype(std::declval<Values&>().data())> (*)[], T (*)[]>>>
   Span(Values& values) : Span(values.data(), values.size()) {}
@@ -36,8 +36,8 @@ class Span {
   std::size_t size_ = 0;
 };
 
-/// Uninitialised memory on loan from a tracker, from which its device takes hits with no copy on the host. It goes back
-/// with its last copy, and may outlive the tracker.
+/// Uninitialised memory that a tracker lends, from which its device takes hits with no copy on the host. The memory
+/// returns to the tracker when the last copy of the Buffer is destroyed. A Buffer may outlive the tracker.
 template <class T>
 class Buffer : public Span<T> {
  public:
@@ -50,19 +50,19 @@ class Buffer : public Span<T> {
   std::shared_ptr<void> block_;
 };
 
-/// What holds for a whole event: one triggered collision or one time frame.
+/// The values that apply to a whole event: one triggered collision or one time frame.
 struct EventHeader {
   std::size_t hit_count = 0;
-  std::int64_t id = 0;           ///< for messages
-  std::optional<float> field{};  ///< Bz; by default the detector's
+  std::int64_t id = 0;           ///< names the event in messages
+  std::optional<float> field{};  ///< magnetic field Bz; by default the detector's
   float beam_x = 0, beam_y = 0;
-  std::uint32_t frame_count = 1;  ///< above every frame of a hit or vertex
+  std::uint32_t frame_count = 1;  ///< number of readout frames; must exceed the frame of every hit and vertex
   std::vector<GivenVertex> vertices{};
 };
 
 /// The hits of consecutive events, one event after another. The columns mean what they do in Event, and each has a
-/// value for every hit or is empty. x, y, layer, and z or time are required, and for a chamber sector. Results name a
-/// hit by its position in its event, which also breaks every tie.
+/// value for every hit or is empty. x, y, layer, and z or time are required; a chamber also requires sector. The output
+/// names a hit by its position in its event, and that order also breaks every tie.
 struct Hits {
   std::vector<EventHeader> events{};
   Span<const float> x{}, y{}, z{};
@@ -71,7 +71,8 @@ struct Hits {
   Span<const float> width{};
   Span<const std::uint16_t> sector{};
   Span<const float> time{}, alpha{}, sigma_u{}, sigma_v{};
-  /// Set if the columns are in the memory of this one of ColumnTracker::devices, and all writes to them have ended.
+  /// Set it if the columns are in device memory, to that device's position in ColumnTracker::devices. All writes to the
+  /// columns must have finished.
   std::optional<std::size_t> on_device{};
   Span<const float> deposit{};
 };
@@ -80,10 +81,10 @@ struct Hits {
 struct Fault {
   enum class Kind { kBadInput, kMemory, kWork };
 
-  std::size_t event = 0;  ///< position in its Tables
+  std::size_t event = 0;  ///< position among the events of its Tables
   Kind kind = Kind::kBadInput;
   std::string cause{};
-  std::optional<std::size_t> hit{};  ///< the first bad one, by its position in the event
+  std::optional<std::size_t> hit{};  ///< position in the event of the first bad hit
   std::size_t needs_bytes = 0;       ///< a memory limit below this is too small; 0 if memory was not the cause
 };
 
@@ -93,27 +94,28 @@ struct ColumnInfo {
 
   std::string table{}, name{};
   Type type = Type::kUint32;
-  std::size_t width = 1;       ///< consecutive values in a row
-  const void* data = nullptr;  ///< on the device with ColumnOptions::keep_on_device
+  std::size_t width = 1;       ///< number of values in each row
+  const void* data = nullptr;  ///< a device address if ColumnOptions::keep_on_device is set
   std::size_t rows = 0;
 };
 
-/// The output for consecutive events. Its views last as long as any copy of it, even beyond the tracker. Copies are
-/// cheap.
+/// The output tables for consecutive events. Copies are cheap. The views stay valid as long as any copy exists, even
+/// after the tracker is destroyed.
 class Tables {
  public:
   /// The number of events.
   std::size_t size() const;
-  /// In the order of the events. Such an event has no rows.
+  /// The events that were not tracked, in order. They have no rows in any table.
   const std::vector<Fault>& faults() const;
-  /// Which of ColumnTracker::devices tracked them.
+  /// The position in ColumnTracker::devices of the device that tracked these events.
   std::size_t device() const;
 
-  /// Event e owns the rows offsets[e], ..., offsets[e + 1] - 1 of this table. They are always on the host.
+  /// Event e owns the rows offsets[e], ..., offsets[e + 1] - 1 of this table. The offsets are always in host memory.
   Span<const std::uint32_t> offsets(const std::string& table) const;
-  /// All that the method gives, table by table.
+  /// Lists every column that the method gives, table by table.
   const std::vector<ColumnInfo>& columns() const;
-  /// Takes a name such as "tracks/chi2". Throws InputError if there is none, or if its values are not of type T.
+  /// Returns the column with a name such as "tracks/chi2". Throws InputError if there is none, or if its values are not
+  /// of type T.
   template <class T>
   Span<const T> column(const std::string& name) const {
     static_assert(std::is_same_v<T, float> || std::is_same_v<T, std::int32_t> || std::is_same_v<T, std::uint32_t>);
@@ -132,7 +134,7 @@ class Tables {
   std::shared_ptr<const Impl> impl_;
 };
 
-/// A batch on its way. As it reads the caller's columns, its destructor waits for it.
+/// A batch that has been submitted. The destructor waits for the batch, because it reads the caller's columns.
 class Submission {
  public:
   Submission(Submission&&) noexcept;
@@ -151,28 +153,30 @@ class Submission {
   std::unique_ptr<Impl> impl_;
 };
 
-/// What each stage adds to the output, as a table "stages/NNN_name".
+/// What each stage adds to the output, as a table "stages/NNN_name": nothing, a checksum for each event, or its rows.
 enum class StageOutput { kNone, kChecksums, kRows };
 
-/// Gets each allocation, transfer and stage with its size and time. It may be called from several threads at once.
+/// A callback that is told of each allocation, transfer and stage, with its size and duration. It may be called from
+/// several threads at once.
 using Log = std::function<void(std::string_view action, std::string_view subject, std::size_t bytes, double seconds)>;
 
 /// The options of `twintrack run` that Options lacks.
 struct ColumnOptions : Options {
-  bool lean = false;            ///< as --lean
+  bool lean = false;            ///< as --lean: keeps only the main columns of the tracks
   bool keep_on_device = false;  ///< leaves the columns of the tables in the device's memory
   StageOutput stages = StageOutput::kNone;
   bool unified_memory = false;                              ///< as --unified-memory
   std::optional<std::vector<std::string>> device_stages{};  ///< as --device-stages
-  Log log{};                                                ///< as --verbose; it waits for each kernel
+  Log log{};                                                ///< as --verbose; logging waits for each kernel
 
-  std::size_t cores = 0;  ///< that this tracker may keep busy; 0 for all that the process may use
-  /// "auto", "gpu" and "all" deal a node's GPUs out among its processes.
+  std::size_t cores = 0;  ///< CPU cores that this tracker may keep busy; 0 for all that the process may use
+  /// This process's index among those on its node, and their number. The devices "auto", "gpu" and "all" divide the
+  /// node's GPUs among these processes.
   std::size_t process_on_node = 0, processes_on_node = 1;
-  std::size_t trackers_on_device = 1;  ///< in all processes; they divide the default memory limit
+  std::size_t trackers_on_device = 1;  ///< trackers of all processes that share a device's default memory limit
 };
 
-/// The keys of `twintrack run --timing` that a tracker counts.
+/// A tracker's counters, named like the keys that `twintrack run --timing` writes.
 struct Counters {
   struct Kernel {
     std::string stage{}, name{};
@@ -197,37 +201,39 @@ class ColumnTracker {
   /// Finishes the batches that were submitted.
   ~ColumnTracker();
 
-  /// Hits whose columns all lie in buffers for one of `devices` are tracked there.
+  /// Lends a buffer of `count` values for the device at that position in `devices`. Hits whose columns all lie in one
+  /// device's buffers are tracked on that device.
   template <class T>
   Buffer<T> lend(std::size_t count, std::size_t device = 0) {
     return {lend_block(count, sizeof(T), device), count};
   }
 
-  /// Starts one batch, and returns at once. The columns must stay as they are until it is ready. Throws InputError if
-  /// they do not suit the headers or the detector. A bad value only costs its own event: see Tables::faults.
+  /// Starts one batch, and returns at once. The columns must not change until the batch is ready. Throws InputError if
+  /// they do not suit the headers or the detector. A bad value fails only its own event: see Tables::faults.
   Submission submit(const Hits& hits);
   /// Tracks any number of events, cut into batches that keep the devices busy. Calls `sink` for each batch in order, at
   /// least once, on the calling thread.
   void run(const Hits& hits, const Sink& sink);
 
-  /// Where `run` would cut these events: the first event of each batch, and then the number of events.
+  /// Returns where `run` would cut these events: the first event of each batch, and then the number of events.
   std::vector<std::size_t> cut_into_batches(const std::vector<EventHeader>& events) const;
-  /// The hits in a batch that suits the devices.
+  /// The number of hits in a batch that suits the devices.
   std::size_t batch_hits() const;
   /// How many batches run at once, on all devices together.
   std::size_t streams() const;
-  /// Those that it runs on.
+  /// The devices that this tracker runs on.
   std::vector<Device> devices() const;
-  /// OpenMP's number for one of them, as omp_target_alloc takes it; -1 for the reference, whose memory is the host's.
+  /// OpenMP's number for one of `devices`, as omp_target_alloc takes it; -1 for the reference, which uses host memory.
   int openmp_device(std::size_t device = 0) const;
   /// Every setting in force, as the text of a settings file.
   std::string settings() const;
 
-  /// These three first wait for the batches that were submitted, and hold up new ones meanwhile.
+  /// Changes ColumnOptions::stages. This function and the next two first wait for the batches that were submitted, and
+  /// hold up new ones meanwhile.
   void set_stage_output(StageOutput stages);
-  /// While it is on, one batch runs at a time on each device, and every kernel is timed.
+  /// While profiling is on, one batch runs at a time on each device, and every kernel is timed.
   void set_profiling(bool on);
-  /// Restarts them.
+  /// Returns the counters and resets them.
   Counters take_counters();
 
  private:

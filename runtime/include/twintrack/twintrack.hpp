@@ -1,5 +1,5 @@
-// twintrack's public interface: events in memory in, tracks out. library.md in the manual describes it.
-// It needs C++17. Units are mm, GeV, tesla, ns and radians.
+// twintrack's public interface, which takes events in memory and returns their tracks. See library.md in the manual. It
+// needs C++17. Units are mm, GeV, tesla, ns and radians.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@
 
 namespace twintrack::v1 {
 
-/// Of the library that is loaded, such as "0.2.0".
+/// The version of the loaded library, such as "0.2.0".
 std::string version();
 
 /// The base of the three errors below. A message names the place and the cause.
@@ -45,7 +45,7 @@ class OmittedEventError : public Error {
 /// A checked description of a detector, with its defaults for each method. Copies are cheap.
 class Detector {
  public:
-  /// Takes a built-in name, or else the path of a TOML file.
+  /// Loads the built-in detector of this name, or else the TOML file at this path.
   static Detector load(const std::string& name_or_path);
   static Detector from_toml(const std::string& text);
   static std::vector<std::string> builtin_names();
@@ -59,33 +59,34 @@ class Detector {
   std::shared_ptr<const Impl> impl_;
 };
 
-/// A primary vertex that is known already.
+/// A primary vertex that the caller knows before tracking.
 struct GivenVertex {
   float x = 0, y = 0, z = 0;
   float sigma_x = 0.02F, sigma_y = 0.02F, sigma_z = 0.02F;
   std::uint32_t frame = 0;  ///< readout frame on layer 1
 };
 
-/// One triggered collision or one time frame. Each column has a value for every hit, in any order, or is empty.
+/// One triggered collision or one time frame. Each column has a value for every hit, or is empty. The hits may come in
+/// any order. "Chamber" means a time projection chamber.
 struct Event {
-  std::vector<float> x{}, y{}, z{};     ///< global position; a cluster with a `time` has no z, or 0 beside silicon
+  std::vector<float> x{}, y{}, z{};     ///< global position; clusters with `time` omit z, or give 0 if silicon has it
   std::vector<std::uint64_t> hit_id{};  ///< unique in the event; if empty, 0, 1, 2, ...
-  std::vector<std::uint16_t> layer{};   ///< or a chamber's pad row, from 0; if empty, found from the position
+  std::vector<std::uint16_t> layer{};   ///< silicon layer or pad row, from 0; if empty, found from the position
   std::vector<std::uint32_t> frame{};   ///< readout frame on the hit's layer; if empty, 0
-  std::vector<float> width{};           ///< of the cluster along the layer's v; 0 if unknown
-  std::vector<std::uint16_t> sector{};  ///< of a chamber; if empty, found from the position
+  std::vector<float> width{};           ///< cluster width along the layer's v axis; 0 if unknown
+  std::vector<std::uint16_t> sector{};  ///< chamber sector; if empty, found from the position
   std::vector<float>
-      time{};  ///< of arrival at a chamber's pads in continuous readout, and 0 on silicon; needs `sector`
+      time{};  ///< arrival time at a chamber's pads in continuous readout; 0 for silicon hits; needs `sector`
   std::vector<float> alpha{};               ///< azimuth of the normal of a barrel hit's sensor; if empty, radial
-  std::vector<float> sigma_u{}, sigma_v{};  ///< the hit's own errors; 0 for its layer's
+  std::vector<float> sigma_u{}, sigma_v{};  ///< the hit's own errors; 0 takes those of its layer
 
   std::optional<std::int64_t> id{};  ///< unique in a call of Tracker::run; by default the event's position there
-  std::optional<float> field{};      ///< Bz; by default the detector's
+  std::optional<float> field{};      ///< magnetic field Bz; by default the detector's
   float beam_x = 0, beam_y = 0;
-  std::optional<std::uint32_t> frame_count{};  ///< by default the last frame of a hit or vertex, plus 1
+  std::optional<std::uint32_t> frame_count{};  ///< readout frames; by default the last of a hit or vertex, plus 1
   std::vector<GivenVertex> vertices{};
 
-  std::vector<float> deposit{};  ///< a further column: the ionisation of a chamber's cluster in keV; 0 if unknown
+  std::vector<float> deposit{};  ///< ionisation of a chamber's cluster in keV; 0 if unknown
 };
 
 /// Reads an events file, without its truth.
@@ -106,19 +107,20 @@ class EventsFile {
   std::unique_ptr<Impl> impl_;
 };
 
-/// A track's parameters at one point, in a frame that is turned by `alpha` about the z axis.
+/// A track's parameters at one point, in local axes that are rotated by `alpha` about the z axis.
 struct State {
   float alpha = 0, x = 0, y = 0, z = 0, sin_phi = 0, tan_lambda = 0;
   float q_over_pt = 0;  ///< 0 without a field
-  /// Lower triangle, row by row, of y, z, sin_phi, tan_lambda and q_over_pt. The method `triplets` has none by default.
+  /// The lower triangle, row by row, of the covariance of y, z, sin_phi, tan_lambda and q_over_pt. The method
+  /// `triplets` gives none by default.
   std::optional<std::array<float, 15>> covariance{};
 
-  /// Infinite without a field.
+  /// The transverse momentum, which is infinite without a field.
   float pt() const;
   float eta() const;
   /// The momentum's global azimuth, from -pi to pi.
   float phi() const;
-  /// +1 or -1, and 0 without a field.
+  /// Returns +1 or -1, or 0 without a field.
   int charge() const;
   std::array<float, 3> global_position() const;
 };
@@ -128,13 +130,13 @@ struct Perigee {
   float d0 = 0;  ///< the point lies at (-d0 sin(phi), d0 cos(phi), z0) from the beam
   float z0 = 0, phi = 0, theta = 0;
   float q_over_p = 0;                  ///< 0 without a field
-  std::array<float, 15> covariance{};  ///< lower triangle, row by row, of these five
-  float beam_x = 0, beam_y = 0;        ///< the event's
+  std::array<float, 15> covariance{};  ///< lower triangle, row by row, for d0, z0, phi, theta and q_over_p
+  float beam_x = 0, beam_y = 0;        ///< the event's beam position
 
-  /// Infinite without a field.
+  /// The transverse momentum, which is infinite without a field.
   float pt() const;
   float eta() const;
-  /// +1 or -1, and 0 without a field.
+  /// Returns +1 or -1, or 0 without a field.
   int charge() const;
   std::array<float, 3> global_position() const;
 };
@@ -152,7 +154,7 @@ struct Track {
   bool has_outliers = false;            ///< some of its hits are not in the fit
   bool search_capped = false;           ///< the search of ckf stopped at its limit on branches or hits
   std::optional<float> dedx{};          ///< truncated mean of its clusters' deposits per mm of path
-  std::optional<float> mass{};          ///< that a chamber's fit assumed, which dedx suggests where it is known
+  std::optional<float> mass{};          ///< mass that a chamber's fit assumed; chosen from dedx if that is known
 };
 
 struct Vertex {
@@ -162,23 +164,23 @@ struct Vertex {
   std::uint32_t frame = 0;  ///< readout frame on layer 1
 };
 
-/// A neutral particle that has turned into two tracks.
+/// A neutral particle that has decayed or converted into two tracks of opposite charge (a V0).
 struct Decay {
   std::size_t positive_track = 0, negative_track = 0;  ///< positions in Result::tracks
-  std::optional<std::size_t> vertex{};                 ///< the one in Result::vertices that it points to
-  std::int32_t pdg = 0;                                ///< of the likeliest parent: 310, 3122, -3122 or 22
-  float mass = 0, sigma_mass = 0;                      ///< with that parent's daughters
+  std::optional<std::size_t> vertex{};                 ///< position in Result::vertices of the vertex it points to
+  std::int32_t pdg = 0;                                ///< PDG code of the likeliest parent: 310, 3122, -3122 or 22
+  float mass = 0, sigma_mass = 0;                      ///< invariant mass under that hypothesis, and its error
   float x = 0, y = 0, z = 0;
   std::array<float, 6> covariance{};                                          ///< xx, xy, yy, xz, yz, zz
-  float px = 0, py = 0, pz = 0;                                               ///< of the parent
-  float mass_k0s = 0, mass_lambda = 0, mass_antilambda = 0, mass_photon = 0;  ///< with the daughters of each
-  float chi2 = 0;           ///< of the tracks against their common point
-  float pointing_chi2 = 0;  ///< of the parent against the beam line and its vertex
+  float px = 0, py = 0, pz = 0;                                               ///< the parent's momentum
+  float mass_k0s = 0, mass_lambda = 0, mass_antilambda = 0, mass_photon = 0;  ///< invariant mass under each hypothesis
+  float chi2 = 0;           ///< chi2 of the two tracks against their common point
+  float pointing_chi2 = 0;  ///< chi2 of the parent against the beam line and its vertex
 };
 
 /// One event's rows of a dataset of the tracks file. A double holds each stored integer and float exactly.
 struct Column {
-  std::size_t width = 1;  ///< consecutive values in a row
+  std::size_t width = 1;  ///< number of values in each row
   std::vector<double> values{};
 };
 
@@ -192,20 +194,20 @@ struct Omission {
 class Result {
  public:
   std::int64_t event_id() const;
-  /// If this is set, `tracks`, `vertices`, `decays` and `column` throw OmittedEventError.
+  /// Says why the event was not tracked. If set, `tracks`, `vertices`, `decays` and `column` throw OmittedEventError.
   std::optional<Omission> omission() const;
 
-  /// A temporary gives a copy, so that a loop over `tracker.run(event).tracks()` is safe.
+  /// The event's tracks. A temporary Result returns a copy, so a loop over `tracker.run(event).tracks()` is safe.
   const std::vector<Track>& tracks() const&;
   std::vector<Track> tracks() const&&;
-  /// Empty for a method that finds none.
+  /// The primary vertices; empty if the method finds none.
   const std::vector<Vertex>& vertices() const&;
   std::vector<Vertex> vertices() const&&;
-  /// Empty for all methods but its-tpc.
+  /// The decays of neutral particles, which only the method its-tpc finds.
   const std::vector<Decay>& decays() const&;
   std::vector<Decay> decays() const&&;
 
-  /// All that the method gives, named as in the tracks file: "tracks/score", "tpc_tracks/time", ...
+  /// Lists every column that the method gives, named as in the tracks file: "tracks/score", "tpc_tracks/time", ...
   std::vector<std::string> column_names() const;
   Column column(const std::string& name) const;
 
@@ -224,13 +226,13 @@ enum class Backend {
 
 struct Device {
   Backend backend = Backend::kReference;
-  std::string id{};  ///< selects it as Options::device
+  std::string id{};  ///< the value of Options::device that selects this device
   std::string name{};
   bool is_gpu = false;
   std::size_t memory_bytes = 0;  ///< 0 if unknown
 };
 
-/// The reference and, if offload was built, each visible GPU and the host device.
+/// Lists the reference and, if offload was built, each visible GPU and the host device.
 std::vector<Device> list_devices();
 
 /// The options of `twintrack run`. Only the first two change the output.
@@ -253,13 +255,13 @@ class Tracker {
   Tracker& operator=(Tracker&&) noexcept;
   ~Tracker();
 
-  /// Checks all events, and gives a result for each, in their order. Those with hits must agree on which of z, time,
-  /// width, alpha, sigma_u and sigma_v they have. A GPU needs many events in a call, and reaches its full
-  /// rate only through twintrack/columns.hpp. Several threads may call it at once.
+  /// Checks all events, and returns a result for each, in their order. The events that have hits must agree on which of
+  /// z, time, width, alpha, sigma_u and sigma_v they have. A GPU needs many events in a call, and reaches its full rate
+  /// only through twintrack/columns.hpp. Several threads may call it at once.
   std::vector<Result> run(const std::vector<Event>& events);
   Result run(const Event& event);
 
-  /// Those that it runs on.
+  /// The devices that this tracker runs on.
   std::vector<Device> devices() const;
   /// Every setting in force, as the text of a settings file.
   std::string settings() const;
@@ -273,7 +275,7 @@ class Tracker {
 
 #pragma GCC visibility pop
 
-// twintrack's own sources have other types of the same names.
+// The library's own sources skip this directive, because their internal types have the same names.
 #ifndef TWINTRACK_USES_INTERNALS
 namespace twintrack {
 using namespace v1;

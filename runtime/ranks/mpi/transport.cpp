@@ -10,7 +10,8 @@
 namespace twintrack::mpi {
 namespace {
 
-/// MPI's own waits spin, which would take a core from the threads that have work.
+/// Polls a request and sleeps in between. MPI's own waits spin, which would take a core from the threads that have
+/// work.
 void wait_for(MPI_Request& request) {
   constexpr std::chrono::microseconds kFirstPause{20}, kLongestPause{4000};
   for (auto pause = kFirstPause;; pause = std::min(pause + pause / 4, kLongestPause)) {

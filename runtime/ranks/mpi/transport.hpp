@@ -1,4 +1,5 @@
-// What the MPI library offers the command. It is loaded only under a launcher, so the command runs without MPI too.
+// What libtwintrack_mpi.so offers the command. It is loaded only under a launcher, so the command also runs without
+// MPI.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,7 @@
 
 namespace twintrack::mpi {
 
-/// For the main thread alone. If MPI itself fails, it ends the job.
+/// MPI's functions, which only the main thread may call. If MPI itself fails, it ends the job.
 struct Transport {
   void (*start)(int& rank, int& rank_count);
   /// Gives every rank's message to every rank.
