@@ -54,8 +54,8 @@ class SerialExecutor : public ExecutorBase {
     return batch.hits;
   }
 
-  /// From now on, a batch throws TooMuchWork, by its next `read`, if metered kernels spend more on one of its events
-  /// than `limit` allows. Call it outside any `scratch`.
+  /// Sets the work limit for the rest of the batch. If metered kernels spend more on one event than `limit` allows, the
+  /// batch throws TooMuchWork, at the latest in its next `read`. Call it outside any `scratch`.
   void limit_work(const WorkLimit& limit, const BatchView& batch) {
     const std::vector<WorkAccount> accounts = open_accounts(limit, batch);
     ledger_ = {const_cast<WorkAccount*>(upload(std::span(accounts))), filled<Index>(Ledger::kVerdictWords, 0),
@@ -84,11 +84,11 @@ class SerialExecutor : public ExecutorBase {
     stages(*this);
   }
 
-  /// Whether other batches are at work on the same device. A stage may then trade its own time for the device's, as
-  /// long as its results stay the same.
+  /// Whether other batches are running on the same device. A stage may then take longer itself in order to use less of
+  /// the device, as long as its results stay the same.
   static bool shares_device() { return false; }
 
-  /// A device word that starts at 0, and that `read` can bring back. Take a few per stage, and none in a loop.
+  /// Returns a device word that starts at 0, and that `read` can bring back. Take a few per stage, and none in a loop.
   Index* counter() { return filled<Index>(1, 0); }
   /// Waits for the device, and returns a count made by this executor or from a `counter`.
   static Index read(Count count) { return count.value(); }
@@ -157,7 +157,7 @@ class SerialExecutor : public ExecutorBase {
     return {items, offsets, offsets[parents]};
   }
 
-  /// The indices at which `predicate` holds. `offsets[i]` is the new position of a kept item i.
+  /// Lists the indices at which `predicate` holds. `offsets[i]` is the new position of a kept item i.
   template <class Predicate>
   List<Index> compact(Count count, const Predicate& predicate) {
     return expand(count, Select<Predicate>{predicate});

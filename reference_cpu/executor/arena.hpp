@@ -24,11 +24,12 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena() { release(); }
 
-  /// What a buffer takes, so that the next one is aligned.
+  /// The bytes that a buffer takes, with the padding that aligns the next one.
   static std::size_t padded_size(std::size_t bytes);
-  /// Uninitialised. Throws OutOfMemory if the budget or the source is exhausted.
+  /// Returns an uninitialised buffer. Throws OutOfMemory if the budget or the source is exhausted.
   std::byte* allocate(std::size_t bytes);
-  /// The rest of the main block, to fill before its size is known. An `allocate` that fits it starts there.
+  /// Returns the unused rest of the main block, so that a buffer can be filled before its size is known. The next
+  /// `allocate` starts there if it fits.
   std::span<std::byte> free_space();
 
   /// Whether a buffer lies in the main block, where one transfer can take it with its neighbours.

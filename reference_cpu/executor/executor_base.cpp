@@ -9,7 +9,7 @@
 namespace twintrack {
 namespace {
 
-/// The type in a `signature_of` text, without its namespaces. Any other text stays as it is.
+/// Extracts the type's name, without namespaces, from a `signature_of` text. Any other text is returned as it is.
 std::string kernel_name(std::string_view signature) {
   constexpr std::string_view kLead = "T = ";
   const std::size_t lead = signature.find(kLead);

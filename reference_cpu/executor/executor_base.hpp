@@ -22,7 +22,7 @@
 
 namespace twintrack {
 
-/// A text that names the type, and is the same for the same type.
+/// Returns a text that contains the type's name, and is the same for the same type.
 template <class T>
 constexpr std::string_view signature_of() {
   return __PRETTY_FUNCTION__;
@@ -30,11 +30,11 @@ constexpr std::string_view signature_of() {
 
 class ExecutorBase {
  public:
-  /// `finish_work` waits for the device. `pool` serves unless the options have one.
+  /// `finish_work` waits for the device. `pool` is the staging pool to use unless the options name one.
   ExecutorBase(BlockSource& source, MemoryKind kind, MemoryBudget& budget, const StreamOptions& options,
                const std::function<void()>& finish_work, std::shared_ptr<StagingPool> pool);
 
-  /// Uninitialised device memory, which lasts until the enclosing `scratch` or the batch ends.
+  /// Returns uninitialised device memory, which lasts until the enclosing `scratch` or the batch ends.
   template <class T>
   T* allocate(std::size_t count) {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -42,7 +42,7 @@ class ExecutorBase {
   }
   Scratch scratch() { return Scratch(arena_); }
 
-  /// The result of `make()`, which only the first caller for this plan runs.
+  /// Returns the result of `make()`. Only the first caller for this plan runs it, and later ones get the stored value.
   template <class Make>
   static const auto& planned(const Plan& plan, Make make) {
     static std::mutex mutex;
@@ -55,14 +55,14 @@ class ExecutorBase {
   void stage(std::string_view name);
   const std::string& current_stage() const { return stages_.back(); }
   const std::vector<std::string>& stages() const { return stages_; }
-  /// A copy of `ledger` that books under the current stage.
+  /// Returns a copy of `ledger` that charges work to the current stage.
   Ledger in_this_stage(Ledger ledger) const {
     ledger.stage = static_cast<Index>(stages_.size() - 1);
     return ledger;
   }
 
   bool is_lean() const { return output_->choice.lean; }
-  /// Those of a table's columns that the output's choice keeps.
+  /// Returns those of a table's columns that the OutputChoice keeps.
   std::span<const ColumnSpec> wanted_columns(std::string_view table, std::span<const ColumnSpec> all) const;
   std::size_t stored_tables() const { return output_->tables.size(); }
   const std::shared_ptr<StagingPool>& pool() const { return options_.pool; }
@@ -81,7 +81,7 @@ class ExecutorBase {
   void log_stage() const;
   bool is_timing() const { return profiling_ || options_.log; }
 
-  /// Runs `work`; while profiling or logging, also `wait`. A profile books the time under `name`.
+  /// Runs `work`. While profiling or logging, it also calls `wait`, and a profile records the time under `name`.
   template <class Work, class Wait>
   void timed(std::string_view name, Work work, Wait wait) {
     if (!is_timing()) return work();
@@ -96,7 +96,7 @@ class ExecutorBase {
   MeteredSource arena_source_;
   Arena arena_;
   Statistics statistics_;
-  Ledger ledger_;  ///< of the current batch
+  Ledger ledger_;  ///< the current batch's accounts of work
   Output* output_ = nullptr;
 
  private:

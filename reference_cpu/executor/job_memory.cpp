@@ -11,11 +11,11 @@ namespace twintrack {
 std::size_t job_memory_bytes(const std::filesystem::path& root) {
   std::size_t bytes = HostMemory::installed_bytes();
   std::ifstream groups(root / "proc/self/cgroup");
-  // Version 2 has the one line "0::/path", and version 1 a line such as "4:memory:/path" for each controller.
+  // cgroup v2 has the one line "0::/path", and v1 has a line such as "4:memory:/path" for each controller.
   for (std::string number, controllers, path;
        std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
     if (!controllers.empty() && controllers.find("memory") == std::string::npos) continue;
-    // Slurm limits the job and the step, which lie above the task. A container sees its own group at the top.
+    // Check every ancestor: Slurm limits the job and the step, and a container sees its own group at the top.
     std::filesystem::path folder = root / "sys/fs/cgroup" / controllers;
     for (const std::filesystem::path& part : std::filesystem::path(path)) {
       folder /= part.relative_path();

@@ -6,8 +6,8 @@
 
 namespace twintrack {
 
-/// The machine's memory, or the lowest limit of the process's cgroup and those above it; 0 if unknown [bytes].
-/// `root` is the folder that has sys/ and proc/.
+/// Returns the smallest of the machine's memory and the limits of the process's cgroup and its ancestors; 0 if unknown
+/// [bytes]. `root` is the folder that contains sys/ and proc/.
 std::size_t job_memory_bytes(const std::filesystem::path& root = "/");
 
 }  // namespace twintrack

@@ -14,7 +14,7 @@ class ThreadLanes final : public Lanes {
   explicit ThreadLanes(std::size_t count) : woken_(count) {}
 
   void start(std::function<void(std::size_t)> body) override {
-    // No body runs unless every thread has started, as nothing would end it.
+    // No body runs until every thread has started. If one failed to start, nothing would stop the running bodies.
     std::vector<std::jthread> threads;
     std::promise<void> all_started;
     const std::shared_future<void> gate = all_started.get_future();

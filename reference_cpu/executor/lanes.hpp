@@ -1,4 +1,4 @@
-// The host's side of several streams: a loop for each, which runs beside the others.
+// Lanes are the host's side of the streams: one loop for each stream, which runs concurrently with the others.
 #pragma once
 
 #include <cstddef>
@@ -16,13 +16,13 @@ class Lanes {
   virtual void start(std::function<void(std::size_t lane)> body) = 0;
   /// Waits until every body has returned.
   virtual void join() = 0;
-  /// For a lane's own body. Returns once `wake` has been called since its last pause, or earlier.
+  /// Suspends the calling lane until `wake` has been called for it since its last pause. It may also return earlier.
   virtual void pause(std::size_t lane) = 0;
-  /// For any thread.
+  /// Ends a lane's pause. Any thread may call it.
   virtual void wake(std::size_t lane) = 0;
 };
 
-/// Each lane is a thread, for streams that do their work themselves.
+/// Opens lanes that each have a thread, for streams that run their kernels on the calling thread.
 std::unique_ptr<Lanes> open_thread_lanes(std::size_t count);
 
 }  // namespace twintrack

@@ -46,16 +46,17 @@ class BlockSource {
  public:
   virtual ~BlockSource() = default;
 
-  /// Aligned to at least 16 bytes; null if there is no memory.
+  /// Returns a block that is aligned to at least 16 bytes, or null if there is no memory.
   virtual std::byte* acquire(std::size_t bytes) = 0;
   virtual void release(std::byte* block, std::size_t bytes) = 0;
 
-  /// For sources of staging: where kernels find part of a block, and copies that have ended when they return.
+  /// Sources of staging memory override these three: the device's address for part of a block, and blocking copies to
+  /// and from the device.
   virtual std::byte* device_address(std::byte* staged) const { return staged; }
   virtual void send_to_mirror(std::byte* /*staged*/, std::size_t /*bytes*/) const {}
   virtual void fetch(void* to, const void* on_device, std::size_t bytes) const { std::memcpy(to, on_device, bytes); }
 
-  /// Debugging hooks: part of a block goes into use, or out of it.
+  /// Debugging hooks, which are called when part of a block goes into use or out of it.
   virtual void on_lend(std::byte* /*first*/, std::size_t /*bytes*/) {}
   virtual void on_return(std::byte* /*first*/, std::size_t /*bytes*/) {}
 };

@@ -11,7 +11,7 @@ namespace twintrack {
 
 class MeteredSource final : public BlockSource {
  public:
-  /// `finish_work` is called before a block goes back, so that no source needs to know about streams.
+  /// `finish_work` is called before a block is released, so that no source needs to know about streams.
   MeteredSource(BlockSource& source, MemoryKind kind, LogSink log, std::function<void()> finish_work);
 
   std::byte* acquire(std::size_t bytes) override;
@@ -20,7 +20,7 @@ class MeteredSource final : public BlockSource {
   void on_return(std::byte* first, std::size_t bytes) override { source_.on_return(first, bytes); }
 
   void stop_logging() { log_ = nullptr; }
-  /// Adds the allocations and the most bytes held since the last call.
+  /// Adds to `statistics` the number of allocations and the most bytes held since the last call.
   void report(Statistics& statistics);
 
  private:

@@ -7,7 +7,8 @@
 
 namespace twintrack {
 
-/// Defined in reference_cpu/executor/method_definition.hpp, so that only the instantiating file compiles the kernels.
+/// Runs the method's pipeline on one batch. It is defined in reference_cpu/executor/method_definition.hpp, so that only
+/// the instantiating file compiles the kernels.
 template <class Executor, class Settings>
 void run_method(Executor& executor, const Job& job, const Settings& settings, const BatchView& batch);
 

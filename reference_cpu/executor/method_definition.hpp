@@ -1,4 +1,4 @@
-// For the source files that instantiate a pipeline with an executor.
+// The definition of run_method, for the source files that instantiate a pipeline with an executor.
 #pragma once
 
 #include "reference_cpu/executor/method.hpp"

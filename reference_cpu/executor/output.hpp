@@ -1,4 +1,4 @@
-// A batch's tables where the device left them: in staging memory, which is lent for as long as they live.
+// A batch's output tables in the staging memory that the device wrote them to. They hold that memory while they exist.
 #pragma once
 
 #include <cstddef>
@@ -11,16 +11,16 @@
 
 namespace twintrack {
 
-/// As Table, in one block: the `events + 1` offsets, and then each column.
+/// A Table that is stored in one block: first the `events + 1` offsets, and then each column.
 struct StagedTable {
   std::string name;
   std::vector<ColumnSpec> columns;
   std::size_t events = 0, rows = 0;
   std::shared_ptr<std::byte> block{};
-  std::byte* on_device = nullptr;  ///< where kernels find the block
+  std::byte* on_device = nullptr;  ///< the block's address for kernels
 
   std::uint32_t* words() const { return reinterpret_cast<std::uint32_t*>(block.get()); }
-  /// The word at which a column starts; for `columns.size()`, the end of the table.
+  /// Returns the index of the word at which a column starts, or for `columns.size()` the end of the table.
   std::size_t start_of(std::size_t column) const {
     std::size_t start = events + 1;
     for (std::size_t i = 0; i < column; ++i) start += rows * columns[i].width;
@@ -38,7 +38,7 @@ struct Output {
   OutputChoice choice{};
   std::vector<StagedTable> tables{};
 
-  /// A copy that owns its values. The tables must be on the host.
+  /// Returns a copy that owns its values. The tables must be on the host.
   Results results() const;
 };
 

@@ -11,7 +11,7 @@ StagingPool::StagingPool(std::unique_ptr<BlockSource> source, MemoryKind kind, c
     : source_(std::move(source)), kind_(kind), metered_(*source_, kind, log, [] {}) {}
 
 StagingPool::Block StagingPool::lend(std::size_t bytes) {
-  // The margin absorbs the usual differences between batches, and all small blocks are alike.
+  // The margin absorbs the usual differences between batches. All small blocks have one size, so any can be reused.
   constexpr std::size_t kSmallest = 1U << 14U, kMostExcess = 3;
   std::size_t size = std::max(bytes + bytes / 8, kSmallest);
   std::byte* block = nullptr;

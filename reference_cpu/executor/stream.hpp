@@ -28,9 +28,9 @@ struct DeviceInfo {
   DeviceKind kind = DeviceKind::kReference;
   std::string name;              ///< such as "NVIDIA H100 80GB HBM3" or "OpenMP host device"
   std::size_t memory_bytes = 0;  ///< 0 if unknown
-  int gpu_number = -1;           ///< among the visible GPUs; -1 for other kinds
-  int openmp_number = -1;        ///< -1 for the reference
-  std::string uuid{};            ///< tells an NVIDIA GPU from others, whatever its number in a process
+  int gpu_number = -1;           ///< position among the visible GPUs; -1 for other kinds
+  int openmp_number = -1;        ///< OpenMP's device number; -1 for the reference
+  std::string uuid{};            ///< identifies an NVIDIA GPU, whatever its number in a process
 
   bool is_gpu() const { return kind != DeviceKind::kReference && kind != DeviceKind::kHost; }
 };
@@ -54,7 +54,7 @@ struct Statistics {
   std::uint64_t bytes_uploaded = 0;
   std::uint64_t bytes_downloaded = 0;
   std::uint64_t launches = 0;
-  std::uint64_t host_launches = 0;  ///< of those, in stages that hybrid running keeps on the host
+  std::uint64_t host_launches = 0;  ///< the launches in stages that hybrid running keeps on the host
   std::uint64_t allocations = 0;    ///< requests to the system or the device; none in the steady state
   std::uint64_t peak_bytes = 0;     ///< most working memory held at once
   MemoryUse memory;
@@ -71,11 +71,11 @@ struct LogEntry {
   std::size_t bytes;         ///< for a stage, the working memory in use at its end
   double seconds;
 };
-/// Called from any thread, also from several at once.
+/// Receives log entries. It may be called from any thread, also from several at once.
 using LogSink = std::function<void(const LogEntry&)>;
 
-/// Where a stream keeps its data and runs its stages. None of this changes the output. The reference, which has no
-/// device, ignores the first two.
+/// Where a stream keeps its data and runs its stages. None of this changes the output. The reference has no device, and
+/// ignores `unified_memory` and `device_stages`.
 struct StreamOptions {
   /// Keeps inputs and outputs in unified memory, instead of copying them.
   bool unified_memory = false;
@@ -89,9 +89,9 @@ struct StreamOptions {
   LogSink log{};
   /// Keeps the pool in plain host memory. Hits and tables are then copied once more, through staging within the budget.
   bool plain_pool = false;
-  /// That of another stream of the device with the same options; null for a new one.
+  /// A staging pool to share with another stream that has the same device and options; null for a new pool.
   std::shared_ptr<StagingPool> pool{};
-  /// How many batches are at work on the device or wait for it, which shapes the launches. Null stands for one.
+  /// The number of batches that run on the device or wait for it, which sets the launch shapes. Null stands for one.
   const std::atomic<Index>* batches = nullptr;
 };
 
@@ -103,9 +103,10 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Overwrites the tables of `output`. Throws OutOfMemory if the batch does not fit, TooMuchWork and BadHits.
+  /// Tracks a batch, and overwrites the tables of `output`. Throws OutOfMemory if the batch does not fit, TooMuchWork
+  /// if an event exceeds the work limit, and BadHits if a hit has a bad value.
   virtual void process(const Job& job, const BatchView& batch, Output& output) = 0;
-  /// Lends the tables, and is outside the budget.
+  /// The pool from which the output tables are lent. It does not count against the budget.
   virtual std::shared_ptr<StagingPool> pool() const = 0;
   /// Copies device memory to the host.
   virtual void fetch(void* to, const void* on_device, std::size_t bytes) const = 0;
@@ -125,7 +126,7 @@ class Backend {
   virtual const DeviceInfo& device() const = 0;
   /// The stream draws on `budget`, which must outlive it.
   virtual std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) = 0;
-  /// For `count` streams, which together may keep `cores` of the host busy.
+  /// Opens the lanes for `count` streams, which together may keep `cores` of the host's cores busy.
   virtual std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t /*cores*/) {
     return open_thread_lanes(count);
   }

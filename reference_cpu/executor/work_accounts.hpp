@@ -1,4 +1,4 @@
-// The host's side of the limit on work: it opens a batch's accounts, and reads the verdict.
+// The host's side of the work limit: opens an account for each event of a batch, and checks whether one was refused.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@
 namespace twintrack {
 
 std::vector<WorkAccount> open_accounts(const WorkLimit& limit, const BatchView& batch);
-/// For Ledger::item_limit.
+/// Returns the value for Ledger::item_limit.
 Steps item_limit_of(const WorkLimit& limit);
 
 /// Throws BadHits or TooMuchWork if the words of `verdict`, in host memory, hold a refusal.
