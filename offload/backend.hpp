@@ -10,17 +10,17 @@
 
 namespace twintrack::offload {
 
-/// False in a build of the reference alone; the functions below then throw DeviceError.
+/// Whether this build has the offload backend. If not, the functions below throw DeviceError.
 bool is_built();
 
-/// The visible GPUs that this build has an image for, then the host device.
+/// Lists the visible GPUs that this build has an image (compiled device code) for, and then the host device.
 std::vector<DeviceInfo> list_devices();
 
-/// A sentence for each GPU that is there but not in that list, with the cause.
+/// Returns a sentence, with the cause, for each GPU that is present but not in that list.
 std::vector<std::string> unusable_cards();
 
-/// `choice` is "auto" (the first GPU, or else the host device), "gpu", "host" or a GPU's number. Throws DeviceError if
-/// there is no such device, and InputError for any other word.
+/// Opens one device. `choice` is "auto" (the first GPU, or else the host device), "gpu", "host" or a GPU's number.
+/// Throws DeviceError if there is no such device, and InputError for any other word.
 std::unique_ptr<Backend> open_backend(std::string_view choice);
 
 /// A process's place among those of its node that share the devices.
@@ -29,8 +29,9 @@ struct NodeSeat {
   std::size_t count = 1;
 };
 
-/// `choices` is a list of such choices between commas, or "all" for every GPU, or else the host device. Each further
-/// "host" is the runtime's next host device. "auto", "gpu" and "all" deal the GPUs out among the seats.
+/// Opens several devices. `choices` is a comma-separated list of choices as for open_backend, or "all" for every GPU
+/// (the host device if there is none). Each further "host" opens the runtime's next host device. "auto", "gpu" and
+/// "all" divide the GPUs among the node's processes.
 std::vector<std::unique_ptr<Backend>> open_backends(std::string_view choices, NodeSeat seat = {});
 
 /// The address of a C function in the offload library. Throws DeviceError if it has none of this name.

@@ -22,7 +22,7 @@ class Chain {
     return &link_;
   }
 
-  /// Calls `work()`, which must not throw, on the host in its turn.
+  /// Queues `work()`, which must not throw, to run on the host after the chain's work so far.
   template <class Work>
   void then(Work work) {  // NOLINT(performance-unnecessary-value-param): the task takes a copy
     [[maybe_unused]] char* const link = extend();
@@ -30,7 +30,7 @@ class Chain {
     work();
   }
 
-  /// Within such work, calls `part(i)` for each i below `parts`, with the help of the team's free threads.
+  /// Calls `part(i)` for each i below `parts`, with the help of the team's free threads. Call it from work in `then`.
   static void share_out(unsigned parts, const std::function<void(unsigned)>& part);
 
   /// Copies `from`, if given, to part of a mapped host block, and that part to its mirror. Later work waits for it, but
@@ -38,7 +38,7 @@ class Chain {
   void to_device(std::byte* staged, std::size_t bytes, const void* from = nullptr);
   /// Copies part of a mirror back once the work so far is done. Later work does not wait for it.
   void to_host(std::byte* staged, std::size_t bytes);
-  /// Until all work is done. Meanwhile the thread serves its other lanes.
+  /// Waits until all the chain's work is done. Meanwhile the thread serves its other lanes.
   void wait();
 
  private:
@@ -46,7 +46,7 @@ class Chain {
 
   int device_;
   bool is_idle_ = true;
-  // Only their addresses matter, which name them in dependences.
+  // These bytes hold no value. Their addresses name the chain and its branches in `depend` clauses.
   char link_ = 0;
   std::array<char, 8> branches_{};
   std::size_t used_branches_ = 0;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kAbsent = -1;
 
-/// The function's status, which is 0 on success, or kAbsent if there is no such driver or function.
+/// Calls a function of the driver and returns its status: 0 on success, or kAbsent if there is no such driver or
+/// function.
 template <class... Arguments>
 int status_of(const char* name, Arguments... arguments) {
   static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
@@ -23,7 +24,7 @@ bool call(const char* name, Arguments... arguments) {
   return status_of(name, arguments...) == 0;
 }
 
-/// Calls a function in the context that OpenMP has on the card.
+/// Calls a function of the driver in the card's primary context, which OpenMP uses too.
 template <class... Arguments>
 void call_on(int ordinal, const char* name, Arguments... arguments) {
   int device = 0;
@@ -36,7 +37,7 @@ void call_on(int ordinal, const char* name, Arguments... arguments) {
   call("cuDevicePrimaryCtxRelease_v2", device);
 }
 
-/// An image also serves the later cards of its generation.
+/// Returns the newest image that runs on a card, or 0. An image also runs on the later cards of its generation.
 int image_for(int major, int minor) {
   for (int image = 10 * major + minor; image >= 10 * major; --image) {
     if (std::strstr(TWINTRACK_GPU_IMAGES, std::string("sm_").append(std::to_string(image)).c_str()) != nullptr)

@@ -13,20 +13,20 @@ namespace twintrack::offload::cuda_driver {
 struct Card {
   DeviceInfo info;
   int ordinal;
-  int capability;  ///< 86 for sm_86
-  int image;       ///< likewise, of the newest image in this build that serves it; 0 if there is none
+  int capability;  ///< compute capability, such as 86 for sm_86
+  int image;       ///< compute capability of this build's newest image that runs on the card; 0 if there is none
 };
 
 /// The visible cards, by the driver's ordinal, whether or not OpenMP offers them.
 std::vector<Card> list_cards();
 
-/// The driver's words if it is installed for a card and does not start; otherwise empty.
+/// Returns the driver's error message if it is installed for a card but does not start; otherwise an empty text.
 std::string start_failure();
 
 /// The ordinal of the card that has this device memory.
 std::optional<int> owner_of(const void* on_device);
 
-/// Makes a thread that waits for the GPU spin, and give way to any other with work. Sleeping adds up to 100
+/// Makes a thread that waits for the GPU spin, yielding to any thread that has work. Sleeping would add up to 100
 /// microseconds to each kernel.
 void spin_while_waiting(int ordinal);
 

@@ -17,10 +17,10 @@ bool has_room(int device, std::size_t bytes) {
   return trial != nullptr;
 }
 
-/// Unified memory takes room on the device only as it is used.
+/// The unified memory that has been allocated. The device's free memory does not show it until it is used.
 std::atomic<std::size_t> unified_bytes_promised = 0;
 
-/// The runtime shuts down before a program's global objects go, which may still hold blocks.
+/// The OpenMP runtime shuts down before a program's global objects are destroyed, and those may still hold blocks.
 std::atomic<bool> is_exiting = false;
 
 }  // namespace
@@ -44,8 +44,8 @@ void DeviceMemory::fetch(void* to, const void* on_device, std::size_t bytes) con
 }
 
 std::byte* UnifiedMemory::acquire(std::size_t bytes) {
-  // The driver grants more than the card has, and can hang when it is all used. So all of it must fit, to be safe even
-  // if none has arrived on the card yet.
+  // The driver grants more unified memory than the card has, and can hang when all is used. So require room for all
+  // that has been allocated, as none of it may have moved to the card yet.
   const bool fits = has_room(device_, unified_bytes_promised += bytes);
   auto* const block = fits ? runtime::allocate_unified(bytes, device_) : nullptr;
   if (block == nullptr) unified_bytes_promised -= bytes;
@@ -59,7 +59,7 @@ void UnifiedMemory::release(std::byte* block, std::size_t bytes) {
 
 std::byte* StagingMemory::acquire(std::size_t bytes) {
   const int device = device_;
-  // A `map` that finds no memory ends the process, so look first.
+  // A `map` that finds no memory ends the process, so check for room first.
   if (!has_room(device, bytes)) return nullptr;
   auto* const block = runtime::allocate_staging(bytes, device);
   if (block == nullptr) return nullptr;

@@ -48,7 +48,7 @@ class StreamMemory {
 
   BlockSource& memory() { return memory_; }
   BlockSource& unified() { return unified_; }
-  /// Mapped memory or else unified memory, from a source that may outlive the stream.
+  /// Opens a source of staging: mapped memory if `mirrored`, and else unified memory. It may outlive the stream.
   std::unique_ptr<BlockSource> open_staging(bool mirrored) const;
 
  private:

@@ -14,8 +14,8 @@
 namespace twintrack::offload {
 namespace {
 
-/// LLVM numbers its devices image by image, from the newest, and skips the cards without one. So their order is not the
-/// driver's, and serves only where the driver cannot tell whose memory a device gives out.
+/// Finds the card behind an OpenMP device, by asking the driver which card holds a byte of its memory. If the driver
+/// cannot tell, LLVM's order is assumed: image by image from the newest, skipping the cards without an image.
 FoundDevice describe_nvidia_gpu(int number, std::size_t earlier_nvidia_gpus) {
   std::vector<cuda_driver::Card> cards = cuda_driver::list_cards();
   void* const memory = omp_target_alloc(1, number);

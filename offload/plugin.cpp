@@ -30,8 +30,8 @@ class OffloadBackend final : public Backend {
         found_.info.is_gpu() ? found_devices().back().number : found_.number);
   }
   std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t cores) override {
-    // A thread stays with a GPU's kernel or transfer until that has ended, so further ones let a batch's transfers
-    // overlap. The host device's kernels run on these threads themselves.
+    // A thread is occupied by a GPU's kernel or transfer until that has ended, so extra threads let a batch's transfers
+    // overlap. On the host device, these threads run the kernels themselves.
     constexpr std::size_t kForTransfers = 2;
     if (!found_.info.is_gpu()) return std::make_unique<TaskLanes>(count, std::max<std::size_t>(cores, 1));
     const std::size_t threads = count + kForTransfers < cores ? count + kForTransfers : count;

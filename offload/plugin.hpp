@@ -11,7 +11,7 @@ namespace twintrack::offload {
 
 struct Plugin {
   std::vector<DeviceInfo> (*list_devices)();
-  /// Takes a position in that list. Those past its end go round the host devices.
+  /// Opens the device at a position in that list. Positions past its end cycle through the host devices.
   std::unique_ptr<Backend> (*open_backend)(std::size_t position);
 };
 

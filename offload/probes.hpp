@@ -1,4 +1,4 @@
-// Expressions that give away a device whose arithmetic is not that of IEEE 754.
+// Test expressions that reveal a device whose arithmetic does not follow IEEE 754.
 #pragma once
 
 #include <array>

@@ -1,5 +1,5 @@
-// What is asked of the OpenMP runtime in one way with LLVM's extensions (llvm/), and in another without (standard/).
-// `device` is OpenMP's number.
+// The calls to the OpenMP runtime that have two implementations: with LLVM's extensions (llvm/), and without
+// (standard/). `device` is OpenMP's device number.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +9,11 @@
 
 namespace twintrack::offload::runtime {
 
-/// Comes before any other use of OpenMP.
+/// Sets up the runtime. Call it before any other use of OpenMP.
 void prepare();
 
-/// Device numbers say nothing: host devices may come before the GPUs. So each device answers for itself. Gives nothing
-/// if the device's regions would be skipped, or fall back to the host.
+/// Runs a kernel that reports the device's kind, which its number does not tell: host devices may come before the GPUs.
+/// Returns nothing if the device's target regions would be skipped, or would fall back to the host.
 std::optional<DeviceKind> ask_kind(int device);
 
 /// The initial device, if this build has kernels that run on it.
@@ -27,7 +27,7 @@ void free_staging(std::byte* block, std::size_t bytes, int device);
 std::byte* allocate_unified(std::size_t bytes, int device);
 void free_unified(std::byte* block, int device);
 
-/// The device's address for a mapped one of the host; null if it has no mirror.
+/// Returns the device's address for a mapped host address, or null if that has no mirror.
 void* mapped_address(const void* on_host, int device);
 
 }  // namespace twintrack::offload::runtime

@@ -16,21 +16,22 @@
 namespace twintrack::offload {
 namespace {
 
-/// Those whose `run` this thread is in.
+/// The TaskLanes whose `run` this thread is executing, if any.
 thread_local TaskLanes* own_lanes = nullptr;
 
 /// How many threads have a lane that is woken, or waits for tasks.
 std::atomic<int> busy_threads = 0;
 
 constexpr int kSmallTeam = 2;
-constexpr std::size_t kStackBytes = 8U << 20U;  // as a thread has; only what is used takes memory
+constexpr std::size_t kStackBytes = 8U << 20U;  // as for a thread's stack; only the used part takes memory
 
-/// Threads that never end, and are used again. When one that gave tasks ends, LLVM 19 frees memory that the threads
-/// which ran them still refer to.
+/// Threads that never end, and are reused. When a thread that created tasks ends, LLVM 19 frees memory that the threads
+/// which ran those tasks still refer to.
 class LastingThreads {
  public:
   static std::future<void> run(std::function<void()> work) {
-    // It must outlast the threads, of which a forked child has none.
+    // The pool is never destroyed, as it must outlast its threads. A forked child has none of them, and gets a new
+    // pool.
     static LastingThreads* own =
         (pthread_atfork(nullptr, nullptr, [] { own = new LastingThreads, busy_threads = 0; }), new LastingThreads);
     LastingThreads& self = *own;
@@ -89,8 +90,8 @@ void TaskLanes::run() {
   }
   omp_set_max_active_levels(2);  // a kernel on the host device opens a team of its own
   for (running_ = lanes_.size(); running_ > 0;) {
-    // A team's threads spin, so there is none while the lanes have nothing to do. Waking this thread would take a tenth
-    // of a small batch's time, so it looks out for the next one first.
+    // A team's threads spin, so no team is open while the lanes have nothing to do. Waking this thread would take a
+    // tenth of a small batch's time, so it first spins briefly in case another batch comes.
     constexpr double kLookout = 5e-4;  // [s]
     for (const Stopwatch spin; has_own_core_ && !may_resume_ && spin.seconds() < kLookout;) continue;
     std::unique_lock lock(mutex_);

@@ -1,4 +1,4 @@
-// Lets one host thread give the tasks of every stream, so that it keeps several batches in flight.
+// Lets one host thread create the OpenMP tasks of every stream, so that it keeps several batches in flight.
 #pragma once
 
 #include <ucontext.h>
@@ -17,9 +17,9 @@
 
 namespace twintrack::offload {
 
-/// OpenMP defers a task only within a team, so one is open while any chain has work. Its first thread runs the
-/// lanes, each on a stack of its own, and turns to another whenever one waits. The other threads only run tasks.
-/// A single small batch gets just one of them, as a kernel takes about 10 us longer when another thread takes over.
+/// OpenMP defers a task only within a team, so a parallel region stays open while any chain has work. Its first thread
+/// runs the lanes, each on a stack of its own, and switches to another lane whenever one waits. The other threads only
+/// run tasks. A single small batch gets just one of them, as a kernel takes about 10 us longer when the thread changes.
 class TaskLanes final : public Lanes {
  public:
   /// With `has_own_core`, the first thread spins while a single batch runs, which spares it being woken at each wait.
@@ -32,13 +32,13 @@ class TaskLanes final : public Lanes {
 
   /// Waits for the calling thread's tasks that depend on `link`. Within a lane, the other lanes run meanwhile.
   static void wait_for(char* link);
-  /// Within a lane, gives the following tasks the whole team.
+  /// Asks for the whole team of threads to run the following tasks. It acts only within a lane.
   static void call_whole_team();
-  /// A link for a copy to staging to depend on. While other lanes have work, a few such links serve all copies in
-  /// turn. Otherwise batches that start together would also end together, and leave the device idle while the next ones
-  /// are copied. With no other work, it gives back `own`.
+  /// Returns the link that a copy to staging should depend on. While other lanes have work, a few shared links make the
+  /// copies take turns. Otherwise batches that start together would also end together, and leave the device idle while
+  /// the next ones are copied. With no other work, it returns `own`.
   static char* next_copier(char* own);
-  /// How many of the whole team run tasks; 1 outside a lane.
+  /// The number of threads in the whole team that run tasks; 1 outside a lane.
   static std::size_t task_threads();
 
  private:
@@ -63,15 +63,15 @@ class TaskLanes final : public Lanes {
   bool has_whole_team_ = false, needs_whole_team_ = false;
   std::function<void(std::size_t)> body_;
   std::future<void> ended_;
-  ucontext_t turns_{};             ///< where a lane that pauses goes on
-  std::array<char, 4> copiers_{};  ///< only their addresses matter
+  ucontext_t turns_{};             ///< the context of resume_next, to which a lane returns when it pauses
+  std::array<char, 4> copiers_{};  ///< the links of next_copier; only their addresses matter
   std::size_t copies_ = 0;
   std::size_t current_ = 0;
   std::size_t running_ = 0;                             ///< lanes whose body has not returned
   std::size_t waiting_ = 0;                             ///< lanes that wait for tasks
-  std::chrono::microseconds patience_ = kMostPatience;  ///< before this thread looks for a task that no other has taken
-  std::atomic<bool> may_resume_ = true;                 ///< a lane may be woken
-  bool is_busy_ = false;                                ///< counted among those for which the end of the program waits
+  std::chrono::microseconds patience_ = kMostPatience;  ///< wait before this thread runs a task that others missed
+  std::atomic<bool> may_resume_ = true;                 ///< a hint that a lane has been woken
+  bool is_busy_ = false;  ///< whether this thread counts in busy_threads, for which the program's exit waits
   std::mutex mutex_;
   std::condition_variable changed_;
 };

@@ -63,7 +63,7 @@ Trial run_trial(int device) {
   return answered;
 }
 
-/// Null if there is none.
+/// Returns what is wrong with the device's answers, or null if they are right.
 const char* find_fault(const Trial& answered) {
   if (answered.has_run != 1) return "it does not run kernels, or does not return their results";
   for (Index i = 0; i < kTrialProbes; ++i) {

@@ -1,4 +1,4 @@
-// A device's proof that it runs kernels and gives the reference's bits, before it gets any events.
+// A short test that a device runs kernels and gives the reference's bits, before it gets any events.
 #pragma once
 
 #include "offload/discovery.hpp"

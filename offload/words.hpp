@@ -20,7 +20,7 @@ struct alignas(8) Padded {
 template <class Body>
 using Words = std::array<std::uint64_t, sizeof(Padded<Body>) / 8>;
 
-/// Calls `use(words...)`.
+/// Calls `use(words...)` with the bytes of `body` as 64-bit words.
 template <class Body, class Use>
 void with_words(const Body& body, Use use) {
   static_assert(std::is_trivially_copyable_v<Body>);

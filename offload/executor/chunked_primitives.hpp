@@ -1,5 +1,5 @@
-// Parallel scan and radix pass from plain launches, with one chunk for each item. They suit any device with few, fast
-// threads.
+// Parallel scan and radix pass from plain launches, in which each item handles one chunk of the input. They suit any
+// device with few, fast threads.
 #pragma once
 
 #include <array>

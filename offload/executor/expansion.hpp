@@ -1,12 +1,12 @@
-// The kernels of a parallel `expand`. It counts what each parent emits, and scans the counts. Then it either runs the
-// kernel again to fill the list, or delivers what the first run has put aside.
+// The kernels of a parallel `expand`. It counts the items that each parent (an index of the input) emits, and scans the
+// counts. Then it either runs the kernel again to fill the list, or moves in the items that the first run has held.
 #pragma once
 
 #include "shared/core/basic_kernels.hpp"
 
 namespace twintrack {
 
-/// One item for each candidate of `compact`.
+/// Sets a flag of 1 or 0 for each candidate of `compact`, from the predicate.
 template <class Predicate>
 struct FlagItems {
   Predicate kernel;
@@ -17,8 +17,8 @@ struct FlagItems {
 template <class Predicate>
 inline constexpr bool kIsMetered<FlagItems<Predicate>> = kIsMetered<Predicate>;
 
-/// Where parents put their items before the list has its offsets. The places depend on the timing, but each item keeps
-/// its address, so the list does not.
+/// Temporary places for the emitted items until the list has its offsets. Which place an item gets depends on thread
+/// timing, but each item records its parent and rank, so the final list does not.
 struct Holding {
   /// Places are taken from several stripes, as all threads would queue up for a single counter. Each counter has a
   /// cache line of its own.
@@ -26,16 +26,16 @@ struct Holding {
 
   struct alignas(8) Address {
     Index parent;
-    Index rank;  ///< among the parent's items
+    Index rank;  ///< position among the parent's items
   };
 
-  Index* counters = nullptr;  ///< zero on entry; null if nothing is put aside
+  Index* counters = nullptr;  ///< places taken in each stripe, zero on entry; null if no items are held
   Index stripe_size = 0;
-  Address* addresses = nullptr;  ///< by place
+  Address* addresses = nullptr;  ///< the parent and rank of the item in each place
 
-  /// Gives kNone once the parent has found all stripes full. The list has then outgrown its room too.
+  /// Takes a free place for an item. Returns kNone if all stripes are full, and then the list has overflowed too.
   Index take_place(Address address, Index& full_stripes) const {
-    constexpr Index kNeighbours = 256;  // that share a stripe, so that their items stay close
+    constexpr Index kNeighbours = 256;  // consecutive parents that share a stripe, so that their items stay close
     for (; full_stripes < kStripes; ++full_stripes) {
       const Index stripe = (address.parent / kNeighbours + full_stripes) % kStripes;
       const Index taken = __atomic_fetch_add(counters + stripe * kWordsPerCounter, 1, __ATOMIC_RELAXED);
@@ -49,14 +49,14 @@ struct Holding {
   bool is_taken(Index place) const { return place % stripe_size < counters[place / stripe_size * kWordsPerCounter]; }
 };
 
-/// One item for each parent. One kernel counts, holds and fills, so that a search is compiled only once.
+/// Runs the kernel for one parent. The same code counts, holds and fills, so that a search is compiled only once.
 template <class Kernel>
 struct ListOutputs {
   using Output = typename Kernel::Item;
 
   Kernel kernel;
-  Index* offsets;           ///< gets the counts, unless it fills
-  Output* items = nullptr;  ///< the list or the places of `holding`; null if it only counts
+  Index* offsets;           ///< receives the counts; when filling, holds their prefix sums
+  Output* items = nullptr;  ///< the list, or the places of `holding`; null when only counting
   bool fills = false;
   Holding holding{};
 
@@ -76,13 +76,13 @@ struct ListOutputs {
 template <class Kernel>
 inline constexpr bool kIsMetered<ListOutputs<Kernel>> = kIsMetered<Kernel>;
 
-/// One item for each place of the holding.
+/// Moves the item in one place of the Holding to its position in the list.
 template <class Output>
 struct DeliverOutputs {
   Holding holding;
   const Output* held;
   List<Output> list;
-  Index* next_counters;  ///< set to zero for the next holding
+  Index* next_counters;  ///< the next Holding's counters, which this kernel sets to zero
 
   void operator()(Index place) const {
     if (place < Holding::kStripes) next_counters[place * Holding::kWordsPerCounter] = 0;

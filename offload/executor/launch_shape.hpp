@@ -9,17 +9,18 @@ namespace twintrack {
 /// A thread's place in its launch.
 struct Seat {
   Index team, teams;
-  Index thread = 0, threads = 1;  ///< within its team
+  Index thread = 0, threads = 1;  ///< index within the team, and the team's size
 };
 
-/// The H100 and the H200 have so many multiprocessors. On other cards, the shapes are only less well fitted.
+/// The number of multiprocessors of an H100 or H200. On other cards, the launch shapes are only less well tuned.
 inline constexpr Index kMultiprocessors = 132;
 inline constexpr Index kSmallTeam = 64;
 
-/// A GPU starts only about one team in a nanosecond, so light items get large teams, and each thread takes several.
-///
-/// The code of a long kernel is several times larger than a multiprocessor's cache, and fetching it sets the pace. The
-/// warps of one team start together, so each fetch serves them all. That outweighs leaving each thread 128 registers.
+/// The largest team for a kernel. A GPU starts only about one team per nanosecond, so light kernels get large teams,
+/// and each thread takes several items.
+/// A long kernel's code is several times larger than a multiprocessor's instruction cache, so fetching it limits the
+/// speed. The warps of a team start together and share each fetch, which outweighs having only 128 registers each
+/// thread.
 template <class Kernel>
 inline constexpr Index kMostThreads = effort_of<Kernel>() == Effort::kLight      ? 256
                                       : effort_of<Kernel>() == Effort::kModerate ? 128
@@ -29,11 +30,11 @@ template <class Kernel>
 struct GpuItems {
   Extent extent;
   Kernel kernel;
-  /// Long items take different paths, and a warp takes the time of all its paths together. So a short list is spread
-  /// over this many warps, and a batch that has the device to itself takes more of them.
+  /// The items of a long kernel take different branches, and a warp runs all its branches one after another. So a short
+  /// list is spread over this many warps, and over more if the batch has the device to itself.
   Index spread = extent.is_alone() ? 8 * kMultiprocessors : kMultiprocessors / 2;
 
-  /// In each team. Small teams let a short list reach every multiprocessor.
+  /// The number of threads in each team. Small teams let a short list reach every multiprocessor.
   Index threads() const {
     const bool is_short = extent.count.bound < kMultiprocessors * kMostThreads<Kernel> / 2;
     return effort_of<Kernel>() == Effort::kLong && extent.is_alone() && is_short ? kSmallTeam : kMostThreads<Kernel>;

@@ -8,14 +8,15 @@
 
 namespace twintrack {
 
-/// Additions to one address queue up in the cache, so the lanes of a warp that add to `target` at the same time first
-/// sum their values. The result is true for one of them, whose `value` is then the sum.
+/// Sums `value` over the lanes of a warp that add to `target` at the same time, as atomic additions to one address
+/// would queue up in the cache. Returns true in one of those lanes, whose `value` is then the sum.
 template <class T>
 [[gnu::always_inline]] inline bool gathers_sum([[maybe_unused]] const T* target, [[maybe_unused]] T& value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   const unsigned active = __nvvm_activemask(), lower = __nvvm_read_ptx_sreg_lanemask_lt();
   const unsigned peers = __nvvm_match_any_sync_i64(active, reinterpret_cast<std::int64_t>(target));
-  // A tree: in each round, every peer adds the value of the next one that is left, and every second one drops out.
+  // A tree reduction: in each round, every peer adds the value of the next remaining one, and every second one drops
+  // out.
   unsigned rank = __builtin_popcount(peers & lower);
   for (unsigned above = peers & ~(lower << 1U | 1U); __nvvm_vote_any_sync(active, above != 0); rank >>= 1U) {
     const auto from_next = [&](std::uint64_t bits) -> std::uint64_t {
@@ -33,8 +34,8 @@ template <class T>
 #endif
 }
 
-/// A large team keeps all its warps in step, so that they share what they fetch of the code. In a small one, only the
-/// lanes of each warp wait for each other. The type has one name in every image, as kernels are named by it.
+/// Keeps all warps of a large team in step, so that they share instruction fetches. In a small team, only the lanes of
+/// each warp wait for each other. The type has the same name in every image, as the kernels' names contain it.
 #ifdef __CUDA_ARCH__
 class GpuLockstep {
  public:

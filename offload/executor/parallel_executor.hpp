@@ -1,5 +1,5 @@
-// The executor for any device that runs items concurrently and behind the host's back. Each primitive means what it
-// means in reference_cpu/serial_executor.hpp.
+// The executor for any device that runs items concurrently, and asynchronously to the host. Each primitive means what
+// it means in reference_cpu/serial_executor.hpp.
 #pragma once
 
 #include <algorithm>
@@ -24,12 +24,11 @@
 
 namespace twintrack {
 
-/// Counts stay on the device, and lists get the room that earlier batches needed. If one outgrows it, the remaining
-/// launches do nothing, and the batch runs again with each size read back first.
-///
+/// Counts stay on the device, and lists get the room that earlier batches needed. If a list outgrows its room, the
+/// remaining launches do nothing, and the batch runs again with each size read back first.
 /// A Device has `Atomics`; the BlockSources `memory()` and `unified()`; `open_staging(mirrored)`; `run_on_host` and
-/// `on_gpu`; and `launch`, `scan` and `radix_pass` or `sort`, which join the work of its `chain()`. That has the calls
-/// of Chain.
+/// `on_gpu`; a `chain()` with the functions of Chain; and `launch`, `scan` and `radix_pass` or `sort`, which add work
+/// to that chain.
 template <class Device>
 class ParallelExecutor : public ExecutorBase {
  public:
@@ -59,7 +58,8 @@ class ParallelExecutor : public ExecutorBase {
   template <class Pipeline>
   void run(std::size_t size, Output& output, Pipeline pipeline) {
     for (sizing_ = Sizing::kPredicted;;) {
-      // Streams may share a thread, which handles one exception at a time. So no handler waits for the device.
+      // Streams may share a thread, which can handle only one exception at a time. So wait for the device outside
+      // `catch`.
       std::exception_ptr failure;
       Sizing next = sizing_;
       try {
@@ -213,7 +213,7 @@ class ParallelExecutor : public ExecutorBase {
     auto* const offsets = allocate<Index>(std::size_t{count.bound} + 1);
     const SizeHistory::Site site = history_.next_site(signature_of<Kernel>());
     if constexpr (HasOrigin<Kernel>) {
-      // Holding the items spares a second search. On a GPU, that pays only where a long list has few for each parent.
+      // Holding the items saves a second search. On a GPU, that pays only if the list is short or has few per parent.
       constexpr std::size_t kFewForEach = 2, kShortList = 500'000;
       const std::optional<Index> room = predicted_room(site);
       if (room && (!device_.on_gpu() || *room < kFewForEach * count.bound + kShortList))
@@ -222,7 +222,7 @@ class ParallelExecutor : public ExecutorBase {
     for_each(count, ListOutputs<Kernel>{kernel, offsets});
     const Count total = place_outputs(offsets, count, site, sizeof(Item));
     const ListOutputs<Kernel> fill{kernel, offsets, allocate<Item>(total.bound), true};
-    launch(count, fill, Ledger{});  // the count has paid for the work
+    launch(count, fill, Ledger{});  // no ledger, as the counting pass has been charged for the work
     return {fill.items, offsets, total};
   }
 
@@ -285,16 +285,16 @@ class ParallelExecutor : public ExecutorBase {
 
  private:
   enum class Sizing {
-    kPredicted,  ///< from the history, where there is one
-    kMeasured,   ///< read back, with room to spare so that the arena grows to its steady size
-    kExact       ///< read back, for the least memory
+    kPredicted,  ///< sizes come from earlier batches, where there are any
+    kMeasured,   ///< sizes are read back, with room to spare so that the arena grows to its steady size
+    kExact       ///< sizes are read back and used exactly, for the least memory
   };
   struct Overflow : std::exception {};
   struct Prediction {
     SizeHistory::Site site;
     const Index* total;
   };
-  /// They start with the ledger's verdict, whose first word is also the overflow flag.
+  /// The number of counters. The first ones are the ledger's verdict, whose first word is also the overflow flag.
   static constexpr Index kCounters = 1024;
 
   static MemoryKind staging_kind(const StreamOptions& options) {
@@ -323,7 +323,7 @@ class ParallelExecutor : public ExecutorBase {
     return sizing_ == Sizing::kPredicted ? history_.capacity(site) : std::nullopt;
   }
 
-  /// Scans the counts of a list's parents. The bound of the result is the room that the list gets.
+  /// Turns the parents' counts into offsets, and returns the total. Its bound is the room that the list gets.
   Count place_outputs(Index* offsets, Count parents, const SizeHistory::Site& site, std::size_t item_bytes) {
     const std::optional<Index> predicted = predicted_room(site);
     Count total = scan(offsets, parents, predicted.value_or(kNone));
@@ -394,7 +394,8 @@ class ParallelExecutor : public ExecutorBase {
   std::byte* device_address(std::byte* staged) const { return staging_memory_->device_address(staged); }
   void wait() { device_.chain().wait(); }
 
-  /// Staging that the caller fills at once. Neighbours go to the device together, before the next work there.
+  /// Returns staging memory that the caller must fill at once. Adjacent buffers are sent in one transfer, before the
+  /// device's next work.
   std::byte* stage_for_upload(std::size_t bytes) {
     const std::size_t size = Arena::padded_size(bytes);
     std::byte* const staged = staging_.allocate(size);
@@ -409,7 +410,7 @@ class ParallelExecutor : public ExecutorBase {
     if (!staged.empty()) send(staged.data(), staged.size());
   }
 
-  /// `from`, if given, is first copied to `staged`.
+  /// Sends staged bytes to the device. `from`, if given, is first copied to `staged`.
   void send(std::byte* staged, std::size_t bytes, const void* from = nullptr) {
     if (mirrored_) {
       transfer("upload", bytes, statistics_.bytes_uploaded, [&] { device_.chain().to_device(staged, bytes, from); });
@@ -454,9 +455,9 @@ class ParallelExecutor : public ExecutorBase {
   std::vector<Prediction> predictions_;
   Index* host_counters_ = nullptr;
   Index* device_counters_ = nullptr;
-  std::array<Index*, 2> stripe_counters_{};  ///< of the next Holding, and of the one after
+  std::array<Index*, 2> stripe_counters_{};  ///< counters of the next Holding, and of the one after
   Index used_counters_ = 0;
-  std::bitset<kCounters> is_scan_total_;  ///< such a counter never changes, so one fetch is enough
+  std::bitset<kCounters> is_scan_total_;  ///< marks the counters that hold a scan's total, which needs only one fetch
   bool unchecked_ = false;                ///< a scan or a metered kernel has run since the verdict was last read
 };
 

@@ -12,7 +12,7 @@ namespace twintrack {
 struct Extent {
   Count count;
   Index* overflow;    ///< set once a list has outgrown its buffer or an event its limit; later launches then do nothing
-  Index batches = 1;  ///< that share the device just now, with this one
+  Index batches = 1;  ///< batches that share the device at present, including this one
 
   bool is_alone() const { return batches == 1; }
   Index size() const { return *overflow != 0 ? 0 : count.value(); }
@@ -22,7 +22,8 @@ struct Extent {
 inline constexpr Index kMaxChunks = 512;
 inline Index most_chunks(Index items) { return math::min(items / 4096 + 1, kMaxChunks); }
 
-/// Part `chunk` of `chunks` of the first `size` indices. All but the last have a multiple of `granule` indices.
+/// Cuts `size` indices into `chunks` parts, and returns part `chunk`. The parts' common length is a multiple of
+/// `granule`, so the last ones may be shorter or empty.
 inline Range chunk_of(Index chunk, Index chunks, Index size, Index granule) {
   const Index length = (size / (chunks * granule) + 1) * granule;
   const Index first = chunk * length < size ? chunk * length : size;
@@ -32,9 +33,10 @@ inline Range chunk_of(Index chunk, Index chunks, Index size, Index granule) {
 inline constexpr unsigned kRadixBits = 8;
 inline constexpr Index kRadix = 1U << kRadixBits;
 
-/// What a scan or a radix pass takes. A device that needs other than the usual has a `scan_cost` or a `radix_cost`.
+/// The scratch memory and launches that a scan or a radix pass needs. A device with other needs than the usual ones has
+/// its own `scan_cost` or `radix_cost`.
 struct StepCost {
-  std::size_t scratch;  ///< [values]
+  std::size_t scratch;  ///< [values of type Index]
   unsigned launches;
 };
 inline StepCost usual_scan_cost() { return {kMaxChunks, 2}; }
@@ -49,7 +51,7 @@ struct ScanStep {
   Index capacity;  ///< a larger total sets the overflow flag
 };
 
-/// For a device that has a stable sort of its own. Each buffer has room for the extent's bound.
+/// A whole sort, for a device that has a stable sort of its own. Each buffer has room for the extent's bound.
 template <class Key>
 struct WholeSort {
   Extent extent;

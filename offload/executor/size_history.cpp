@@ -20,7 +20,7 @@ SizeHistory::Site SizeHistory::next_site(std::string_view kernel) {
 std::optional<Index> SizeHistory::capacity(const Site& site) const {
   const std::optional<double> ratio = kernels_.at(site.kernel).ratios[site.repeat];
   if (!ratio) return std::nullopt;
-  // A miss costs a second run of the batch. The constant covers short lists, which vary most.
+  // Too small a capacity costs a second run of the batch. The constant covers short lists, which vary most.
   return static_cast<Index>(std::min<double>(1.25 * *ratio * scale_ + 1024, kMaxListSize));
 }
 

@@ -19,11 +19,11 @@ class SizeHistory {
     std::size_t repeat;
   };
 
-  /// Sizes are kept in proportion to `batch_size`.
+  /// Starts a batch. List sizes are recorded and predicted in proportion to `batch_size`.
   void begin_batch(std::size_t batch_size);
   Site next_site(std::string_view kernel);
 
-  /// A size with room to spare; nothing for a site that has not been seen.
+  /// Predicts the list's size, with room to spare. Returns nothing for a site that has not been seen.
   std::optional<Index> capacity(const Site& site) const;
   void record(const Site& site, Index size);
   void clear() { kernels_.clear(); }

@@ -12,7 +12,7 @@ namespace twintrack::offload {
 
 void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
 #ifdef __SSE2__
-  constexpr std::size_t kLine = 64, kPage = 4096, kPagesAtOnce = 4;  // the processor fetches ahead in each page
+  constexpr std::size_t kLine = 64, kPage = 4096, kPagesAtOnce = 4;  // the processor prefetches in each page
   const std::size_t head = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % kLine);
   std::memcpy(to, from, head);
   std::size_t done = head;

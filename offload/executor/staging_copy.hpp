@@ -5,7 +5,8 @@
 
 namespace twintrack::offload {
 
-/// Only the device reads what is staged. Stores that bypass the caches spare the host reading the lines that they fill.
+/// Copies with non-temporal stores, which bypass the caches. Only the device reads staged data, and such stores save
+/// the host from reading each cache line before it is overwritten.
 void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes);
 
 }  // namespace twintrack::offload

@@ -18,8 +18,8 @@ Device::Device(int number, bool is_gpu, int host_number)
       is_amd_(runtime::ask_kind(number) == DeviceKind::kAmd) {}
 
 Index Device::host_teams(const Extent& extent, Effort effort) {
-  // With a batch for each thread, every batch stays in its own core's caches. Otherwise each thread gets several teams,
-  // which evens out their costs. A team should take some 50 us, against the few that it takes to start.
+  // If there is a batch for each thread, each batch gets one team and stays in its core's caches. Otherwise each thread
+  // gets several teams, which evens out their costs. A team should run for some 50 us, as it takes a few to start.
   constexpr Index kTeamsPerThread = 8;
   const auto threads = static_cast<Index>(TaskLanes::task_threads());
   if (extent.batches >= threads) return 1;
@@ -51,7 +51,7 @@ template <class Key>
 void Device::radix_pass(const RadixStep<Key>& step) {
   const Extent& extent = step.extent;
   if (!on_gpu()) {
-    constexpr Index kMostChunks = 32;  // each reads the histograms of all
+    constexpr Index kMostChunks = 32;  // each chunk reads the histograms of all chunks
     return chunked_radix_pass(
         *this, step, std::min({most_chunks(extent.count.bound), host_teams(extent, Effort::kLight), kMostChunks}));
   }

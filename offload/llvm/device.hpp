@@ -26,7 +26,7 @@ class Device : public StreamMemory {
   /// The numbers are OpenMP's, of this device and of the host device.
   Device(int number, bool is_gpu, int host_number);
 
-  /// Steps that wait for their launch get it first.
+  /// Returns the chain, after launching any steps that are still pending in the sequence.
   Chain& chain() {
     sequence_.flush();
     return chain_;
@@ -34,7 +34,7 @@ class Device : public StreamMemory {
   /// Sends the following launches to the host device, or back. Their data must be in unified or host memory.
   void run_on_host(bool on_host) { on_host_ = on_host; }
   bool on_gpu() const { return is_gpu_ && !on_host_; }
-  /// The launches so far that were sequences, and the kernels in them.
+  /// The number of launches so far that were sequences, and of the kernels in them.
   Sequence::Totals sequenced() const { return sequence_.totals(); }
 
   template <class Kernel>
@@ -45,7 +45,7 @@ class Device : public StreamMemory {
     if constexpr (effort_of<Kernel>() == Effort::kLong) {
       Launch::on_gpu(chain(), number_, body.teams(threads, warp_size()), threads, body);
     } else {
-      // As a step, a light kernel takes a single turn of each team.
+      // As a step, a light kernel gets at most one part for each team of the sequence.
       const Index parts = body.teams(kSequenceThreads, warp_size());
       if (!join(extent, effort_of<Kernel>() == Effort::kLight ? math::min(parts, 2 * kMultiprocessors) : parts, body))
         Launch::on_gpu(chain(), number_, body.teams(threads, warp_size()), threads, sequence_.introduce(body));
@@ -54,15 +54,16 @@ class Device : public StreamMemory {
 
   void scan(const ScanStep& step);
   StepCost radix_cost(Index items) const;
-  /// For 32-bit and 64-bit keys.
+  /// Runs one pass of the radix sort, for 32-bit or 64-bit keys.
   template <class Key>
   void radix_pass(const RadixStep<Key>& step);
 
  private:
-  Index warp_size() const { return is_amd_ ? 64 : 32; }  ///< at most
+  Index warp_size() const { return is_amd_ ? 64 : 32; }  ///< an upper bound
 
-  /// A step has less of a GPU than a launch of its own, and its teams take room while they wait. So only short kernels
-  /// become steps, and while other batches need the device, only the shortest.
+  /// Appends the kernel to the sequence if that pays, and returns whether it did. A step gets less of the GPU than a
+  /// launch of its own, and its teams occupy the GPU while they wait. So only short kernels become steps, and only the
+  /// shortest while other batches need the device.
   template <class Body>
   bool join(const Extent& extent, Index teams, const Body& body) {
     constexpr Index kMostAlone = 800'000, kMostInCompany = 3000;  // items
@@ -75,7 +76,7 @@ class Device : public StreamMemory {
 
   template <class Body>
   void launch_on_host(Index teams, const Body& body) {
-    // In hybrid running, the sequence is the GPU's.
+    // In hybrid running the sequence belongs to the GPU, so host kernels cannot join it.
     if (!is_gpu_ && teams == 1 && sequence_.append(1, body)) return;
     Launch::on_host_device(chain(), is_gpu_ ? host_number_ : number_, teams,
                            is_gpu_ ? Introduced<Body>{body, nullptr} : sequence_.introduce(body));
@@ -85,7 +86,7 @@ class Device : public StreamMemory {
   int number_;
   int host_number_;
   bool is_gpu_;
-  bool is_amd_;  ///< its images have no steps
+  bool is_amd_;  ///< AMD's images have no sequences
   bool on_host_ = false;
   Chain chain_{number_};
   Sequence sequence_{chain_, number_, is_gpu_};

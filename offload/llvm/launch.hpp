@@ -18,8 +18,8 @@ class Launch {
     with_words(body, [&](auto... words) { launch_words<Body>(device, chain.extend(), teams, threads, words...); });
   }
 
-  /// Calls the body for `teams` teams of one thread on the host device. Each is a task of the host around a region, so
-  /// that all streams share one team's threads, and a thread that is free helps any batch.
+  /// Calls the body for `teams` teams of one thread on the host device. Each team is a host task around a target
+  /// region, so that all streams share one pool of threads, and a free thread can help any batch.
   template <class Body>
   static void on_host_device(Chain& chain, int device, Index teams, const Body& body) {
     chain.then([device, teams, body] {
@@ -31,7 +31,7 @@ class Launch {
   }
 
  private:
-  /// Every region is in every image, but has a body only in those that run it.
+  /// Every target region is compiled into every image, so its body is left empty in the images that do not run it.
   template <class Body, class... Word>
   [[gnu::always_inline]] static void unpack_on_gpu([[maybe_unused]] Word... words) {
 #ifdef TWINTRACK_GPU_IMAGE

@@ -13,8 +13,8 @@ extern "C" void llvm_omp_target_free_shared(void* block, int device);
 namespace twintrack::offload::runtime {
 namespace {
 
-/// LLVM 19 frees a pinned block before it strikes it from its list, and fails a thread that is given that memory in
-/// between.
+/// Guards LLVM 19's list of pinned blocks. LLVM frees a block before it removes it from the list, and an allocation in
+/// another thread fails if it gets that memory in between.
 std::mutex pinned_list;
 
 }  // namespace
@@ -41,7 +41,7 @@ std::optional<DeviceKind> ask_kind(int device) {
   return kind != DeviceKind::kReference ? std::optional(kind) : std::nullopt;
 }
 
-// Offload is mandatory in this build.
+// There is no fallback, as offload is mandatory in this build.
 std::optional<int> host_fallback() { return std::nullopt; }
 
 std::byte* allocate_staging(std::size_t bytes, int device) {

@@ -14,14 +14,14 @@ namespace {
 
 using Head = Sequence::Head;
 constexpr Index kHeadWords = sizeof(Head) / sizeof(std::uint64_t);
-/// The steps travel as the launch's arguments, of which a GPU takes 4 kB. Each costs the host time, even if it is
-/// unused.
+/// The steps are passed as the launch's arguments, which a GPU limits to 4 kB. Each word costs the host time even if it
+/// is unused, so launches come in two sizes.
 constexpr std::size_t kFewWords = 112, kMostWords = 448;
 
 #ifdef __NVPTX__
 inline void order_accesses() { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
-/// All teams of a GPU call it.
+/// Draws tickets and runs their parts until none is left. Every team of the launch calls it.
 void take_turns(const std::uint64_t* step, Index parts, Sequence::Tickets* tickets, Index taken_before,
                 Index done_before) {
   TWINTRACK_TEAM_SHARED Index drawn;
@@ -60,7 +60,7 @@ struct Steps {
 
   [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
 #ifdef __NVPTX__
-    // Arguments cannot be indexed at run time. Each warp copies its share of them.
+    // Kernel arguments cannot be indexed at run time, so each warp copies its share of them to shared memory.
     constexpr std::size_t kPerWarp = kWords / (kSequenceThreads / team::kWarpSize);
     alignas(16) TWINTRACK_TEAM_SHARED std::uint64_t shared[kWords];
 #pragma unroll

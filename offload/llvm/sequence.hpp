@@ -14,7 +14,7 @@
 
 namespace twintrack::offload {
 
-/// Threads in a GPU's team of a sequence.
+/// The number of threads in each team of a sequence on a GPU.
 inline constexpr Index kSequenceThreads = 256;
 
 /// A kernel as a function on the device. It takes the kernel's body.
@@ -32,12 +32,12 @@ template <class Body>
 #endif
 }
 
-/// A kernel in a launch of its own. The host cannot know the address of a function on the device, so the first such
-/// launch leaves it there for later sequences.
+/// A kernel in a launch of its own, which also introduces it for use as a step. The host cannot know the address of a
+/// function on the device, so the first such launch stores it there for later sequences.
 template <class Body>
 struct Introduced {
   Body body;
-  Step* address;  ///< null in later launches
+  Step* address;  ///< where to store the step's address; null in later launches
 
   [[gnu::always_inline]] void operator()(Seat seat) const {
 #ifndef __AMDGCN__
@@ -54,15 +54,15 @@ struct Introduced {
 /// The steps of one stream that have not been launched yet.
 class Sequence {
  public:
-  /// Comes before the words of each step's body.
+  /// The header that precedes the words of each step's body.
   struct Head {
     const Step* address;
     Index teams;
-    Index words;  ///< with the head's own
+    Index words;  ///< length of the step in 64-bit words, including this header
   };
-  /// Teams take tickets, each for one team's part of one step, in the order of the steps. A part waits until as many
-  /// are done as the earlier steps have. Those belong to teams that are running, so no wait lasts for ever, however few
-  /// teams the device has room for. Both counts run on from launch to launch.
+  /// Orders the steps within a launch. Teams draw tickets in the order of the steps, each for one team's part of one
+  /// step. A part waits until all parts of the earlier steps are done. Those parts belong to teams that are already
+  /// running, so there is no deadlock, however few teams fit on the device. Neither count is reset between launches.
   struct Tickets {
     alignas(128) Index taken;
     alignas(128) Index done;
@@ -73,7 +73,7 @@ class Sequence {
   Sequence& operator=(const Sequence&) = delete;
   ~Sequence();
 
-  /// Appends a step, unless the device has not been introduced to its kernel yet.
+  /// Appends a step and returns true, unless the kernel has not been introduced to the device yet.
   template <class Body>
   bool append(Index teams, const Body& body) {
     static_assert(alignof(Body) <= alignof(std::uint64_t));
@@ -82,7 +82,7 @@ class Sequence {
     return known != addresses_.end();
   }
 
-  /// The result must be launched next.
+  /// Wraps a kernel so that its launch stores its address on the device. The result must be launched next.
   template <class Body>
   Introduced<Body> introduce(const Body& body) {
     return {body, new_address(signature_of<Body>().data())};
@@ -113,10 +113,10 @@ class Sequence {
   bool is_gpu_;
   DeviceMemory memory_;
   OnDevice* on_device_;
-  std::unordered_map<const char*, Step*> addresses_;  ///< by the kernel's signature
+  std::unordered_map<const char*, Step*> addresses_;  ///< where the device keeps each step's address, by signature
   std::vector<std::uint64_t> words_;
   Index parts_ = 0, widest_ = 0;  ///< the sum and the largest of the steps' teams
-  Tickets tickets_{};             ///< as the next launch finds them
+  Tickets tickets_{};             ///< the counts at the start of the next launch
   Totals totals_;
 };
 

@@ -32,7 +32,7 @@ inline Index lane() { return thread() % kWarpSize; }
 inline Index warp() { return thread() / kWarpSize; }
 inline void barrier() { ompx_sync_block_acq_rel(); }
 
-/// One bit for each lane. The whole warp must call it.
+/// Returns the votes, with one bit for each lane. The whole warp must call it.
 inline std::uint64_t ballot(bool vote) { return ompx_ballot_sync(kWholeWarp, vote ? 1 : 0); }
 
 /// The value of the lane `distance` above; undefined where there is none. The whole warp must call it.

@@ -12,11 +12,12 @@ inline constexpr Index kPrimitiveThreads = kRadix;
 
 #ifdef TWINTRACK_GPU_IMAGE
 struct TeamSums {
-  Index above;  ///< of the threads with a higher number than the caller's
+  Index above;  ///< sum over the threads with a higher number than the caller's
   Index total;
 };
 
-/// Sums saturate. Shuffles only go downwards, so a prefix sum gives its first item to the last thread.
+/// Sums over the team, saturating on overflow. A shuffle can only read from higher lanes, so a prefix sum gives its
+/// first item to the last thread.
 inline TeamSums sum_over_team(Index value) {
   constexpr Index kWarps = kPrimitiveThreads / team::kWarpSize;
   TWINTRACK_TEAM_SHARED Index warp_sums[kWarps];

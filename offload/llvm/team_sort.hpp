@@ -20,10 +20,10 @@ inline constexpr Index kSortWarps = kPrimitiveThreads / team::kWarpSize;
 
 struct SortTables {
   Index counts[kSortWarps][kRadix];
-  Index shifts[kRadix];              ///< from a key's place in the sorted tile to that in the result
-  std::uint16_t sources[kTileKeys];  ///< for each place in the sorted tile, the one that it had
+  Index shifts[kRadix];              ///< for each digit, a key's place in the result less its place in the sorted tile
+  std::uint16_t sources[kTileKeys];  ///< for each place in the sorted tile, the key's place before sorting
 
-  /// In the team's shared memory, with the counts at zero.
+  /// Returns the tables in the team's shared memory, with the counts at zero.
   static SortTables& cleared() {
     TWINTRACK_TEAM_SHARED Index shared[sizeof(SortTables) / sizeof(Index)];
     auto& tables = *(SortTables*)shared;  // only a C cast changes the address space
@@ -68,7 +68,7 @@ struct TeamCountDigits {
   }
 };
 
-/// One team for each digit. It adds the counts of all earlier chunks to each chunk's own.
+/// Adds the counts of all earlier chunks to each chunk's own count, with one team for each digit.
 struct TeamSumDigit {
   Index* histograms;
   Index chunks;
@@ -88,7 +88,8 @@ struct TeamSumDigit {
   }
 };
 
-/// Each tile is first sorted in shared memory, so that neighbouring threads write to neighbouring places.
+/// Moves the keys to their sorted places. Each tile is first sorted in shared memory, so that neighbouring threads
+/// write to neighbouring places.
 template <class Key>
 struct TeamScatter {
   RadixStep<Key> step;
@@ -96,7 +97,7 @@ struct TeamScatter {
   [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
 #ifdef TWINTRACK_GPU_IMAGE
     const Range chunk = chunk_of(seat.team, seat.teams, step.extent.size(), kPrimitiveThreads);
-    const Index digit = kRadix - 1 - seat.thread;  // each thread serves one
+    const Index digit = kRadix - 1 - seat.thread;  // each thread keeps track of one digit
     const Index in_earlier_chunks = seat.team > 0 ? step.histograms[(seat.team - 1) * kRadix + digit] : 0;
     Index next = sum_over_team(step.histograms[(seat.teams - 1) * kRadix + digit]).above + in_earlier_chunks;
     for (Index first = chunk.first; first < chunk.last; first += kTileKeys) {
@@ -115,7 +116,8 @@ struct TeamScatter {
   }
 
 #ifdef TWINTRACK_GPU_IMAGE
-  /// Each warp takes consecutive keys. `next` is the place in the result of the next key with the thread's own digit.
+  /// Sorts a tile into `tables`, with consecutive keys for each warp. `next` is the place in the result of the next key
+  /// with the thread's own digit.
   [[gnu::always_inline]] void sort_tile(Range tile, SortTables& tables, Index own_digit, Index& next) const {
     Index* const counts = tables.counts[team::warp()];
     const auto source = [](Index k) { return (team::warp() * kKeysPerThread + k) * team::kWarpSize + team::lane(); };

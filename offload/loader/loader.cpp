@@ -17,7 +17,8 @@
 namespace twintrack::offload {
 namespace {
 
-/// A program that wraps dlopen, as AddressSanitizer does, hides libtwintrack's search path. So look beside it too.
+/// Opens the offload library. It also looks beside libtwintrack, because a program that wraps dlopen, as
+/// AddressSanitizer does, hides that library's search path.
 void* open_library() {
   static constexpr char kName[] = "libtwintrack_offload.so";
   Dl_info self{};
@@ -34,7 +35,7 @@ const Plugin& plugin() {
   return loaded;
 }
 
-/// The GPU that `choice` names, or nothing for a word.
+/// Returns the GPU number in `choice`, or nothing for "auto", "host" and "gpu".
 std::optional<std::size_t> numbered_gpu(std::string_view choice) {
   if (choice == "auto" || choice == "host" || choice == "gpu") return std::nullopt;
   std::size_t number = 0;
@@ -47,7 +48,7 @@ std::optional<std::size_t> numbered_gpu(std::string_view choice) {
 
 std::size_t count_gpus() { return std::ranges::count_if(list_devices(), &DeviceInfo::is_gpu); }
 
-/// `turn` picks among the devices that a word allows.
+/// Opens one device. Where `choice` allows several, `turn` picks one of them.
 std::unique_ptr<Backend> open_choice(std::string_view choice, std::size_t turn) {
   const std::optional<std::size_t> number = numbered_gpu(choice);
   const std::size_t gpus = count_gpus();

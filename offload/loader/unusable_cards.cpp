@@ -28,7 +28,8 @@ constexpr const char* kUnknownCause =
     "driver "
     "too old?";
 
-/// Such as "gfx90a", which the driver gives as 90010; empty for a processor, or a card that the job may not use.
+/// Returns an architecture such as "gfx90a", which the driver gives as 90010. It is empty for a CPU, and for a card
+/// that the job may not use.
 std::string amd_architecture(const std::filesystem::path& node) {
   std::ifstream properties(node / "properties");
   std::uint64_t value = 0;
@@ -77,7 +78,7 @@ std::vector<std::string> unusable_amd_cards(std::span<const DeviceInfo> offered,
     if (architecture.empty()) continue;
     const bool has_image = images.find(architecture) != std::string_view::npos;
     const bool has_rocm = can_load("libhsa-runtime64.so");
-    // With neither, it is a desktop's graphics.
+    // A card with neither an image nor ROCm is taken for a desktop's graphics, and is not reported.
     if (has_image ? offers_amd : !has_rocm) continue;
     const std::string cause = !has_image ? lack_of_image(images)
                               : has_rocm ? kUnknownCause

@@ -11,9 +11,9 @@
 
 namespace twintrack::offload {
 
-/// Both give a sentence for each such card. `images` lists those of the build, as in "sm_80, sm_90, gfx90a".
+/// Both functions return a sentence for each such card. `images` lists the build's, as in "sm_80, sm_90, gfx90a".
 std::vector<std::string> unusable_nvidia_cards(std::span<const DeviceInfo> offered, std::string_view images);
-/// `nodes` is the folder in which the kernel's driver describes the cards.
+/// `nodes` is the folder in which the Linux driver describes the cards.
 std::vector<std::string> unusable_amd_cards(std::span<const DeviceInfo> offered, std::string_view images,
                                             const std::filesystem::path& nodes = "/sys/class/kfd/kfd/topology/nodes");
 

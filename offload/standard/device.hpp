@@ -13,8 +13,8 @@
 
 namespace twintrack::offload {
 
-/// A kernel is a task of the host that waits for its region. That task has a copy of the kernel's struct, whereas a
-/// `nowait` region could read the struct after it has gone.
+/// Each kernel is a host task that waits for its target region. That task has a copy of the kernel's struct, whereas a
+/// `nowait` region could read the struct after it has been destroyed.
 class Device : public StreamMemory {
  public:
   using Atomics = offload::Atomics;
@@ -24,7 +24,7 @@ class Device : public StreamMemory {
   Device(int number, bool is_gpu, int host_number)
       : StreamMemory(number), number_(number), host_number_(host_number), is_gpu_(is_gpu) {}
 
-  /// Unified memory throws DeviceError on a GPU.
+  /// Throws DeviceError on a GPU, where standard OpenMP offers no unified memory.
   BlockSource& unified();
   std::unique_ptr<BlockSource> open_staging(bool mirrored);
 
@@ -50,14 +50,14 @@ class Device : public StreamMemory {
   StepCost scan_cost(Index items) const;
   void scan(const ScanStep& step);
   StepCost radix_cost(Index items) const;
-  /// For 32-bit and 64-bit keys.
+  /// Runs one pass of the radix sort, for 32-bit or 64-bit keys.
   template <class Key>
   void radix_pass(const RadixStep<Key>& step);
 
  private:
   struct Grid {
     int teams;
-    int threads;  ///< at most, in each team
+    int threads;  ///< most threads in each team
     int portion;  ///< consecutive items that one thread takes
   };
 

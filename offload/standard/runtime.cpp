@@ -37,8 +37,8 @@ std::optional<int> host_fallback() { return omp_get_initial_device(); }
 
 namespace {
 
-/// The NVIDIA card for which a block is pinned, or -1. Its driver does that, as an allocator with OpenMP's trait
-/// `pinned` crashes LLVM 19's runtime on such a card.
+/// Returns the NVIDIA card for which to pin a block, or -1. The card's driver does the pinning, as an allocator with
+/// OpenMP's trait `pinned` crashes LLVM 19's runtime on such a card.
 int pinning_card(std::size_t bytes, int device) {
   constexpr std::size_t kWorthPinning = 2U << 20U;  // [bytes]
   const auto found = std::ranges::find(found_devices(), device, &FoundDevice::number);
@@ -48,7 +48,7 @@ int pinning_card(std::size_t bytes, int device) {
 }  // namespace
 
 std::byte* allocate_staging(std::size_t bytes, int device) {
-  constexpr std::size_t kPage = 4096;  // two pinned blocks must not share one [bytes]
+  constexpr std::size_t kPage = 4096;  // two pinned blocks must not share a page [bytes]
   const int card = pinning_card(bytes, device);
   if (card < 0) return allocate_unified(bytes, device);
   void* const block = std::aligned_alloc(kPage, (bytes + kPage - 1) / kPage * kPage);
@@ -63,7 +63,7 @@ void free_staging(std::byte* block, std::size_t bytes, int device) {
   std::free(block);
 }
 
-// Only host devices have it, and they share the process's addresses: see Device::unified.
+// Only host devices have unified memory here, as they share the process's addresses: see Device::unified.
 std::byte* allocate_unified(std::size_t bytes, int /*device*/) {
   return static_cast<std::byte*>(omp_target_alloc(bytes, omp_get_initial_device()));
 }

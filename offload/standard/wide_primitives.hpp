@@ -1,6 +1,6 @@
-// Scan and radix pass for a GPU, from plain launches. Standard OpenMP has no shuffles, and compilers differ in their
-// teams' memory. So a thread works out by itself what a warp would pass around, from values that its neighbours read at
-// the same moment.
+// Scan and radix pass for a GPU, from plain launches. Standard OpenMP has no warp shuffles, and compilers differ in the
+// memory that a team shares. So each thread computes by itself what a warp would exchange, from values that its
+// neighbours read at the same moment.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace twintrack::offload::wide {
 inline constexpr Index kRuns = 256;
 
 inline Index sum_of(const Index* values, Index first, Index last) {
-  // In groups, as a GPU waits for each load whose value it needs.
+  // Load in groups, as a GPU thread stalls at each load whose value it needs.
   constexpr Index kGroup = 8;
   std::uint64_t sum = 0;
   for (; first + kGroup <= last; first += kGroup) {
@@ -26,7 +26,7 @@ inline Index sum_of(const Index* values, Index first, Index last) {
 struct Runs {
   Index* values;
   Count count;
-  Index* sums;  ///< of each run, then of each chunk
+  Index* sums;  ///< the sum of each run, and then of each chunk
   Index chunks;
 
   Range range(Index run) const { return chunk_of(run, chunks * kRuns, count.value(), 1); }
@@ -103,7 +103,7 @@ Index count_digit(const RadixStep<Key>& step, Index digit, Index first, Index la
   return count;
 }
 
-/// An item is one digit in one piece.
+/// Counts one digit in one piece for each item.
 template <class Key>
 struct CountDigit {
   RadixStep<Key> step;
