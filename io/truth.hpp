@@ -7,7 +7,7 @@
 
 namespace twintrack {
 
-/// A particle where it was made.
+/// A particle at its point of production.
 struct Particle {
   std::uint64_t id = 0;           ///< unique within its event, never 0
   float vx = 0, vy = 0, vz = 0;   ///< [mm]
@@ -27,12 +27,12 @@ struct LeftOutHit {
   float weight = 0;
 };
 
-/// The truth of the same events as an Events.
+/// The truth for the events of one Events object.
 struct Truth {
   std::vector<std::uint64_t> hit_particle;         ///< one particle ID per hit, 0 for noise
   std::vector<std::uint64_t> particle_offsets{0};  ///< by event, as Events::offsets
   std::vector<Particle> particles;
-  std::vector<float> hit_weight{};                  ///< in TrackML's score; empty if the truth gives none
+  std::vector<float> hit_weight{};  ///< each hit's weight in TrackML's score; empty if the truth gives none
   std::vector<std::vector<LeftOutHit>> left_out{};  ///< by event, each in the order of the IDs; may be empty
 
   std::span<const LeftOutHit> left_out_of(std::size_t event) const {

@@ -39,7 +39,7 @@ std::vector<std::string> split_list(const std::string& text) {
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {
-  constexpr std::size_t kLongest = 200;  // beyond which nothing is near, and comparing would only take time
+  constexpr std::size_t kLongest = 200;  // no valid word is so long, and comparing more only takes time
   word = word.substr(0, kLongest);
   const auto nearest = std::min_element(valid.begin(), valid.end(), [&](const std::string& a, const std::string& b) {
     return edit_distance(word, a) < edit_distance(word, b);

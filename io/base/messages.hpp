@@ -22,19 +22,19 @@ template <class... Arguments>
 
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 
-/// The words between commas; none for "".
+/// Splits a comma-separated list into its words. An empty text has none.
 std::vector<std::string> split_list(const std::string& text);
 
-/// "did you mean 'min_pt'?" if one of `valid` is close to `word`, or else the list of them.
+/// Returns "did you mean 'min_pt'?" if one of `valid` is close to `word`, or else a list of the valid words.
 std::string suggest(std::string_view word, const std::vector<std::string>& valid);
 
 /// A user's text in quotes, shortened and without control characters.
 std::string quote(std::string_view text);
 
-/// "1 hit", "2 hits".
+/// Returns a count with its noun, such as "1 hit" or "2 hits".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// Such as "1.5 GiB".
+/// Returns a size as text, such as "1.5 GiB".
 std::string describe_bytes(std::uint64_t bytes);
 
 /// Prints a remark on standard error.

@@ -21,7 +21,7 @@
 namespace twintrack::io {
 namespace {
 
-/// Lock-free, as a signal handler reads it.
+/// The temporary paths of the pending files. The list is lock-free, as a signal handler reads it.
 std::array<std::atomic<const char*>, 64> pending_paths{};
 
 void remove_pending_and_die(int signal_number) {
@@ -32,13 +32,14 @@ void remove_pending_and_die(int signal_number) {
 
 [[noreturn]] void refuse_write(const std::string& path) { refuse("{}: cannot write: {}", path, std::strerror(errno)); }
 
-/// Renaming a file over a pipe or a device would destroy it.
+/// Whether a path must be written directly, because renaming a file over a pipe or a device would destroy it.
 bool is_pipe_or_device(const std::string& path) {
   std::error_code error;
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, error);
 }
 
-/// Failures do no harm: only root may give a file away, and some file systems have no modes.
+/// Gives `path` the owner, group and mode of `earlier`. Failures are ignored: only root may give a file away, and some
+/// file systems have no modes.
 void inherit_access(const std::string& earlier, const std::string& path) {
   struct stat status{};
   if (stat(earlier.c_str(), &status) != 0) return;
@@ -149,7 +150,7 @@ TextOutput::TextOutput(std::string path) : path_(std::move(path)) {
     if (path_.ends_with(ending)) refuse("{}: cannot write {}; end the name in .gz for a packed file", path_, ending);
   }
   if (!is_pipe_or_device(path_)) pending_.emplace(path_);
-  const char* const mode = path_.ends_with(".gz") ? "a1" : "aT";  // the fastest packing, or none
+  const char* const mode = path_.ends_with(".gz") ? "a1" : "aT";  // the fastest compression, or none
   if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
     // Opened anew, a redirected stream would get an offset of its own, and other output would overwrite this.
     std::fflush(stdout);

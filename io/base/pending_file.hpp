@@ -17,7 +17,7 @@ class RandomFile;
 
 std::string node_name();
 
-/// Absolute, and with symbolic links followed.
+/// Returns the path as an absolute one, with symbolic links followed.
 std::string real_path(const std::string& path);
 
 /// An empty file beside `path`, under a temporary name. It is removed unless `commit` renames it to `path`.
@@ -31,22 +31,23 @@ class PendingFile {
 
   const std::string& path() const { return path_; }
   const std::string& temporary_path() const { return temporary_path_; }
-  /// Tells of bytes that were written. The disk takes them in the background, so that `commit` need not wait for all.
+  /// Reports bytes that were written. They are synced in the background, so that `commit` need not wait for all.
   void note_written(std::size_t bytes);
   void commit() { commit_from(temporary_path_); }
-  /// Gives the name to another file in the same folder instead.
+  /// Renames another file in the same folder to `path`, instead of the temporary one.
   void commit_from(const std::string& written) const;
-  /// Locks the temporary file, and removes those of the same path that nobody has locked. Returns the name of one that
-  /// is locked, or else "".
+  /// Locks the temporary file, and removes other processes' temporary files for the same path that nobody has locked.
+  /// Returns the name of one that is locked, or else "".
   std::string claim();
-  /// Where locks do not reach other nodes, a later process takes this one for dead and removes its file.
+  /// Whether the temporary file has gone. Where locks do not reach other nodes, a later process takes this one for dead
+  /// and removes it.
   bool has_lost_claim() const;
 
  private:
   std::string path_;
   std::string target_;  ///< `path_` with symbolic links followed
   std::string temporary_path_;
-  std::size_t slot_ = 0;  ///< in the list that the signal handler reads
+  std::size_t slot_ = 0;  ///< position in the list of paths that the signal handler reads
   std::size_t unsent_bytes_ = 0;
   std::future<void> sending_;
   std::unique_ptr<RandomFile> claim_;
@@ -70,7 +71,7 @@ class TextOutput {
   gzFile_s* stream_ = nullptr;
 };
 
-/// For a process that is about to end without unwinding. A signal handler may call it.
+/// Removes every pending file, for a process that is about to end without unwinding. A signal handler may call it.
 void remove_pending_files();
 /// Makes the signals of a terminal or a batch system remove every pending file before they end the process.
 void remove_pending_files_on_signals();

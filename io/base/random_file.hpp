@@ -15,7 +15,7 @@ namespace twintrack::io {
 /// Failures are an InputError that names the file.
 class RandomFile {
  public:
-  /// What a record takes besides its contents: its length and its checksum.
+  /// The bytes that a record takes besides its contents: its length and its checksum.
   static constexpr std::uint64_t kRecordHeadBytes = 16;
 
   /// Takes over an open descriptor. `name` is for messages.
@@ -31,17 +31,17 @@ class RandomFile {
   std::uint64_t size() const;
   void resize(std::uint64_t bytes) const;
 
-  /// Bytes beyond the file's end are zeros.
+  /// Bytes beyond the file's end are read as zeros.
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
-  /// Writes the parts one after another, and uses `parts` up.
+  /// Writes the parts one after another. It modifies `parts` as it goes.
   void write(std::uint64_t offset, std::span<iovec> parts) const;
 
-  /// Nothing for a record that is absent, cut short or damaged.
+  /// Returns a record's contents, or nothing if the record is absent, cut short or damaged.
   std::optional<Bytes> read_record(std::uint64_t offset) const;
   void write_record(std::uint64_t offset, std::span<const std::byte> contents) const;
 
-  /// Lets the disk take these bytes in the background, so that `sync` need not wait for all.
+  /// Starts writing these bytes to disk in the background, so that `sync` need not wait for all.
   void start_sync(std::uint64_t offset, std::uint64_t bytes) const;
   void sync() const;
 

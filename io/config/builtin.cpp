@@ -17,7 +17,8 @@ constexpr BuiltinDetector kBuiltinDetectors[] = {
 #include "builtin_detectors.inc"
 };
 
-/// A chamber's walls stand for all that lies inside it, which is now described. Their comment goes with them.
+/// Removes a chamber's `walls` and their comment. They stand for all material inside the chamber, which the including
+/// description gives itself.
 void erase_walls(std::string& tables) {
   std::size_t first = tables.find("\nwalls = [");
   if (first == std::string::npos) return;
@@ -26,7 +27,7 @@ void erase_walls(std::string& tables) {
   tables.erase(first, last - first);
 }
 
-/// Turns the first line that starts with a key into a comment. False if there is none.
+/// Turns the first line that starts with `key` into a comment. Returns false if there is none.
 bool comment_out(std::string& text, std::string_view key) {
   for (std::size_t line = 0; line < text.size(); line = std::min(text.find('\n', line), text.size()) + 1) {
     const std::size_t start = text.find_first_not_of(" \t\xEF\xBB\xBF", line);

@@ -6,7 +6,7 @@
 
 namespace twintrack::io {
 
-/// Reads the current table.
+/// Reads the TOML reader's current table into `chamber`.
 void read_chamber(TomlReader& toml, Chamber& chamber);
 
 }  // namespace twintrack::io

@@ -8,7 +8,7 @@ namespace twintrack::io {
 namespace {
 
 void read_dead_area(TomlReader& toml, const Layer& layer, DeadArea& area) {
-  constexpr float kMostPhi = 6.3F;  // a turn, however it is rounded
+  constexpr float kMostPhi = 6.3F;  // 2 pi, with room for rounding
   const char* const min_name = layer.is_disc() ? "min_radius" : "min_z";
   const char* const max_name = layer.is_disc() ? "max_radius" : "max_z";
   float min_phi = -math::kPi, max_phi = math::kPi;
@@ -23,7 +23,7 @@ void read_dead_area(TomlReader& toml, const Layer& layer, DeadArea& area) {
   area.half_width = (max_phi - min_phi) / 2;
 }
 
-/// An axial map whose axis is moved to `axis`, on a grid in x, y and z that reaches as far from the beam.
+/// Shifts the axis of an axially symmetric map to `axis`. The result is a grid in x, y and z of the same radial reach.
 FieldMap moved(const TomlReader& toml, const FieldMap& axial, Vector2 axis) {
   const FieldAxis &r = axial.grid.x, &z = axial.grid.z;
   // With half the spacing, the second interpolation adds little to the error of the first.
@@ -64,13 +64,13 @@ void read_dead_areas(TomlReader& toml, const Layer& layer, std::uint32_t index, 
 }
 
 void read_field_map(TomlReader& toml, float field, FieldMap& map) {
-  // A value beyond these shares of the nominal field is a slip of the sign or of the unit.
+  // A value outside these multiples of the nominal field is taken for a mistake in the sign or the unit.
   constexpr float kLeastShare = 0.01F, kMostShare = 100;
   float max_radius = 0, min_z = 0, max_z = 0;
   std::size_t columns = 0, radial_columns = 0;
   if (toml.has("mirror")) toml.reject("mirror", "applies only to a map in a 'file'");
   std::string no_file;
-  toml.text("file", no_file);  // so that a misspelling of it is recognised
+  toml.text("file", no_file);  // makes the key known, so that a misspelling of it gets a suggestion
   toml.require({"max_radius", "min_z", "max_z", "bz"});
   toml.number("max_radius", max_radius, 1, kMaxLength);
   toml.number("min_z", min_z, -kMaxLength, kMaxLength);

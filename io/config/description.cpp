@@ -21,8 +21,8 @@ namespace twintrack::io {
 namespace {
 
 constexpr float kMinRadius = 0.1F;         // [mm]
-constexpr float kMostStereo = 1.571F;      // a right angle, however it is rounded
-constexpr std::size_t kMostLayers = 1000;  // and passive surfaces
+constexpr float kMostStereo = 1.571F;      // pi / 2, with room for rounding
+constexpr std::size_t kMostLayers = 1000;  // also the limit for passive surfaces
 constexpr std::uint32_t kMaxLayerId = std::numeric_limits<std::uint32_t>::max();
 
 void read_staves(TomlReader& toml, Staves& staves) {
@@ -199,7 +199,7 @@ std::string Description::identity() const {
     const auto sum_of = [&](const auto& values, std::uint64_t block) {
       return checksum_of_block(table->kind.name, std::as_bytes(std::span(values)), 0, block);
     };
-    // The order of a table's rows does not matter.
+    // Hash the values that were built from the table, so that the order of its rows does not matter.
     const std::uint64_t sum = &table->kind == &module_table_kind() ? sum_of(detector.modules, 0)
                                                                    : sum_of(detector.field_map.shares, 0) +
                                                                          sum_of(std::array{detector.field_map.grid}, 1);

@@ -22,18 +22,19 @@ struct Description {
   std::string origin;  ///< names the text in messages
   std::string text;    ///< as stored in an events file
   Detector detector;
-  std::vector<std::shared_ptr<const NumberTable>> tables{};  ///< that the text names, as an events file stores them
-  std::vector<std::string> notes{};                          ///< what was left out of them, or assumed
+  std::vector<std::shared_ptr<const NumberTable>> tables{};  ///< module and field tables that the text names
+  std::vector<std::string> notes{};                          ///< what was left out of those tables, or assumed
 
   /// The text, with a comment that holds a checksum for each table. Equal identities stand for equal detectors.
   std::string identity() const;
   /// The CSV files from which the tables came.
   std::vector<std::string> table_files() const;
-  /// Gives these tables again, for a changed text. The description must outlive it.
+  /// Returns a source that gives these tables again, for parsing a changed text. The description must outlive it.
   TableSource own_tables() const;
 };
 
-/// Takes a built-in name, or else the path of a TOML file. Throws InputError with file, line and cause.
+/// Loads the built-in description of this name, or else the TOML file at this path. Throws InputError with file, line
+/// and cause.
 Description load_description(const std::string& name_or_path);
 
 Description parse_description(std::string text, std::string origin, const TableSource& source = csv_tables_in(""));

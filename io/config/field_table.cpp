@@ -12,7 +12,7 @@ namespace {
 
 /// Coordinates this close are one line of the grid, as programs round them [mm].
 constexpr double kSameLine = 0.02;
-/// How far a line may lie from its even place, in spacings.
+/// How far a grid line may lie from its evenly spaced position, in units of the spacing.
 constexpr double kMostUneven = 0.02;
 
 struct FieldPoint {
@@ -65,7 +65,8 @@ class FieldGridBuilder {
     }
   }
 
-  /// Beyond its edges the field is taken as constant, which must not stand in for a whole side or a wrong unit.
+  /// Checks that the map covers the detector. Beyond its edges the field is taken as constant, which must not hide a
+  /// missing side or a wrong unit.
   void check_reach(const TrackingVolume& volume, std::vector<std::string>& notes) const {
     const auto& [x, y, z] = lines_;
     if ((z.first > -kSameLine && volume.min_z < 0) || (z.last < kSameLine && volume.max_z > 0)) {
@@ -91,7 +92,7 @@ class FieldGridBuilder {
     notes.push_back(reach + "; beyond the map, the field is that at its edge");
   }
 
-  /// `field` is the description's [T].
+  /// Puts the points on the grid. `field` is the description's nominal field [T].
   FieldMap fill(float field) const {
     const auto& [x, y, z] = lines_;
     const double size = 1.0 * x.count * y.count * z.count;
@@ -117,7 +118,7 @@ class FieldGridBuilder {
     return map;
   }
 
-  /// Far from the axis a real field may vanish or turn round, so only the axis can tell the unit and the sign.
+  /// Checks the map's unit and sign on the z axis. Far from the axis, a real field may vanish or reverse.
   void check_strength(const FieldMap& map, float field, const TrackingVolume& volume) const {
     constexpr float kMostOnAxis = 3, kMostAnywhere = 100;  // times the description's field
     float peak = 0;
@@ -186,7 +187,7 @@ class FieldGridBuilder {
       const double at = point.position[axis];
       auto line = std::ranges::lower_bound(lines, at - kSameLine, {}, &Line::at);
       if (line == lines.end() || line->at > at + kSameLine) line = lines.insert(line, {at, point.row, 0});
-      line->at = std::min(line->at, at);  // whatever the order of the rows
+      line->at = std::min(line->at, at);  // the minimum does not depend on the order of the rows
       ++line->points;
       if (lines.size() > kMostLines) {
         refuse("{}: {} has over the limit of {} different values", table_.origin, names_[axis], kMostLines);

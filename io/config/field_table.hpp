@@ -8,8 +8,9 @@ namespace twintrack::io {
 
 const TableKind& field_table_kind();
 
-/// The detector's field must not be 0, and its layers and chamber must be complete. With `mirror`, the table holds one
-/// side of z = 0. Throws InputError with the row and the cause, and adds to `notes` what it assumes.
+/// Builds the field map. The detector's field must not be 0, and its layers and chamber must be complete. With
+/// `mirror`, the table holds one side of z = 0. Throws InputError with the row and the cause, and adds to `notes` what
+/// it assumes.
 FieldMap field_map_from(const NumberTable& table, bool mirror, const Detector& detector,
                         std::vector<std::string>& notes);
 

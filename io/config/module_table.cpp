@@ -21,7 +21,7 @@ class VectorColumns {
     return {static_cast<float>(x_[row]), static_cast<float>(y_[row]), static_cast<float>(z_[row])};
   }
 
-  /// Nothing if the table has none of the three.
+  /// Returns the three columns, or nothing if the table has none of them.
   static std::optional<VectorColumns> find(const NumberTable& table, const std::array<const char*, 3>& names) {
     if (std::ranges::none_of(names, [&](const char* name) { return table.has(name); })) return std::nullopt;
     return VectorColumns(table, names);
@@ -55,7 +55,7 @@ class ModuleRows {
   }
 
  private:
-  /// The axes may be rounded to three decimals, and are made exactly orthonormal here.
+  /// Returns a row's sensor plane. Its axes may be rounded to three decimals, and are made exactly orthonormal here.
   SensorPlane plane(std::size_t row) const {
     constexpr float kRounding = 2e-3F;
     const Vector3f u = u_[row], v = v_[row], w = w_ ? (*w_)[row] : u.cross(v);
@@ -165,7 +165,7 @@ std::vector<Module> modules_from(const NumberTable& table, const Detector& detec
   constexpr double kMostOverhang = 0.1;
   const ModuleRows rows(table);
   const std::vector<std::optional<std::uint32_t>> layers = layers_of_rows(table, detector);
-  std::vector<std::pair<Module, std::size_t>> listed;  // each with its row
+  std::vector<std::pair<Module, std::size_t>> listed;  // each module with its row in the table
   std::size_t overhanging = 0;
   std::string first_overhang;
   for (std::size_t row = 0; row < layers.size(); ++row) {

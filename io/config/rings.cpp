@@ -9,7 +9,7 @@
 namespace twintrack::io {
 namespace {
 
-/// Lengths are in mm. See docs/detectors.md.
+/// One ring of modules, as docs/detectors.md describes it. Lengths are in mm.
 struct Ring {
   std::uint32_t count = 0, copies = 1;
   float radius = 0, z = 0, spacing = 0;
@@ -75,7 +75,7 @@ void read_rings(TomlReader& toml, const Layer& layer, std::uint32_t index, std::
   toml.sequence(
       "rings", 0, [&](std::size_t size) { rings->resize(size); },
       [&](std::size_t i) { read_ring(toml, layer, (*rings)[i]); });
-  // By then the layer's bounds are known to be complete.
+  // The modules are added when the table closes, as only then are the layer's bounds complete.
   toml.on_close([rings, index, &toml, &layer, &modules] {
     for (const Ring& ring : *rings) add_modules(toml, ring, layer, index, modules);
   });

@@ -8,7 +8,8 @@
 
 namespace twintrack::io {
 
-/// Appends the modules of the layer with this index when its table closes. The layer and the list must last until then.
+/// Reads a layer's rings, and appends their modules when the layer's table closes. `layer` and `modules` must last
+/// until then.
 void read_rings(TomlReader& toml, const Layer& layer, std::uint32_t index, std::vector<Module>& modules);
 
 }  // namespace twintrack::io

@@ -27,7 +27,7 @@ struct TomlReader::Document {
   /// A table that is being read.
   struct Scope {
     const toml::table* table;
-    std::string prefix;  ///< its dotted name, with the final dot
+    std::string prefix;  ///< the table's dotted name, with the final dot
     std::vector<std::string> known{};
     std::vector<std::function<void()>> checks{};
   };
@@ -45,7 +45,7 @@ struct TomlReader::Document {
     refuse("{}: '{}{}' {}", place(node.source()), scopes.back().prefix, name, cause);
   }
 
-  /// Notes that `name` is valid here. Returns null if the text leaves it out.
+  /// Returns a member's value, or null if the text leaves it out, and notes that `name` is valid in this table.
   const toml::node* take(std::string_view name) {
     scopes.back().known.emplace_back(name);
     return scopes.back().table->get(name);

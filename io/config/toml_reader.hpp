@@ -1,4 +1,4 @@
-// Reads TOML text into anything that lists its members to a SettingsVisitor, and refuses what nothing asked for.
+// Reads TOML text into anything that lists its members to a SettingsVisitor, and refuses unknown keys.
 #pragma once
 
 #include <initializer_list>
@@ -11,7 +11,7 @@
 namespace twintrack::io {
 
 inline constexpr std::size_t kMostTomlBytes = 1U << 20U;
-/// In one list. ALICE's inner tracker has 24,120 chips, each of which might be a dead area.
+/// The most tables in one list. ALICE's inner tracker has 24,120 chips, each of which might be a dead area.
 inline constexpr std::size_t kMostTomlTables = 1U << 15U;
 
 /// The whole text of a description or settings file.
@@ -36,7 +36,7 @@ class TomlReader final : public SettingsVisitor {
   void sequence(std::string_view name, std::size_t size, const std::function<void(std::size_t)>& resize,
                 const std::function<void(std::size_t)>& body) override;
   void text(std::string_view name, std::string& value);
-  /// A list of rows of equal length, as one row after another.
+  /// Reads a list of rows of equal length into `values`, one row after another.
   void matrix(std::string_view name, std::vector<float>& values, std::size_t& columns, float low, float high);
 
   /// Whether the current table has this member.

@@ -13,7 +13,7 @@ namespace {
 /// Stands for every name that `numbers_events` accepts.
 constexpr std::string_view kAnyEventNumber = "event number";
 
-/// Other programs' names for our columns. An earlier one has the better claim.
+/// Other programs' names for our columns. If a file has several for one column, the earliest here wins.
 constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"tx", "x"},
     {"ty", "y"},
@@ -40,7 +40,7 @@ constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"bz", "field"},
 };
 
-/// Such as evt, iEvent, event_nr or EventNumber.
+/// Whether a column's name suggests event numbers, such as evt, iEvent, event_nr or EventNumber.
 bool numbers_events(std::string name) {
   std::erase_if(name, [](char c) { return c == '_' || c == '.' || c == '#'; });
   std::string_view rest = name;
@@ -54,7 +54,7 @@ bool numbers_events(std::string name) {
   return false;
 }
 
-/// As in "x/F", a leaf of a ROOT tree.
+/// Whether a field ends in a type code, as the leaves of a ROOT tree do: "x/F".
 bool has_root_type(std::string_view field) {
   return field.size() > 2 && field[field.size() - 2] == '/' &&
          std::string_view("BbCDdFfGgIiLlOSs").find(field.back()) != std::string_view::npos;
@@ -88,7 +88,7 @@ std::string cut_trailing_unit(std::string& name) {
   return {};
 }
 
-/// How well a field stands for its name. The least is the best.
+/// How well a field matches a column's name. The smallest Claim is the best.
 struct Claim {
   bool has_unknown_unit = false;
   std::size_t synonym = 0;  ///< its position in kSynonyms, from 1
@@ -132,14 +132,14 @@ std::string lower_case(std::string_view text) {
 std::vector<CsvColumn> name_columns(std::span<const std::string_view> fields, char separator,
                                     const std::vector<std::string>& required) {
   while (!fields.empty() && fields.back().empty()) fields = fields.first(fields.size() - 1);
-  // Elsewhere, "time/s" and "bz/G" give units.
+  // A suffix is a ROOT type only in a ROOT-style header. Elsewhere, "time/s" and "bz/G" give units.
   const bool has_types = separator == ':' || std::ranges::all_of(fields, has_root_type);
   std::vector<CsvColumn> columns;
   std::vector<Claim> claims;
   std::map<std::string, Claim> best;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     std::string field(fields[i]);
-    // Between spaces, "x [mm]" has become two fields.
+    // With spaces as separators, "x [mm]" has been split into two fields.
     if (separator == ' ' && i + 1 < fields.size() && fields[i + 1].find_first_of("[(") == 0 &&
         !fields[i + 1].ends_with('+')) {
       field.append(" ").append(fields[++i]);

@@ -19,7 +19,7 @@ bool has_number(std::string_view line) {
   return false;
 }
 
-/// A line taken as the header.
+/// A line that is tried as the header, and the wanted columns that it lacks.
 struct HeaderCandidate {
   CsvHeader header;
   std::vector<std::string> missing;
@@ -51,7 +51,7 @@ HeaderCandidate read_as_header(std::string_view line, std::uint64_t number, cons
   return best;
 }
 
-/// Whether a line is mostly numbers, as a title is not.
+/// Whether a line is mostly digits, and so is no title.
 bool looks_like_data(std::string_view line) {
   const auto count = [&](int (*is)(int)) {
     return std::count_if(line.begin(), line.end(), [&](unsigned char c) { return is(c); });
@@ -59,7 +59,7 @@ bool looks_like_data(std::string_view line) {
   return count(std::isdigit) > 4 * count(std::isalpha);
 }
 
-/// ROOT puts colons between the names, as in "x/F:y/F", and something else between the values.
+/// Finds the separator from a row of data. ROOT puts colons between the names, as in "x/F:y/F", but not between values.
 char separator_of_row(std::string_view row, std::size_t columns) {
   std::vector<std::string_view> fields;
   for (const char separator : {',', ';', '|', ':'}) {
@@ -117,7 +117,7 @@ CsvHead find_header(LineReader& lines, const WantedHeader& wanted) {
   constexpr std::uint64_t kMostBytesAbove = 1U << 20U;
   HeaderCandidate best{{}, required, 0, ""};
   std::vector<std::string> above;
-  std::uint64_t first_numbers = 0;  // the line of what looks like data
+  std::uint64_t first_numbers = 0;  // the number of the first line that looks like data
   const auto refuse_headless = [&] {
     refuse("{}:{}: numbers come before any header that names the columns {}", lines.path(), first_numbers,
            join(required));

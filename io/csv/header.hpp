@@ -14,7 +14,7 @@ struct CsvHeader {
   char separator = ',';  ///< ' ' stands for any run of spaces and tabs
   std::vector<CsvColumn> columns;
 
-  /// As in "x, y, z, (id)+", whose last column repeats.
+  /// Whether the last column repeats, as in "x, y, z, (id)+".
   bool is_open_ended() const { return columns.back().spelling.ends_with('+'); }
 };
 
@@ -29,7 +29,7 @@ struct WantedHeader {
 /// What comes above a file's rows. It comes again in the middle of files that were joined with cat.
 struct CsvHead {
   CsvHeader header;
-  std::string text;                   ///< of the header's line
+  std::string text;                   ///< the header's line as it stands
   std::vector<std::string> titles{};  ///< the lines above it, without plain comments
 
   enum class Repeat { kNo, kTitle, kHeader, kOtherHeader };
@@ -37,7 +37,8 @@ struct CsvHead {
   Repeat repeated_in(std::string_view line, const WantedHeader& wanted) const;
 };
 
-/// Overwrites `fields` with views of `line`, without surrounding spaces and quotes. False if a quote is left open.
+/// Overwrites `fields` with views of `line`, without surrounding spaces and quotes. Returns false if a quote is not
+/// closed.
 bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
 
 /// Whether a line is a # comment, or has nothing but separators.

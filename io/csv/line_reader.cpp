@@ -81,7 +81,7 @@ void LineReader::detect_encoding(std::string_view start) {
   unread_ = encoding_ != Encoding::kUtf8 ? 1 : start.starts_with("\xEF\xBB\xBF") ? 3 : 0;  // the byte order mark
 }
 
-/// Names and numbers are ASCII, so any other character may become a '?'.
+/// Converts UTF-16 to ASCII in place, and returns the length. Names and numbers are ASCII, so the rest may become '?'.
 std::size_t LineReader::narrow_utf16(char* text, std::size_t bytes) const {
   const std::size_t low = encoding_ == Encoding::kUtf16Little ? 0 : 1;
   for (std::size_t i = 0; i < bytes / 2; ++i) text[i] = text[2 * i + 1 - low] == 0 ? text[2 * i + low] : '?';

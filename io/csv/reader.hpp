@@ -13,7 +13,7 @@ class CsvBlock : public CsvRow {
 
   /// Moves to the next row; false at the end of the block.
   bool next_row();
-  /// Valid while this block lives, if it has rows.
+  /// Returns the first row of the whole file. The block must have rows, and must outlive the result.
   CsvRow first_row_of_file() const;
   /// Whether the header came again among its rows, as in files that were joined.
   bool has_join() const { return has_join_; }
@@ -23,7 +23,7 @@ class CsvBlock : public CsvRow {
 
   struct Line {
     std::uint64_t number;
-    std::size_t end;  ///< in `text_`
+    std::size_t end;  ///< where the line ends in `text_`
   };
 
   std::string text_;
@@ -34,10 +34,10 @@ class CsvBlock : public CsvRow {
   bool has_join_ = false;
 };
 
-/// It passes over the titles and the header where they come again, in files that were joined with cat.
+/// Reads a CSV file. In files that were joined with cat, it skips the repeated titles and headers.
 class CsvReader : public CsvRow {
  public:
-  /// Of consecutive blank rows and comments. A spreadsheet may save a million rows of nothing but separators.
+  /// The most bytes of consecutive blank rows and comments. A spreadsheet may save a million rows of only separators.
   static constexpr std::uint64_t kMostBytesWithoutData = 1U << 25U;
 
   /// Reads the header, which must have the `required` columns.
@@ -56,15 +56,15 @@ class CsvReader : public CsvRow {
   CsvReader(CsvHead head, LineReader& lines, WantedHeader wanted);
 
   std::optional<std::string_view> next_line_with_data();
-  /// What the line has of a row; nothing if it is part of another file's head, a comment or blank.
+  /// Returns the data in a line, which is empty for a comment, a blank line or part of a joined file's head.
   std::string_view row_in(std::string_view line);
   void note_join();
 
   LineReader lines_;
   WantedHeader wanted_;
   CsvHead head_;
-  bool has_join_ = false;   ///< since the last block
-  std::string first_text_;  ///< of the first row that went into a block
+  bool has_join_ = false;   ///< a repeated header was met since the last block
+  std::string first_text_;  ///< the first row that went into a block
   std::uint64_t first_line_ = 0;
 };
 

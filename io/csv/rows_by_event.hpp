@@ -11,10 +11,9 @@
 
 namespace twintrack::io {
 
-/// A first pass counts each event's rows. The second then keeps only the rows that come before the last one of the
-/// event that is asked for, so a file in that order takes the memory of one event. A pipe is held whole.
-///
-/// A `Parser` is made from the reader at its header, and then gives a `Row` for each of its rows.
+/// A first pass counts each event's rows. The second reads only up to the last row of the event that is asked for, so a
+/// file in the order of the requests takes the memory of one event. A pipe is held whole.
+/// A `Parser` is constructed from the reader at its header, and then gives a `Row` for each of the file's rows.
 template <class Parser>
 class RowsByEvent {
  public:
@@ -31,12 +30,12 @@ class RowsByEvent {
 
   const Parser& parser() const { return parser_; }
   const CsvRow& header() const { return csv_; }
-  /// Without that column, all rows are of event 0.
+  /// Whether the file has a column `event`. Without it, all rows belong to event 0.
   bool has_event_column() const { return event_column_.has_value(); }
-  /// In the order of their first rows.
+  /// The events' IDs, in the order of their first rows.
   const std::vector<std::int64_t>& event_ids() const { return ids_; }
 
-  /// Each event can be taken once. One that the file lacks has no rows.
+  /// Returns an event's rows, or none if the file lacks it. Each event can be taken once.
   std::vector<Row> take(std::int64_t id) {
     const auto found = events_.find(id);
     if (found == events_.end()) return {};

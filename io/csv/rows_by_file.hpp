@@ -9,13 +9,13 @@
 
 namespace twintrack::io {
 
-/// One file at a time is open. `parser` and `header` are that file's.
+/// Only one file is open at a time. `parser` and `header` refer to that file.
 template <class Parser>
 class RowsByFile {
  public:
   using Row = typename Parser::Row;
 
-  /// Reads `files`, which `path` stands for. Without any it reads `path`, whose name may then give its event.
+  /// Reads `files`, which messages call `path`. If there are none, it reads `path`, whose name may then give its event.
   RowsByFile(std::string path, PathsByEvent files, WantedHeader wanted)
       : path_(std::move(path)),
         files_(std::move(files)),
@@ -29,11 +29,11 @@ class RowsByFile {
 
   const Parser& parser() const { return open_->parser(); }
   const CsvRow& header() const { return open_->header(); }
-  /// Whether a column or the files' names give the events. Otherwise all rows are of event 0.
+  /// Whether a column or the files' names give the events. Otherwise all rows belong to event 0.
   bool numbers_events() const { return !files_.empty() || open_->has_event_column(); }
   const std::vector<std::int64_t>& event_ids() const { return files_.empty() ? open_->event_ids() : ids_; }
 
-  /// Each event can be taken once. Where events have their own files, even one without rows must have its file.
+  /// Returns an event's rows, once. If each event has its own file, even one without rows must have a file.
   std::vector<Row> take(std::int64_t id) {
     if (files_.empty()) return open_->take(id);
     const auto file = files_.find(id);

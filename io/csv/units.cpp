@@ -11,7 +11,7 @@ namespace {
 struct HeaderUnit {
   Quantity quantity;
   double factor;
-  std::string_view names;  ///< each between spaces
+  std::string_view names;  ///< the unit's spellings, each with a space on both sides
 };
 
 constexpr HeaderUnit kHeaderUnits[] = {
@@ -39,7 +39,7 @@ constexpr HeaderUnit kHeaderUnits[] = {
     {Quantity::kTime, 1e3, " us \xC2\xB5s \xB5s \xCE\xBCs "},
     {Quantity::kTime, 1e6, " ms "},
     {Quantity::kTime, 1e9, " s "},
-    // A deposit in arbitrary units is taken as it is, since the setting min_dedx then has the same.
+    // A deposit in arbitrary units is taken as it is, since the setting min_dedx is then in the same units.
     {Quantity::kDeposit, 1, " kev adc a.u. "},
     {Quantity::kDeposit, 1e-3, " ev "},
     {Quantity::kDeposit, 1e3, " mev "},

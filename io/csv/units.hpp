@@ -6,7 +6,7 @@
 
 namespace twintrack::io {
 
-/// They are held in mm, tesla, GeV, 1/GeV, radians, ns, keV and elementary charges. An ID has 32 bits.
+/// Our units are mm, tesla, GeV, 1/GeV, radians, ns, keV and elementary charges. An ID has 32 bits.
 enum class Quantity { kLength, kField, kMomentum, kInverseMomentum, kAngle, kTime, kDeposit, kCharge, kRatio, kId };
 
 /// What a column holds.
@@ -17,11 +17,12 @@ struct Measure {
   double usual_factor;  ///< turns its values into our unit if the header names none
 };
 
-/// What turns values into our unit; nothing if `unit` is not one of this quantity. It is in lower case, without spaces.
+/// Returns the factor that converts `unit` to our unit, or nothing if it is no unit of this quantity. `unit` is in
+/// lower case, without spaces.
 std::optional<double> factor_of(std::string_view unit, Quantity quantity);
 /// Whether it is a unit of any quantity.
 bool is_known_unit(std::string_view unit);
-/// Such as "mm, cm, m or um", for messages.
+/// Lists units for messages, such as "mm, cm, m or um".
 const char* usual_units_of(Quantity quantity);
 
 }  // namespace twintrack::io

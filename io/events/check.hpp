@@ -1,4 +1,4 @@
-// The promises of shared/event/events.hpp and io/truth.hpp, which kernels and scoring rely on.
+// Checks the guarantees of shared/event/events.hpp and io/truth.hpp, which kernels and scoring rely on.
 #pragma once
 
 #include <cmath>
@@ -24,7 +24,7 @@ inline bool lies_in(const Layer& layer, double x, double y, double z) {
 /// The first silicon layer in whose volume a position lies.
 std::optional<std::uint16_t> layer_around(const Detector& detector, double x, double y, double z);
 
-/// Whether a hit at this position is for the chamber. A description keeps its silicon nearer to the beam.
+/// Whether a hit at this position belongs to the chamber. A description's silicon is always nearer to the beam.
 inline bool is_cluster_at(const Detector& detector, double x, double y) {
   const Chamber& chamber = detector.chamber;
   if (!chamber.exists() || detector.layers.empty()) return chamber.exists();
@@ -32,13 +32,13 @@ inline bool is_cluster_at(const Detector& detector, double x, double y) {
 }
 
 struct BadHit {
-  std::size_t position;  ///< among its event's hits
+  std::size_t position;  ///< position among its event's hits
   std::string cause;
 };
-/// The first of a batch of one event, which lies on the host.
+/// Finds the first bad hit in a batch of one event, which must be in host memory.
 std::optional<BadHit> find_bad_hit(const BatchView& event, const HitLimits& limits, const Detector& detector);
 
-/// Each is empty if all is in order. The hit must lie in its layer.
+/// Each returns what is wrong, or an empty text. For fault_of_sensor, the hit must lie in its layer.
 std::string fault_of_sensor(const Events& events, std::uint64_t hit, const Layer& layer);
 std::string fault_of_event(const EventInfo& info, std::span<const GivenVertex> vertices, const Detector& detector);
 std::string fault_of_vertex(const GivenVertex& vertex, const Detector& detector);
@@ -50,7 +50,7 @@ void check_hit_order(std::span<const std::uint64_t> ids, std::int64_t event, std
 void check_hits(const Events& events, const Detector& detector, std::string_view origin);
 void check_particles(const Events& events, const Truth& truth, std::string_view origin);
 void check_weights(const Events& events, const Truth& truth, std::string_view origin);
-/// `kept` are the IDs of the event's other hits.
+/// Checks the hits that an import left out. `kept` are the IDs of the event's other hits.
 void check_left_out(std::span<const LeftOutHit> hits, std::span<const std::uint64_t> kept, std::int64_t event,
                     std::string_view origin);
 

@@ -7,7 +7,7 @@
 
 #include "io/events/columns.hpp"
 
-// Compiled in, it uses the vector instructions of this build, and is twice as fast as the library.
+// Inlined, xxHash uses the vector instructions of this build, and is twice as fast as its shared library.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -13,17 +13,18 @@ namespace twintrack::io {
 /// A column of an event adds a term for each block of this many hits, which is hashed while it is still in the caches.
 inline constexpr std::uint64_t kHitsPerChecksumBlock = 1U << 15U;
 
-/// The terms of the event at `position` in its file. Frames that are all 0 add nothing, as that column may be absent.
+/// These give the checksum's terms for the event at `position` in its file. Frames that are all 0 add nothing, as that
+/// column may be absent.
 std::uint64_t checksum_of_header(const EventInfo& info, std::span<const GivenVertex> vertices, std::uint64_t position);
 std::uint64_t checksum_of_block(std::string_view column, std::span<const std::byte> values, std::uint64_t position,
                                 std::uint64_t block);
 bool is_all_zero(std::span<const std::byte> bytes);
 
 std::string checksum_text(std::uint64_t sum);
-/// Whether two such texts can be compared. Files of release 0.1.0 hold a chained checksum instead of the sum.
+/// Whether two checksum texts can be compared. Files of release 0.1.0 hold a chained checksum instead of the sum.
 bool are_of_one_kind(std::string_view a, std::string_view b);
 
-/// Takes a file's events in order, and gives both kinds.
+/// Takes a file's events in order, and computes both the sum and the chained checksum of release 0.1.0.
 class RunningChecksum {
  public:
   void add(const Events& events);

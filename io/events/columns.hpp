@@ -33,7 +33,7 @@ void for_each_hit_column(const Visit& visit) {
   visit("deposit", &Events::deposit, IfAbsent::kLeaveEmpty);
 }
 
-/// Likewise for /events.
+/// Visits the datasets of /events in the same way.
 template <class Visit>
 void for_each_event_column(const Visit& visit) {
   visit("id", &EventInfo::id, IfAbsent::kDefault);
@@ -43,7 +43,7 @@ void for_each_event_column(const Visit& visit) {
   visit("frame_count", &EventInfo::frame_count, IfAbsent::kDefault);
 }
 
-/// Likewise for /vertices, without and with the frame.
+/// These two visit the datasets of /vertices: the first without the frame, and the second with it.
 template <class Visit>
 void for_each_vertex_length(const Visit& visit) {
   visit("x", &GivenVertex::x, IfAbsent::kRefuse);
@@ -59,7 +59,7 @@ void for_each_vertex_column(const Visit& visit) {
   visit("frame", &GivenVertex::frame, IfAbsent::kDefault);
 }
 
-/// Likewise for /particles.
+/// Visits the datasets of /particles.
 template <class Visit>
 void for_each_particle_column(const Visit& visit) {
   visit("particle_id", &Particle::id, IfAbsent::kRefuse);
@@ -75,7 +75,7 @@ void for_each_particle_column(const Visit& visit) {
   visit("primary", &Particle::primary, IfAbsent::kRefuse);
 }
 
-/// Likewise for /left_out_hits.
+/// Visits the datasets of /left_out_hits.
 template <class Visit>
 void for_each_left_out_column(const Visit& visit) {
   visit("hit_id", &LeftOutHit::id, IfAbsent::kRefuse);

@@ -9,7 +9,7 @@
 
 namespace twintrack::io {
 
-/// Lengths are in mm.
+/// The planes of a chamber's pad rows in each sector. Lengths are in mm.
 class PadPlanes {
  public:
   explicit PadPlanes(const Chamber& chamber);

@@ -29,7 +29,7 @@ class GroupCheck {
   auto visitor() {
     return [this](const char* name, auto /*member*/, IfAbsent if_absent) { column(name, if_absent); };
   }
-  /// A misspelt optional column would otherwise be replaced by its default without a word.
+  /// Refuses unknown datasets. A misspelt optional column would otherwise silently be replaced by its default.
   void refuse_unknown() const {
     for (const std::string& name : file_.members(group_)) {
       if (std::find(known_.begin(), known_.end(), name) != known_.end()) continue;

@@ -1,4 +1,5 @@
-// Reads an events file in parts, and refuses whatever breaks the promises of Events. docs/formats.md gives the layout.
+// Reads an events file in parts, and refuses whatever breaks the guarantees of Events. docs/formats.md gives the
+// layout.
 #pragma once
 
 #include <cstdint>
@@ -27,31 +28,31 @@ class EventsReader {
   std::size_t position() const { return next_; }
   bool at_end() const { return next_ == event_count(); }
 
-  /// Overwrites `events` with the next events: as many as have `max_hits` together, but at least one if any is left.
-  /// Also overwrites `truth` if given, with noise and no particles where the file has none.
+  /// Overwrites `events` with the next events: as many as have at most `max_hits` together, but at least one if any is
+  /// left. Also overwrites `truth` if given; a file without truth gives noise hits and no particles.
   void read(Events& events, Truth* truth = nullptr, std::uint64_t max_hits = std::numeric_limits<std::uint64_t>::max());
 
-  /// Throws InputError if no event has this ID.
+  /// Returns the position of the event with this ID. Throws InputError if there is none.
   std::size_t position_of(std::int64_t id) const;
-  /// As `read`, for the one event at `position`. The checksum holds only if no event is skipped or repeated.
+  /// Reads the one event at `position`, like `read`. The checksum is valid only if no event is skipped or repeated.
   void read_event(std::size_t position, Events& events, Truth* truth = nullptr);
-  /// Likewise for the events first, ..., last - 1.
+  /// Reads the events first, ..., last - 1 in the same way.
   void read_events(std::size_t first, std::size_t last, Events& events, Truth* truth = nullptr);
 
   /// The hits that the import left out of the event at `position`, whose other hits have the IDs `kept`.
   std::vector<LeftOutHit> read_left_out(std::size_t position, std::span<const std::uint64_t> kept) const;
 
-  /// Of the events read so far, without their truth. It does not depend on the parts or on the stored types.
+  /// The checksum of the events read so far, without their truth. It does not depend on the parts or the stored types.
   const RunningChecksum& checksum() const { return checksum_; }
 
-  // The rest serves a caller that reads the hits itself, and checks no value. Any thread may call it.
+  // The functions below serve a caller that reads the hits itself. They check no value, and any thread may call them.
   const std::vector<EventInfo>& info() const { return info_; }
   const std::vector<std::uint64_t>& hit_offsets() const { return hit_offsets_; }
-  /// Nothing if the file lacks it.
+  /// Opens a dataset of /hits, or returns nothing if the file lacks it.
   std::optional<hdf5::Dataset> open_hit_column(const char* name) const;
   /// The events first, ..., last - 1 without their hits' columns.
   Events read_headers(std::size_t first, std::size_t last) const;
-  /// Sets their frame counts from their hits' frames, which may be null, and vertices, unless the file gives them.
+  /// Sets the events' frame counts from their vertices and from `frames` (which may be null), unless the file has them.
   void count_frames(Events& events, const std::uint32_t* frames) const;
 
  private:
@@ -63,7 +64,7 @@ class EventsReader {
   Description description_;
   TruthContents contents_;
   std::vector<std::uint64_t> vertex_offsets_;    ///< empty if the file has no vertices
-  std::vector<std::uint64_t> left_out_offsets_;  ///< likewise for hits that were left out
+  std::vector<std::uint64_t> left_out_offsets_;  ///< empty if the file has no hits that were left out
   std::vector<EventInfo> info_;
   std::vector<std::uint64_t> hit_offsets_;
   std::vector<std::uint64_t> particle_offsets_;

@@ -9,7 +9,8 @@ namespace twintrack::io {
 
 void store_table(hdf5::WritableFile& file, const NumberTable& table);
 
-/// Never opens the files that the description names. `file` must outlive it.
+/// Returns a source of the tables in `file`, which must outlive it. It never opens the files that the description
+/// names.
 TableSource tables_stored_in(const hdf5::InputFile& file);
 
 }  // namespace twintrack::io

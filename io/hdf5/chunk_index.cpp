@@ -13,12 +13,13 @@
 
 namespace twintrack::io::hdf5 {
 
-/// The state of a file driver that gives a chunk the place where it lies already, and then skips writing it.
+/// The state of an HDF5 file driver that allocates each chunk at the address where it already lies, and skips its
+/// write.
 struct PlacingDriver {
   const RandomFile& file;
-  haddr_t end = 0;              ///< of what is allocated
-  haddr_t chunk = HADDR_UNDEF;  ///< the one that the library is being told of
-  std::string failure{};        ///< exceptions must not pass through the library, whose state a failed write can break
+  haddr_t end = 0;              ///< end of the allocated space
+  haddr_t chunk = HADDR_UNDEF;  ///< address of the chunk that is being added to the index
+  std::string failure{};  ///< the first error; no exception may pass through HDF5, and a failed write can break it
 
   template <class Access>
   herr_t attempt(const Access& access) noexcept {

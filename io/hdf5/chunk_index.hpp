@@ -1,4 +1,4 @@
-// Makes an HDF5 file of one whose chunks are written already. The library adds the metadata, and moves no chunk.
+// Turns a file whose chunks are already written into an HDF5 file. The library adds the metadata, and moves no chunk.
 #pragma once
 
 #include <cstdint>
@@ -20,9 +20,9 @@ class ChunkIndex {
   ChunkIndex(const RandomFile& file, std::uint64_t end);
   ~ChunkIndex();
 
-  /// Its chunks must be sealed.
+  /// Adds a dataset, on which ChunkedDataset::seal must have been called.
   void add(const ChunkedDataset& dataset);
-  /// For attributes and small datasets.
+  /// The HDF5 file, for adding attributes and small datasets.
   WritableFile& file() { return *file_; }
   void close();
 

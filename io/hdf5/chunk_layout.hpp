@@ -24,12 +24,12 @@ struct StretchSums {
   bool operator==(const StretchSums& other) const { return of_all == other.of_all; }
 };
 
-/// The place of consecutive rows of a dataset: first in the rest of an earlier chunk, and then in new ones.
+/// A stretch is the place of consecutive rows of a dataset: first the rest of an earlier chunk, and then new chunks.
 struct Stretch {
   std::uint64_t chunk_bytes = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t head_address = 0, head_room = 0;  ///< of that rest
-  std::uint64_t address = 0;                      ///< of the first new chunk; the others follow it
+  std::uint64_t head_address = 0, head_room = 0;  ///< address and size of the earlier chunk's unused rest
+  std::uint64_t address = 0;                      ///< address of the first new chunk; the others follow it
 
   std::uint64_t head_bytes() const { return bytes < head_room ? bytes : head_room; }
   std::uint64_t new_chunks() const { return (bytes - head_bytes() + chunk_bytes - 1) / chunk_bytes; }
@@ -41,7 +41,7 @@ struct Stretch {
   bool is_intact(const RandomFile& file, const StretchSums& sums) const;
 };
 
-/// The same appends in the same order give the same places in every process.
+/// Keeps track of a dataset's chunks. The same appends in the same order give the same places in every process.
 class ChunkedDataset {
  public:
   /// A chunk has whole rows, and about `chunk_bytes`.
@@ -49,7 +49,7 @@ class ChunkedDataset {
 
   /// Where the next rows go, if the file is in use up to `end`.
   Stretch next(std::uint64_t rows, std::uint64_t end) const;
-  /// Takes that place. `sums` are needed only for `seal`.
+  /// Appends a stretch that `next` has given. `sums` are needed only for `seal`.
   void append(const Stretch& stretch, const StretchSums& sums = {});
   /// Pads the last chunk, and writes the checksums of the chunks that stretches share.
   void seal(const RandomFile& file) const;

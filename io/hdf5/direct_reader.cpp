@@ -87,7 +87,7 @@ FletcherShare DirectReader::share_in_file(const Chunk& chunk, std::uint64_t begi
 
 void DirectReader::verify(std::size_t index, std::uint64_t begin, std::span<const std::byte> known) const {
   const Chunk& chunk = chunks_[index];
-  // A share starts at an even place, so a word of which only one byte is known is read again.
+  // A share starts at an even byte, so a 16-bit word of which only one byte is known is read again.
   known = known.subspan(begin % 2);
   begin += begin % 2;
   known = known.first(known.size() / 2 * 2);

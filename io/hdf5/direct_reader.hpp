@@ -16,8 +16,9 @@ namespace twintrack::io::hdf5 {
 /// Any number of threads may read at once. Every failure is an InputError that starts with `place`.
 class DirectReader {
  public:
-  /// Null unless all `rows` rows of `width` values are stored as they lie in memory: contiguous, or in chunks of whole
-  /// rows with no filter but Fletcher-32. It looks up every chunk. The caller holds a LibraryLock.
+  /// Returns a reader, or null unless all `rows` rows of `width` values are stored as they lie in memory: contiguous,
+  /// or in chunks of whole rows with no filter but Fletcher-32. It looks up every chunk. The caller holds a
+  /// LibraryLock.
   static std::unique_ptr<const DirectReader> of(const Handle& dataset, NumberType type, std::uint64_t rows,
                                                 std::uint64_t width, const std::string& place);
 
@@ -32,9 +33,9 @@ class DirectReader {
   };
 
   void read_file(std::uint64_t position, std::span<std::byte> bytes) const;
-  /// The checksum's share of the bytes begin, ..., end - 1 of a chunk, which are read from the file for it.
+  /// Reads the bytes begin, ..., end - 1 of a chunk from the file, and returns their share of its checksum.
   FletcherShare share_in_file(const Chunk& chunk, std::uint64_t begin, std::uint64_t end) const;
-  /// `known` has been read from the chunk's byte `begin` on.
+  /// Verifies a chunk's checksum. `known` are its bytes from `begin` on that have been read already.
   void verify(std::size_t index, std::uint64_t begin, std::span<const std::byte> known) const;
 
   std::string place_;
@@ -42,7 +43,7 @@ class DirectReader {
   int descriptor_ = -1;
   std::uint64_t row_bytes_ = 0, chunk_bytes_ = 0;
   std::vector<Chunk> chunks_;
-  /// A large chunk that is read in many parts is read whole only for the first.
+  /// Marks the verified chunks, so that a large chunk that is read in many parts is read whole only once.
   mutable std::vector<std::atomic<bool>> is_verified_;
 };
 

@@ -10,8 +10,8 @@
 
 namespace twintrack::io::hdf5 {
 
-/// The access properties with which every input is opened. The files to which it links inherit them. With these
-/// the library takes no locks, which cluster file systems often refuse, and opens no pipe, on which it would wait.
+/// Returns the access properties with which every input is opened, and which linked files inherit. With them, HDF5
+/// takes no locks, which cluster file systems often refuse, and opens no pipe, on which it would wait.
 Handle input_access();
 
 /// Notes the inputs that the library opens for this thread while the watch exists.
@@ -21,7 +21,7 @@ struct FileWatch {
   FileWatch(const FileWatch&) = delete;
   FileWatch& operator=(const FileWatch&) = delete;
 
-  /// Why the call that just failed did so. The library itself forgets why it could not open a linked file.
+  /// Returns why the last call failed. HDF5 itself forgets why it could not open a linked file.
   std::string cause() const { return !obstacle.empty() ? obstacle : !absence.empty() ? absence : last_error(); }
 
   std::vector<std::string> opened;
@@ -37,7 +37,7 @@ struct StoredChunk {
   std::uint32_t skipped_filters = 0;  ///< one bit for each filter
 };
 
-/// Where the chunk that starts with `row` lies, in a dataset of an input. Empty if it was never written.
+/// Returns where the chunk that starts with `row` lies in an input's dataset, or nothing if it was never written.
 std::optional<StoredChunk> locate_chunk(const Handle& dataset, std::uint64_t row);
 
 }  // namespace twintrack::io::hdf5

@@ -8,7 +8,7 @@
 namespace twintrack::io::hdf5 {
 namespace {
 
-/// Modulo 65535, except that only 0 gives 0, as in HDF5.
+/// Reduces a sum modulo 65535 as HDF5 does: a positive multiple gives 65535, and only 0 gives 0.
 std::uint32_t reduced(std::uint64_t sum) { return sum == 0 ? 0 : static_cast<std::uint32_t>((sum - 1) % 65535 + 1); }
 
 constexpr std::size_t kLanes = 32;       // words that are summed side by side, in vector registers

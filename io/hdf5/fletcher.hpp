@@ -10,9 +10,9 @@ namespace twintrack::io::hdf5 {
 /// What some bytes add to the checksum of their chunk. Shares add up in any order, and zeros add nothing.
 struct FletcherShare {
   std::uint32_t plain = 0;     ///< the sum of the 16-bit words
-  std::uint32_t weighted = 0;  ///< the same, with each word counted once for every word from it to the chunk's end
+  std::uint32_t weighted = 0;  ///< the sum with each word weighted by the number of words from it to the chunk's end
 
-  /// `bytes` start at an even place in the chunk, and `bytes_after` of it follow them.
+  /// Returns the share of `bytes`, which start at an even byte of the chunk and are followed by `bytes_after` more.
   static FletcherShare of(std::span<const std::byte> bytes, std::uint64_t bytes_after = 0);
 
   FletcherShare& operator+=(const FletcherShare& other);

@@ -32,7 +32,7 @@ std::string describe_failed_read(const Handle& dataset) {
   return "is damaged: " + cause;
 }
 
-/// `usual` and then `cause`, unless the file is merely too new.
+/// Returns `usual` followed by `cause`, unless the cause is only that the file needs a newer HDF5.
 std::string describe_failure(std::string_view usual, const std::string& cause) {
   return need_of_newer_library(cause).value_or(fmt::format("{}: {}", usual, cause));
 }
@@ -111,8 +111,8 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
   };
   std::vector<std::string> names;
   check(H5Lvisit(*file_, H5_INDEX_NAME, H5_ITER_NATIVE, note_link, &names));
-  // That visit enters a group under one name only, and never by a soft or external link. A table must not seem absent
-  // for it.
+  // H5Lvisit enters a group under one name only, and never by a soft or external link. So list such groups here, or
+  // their tables would seem absent.
   for (const std::string& group : add_objects(names)) {
     const std::string prefix = group + "/";
     if (std::ranges::any_of(names, [&](const std::string& name) { return name.starts_with(prefix); })) continue;
@@ -254,7 +254,7 @@ std::vector<std::string> with_linked_files(const std::vector<std::string>& paths
     try {
       std::ranges::move(InputFile(path).files(), std::back_inserter(all));
     } catch (const InputError&) {
-      continue;  // of another kind, or its reader will refuse it
+      continue;  // it is no HDF5 file, or its reader will refuse it
     }
   }
   return all;

@@ -15,10 +15,10 @@
 
 namespace twintrack::io::hdf5 {
 
-/// Numbers in one or two dimensions. Any number of threads may read them at once.
+/// A dataset of numbers in one or two dimensions. Any number of threads may read it at once.
 class Dataset {
  public:
-  /// It has passed check_storage. `place` names it in messages.
+  /// The dataset must have passed check_storage. `place` names it in messages.
   Dataset(Handle handle, std::string place);
 
   NumberType type() const { return type_; }
@@ -26,15 +26,15 @@ class Dataset {
   std::uint64_t rows() const { return shape_[0]; }
   std::uint64_t width() const { return shape_.size() == 2 ? shape_[1] : 1; }
 
-  /// Refuses any shape but one value for each of `rows` `items`.
+  /// Refuses the dataset unless it is a single column of `rows` values. `items` names the rows in the message.
   void require_column(std::uint64_t rows, std::string_view items) const;
   [[noreturn]] void reject(std::string_view cause) const;
 
-  /// The rows first, ..., first + count - 1, converted by the library without any check. Without a conversion
-  /// or compression, threads do not wait for one another.
+  /// Reads the rows first, ..., first + count - 1, which HDF5 converts to the type `as` without any check. Without a
+  /// conversion or compression, threads do not wait for one another.
   void read_raw(std::uint64_t first, std::uint64_t count, NumberType as, void* values) const;
 
-  /// As read_raw, but refuses a stored integer that T cannot hold, and fractions for an integer.
+  /// Reads like read_raw, but refuses a stored integer that T cannot hold, and floating-point data for an integer T.
   template <class T>
   void read(std::uint64_t first, std::uint64_t count, T* values) const {
     if constexpr (std::is_integral_v<T>) {
@@ -70,11 +70,11 @@ class Dataset {
   std::string place_;
   NumberType type_{};
   std::vector<std::uint64_t> shape_;
-  std::uint64_t chunk_rows_ = 0;                ///< 0 without chunks
+  std::uint64_t chunk_rows_ = 0;                ///< rows in each chunk; 0 without chunks
   std::shared_ptr<const DirectReader> direct_;  ///< null if only the library can read it
 };
 
-/// Objects are named by their path without the leading slash; the root is ".".
+/// An HDF5 file that is open for reading. Objects are named by their path without the leading slash; the root is ".".
 class InputFile {
  public:
   explicit InputFile(std::string path);
@@ -87,10 +87,10 @@ class InputFile {
   bool has(const std::string& dataset) const { return std::ranges::binary_search(datasets(), dataset); }
   Dataset open(const std::string& dataset, Unwritten unwritten = Unwritten::kRefuse) const;
   bool is_linked_group(const std::string& group) const { return linked_groups_.contains(group); }
-  /// This file, and those to which it points.
+  /// Lists this file and those to which it links.
   std::vector<std::string> files() const;
 
-  /// Attributes; empty if absent.
+  /// These two read an attribute of an object, and return nothing if it is absent.
   std::optional<std::string> text(const std::string& object, const std::string& name) const;
   std::optional<double> number(const std::string& object, const std::string& name) const;
 
@@ -99,7 +99,7 @@ class InputFile {
   struct Known {
     Unwritten checked_for;
     std::shared_ptr<const DirectReader> direct;
-    Handle kept_open;  ///< holds the last of its large compressed chunks, or each part would unpack it anew
+    Handle kept_open;  ///< caches the last large compressed chunk, or each partial read would unpack it again
   };
 
   /// Sorts the objects into the lists below, and returns the groups at the top.

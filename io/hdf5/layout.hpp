@@ -12,7 +12,7 @@ namespace twintrack::io {
 
 struct Format {
   std::string_view name;
-  std::uint32_t version;  ///< the newest: it is written, and every older one is read
+  std::uint32_t version;  ///< the newest version, which is written; every older one is read too
 };
 
 inline constexpr Format kEventsFormat{"twintrack-events", 1};
@@ -28,7 +28,7 @@ void require_format(const hdf5::InputFile& file, const Format& format);
 
 /// Reads `table`/offsets, which must start at 0 and never fall.
 std::vector<std::uint64_t> read_offsets(const hdf5::InputFile& file, const std::string& table);
-/// The same, for a table that must have `events` events.
+/// Reads the offsets in the same way, and requires the table to have `events` events.
 std::vector<std::uint64_t> read_offsets(const hdf5::InputFile& file, const std::string& table, std::size_t events);
 
 /// The end of the longest run of events from `first` that has at most `max_rows` rows, but at least one event.

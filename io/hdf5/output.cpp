@@ -21,7 +21,7 @@ Handle without_timestamps(hid_t property_class) {
 WritableFile::WritableFile(const std::string& path, std::string name, const Handle& access) : name_(std::move(name)) {
   const LibraryLock lock;
   H5Pset_cache(*access, 0, 0, 0, 1);                                         // whole chunks need no cache
-  checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));  // its metadata have checksums
+  checked(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));  // this format checksums its metadata
   const Handle creation = without_timestamps(H5P_FILE_CREATE);
   file_ = Handle(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *creation, *access)));
 }

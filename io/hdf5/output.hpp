@@ -14,7 +14,7 @@ namespace twintrack::io::hdf5 {
 
 inline constexpr std::size_t kChunkBytes = 1U << 18U;
 
-/// Names are as in InputFile, and groups are made as needed.
+/// An HDF5 file that is open for writing. Objects are named as in InputFile, and groups are made as needed.
 class WritableFile {
  public:
   /// Creates the file at `path` with these access properties. `name` is for messages.
@@ -38,14 +38,14 @@ class WritableFile {
     set_attribute(group, name, native_type(NumberType::of<T>()), &value);
   }
 
-  /// A dataset whose chunks have checksums, for the caller to fill. One that `is_final` cannot grow, and must
-  /// fill a chunk.
+  /// Creates a dataset whose chunks have checksums, for the caller to fill. With `is_final` it cannot grow, and must
+  /// have enough rows to fill a chunk.
   Handle create(const std::string& dataset, NumberType type, std::size_t width, std::uint64_t rows,
                 std::uint64_t chunk_rows, bool is_final);
-  /// A dataset that has one value in every row, and so takes no room. `value` is of that type.
+  /// Creates a dataset that has the same `value`, of the type `type`, in every row. It takes no room in the file.
   void create_constant(const std::string& dataset, NumberType type, std::uint64_t rows, const void* value);
   void close();
-  /// Throws InputError if this is the status of a call that failed.
+  /// Returns the status of an HDF5 call. Throws InputError if the call failed.
   std::int64_t checked(std::int64_t status) const;
 
  private:
@@ -69,7 +69,7 @@ class WritableFile {
   std::map<std::string, Growing> datasets_;
 };
 
-/// Without `commit`, no file remains.
+/// A WritableFile under a temporary name. Without `commit`, no file remains.
 class OutputFile final : private PendingFile, public WritableFile {
  public:
   explicit OutputFile(const std::string& path)

@@ -1,4 +1,4 @@
-// Checks that a dataset's values are really there. Where they are not, the library gives fill values without a word.
+// Checks that a dataset's values are really stored. Where they are not, HDF5 silently gives fill values.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace twintrack::io::hdf5 {
 
-/// What values mean that were never written, if the dataset was given no fill value.
+/// How to treat values that were never written, if the dataset was given no fill value.
 enum class Unwritten : std::uint8_t { kRefuse, kZeros };
 
 /// Refuses a dataset that holds no numbers or lacks values, with an InputError that starts with `place`.

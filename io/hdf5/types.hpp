@@ -1,4 +1,4 @@
-// What input and output share.
+// The types and helpers that reading and writing HDF5 files share.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,7 @@ struct NumberType {
   static constexpr NumberType of() {
     return {std::is_floating_point_v<T> ? kFloat : std::is_signed_v<T> ? kSigned : kUnsigned, sizeof(T)};
   }
-  /// As in NumPy, such as "float32".
+  /// The type's name as in NumPy, such as "float32".
   std::string name() const;
   bool operator==(const NumberType&) const = default;
 };
@@ -47,8 +47,8 @@ class Handle {
   std::int64_t id_ = -1;
 };
 
-/// Held around every use of the library, which may have been built for one thread only. A thread may hold several.
-/// It also calls keep_errors_quiet.
+/// The lock to hold around every use of HDF5, which may have been built for one thread only. A thread may hold it
+/// several times. It also calls keep_errors_quiet.
 class LibraryLock {
  public:
   LibraryLock();
@@ -68,7 +68,7 @@ std::int64_t native_type(NumberType type);
 std::pair<Handle, Handle> select_rows(const Handle& dataset, std::uint64_t first, std::uint64_t count);
 /// The innermost cause of the call that just failed.
 std::string last_error();
-/// If that cause is a format newer than the library's, says so and what to do, from "needs a newer HDF5" on.
+/// If `cause` is a format newer than this HDF5 reads, returns advice that starts with "needs a newer HDF5".
 std::optional<std::string> need_of_newer_library(const std::string& cause);
 
 }  // namespace hdf5

@@ -27,7 +27,7 @@ std::string source_name(decltype(H5Pget_virtual_filename)* get, const Handle& pr
   return name;
 }
 
-/// Looks for a source's file where the library does, which has no call for that. Empty if there is none.
+/// Looks for a source's file in the places where HDF5 does, as HDF5 has no call for that. Returns "" if there is none.
 std::string find_source_file(const Handle& dataset, std::filesystem::path name) {
   using Path = std::filesystem::path;
   std::array<char, PATH_MAX + 1> own{}, prefix{};
@@ -49,7 +49,7 @@ std::string find_source_file(const Handle& dataset, std::filesystem::path name) 
   return found == places.end() ? "" : *found;
 }
 
-/// Negative for a selection without an end.
+/// Counts the selected values. The result is negative for an unlimited selection.
 hssize_t selected(const Handle& selection) { return H5Sget_select_npoints(*selection); }
 
 /// The part of a selection that lies within `shape`.
@@ -63,7 +63,7 @@ Handle clipped(const Handle& selection, const std::vector<hsize_t>& shape) {
   return part;
 }
 
-/// The size of one block of a selection that repeats without an end.
+/// Counts the values in one block of an unlimited selection.
 hssize_t values_per_block(const Handle& selection) {
   std::array<hsize_t, H5S_MAX_RANK> count{}, block{};
   H5Sget_regular_hyperslab(*selection, nullptr, nullptr, count.data(), block.data());
@@ -73,7 +73,7 @@ hssize_t values_per_block(const Handle& selection) {
   return static_cast<hssize_t>(values);
 }
 
-/// `given` has the number of values that each mapping's sources give.
+/// Refuses a virtual dataset with rows that no source gives. `given` has the number of values from each mapping.
 void refuse_gaps(const Handle& dataset, const Handle& properties, const std::vector<hssize_t>& given,
                  const std::string& place) {
   const Handle space(H5Dget_space(*dataset));
@@ -82,7 +82,7 @@ void refuse_gaps(const Handle& dataset, const Handle& properties, const std::vec
   for (std::size_t m = 0; m < given.size() && selected(gaps) > 0; ++m) {
     const hssize_t row_values = H5Sget_simple_extent_npoints(*space) / static_cast<hssize_t>(shape[0]);
     Handle part = clipped(Handle(H5Pget_virtual_vspace(*properties, m)), shape);
-    // A mapping without an end reaches only as far as its sources do.
+    // An unlimited mapping reaches only as far as its sources do.
     for (std::vector<hsize_t> reach = shape; selected(part) > given[m]; part = clipped(part, reach)) {
       reach[0] -= std::max<hssize_t>((selected(part) - given[m]) / row_values, 1);
     }

@@ -15,13 +15,13 @@ namespace twintrack::io::hdf5 {
 /// Goes through a dataset and, if that is virtual, through its sources and theirs.
 class SourceWalk {
  public:
-  /// Gets each dataset once, with its name for messages.
+  /// A callback that gets each dataset once, with its name for messages.
   using Action = std::function<void(const Handle&, const std::string&)>;
   /// A gap is a source that is absent or too short, or a value that no source gives.
   enum class Gaps : std::uint8_t { kRefuse, kIgnore };
 
   SourceWalk(Action action, Gaps gaps) : action_(std::move(action)), gaps_(gaps) {}
-  /// Every failure is an InputError that starts with `place`.
+  /// Visits a dataset and its sources. Every failure is an InputError that starts with `place`.
   void visit(const Handle& dataset, const std::string& place, int depth = 0);
 
  private:
@@ -35,7 +35,7 @@ class SourceWalk {
   std::set<std::string> visited_;
 };
 
-/// Empty for a single value.
+/// Returns a dataspace's dimensions, of which a scalar has none.
 std::vector<hsize_t> shape_of(const Handle& space);
 
 }  // namespace twintrack::io::hdf5

@@ -9,7 +9,7 @@ namespace {
 
 /// Events whose stored rows exceed this are assembled one at a time, however many threads there are.
 constexpr std::uint64_t kMostBytesInAssembly = 1U << 28U;
-/// What an event takes in memory besides its rows, roughly.
+/// A rough figure for the memory that an event takes besides its rows.
 constexpr std::uint64_t kBytesOfEmptyEvent = 1U << 10U;
 
 struct Assembler {
@@ -19,7 +19,7 @@ struct Assembler {
   const ImportOptions& options;
   FirstFault& faults;
 
-  /// Leaves out the events that have a fault.
+  /// Assembles these events. One that has a fault is reported and left out.
   std::vector<AssembledEvent> operator()(std::span<const std::int64_t> ids) const {
     std::vector<AssembledEvent> events;
     std::string buffer;
@@ -34,7 +34,7 @@ struct Assembler {
     return events;
   }
 
-  /// `step` follows the work.
+  /// Reads an event's stored rows. It keeps `step` up to date, so that the caller can place a fault.
   DraftEvent gather(std::int64_t id, std::string& buffer, ImportStep& step) const {
     const EventFiles files = parsed.files_of(id);
     DraftEvent event;

@@ -10,10 +10,10 @@ class BlockQueue {
  public:
   BlockQueue(const BlockWork& work, const ImportOptions& options, FirstFault& faults)
       : work_(work), block_bytes_(options.block_bytes), faults_(faults), next_file_(work.first) {
-    free_files_.reserve(options.threads);  // no more can be open, so a busy thread never fails to hand one back
+    free_files_.reserve(options.threads);  // each thread opens at most one, so returning a file never allocates
   }
 
-  /// Returns when no work is left for any thread.
+  /// Reads and parses blocks until no work is left for any thread.
   void serve() {
     std::unique_lock lock(mutex_);
     while (const std::shared_ptr<File> file = claim(lock)) {
@@ -44,7 +44,7 @@ class BlockQueue {
     bool is_read = false;
   };
 
-  /// Waits for a file that no other thread is reading. Null if none will come.
+  /// Waits for a file that no other thread is reading. Returns null if none will come.
   std::shared_ptr<File> claim(std::unique_lock<std::mutex>& lock) {
     for (; free_files_.empty(); changed_.wait(lock)) {
       const bool is_wanted = next_file_ < work_.last && !faults_.precedes({next_file_});
@@ -60,7 +60,7 @@ class BlockQueue {
     return file;
   }
 
-  /// Returns whether more of the file is needed.
+  /// Reads the file's next block, and returns whether more of the file is needed.
   bool read(File& file, std::optional<CsvBlock>& block) {
     const auto next_line = [&] { return ImportStep{file.index, file.reader ? file.reader->lines_read() + 1 : 0}; };
     try {

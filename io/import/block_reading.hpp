@@ -14,16 +14,18 @@ namespace twintrack::io {
 /// The work on the files first, ..., last - 1. Threads call the functions at once.
 struct BlockWork {
   std::size_t first, last;
-  /// Such a file is opened only once all before it are parsed, since its writer may serve them in turn.
+  /// Whether a file is a pipe. That is opened only once all earlier files are parsed, as one writer may feed them in
+  /// turn.
   std::function<bool(std::size_t file)> is_pipe;
   std::function<std::unique_ptr<CsvReader>(std::size_t file)> open;
-  /// Every file has a block 0, even without rows.
+  /// Parses one block. Every file has a block 0, even without rows.
   std::function<void(std::size_t file, std::uint32_t block, CsvBlock& csv)> parse;
-  /// Follows the parsing of all of a file's blocks.
+  /// Is called once all of a file's blocks are parsed.
   std::function<void(std::size_t file)> finish;
 };
 
-/// Whatever is thrown goes to `faults`. Every row before the first fault is parsed, and reading stops soon after it.
+/// Reads and parses the files. Exceptions go to `faults`. Every row before the first fault is parsed, and reading stops
+/// soon after it.
 void read_blocks(const BlockWork& work, const ImportOptions& options, FirstFault& faults);
 
 }  // namespace twintrack::io

@@ -6,7 +6,8 @@
 namespace twintrack::io {
 namespace {
 
-/// The text of `ch1` follows it, as only the hit's layer tells whether that is needed and what its range is.
+/// A stored row of cells. The unparsed text of `ch1` follows it, as only the hit's layer tells whether that value is
+/// needed and what its range is.
 struct CellRow {
   std::uint64_t line;
   std::uint64_t hit_id;
@@ -28,7 +29,7 @@ void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows) {
 
 void add_cell(CsvRow& csv, std::size_t column, std::size_t hit, const Detector& detector, DraftEvent& event) {
   Events& hits = event.hits;
-  if (hits.layer[hit] >= detector.layers.size()) return;  // a cluster, or outside
+  if (hits.layer[hit] >= detector.layers.size()) return;  // a chamber's cluster, or a hit outside the layers
   const Pixels& pixels = detector.layers[hits.layer[hit]].pixels;
   if (pixels.count == 0) return;
 

@@ -13,13 +13,13 @@ struct AssembledEvent {
   std::uint64_t hits_of_particle_zero = 0;
 };
 
-/// 0, 1, 2, ... for each hit.
+/// Returns the indices 0, 1, 2, ... of all the event's hits.
 std::vector<std::uint32_t> all_rows(const DraftEvent& event);
 /// Leaves only the given hits, in the given order.
 void keep_hits(DraftEvent& event, const std::vector<std::uint32_t>& rows);
 
-/// Sets aside the hits outside the layers. The hits must be sorted by ID. With `has_particles`, kParticleZero is noise
-/// unless the particles list it.
+/// Finishes an event, and sets aside the hits outside the layers. The hits must be sorted by ID. With `has_particles`,
+/// kParticleZero is noise unless the particles list it.
 AssembledEvent finish_event(std::int64_t id, DraftEvent event, const Detector& detector, const ImportOptions& options,
                             bool has_particles);
 

@@ -12,7 +12,7 @@ double innermost_radius(const Detector& detector) {
   return std::ranges::min(detector.layers, {}, &Layer::min_radius).min_radius;
 }
 
-/// A vertex's frame is one of the vertex layer's, so only layers with the same frames count.
+/// Counts the given vertices whose frame has no hits. Only layers with the vertex layer's readout frames count.
 std::uint64_t count_vertices_without_hits(const Events& event, const Detector& detector) {
   const bool has_vertex_layer = its::kVertexLayer < detector.layers.size();
   std::vector<bool> has_hits(event.info[0].frame_count);

@@ -19,7 +19,7 @@ class EventRows {
 
   /// Gives one event of hits its conditions and vertices. Nothing comes from another event.
   void complete(Events& event);
-  /// Counts the events that either file left out, the rows that no event took, and values that look mistaken.
+  /// Adds notes on the events that either file left out, the rows that no event took, and values that look mistaken.
   void add_notes(std::vector<std::string>& notes) const;
 
  private:

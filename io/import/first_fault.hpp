@@ -25,7 +25,7 @@ struct ImportStep {
   auto operator<=>(const ImportStep&) const = default;
 };
 
-/// Any thread may call it.
+/// Collects faults from any thread, and keeps the earliest.
 class FirstFault {
  public:
   explicit FirstFault(std::size_t files) : marks_(files) {}
@@ -34,7 +34,7 @@ class FirstFault {
   void report(const ImportStep& step, const std::string& message);
   /// Whether a fault is known that comes before `step`.
   bool precedes(const ImportStep& step) const;
-  /// Reports the first number of a file whose decimal mark differs from an earlier one's, in whichever block.
+  /// Returns a listener that reports the first number in a file, in any block, with a different decimal mark.
   CsvRow::MarkListener mark_listener(std::size_t file);
   /// Throws the first fault, if there is one.
   void rethrow() const;

@@ -11,7 +11,7 @@
 namespace twintrack::io {
 namespace {
 
-/// A float for each of the optional columns that its file has follows it.
+/// A stored hit. It is followed by a float for each of the optional columns that its file has.
 struct HitRow {
   std::uint64_t line;
   std::uint64_t id;
@@ -143,7 +143,8 @@ class HitParser {
     tally_.global_hits_on_modules += !modules_.is_local() && modules_.is_listed(place.layer);
   }
 
-  /// Between silicon and a chamber another unit may move a hit to the other part, whose columns its row leaves open.
+  /// Whether a rescaled position would lie in the detector. With both silicon and a chamber, it may fall in the other
+  /// part, for which the row has no columns, so the position alone decides.
   bool would_fit(Vector3f position) const {
     if (!pads_ || detector_.layers.empty()) return locate(position).layer != kOutside;
     const auto [x, y, z] = position;

@@ -16,7 +16,7 @@ namespace {
 /// What the import leaves out or assumes.
 struct ImportTally {
   std::uint64_t hits_outside = 0;
-  std::string first_outside;  ///< its place and position
+  std::string first_outside;  ///< the first such hit's file, line and position
   std::uint64_t hits_without_truth = 0;
   std::uint64_t hits_of_unlisted_particles = 0;
   std::uint64_t hits_of_particle_zero = 0;
@@ -90,7 +90,7 @@ class Importer {
         fmt::format("{}: the header comes again, but without a column 'event' all its rows are one event", file.path));
   }
 
-  /// A column may number the events under a name that we do not know, or number something else under one that we do.
+  /// Warns if an unused column may number the events, and refuses a column "entry" that numbers hits instead.
   void note_doubtful_events(const ParsedFiles& parsed) {
     const ParsedFile& file = parsed.files().front();
     const std::string unused = lower_case(file.unused_columns);

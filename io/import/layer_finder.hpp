@@ -15,7 +15,7 @@ inline bool has_layer_names(const Detector& detector) {
                              [](const Layer& layer) { return layer.volume_id != 0 || layer.layer_id != 0; });
 }
 
-/// Takes it from `layer`, from `volume_id,layer_id`, or else from the position [mm].
+/// Takes the layer from the column `layer`, from `volume_id,layer_id`, or else from the position [mm].
 class LayerFinder {
  public:
   LayerFinder(CsvRow& csv, const Detector& detector) : csv_(csv), detector_(detector), index_(csv.find("layer")) {
@@ -41,7 +41,7 @@ class LayerFinder {
     return index < layers ? index : kOutside;
   }
 
-  /// kOutside unless the position lies in the row's layer.
+  /// Returns the row's layer, or kOutside if the position does not lie in it.
   std::uint16_t find(float x, float y, float z) const {
     if (!is_given()) return layer_around(detector_, x, y, z).value_or(kOutside);
     const std::uint16_t index = given();

@@ -6,12 +6,12 @@
 
 namespace twintrack::io {
 
-/// Null unless the description's table of modules has it.
+/// Returns a module from the description's table of modules, or null if it is not listed.
 const Module* find_module(const Detector& detector, std::uint32_t layer, std::uint32_t id);
 /// The global position of local coordinates that are turned by `stereo` against the plane's axes [mm].
 Vector3f place_on(const SensorPlane& plane, float stereo, float u, float v);
 
-/// Lengths are in mm. A hit's own variances are 0 where it has the layer's.
+/// Finds the module of a CSV row. Lengths are in mm. A hit's own variances are 0 where it uses its layer's.
 class ModuleFinder {
  public:
   ModuleFinder(CsvRow& csv, const Detector& detector, double mm_per_unit);

@@ -8,7 +8,7 @@
 
 namespace twintrack::io {
 
-/// Takes each from its column, or else from the position [mm].
+/// Takes the sector and the pad row from their columns, or else from the position [mm].
 class PadRowFinder {
  public:
   PadRowFinder(CsvRow& csv, const Detector& detector)
@@ -40,21 +40,21 @@ class PadRowFinder {
                              : planes_.sector_at(x, y, z);
   }
 
-  /// The row, counted after the silicon layers; kOutside unless the position lies at it.
+  /// Returns the pad row's index, counted after the silicon layers, or kOutside if the position is not on that row.
   std::uint16_t layer(std::uint16_t sector, float x, float y, float z) const {
     const std::uint16_t found = row(sector, x, y);
     return planes_.holds(sector, found, x, y, z) ? silicon_ + found : kOutside;
   }
 
  private:
-  /// In a file that may hold silicon hits too, a column may be empty.
+  /// Whether the row has a value in this column. In a file that may hold silicon hits too, a column may be empty.
   bool is_given(std::optional<std::size_t> column) const { return column && !(silicon_ > 0 && csv_.is_empty(*column)); }
 
   std::uint16_t row(std::uint16_t sector, float x, float y) const {
     const std::vector<PadRow>& rows = chamber_.rows;
     if (is_given(row_)) return csv_.integer<std::uint16_t>(*row_, 0, rows.size() - 1);
     if (!is_given(layer_)) return planes_.nearest_row(sector, x, y);
-    // `layer` may count the silicon first, or the rows alone. The reading that is nearer to the position holds.
+    // `layer` may count the silicon first, or the pad rows alone. Take whichever row is nearer to the position.
     const auto number = csv_.integer<std::uint16_t>(*layer_, 0, silicon_ + rows.size() - 1);
     if (number < silicon_) return std::min<std::size_t>(number, rows.size() - 1);
     const std::uint16_t after_silicon = number - silicon_;
@@ -66,7 +66,7 @@ class PadRowFinder {
   CsvRow& csv_;
   const Chamber& chamber_;
   PadPlanes planes_;
-  std::uint16_t silicon_;  ///< the number of layers
+  std::uint16_t silicon_;  ///< the number of silicon layers
   std::optional<std::size_t> sector_, row_, layer_, z_, time_;
 };
 

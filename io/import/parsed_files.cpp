@@ -18,7 +18,7 @@ ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options,
       events_are_files_(!first_header_.has("event")) {
   if (const auto column = first_header_.find("event")) event_column_ = first_header_.spelling(*column);
   list_files();
-  // The other tables need the numbered events of all hits files.
+  // Read the hits files first if they number the events, as the other tables need those numbers.
   const std::size_t first_part = events_are_files_ ? files_.size() : options.hits.size();
   read(0, first_part);
   read(first_part, files_.size());
@@ -38,7 +38,7 @@ ParsedFiles::ParsedFiles(const Detector& detector, const ImportOptions& options,
   if (!detector.layers.empty()) choose_readout();
 }
 
-/// Beside silicon hits, only the rows tell whether a chamber is read out continuously.
+/// Decides whether the chamber is read out continuously. With silicon hits in the files, only the rows can tell.
 void ParsedFiles::choose_readout() {
   const auto timed =
       std::ranges::find_if(files_, [](const ParsedFile& file) { return file.tally.clusters_with_time > 0; });

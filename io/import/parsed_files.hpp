@@ -11,11 +11,11 @@ namespace twintrack::io {
 struct ParsedFile {
   CsvTable table;
   const std::string& path;
-  std::int64_t event;  ///< of all its rows, if the hits have no column `event`
+  std::int64_t event;  ///< the event of all its rows, if the hits have no column `event`
   bool is_pipe;
   std::string unused_columns{};
   std::string lack_of_hit_ids{};  ///< the message for a missing column `hit_id`; empty if it is there
-  bool has_weights = false;       ///< for a truth file
+  bool has_weights = false;       ///< whether a truth file has the column `weight`
   HitColumns hit_columns{};
   RowTally tally{};
 };
@@ -28,20 +28,21 @@ struct EventFiles {
 
 class ParsedFiles {
  public:
-  /// Faults go to `faults`, as assembling the events may still find an earlier one.
+  /// Parses all files. Faults go to `faults` and are not thrown, as assembling the events may still find an earlier
+  /// one.
   ParsedFiles(const Detector& detector, const ImportOptions& options, RowStore& store, FirstFault& faults);
 
-  /// All hits files and then the others, or event by event if the hits have no column `event`.
+  /// The files, with all hits files first, or ordered by event if the hits have no column `event`.
   const std::vector<ParsedFile>& files() const { return files_; }
-  /// In rising order.
+  /// The events' IDs, in rising order.
   const std::vector<std::int64_t>& events() const { return events_; }
-  /// Of all hits files together.
+  /// The columns that the hits files have between them.
   const HitColumns& hit_columns() const { return hit_columns_; }
   /// Whether the truth files have the column `weight`.
   bool has_weights() const { return has_weights_; }
   /// What the particle ID 0 becomes.
   std::uint64_t id_of_zero() const { return id_of_zero_; }
-  /// As the first hits file spells it; empty if it has none.
+  /// The name of the events' column as the first hits file spells it; empty if it has none.
   const std::string& event_column() const { return event_column_; }
   EventFiles files_of(std::int64_t event) const;
 
@@ -60,7 +61,7 @@ class ParsedFiles {
   const ImportOptions& options_;
   RowStore& store_;
   FirstFault& faults_;
-  std::mutex mutex_;                         ///< for the tallies and the count of bytes
+  std::mutex mutex_;                         ///< guards the tallies and the count of bytes
   std::unique_ptr<CsvReader> first_reader_;  ///< opened early, as its header decides how the files pair
   CsvRow first_header_;
   HitColumns hit_columns_;

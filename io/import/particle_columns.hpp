@@ -30,7 +30,7 @@ class ParticleColumns {
     pdg_ = csv.find("pdg");
   }
 
-  /// Of the current row.
+  /// Reads the particle in the current row.
   Particle read(std::uint64_t id) const {
     // Without a column `primary`, a particle is primary if it starts this close to the z axis [mm].
     constexpr double kMaxPrimaryRadius = 2;

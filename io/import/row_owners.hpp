@@ -13,7 +13,7 @@ class EventFinder {
     if (events.ids.size() > 1) csv.require("event", ", and the hits have several events");
   }
 
-  /// Nothing if no hit has the row's event.
+  /// Returns the row's event, or nothing if no hit has that event.
   std::optional<std::int64_t> find() {
     if (!column_) return events_.ids[0];
     const auto id = csv_.integer<std::int64_t>(*column_);
@@ -36,7 +36,7 @@ class EventFinder {
   CsvBlock& csv_;
   const KnownEvents& events_;
   std::optional<std::size_t> column_;
-  std::optional<std::int64_t> accepted_;  ///< the last value of the column that had an event
+  std::optional<std::int64_t> accepted_;  ///< the last value of the column that matched an event
 };
 
 /// The position of a hit among the sorted `ids`, or their number if it is not there.

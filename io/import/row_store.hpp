@@ -41,7 +41,7 @@ class ParsedRows {
   /// Consecutive rows of one event.
   struct Stretch {
     std::int64_t event;
-    std::size_t begin, size;  ///< in `bytes_`
+    std::size_t begin, size;  ///< a range in `bytes_`
   };
 
   std::string bytes_;
@@ -51,11 +51,11 @@ class ParsedRows {
 /// Rows that come back from the store, in the order of their lines.
 class StoredRows {
  public:
-  /// `line` follows the current row, so that the caller can place a fault.
+  /// `line` is kept at the current row's line, so that the caller can place a fault.
   StoredRows(std::string_view bytes, std::size_t file, const std::string& path, std::uint64_t& line)
       : bytes_(bytes), file_(file), path_(path), line_(line) {}
 
-  /// False after the last row.
+  /// Reads the next row. Returns false after the last one.
   template <class Row>
   bool next(Row& row) {
     if (bytes_.empty()) return false;
@@ -63,7 +63,7 @@ class StoredRows {
     line_ = row.line;
     return true;
   }
-  /// The next bytes with which the row was extended.
+  /// Takes the next bytes of those that ParsedRows::extend appended to the row.
   std::string_view take(std::size_t size) { return std::exchange(bytes_, bytes_.substr(size)).substr(0, size); }
   template <class T>
   void take_value(T& value) {
@@ -81,7 +81,7 @@ class StoredRows {
   std::uint64_t& line_;
 };
 
-/// A nameless file in the output's folder. The folder for temporary files would not do, as it is often in memory.
+/// Stores rows in an unnamed file in the output's folder. The temporary folder would not do, as it is often in memory.
 class RowStore {
  public:
   /// The rows that one block has of one event.
@@ -99,13 +99,14 @@ class RowStore {
   RowStore(const RowStore&) = delete;
   RowStore& operator=(const RowStore&) = delete;
 
-  /// Threads may call it at once, with the blocks in any order.
+  /// Stores a block's rows. Threads may call it at once, with the blocks in any order.
   void write(std::uint32_t file, std::uint32_t block, ParsedRows rows);
-  /// Must come between writing and reading. Returns the events that have rows, in rising order.
+  /// Sorts the extents, which must happen between writing and reading. Returns the events that have rows, in rising
+  /// order.
   std::vector<std::int64_t> sort();
-  /// In the order of files and lines.
+  /// Returns an event's extents, in the order of files and lines.
   Extents extents_of(std::int64_t event) const;
-  /// Overwrites `bytes`.
+  /// Overwrites `bytes` with an extent's rows.
   void read(const Extent& extent, std::string& bytes) const;
 
  private:

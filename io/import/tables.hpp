@@ -21,10 +21,10 @@ inline constexpr std::uint16_t kOutside = 0xFFFF;
 /// Where the truth marks noise with -1, 0 may be a particle. An events file keeps 0 for noise, and so gives it this ID.
 inline constexpr std::uint64_t kParticleZero = INT64_MAX;
 
-/// In the order in which they are added to an event.
+/// The kinds of table, in the order in which they are added to an event.
 enum class CsvTable { kHits, kCells, kTruth, kParticles };
 
-/// Where a row stands.
+/// The file and line of a row.
 struct RowPlace {
   std::uint64_t file : 24;  ///< index into the import's files
   std::uint64_t line : 40;
@@ -58,7 +58,7 @@ struct KnownEvents {
 struct HitColumns {
   HitColumns() = default;
   HitColumns(const CsvRow& csv, const Detector& detector);
-  /// Takes in the optional columns of another file.
+  /// Adds the optional columns of another file.
   void add(const HitColumns& other);
 
   bool has_sector = false, has_z = true, has_time = false;
@@ -97,21 +97,21 @@ struct RowTally {
   }
 };
 
-/// `default_event` takes the rows if there is no column `event`.
+/// Each parses one block of rows. Hits without a column `event` belong to `default_event`.
 void parse_hits(CsvBlock& csv, std::int64_t default_event, const Detector& detector, double mm_per_unit,
                 ParsedRows& rows, RowTally& tally);
 void parse_cells(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows);
 void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows, RowTally& tally);
 void parse_particles(CsvBlock& csv, const KnownEvents& known, double mm_per_unit, ParsedRows& rows, RowTally& tally);
 
-/// `own` are the columns of the rows' file, and `all` those of all hits files.
+/// Adds stored hits to their event. `own` are the columns of the rows' file, and `all` those of all hits files.
 void insert_hits(StoredRows& rows, const HitColumns& own, const HitColumns& all, const Detector& detector,
                  DraftEvent& event);
 /// Sets the width of each hit that has cells. The hits must be sorted by ID and have widths.
 void insert_cells(StoredRows& rows, const Detector& detector, const CsvRow::MarkListener& on_mark, DraftEvent& event);
 /// Widens a hit by the cell whose number along v is in `column`, if its layer describes cells.
 void add_cell(CsvRow& csv, std::size_t column, std::size_t hit, const Detector& detector, DraftEvent& event);
-/// The hits must be sorted by ID. `id_of_zero` replaces the particle ID 0.
+/// These two add the truth and the particles. The hits must be sorted by ID. `id_of_zero` replaces the particle ID 0.
 void insert_truth(StoredRows& rows, std::uint64_t id_of_zero, DraftEvent& event);
 void insert_particles(StoredRows& rows, std::uint64_t id_of_zero, DraftEvent& event);
 

@@ -8,7 +8,7 @@ namespace {
 struct TruthRow {
   std::uint64_t line : 62;
   std::uint64_t has_hit_id : 1;
-  std::uint64_t is_minus_one : 1;  ///< of its particle_id, which is then stored as 0
+  std::uint64_t is_minus_one : 1;  ///< whether particle_id was -1, which is stored as 0
   std::uint64_t hit_id;
   std::uint64_t particle_id = 0;
   double weight = 0;
@@ -41,7 +41,7 @@ void parse_truth(CsvBlock& csv, const KnownEvents& known, ParsedRows& rows, RowT
       if (weight_column) row.weight = csv.number(*weight_column);
       if (row.weight < 0) csv.reject_value(*weight_column, "but must not be negative");
     } catch (const InputError&) {
-      rows.add(event, row);  // an unknown or repeated hit is this row's first fault
+      rows.add(event, row);  // matching may find an earlier fault in this row: an unknown or repeated hit
       throw;
     }
     rows.add(event, row);

@@ -1,4 +1,4 @@
-// The units of length that CSV files may have, and the evidence that a file's is another than was given.
+// The units of length that CSV files may have, and the evidence that a file uses another unit than the one given.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,9 @@ inline constexpr std::array<LengthUnit, 4> kLengthUnits{{{"mm", 1}, {"cm", 10}, 
 struct UnitEvidence {
   std::uint64_t inside = 0;
   std::uint64_t outside = 0;
-  std::array<std::uint64_t, kLengthUnits.size()> inside_in{};  ///< among those outside, by unit
-  bool is_of_header = false;                                   ///< whether the header gives every coordinate a unit
+  /// For each unit, the outside hits that it would bring inside.
+  std::array<std::uint64_t, kLengthUnits.size()> inside_in{};
+  bool is_of_header = false;  ///< whether the header gives every coordinate a unit
 
   void add(const UnitEvidence& other) {
     inside += other.inside;
@@ -31,7 +32,7 @@ struct UnitEvidence {
 
   std::size_t best_other_unit() const { return std::ranges::max_element(inside_in) - inside_in.begin(); }
 
-  /// In the wrong unit, some hits fall into other layers by chance.
+  /// Whether another unit fits clearly better. It allows for hits that land in some layer by chance in a wrong unit.
   bool favours_other_unit() const {
     const std::uint64_t fitting = inside_in[best_other_unit()];
     return fitting > 2 * inside || (2 * outside > inside && 10 * fitting > 9 * outside);

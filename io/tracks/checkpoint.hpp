@@ -1,4 +1,4 @@
-// A tracks file until it is finished, from which a later run can go on. docs/clusters.md gives the layout.
+// A checkpoint is an unfinished tracks file, from which a later run can resume. docs/clusters.md gives the layout.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 namespace twintrack::io {
 
-/// All that decides a run's bits, apart from the events.
+/// Everything that decides a run's output, apart from the events.
 struct RunIdentity {
   std::string algorithms;  ///< changes with any release that changes a result
   std::string detector;
@@ -20,7 +20,7 @@ struct RunIdentity {
 
   /// What differs in `other`, apart from the algorithms, such as "other settings"; empty if nothing does.
   std::string difference(const RunIdentity& other) const;
-  /// With a hash in place of each long text, as a checkpoint stores it.
+  /// Returns a copy with a hash in place of each long text, as a checkpoint stores it.
   RunIdentity shortened() const;
 };
 
@@ -31,18 +31,18 @@ struct Members<RunIdentity> {
   }
 };
 
-/// It comes before the parts.
+/// The header of a checkpoint, which comes before the parts.
 struct CheckpointHead {
-  RunIdentity run;  ///< shortened
+  RunIdentity run;  ///< as RunIdentity::shortened gives it
   TracksSchema schema;
 
-  /// Nothing if the file has none, or a damaged one.
+  /// Reads the header, or returns nothing if it is absent or damaged.
   static std::optional<CheckpointHead> read(const RandomFile& file);
-  /// Empties the file first.
+  /// Empties the file, and writes the header.
   void write(const RandomFile& file) const;
   /// Makes sure that a finished file is never taken for a checkpoint.
   static void erase(const RandomFile& file);
-  /// With no part placed yet.
+  /// Returns the file's layout with no part placed yet.
   TracksLayout layout() const;
 };
 
@@ -51,7 +51,7 @@ struct Members<CheckpointHead> {
   static void list(auto& archive, auto& head) { archive(head.run, head.schema); }
 };
 
-/// Beside the output, or beside the file that it links to.
+/// Returns the checkpoint's path, which is beside the output or beside the file that the output links to.
 std::string checkpoint_path(const std::string& output);
 
 /// Opens or creates a checkpoint, and locks it. If it must be left alone, returns null and says why in `obstacle`.
@@ -61,14 +61,14 @@ inline constexpr const char* kCheckpointInUse = "another run is using it";
 /// A checkpoint of format version 1, which is a copy of each finished batch.
 class CheckpointV1 {
  public:
-  /// Nothing if the file is not one.
+  /// Opens such a checkpoint, or returns nothing if the file is not one.
   static std::optional<CheckpointV1> read(const RandomFile& file);
 
-  /// The next batch, with the message that says why it was not tracked, if so. False after the last whole one.
+  /// Reads the next batch, and the message if it was not tracked. Returns false after the last complete batch.
   bool next(TracksPart& part, std::string& omission);
 
-  RunIdentity run;             ///< shortened
-  std::string input_checksum;  ///< of all events, in the chained form
+  RunIdentity run;             ///< as RunIdentity::shortened gives it
+  std::string input_checksum;  ///< chained checksum of all events
 
  private:
   explicit CheckpointV1(const RandomFile& file) : file_(&file) {}

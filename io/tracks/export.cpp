@@ -59,7 +59,7 @@ FurtherColumns further_of_vertices(const Results& results) {
   return further_columns(results["vertices"], VertexRow::columns());
 }
 
-/// In quotes if it has a character that would end the field.
+/// Returns a name as a CSV field, in quotes if it has a character that would end the field.
 std::string as_field(const std::string& name) {
   if (name.find_first_of(",\"\r\n") == std::string::npos) return name;
   std::string field = "\"";
@@ -119,7 +119,7 @@ void require_point(const TracksReader& reader, const Table& tracks, TrackPoint p
   }
 }
 
-/// Empty for a track that has no perigee.
+/// Returns a track's parameters at `point`, or nothing if that is the perigee and the track has none.
 std::optional<Kinematics> kinematics_at(TrackPoint point, const Table& tracks, std::size_t row) {
   if (point != TrackPoint::kPerigee) {
     const auto [alpha, x, y, z, sin_phi, tan_lambda, q_over_pt] =

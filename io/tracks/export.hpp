@@ -18,11 +18,11 @@ struct ExportPaths {
   std::string tracks;
   std::string vertices;
   std::string submission{};
-  std::string events{};  ///< is read for the submission
+  std::string events{};  ///< the events file, which the submission needs
   std::string decays{};
 };
 
-/// Tells `count_events`, if given, how many more events are done. Returns notes for the user.
+/// Writes the CSV files, and returns notes for the user. It tells `count_events`, if given, how many more are done.
 std::vector<std::string> export_csv(const TracksReader& reader, const ExportPaths& paths,
                                     TrackPoint point = TrackPoint::kInner,
                                     const std::function<void(std::size_t)>& count_events = {});

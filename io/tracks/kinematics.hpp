@@ -8,11 +8,11 @@
 
 namespace twintrack::io {
 
-/// Each value is computed in double precision, and then rounded.
+/// A track's state, from which each value is computed in double precision and then rounded.
 struct Kinematics {
   double alpha, x, y, z, sin_phi, tan_lambda, q_over_pt;
 
-  /// From a row of "perigee", which is d0, z0, phi, theta and q/p, and the position of its beam line.
+  /// Makes the state from a row of "perigee" (d0, z0, phi, theta and q/p) and the position of its beam line.
   static Kinematics at_perigee(const std::array<float, 5>& perigee, double beam_x, double beam_y) {
     const double phi = perigee[2], theta = perigee[3], cos = std::cos(phi), sin = std::sin(phi);
     return {phi,
@@ -24,7 +24,7 @@ struct Kinematics {
             perigee[4] / std::sin(theta)};
   }
 
-  /// Infinite without a field.
+  /// The transverse momentum, which is infinite without a field.
   float pt() const {
     return q_over_pt == 0 ? std::numeric_limits<float>::infinity() : static_cast<float>(1 / std::abs(q_over_pt));
   }

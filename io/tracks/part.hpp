@@ -1,4 +1,4 @@
-// A tracks file is written in parts of consecutive events. These describe the file and one such part.
+// A tracks file is written in parts of consecutive events. These types describe the file and one such part.
 #pragma once
 
 #include <cstdint>
@@ -12,13 +12,14 @@
 namespace twintrack::io {
 
 struct TracksSchema {
-  /// Without offsets or values, except that a column with one word has that in every row, and is not stored.
+  /// The tables, without offsets or values. A column that holds one word is constant at that value, and is not stored.
   std::vector<Table> tables;
   bool has_hit_ids = true;
   std::uint64_t chunk_bytes = 0;
 };
 
-/// For a file of this many hits and events together. The padding of the last chunks then stays small beside the rest.
+/// Returns the chunk size for an input with this total of hits and events, so that padding the last chunks costs
+/// little.
 std::uint64_t chunk_bytes_for(std::uint64_t input_size);
 
 /// All that decides a part's place in the file.
@@ -31,14 +32,14 @@ struct PartShape {
   std::uint64_t events = 0;
   std::vector<std::uint64_t> table_rows{};
   std::vector<MissingEvent> missing{};
-  std::uint64_t input_checksum = 0;  ///< of its events: see io/events/checksum.hpp
+  std::uint64_t input_checksum = 0;  ///< the events' share of the checksum: see io/events/checksum.hpp
 };
 
-/// Views, in the order of the schema.
+/// Pointers to a part's values, in the order of the schema.
 struct PartValues {
   const std::int64_t* event_ids = nullptr;
-  std::vector<const std::uint32_t*> offsets{};  ///< of each table, from 0
-  std::vector<const void*> columns{};           ///< of all tables, without the constant ones
+  std::vector<const std::uint32_t*> offsets{};  ///< each table's offsets, which start at 0
+  std::vector<const void*> columns{};           ///< the columns of all tables, without the constant ones
   const std::uint64_t* hit_ids = nullptr;       ///< the user's ID for each row of "track_hits"
 };
 
@@ -53,7 +54,7 @@ struct TracksPart {
   PartValues values() const;
 };
 
-// Checkpoints hold these, so a change here needs a new version of their format.
+// Checkpoints hold these types, so a change here needs a new version of the checkpoint format.
 template <>
 struct Members<Column> {
   static void list(auto& archive, auto& column) { archive(column.name, column.type, column.width, column.words); }

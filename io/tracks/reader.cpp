@@ -66,7 +66,7 @@ TracksReader::TracksReader(const std::string& path, StageTables stages) : file_(
   for (const std::string& dataset : file_.datasets()) {
     if (!dataset.ends_with("/offsets") || (stages == StageTables::kSkip && dataset.starts_with("stages/"))) continue;
     const std::string table = dataset.substr(0, dataset.rfind('/'));
-    // A link to another file's table, such as the events' hits, is the user's own.
+    // Skip a link that the user has added to another file's table, such as the events' hits.
     const bool is_needed =
         table == "tracks" || table == "track_hits" || table == "vertices" || table == "tpc_tracks" || table == "decays";
     if (!is_needed && file_.is_linked_group(table)) continue;

@@ -11,7 +11,7 @@
 
 namespace twintrack::io {
 
-/// Empty for a complete file; otherwise "PATH is incomplete: " and the events that it lacks.
+/// Returns "" for a complete file, and otherwise "PATH is incomplete: " and the events that it lacks.
 std::string describe_incompleteness(const hdf5::InputFile& tracks_file);
 
 enum class StageTables { kSkip, kRead };
@@ -28,16 +28,16 @@ class TracksReader {
   std::string incompleteness() const { return describe_incompleteness(file_); }
   /// The IDs of the events that were left out, sorted.
   std::vector<std::int64_t> missing_events() const;
-  /// The tracks that have this TrackFlag. The file must have the column.
+  /// Counts the tracks that have this TrackFlag. The file must have the column.
   std::uint64_t count_flagged(std::uint32_t flag) const;
   /// The sum of a column of counts over each event's rows. The file must have the column.
   std::vector<std::uint64_t> sum_by_event(const std::string& table, const std::string& column) const;
-  /// Empty if the file does not say.
+  /// Returns an entry of the provenance, or "" if the file lacks it.
   std::string provenance(const std::string& name) const { return file_.text("provenance", name).value_or(""); }
 
   /// The end of a part from the event `first` that is small enough to hold in memory.
   std::size_t end_of_part(std::size_t first) const;
-  /// The events first, ..., last - 1.
+  /// Reads the events first, ..., last - 1.
   TracksPart read(std::size_t first, std::size_t last) const;
 
  private:

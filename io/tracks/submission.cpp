@@ -38,7 +38,7 @@ void Submission::add_event(const TracksPart& part, std::size_t event, fmt::memor
     if (!part.hit_ids.empty() && part.hit_ids[row] != hits.hit_id[hit_index[row]]) refuse_events();
   }
 
-  // The challenge allows no negative track ID, so 0 takes the hits on no track.
+  // The challenge allows no negative track ID, so the hits on no track get the ID 0.
   std::vector<std::pair<std::uint64_t, Index>> rows;
   for (const Index track : longest_track_of_hits(part.results, event, hits.hit_count())) {
     rows.emplace_back(hits.hit_id[rows.size()], track == kNone ? 0 : track + 1);

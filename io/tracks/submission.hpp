@@ -11,8 +11,8 @@
 
 namespace twintrack::io {
 
-/// For each hit of an event, the longest track that has it, or kNone. Of equally long ones it is the last. Tracks count
-/// from the event's first, and their hits must lie below `hit_count`.
+/// Returns for each hit of an event the longest track that has it, or kNone. Among equally long tracks, the last wins.
+/// Tracks are numbered within the event, and their hits' indices must lie below `hit_count`.
 std::vector<Index> longest_track_of_hits(const Results& results, std::size_t event, std::size_t hit_count);
 
 /// Gives the rows of a submission. A tracks file has only the hits on tracks, so the others come from its events file.
@@ -22,9 +22,9 @@ class Submission {
 
   Submission(const TracksReader& tracks, const std::string& events_path);
 
-  /// Takes the tracks file's events in their order.
+  /// Appends one event's rows to `text`. Call it for the tracks file's events in their order.
   void add_event(const TracksPart& part, std::size_t event, fmt::memory_buffer& text);
-  /// Once all events are added: refuses events from which the tracks were not made.
+  /// Refuses an events file from which the tracks were not made. Call it once all events are added.
   void check_origin() const;
   /// Whether some event's hit IDs skip a number.
   bool has_gaps() const { return has_gaps_; }

@@ -60,7 +60,7 @@ class TrackValueParser {
     bool is_variance = false;
   };
 
-  /// A fit that has failed is a result to compare, and no fault of the file.
+  /// Whether a value is missing or not finite. A failed fit is a result to compare, and no fault of the file.
   static bool is_unknown(std::string_view text) {
     if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
     return text.empty() || text == "nan" || text == "NaN" || text == "inf" || text == "Inf";
@@ -112,7 +112,7 @@ class TrackHitParser {
   std::optional<TrackValueParser> summary;
 
  private:
-  /// ACTS writes "[4,17,23,]".
+  /// Parses a list of hits, which ACTS writes as "[4,17,23,]".
   std::vector<std::uint64_t> listed_hits(const CsvRow& csv) const {
     const std::string_view text = csv.text(hit_);
     std::vector<std::uint64_t> hits;
@@ -128,7 +128,7 @@ class TrackHitParser {
   std::size_t track_, hit_ = 0;
 };
 
-/// Joined files need their events, as each numbers its tracks from 0.
+/// Files can be joined only if they have a column `event`, as each numbers its tracks from 0.
 WantedHeader header_of_tracks(std::vector<std::string> usual) { return {std::move(usual), {"track_id"}, {"event"}}; }
 
 void note_unused(const CsvRow& csv) {

@@ -21,30 +21,30 @@ struct ListedTrack {
   std::int64_t id = 0;
   std::vector<std::uint64_t> hits;
   TrackValues values{};
-  std::vector<std::uint64_t> lines{};  ///< of its hits in a CSV file
+  std::vector<std::uint64_t> lines{};  ///< line numbers of its hits in a CSV file
 };
 
-/// Every failure is an InputError.
+/// Hands out the tracks of CSV files event by event. Every failure is an InputError.
 class TrackCsv {
  public:
-  /// It notes the columns that it does not use.
+  /// Opens the files, and prints a note on the columns that it does not use.
   explicit TrackCsv(const TrackFiles& files);
   ~TrackCsv();
   TrackCsv(const TrackCsv&) = delete;
   TrackCsv& operator=(const TrackCsv&) = delete;
 
-  /// The file of the hits that were taken last.
+  /// The path of the file from which hits were last taken.
   const std::string& path() const;
-  /// The names of ACTS's files do as well. Without either, all tracks are of event 0.
+  /// Whether a column or the names of ACTS's files give the events. Otherwise all tracks belong to event 0.
   bool has_event_column() const;
   const std::vector<std::int64_t>& event_ids() const;
   /// Whether hits go by `hit_index`, their position in the event, as `export` writes them for a lean file.
   bool has_positions() const;
   ValueSet given() const;
-  /// Values with x and y but no d0 are taken to be at the innermost hit.
+  /// Whether the values are at the perigee. Values with x and y but no d0 are taken to be at the innermost hit.
   bool is_at_perigee() const { return given()[value::kD0] || !(given()[value::kX] && given()[value::kY]); }
 
-  /// In the order of their IDs. Each event can be taken once.
+  /// Returns an event's tracks in the order of their IDs. Each event can be taken once.
   std::vector<ListedTrack> take(std::int64_t event);
   /// Refuses the rows of events that have not been taken, as events that `other` lacks.
   void require_all_taken(const std::string& other) const;

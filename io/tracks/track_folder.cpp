@@ -10,7 +10,7 @@
 namespace twintrack::io {
 namespace {
 
-/// How well a stem suits. The greatest is taken, and 0 only if the folder has nothing else.
+/// Rates how well a stem suits. The highest rank is taken, and 0 only if the folder has nothing else.
 using StemRank = std::function<int(const std::string& stem)>;
 
 bool stem_has(const std::string& stem, std::string_view word) { return stem.find(word) != std::string::npos; }

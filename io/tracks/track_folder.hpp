@@ -5,11 +5,11 @@
 
 namespace twintrack::io {
 
-/// `path` is a folder, or a folder and a stem such as "out/tracks_ckf"; anything else gives no files. Of several kinds
-/// of tracks in a folder it takes those from the end of ACTS's chain, and says so.
+/// Lists the files of tracks. `path` is a folder, or a folder and a stem such as "out/tracks_ckf"; anything else gives
+/// none. If a folder has several kinds of tracks, it takes those from the end of ACTS's chain, and says so.
 PathsByEvent files_of_tracks(const std::string& path);
 
-/// Likewise for the fitted parameters that belong to the tracks in the file `tracks`.
+/// Lists in the same way the files of fitted parameters that belong to the tracks in the file `tracks`.
 PathsByEvent files_of_parameters(const std::string& path, const std::string& tracks);
 
 }  // namespace twintrack::io

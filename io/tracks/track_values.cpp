@@ -8,7 +8,7 @@
 namespace twintrack::io {
 namespace {
 
-/// Null unless the table has it with this width.
+/// Returns a column, or null unless the table has it with this width.
 const Column* column_of(const Table& table, const char* name, std::uint32_t width) {
   const Column* const column = find_named(table.columns, name);
   return column != nullptr && column->width == width ? column : nullptr;

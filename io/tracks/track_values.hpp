@@ -21,10 +21,10 @@ constexpr unsigned sigma_of(unsigned name) { return value::kCount + name; }
 inline constexpr unsigned kValuesAndSigmas = 2 * value::kCount;
 using ValueSet = std::bitset<kValuesAndSigmas>;
 
-/// Its column in a CSV file, such as "d0" or "sigma_d0".
+/// Returns the name of a value's column in a CSV file, such as "d0" or "sigma_d0".
 std::string name_of_value(unsigned position);
 
-/// NaN stands for what is not known.
+/// A track's values and their standard deviations. NaN stands for an unknown one.
 struct TrackValues : std::array<double, kValuesAndSigmas> {
   TrackValues() : array() { fill(std::numeric_limits<double>::quiet_NaN()); }
 
@@ -32,21 +32,21 @@ struct TrackValues : std::array<double, kValuesAndSigmas> {
   void complete();
 };
 
-/// The values that `complete` gives a track that has these.
+/// Returns which values a track has after `complete`, if it starts with those `given`.
 ValueSet completed(ValueSet given);
 
-/// An empty column of "tracks" that holds another program's values, and adding a row to it.
+/// These two make an empty column of "tracks" for another program's values, and append a row to it.
 Column listed_values_column(bool is_at_perigee);
 void append_values(const TrackValues& values, Column& column);
 
 /// Reads the rows of a table "tracks", with the same rounding as `export`.
 class StoredValues {
  public:
-  /// It takes the inner state if the table has no perigee, and another program's values wherever they are given.
+  /// Uses the inner state if the table has no perigee, and another program's values wherever they are given.
   StoredValues(const Results& results, bool prefers_perigee);
 
   bool is_at_perigee() const;
-  /// For our own tables.
+  /// The values that one of our own tables gives.
   ValueSet given() const;
   TrackValues operator()(std::size_t row) const;
 

@@ -27,26 +27,27 @@ class PlacedPart {
   PartShape shape_;
   bool is_first_ = false;
   std::uint64_t record_address_ = 0;
-  std::vector<std::uint64_t> rows_before_;  ///< of each table
-  std::vector<std::size_t> column_counts_;  ///< likewise
-  std::vector<hdf5::Stretch> stretches_;    ///< of each dataset
+  std::vector<std::uint64_t> rows_before_;  ///< for each table, the rows in earlier parts
+  std::vector<std::size_t> column_counts_;  ///< for each table, the number of stored columns
+  std::vector<hdf5::Stretch> stretches_;    ///< for each dataset, where this part's rows go
 };
 
-/// Every process that writes has one, and gives it the shapes of all parts in their order.
+/// Assigns each part its place in the file. Every writing process has one, and gives it all parts' shapes in order.
 class TracksLayout {
  public:
   /// The parts start at `address`.
   TracksLayout(TracksSchema schema, std::uint64_t address);
 
   PlacedPart place(const PartShape& shape);
-  /// Places the next part as the file's record has it. Nothing if that is absent or, with `verify`, if any value is.
+  /// Places the next part from its record in the file. Returns nothing if the record is absent or, with `verify`, if
+  /// any of the part's values is missing or damaged.
   std::optional<PartShape> recover(const RandomFile& file, bool verify);
-  /// After `recover` for every part, which must be at least one, makes the file a tracks file.
+  /// Makes the file a finished tracks file. Call `recover` for every part first; there must be at least one.
   void finish(const RandomFile& file, std::string_view method, const Provenance& provenance) const;
 
   std::uint64_t events() const { return events_; }
   std::uint64_t rows_of(std::string_view table) const;
-  /// Of the bytes in use.
+  /// The end of the bytes in use.
   std::uint64_t end() const { return end_; }
 
  private:

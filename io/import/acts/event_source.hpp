@@ -13,13 +13,14 @@ namespace twintrack::io::acts {
 /// What reading leaves out or assumes.
 struct Tally {
   std::uint64_t hits_outside = 0;
-  std::string first_outside;  ///< its place and position
+  std::string first_outside;  ///< the first such hit's file, line and position
   std::uint64_t hits_from_space_points = 0;
   std::uint64_t measurements_without_position = 0;
   std::uint64_t cells_without_use = 0;
   std::uint64_t hits_of_several_particles = 0;
   std::uint64_t renumbered_particles = 0;
-  std::vector<std::pair<std::string, std::string>> unused_columns;  ///< by file; `add` leaves them out
+  /// Each file with its unused columns; `add` skips these.
+  std::vector<std::pair<std::string, std::string>> unused_columns;
 
   void add(const Tally& other) {
     if (hits_outside == 0) first_outside = other.first_outside;
@@ -44,7 +45,7 @@ struct EventSource {
   CsvReader open(FileKind kind, const WantedHeader& wanted) const {
     return {LineReader(path(kind), count_bytes), wanted};
   }
-  /// Once all of its columns have been found.
+  /// Records a file's unused columns. Call it once all the wanted columns have been found.
   void note_unused(const CsvRow& csv) { tally.unused_columns.emplace_back(csv.path(), join(csv.unused_columns())); }
 };
 

@@ -6,7 +6,7 @@
 namespace twintrack::io::acts {
 namespace {
 
-/// Where ACTS smears hits instead of clustering cells, it leaves files of cells without rows.
+/// Whether the folder's cells give cluster widths. If ACTS smears hits instead of clustering, their files have no rows.
 bool gives_widths(const Folder& folder, const Detector& detector) {
   const auto has_cells = [&](std::int64_t event) {
     return CsvReader(folder.file(FileKind::kCells, event), {"channel1"}).next_row();

@@ -13,7 +13,7 @@ namespace twintrack::io::acts {
 void read_events(const Folder& folder, const Detector& detector, const ImportOptions& options,
                  const std::function<void(AssembledEvent&, const Tally&)>& write);
 
-/// Says what was left out or assumed, but for the hits outside the layers and the columns.
+/// Adds notes on what was left out or assumed, except on hits outside the layers and on unused columns.
 void add_notes(const Folder& folder, const Tally& tally, std::vector<std::string>& notes);
 
 }  // namespace twintrack::io::acts

@@ -19,7 +19,7 @@ Folder::Folder(std::string path) : path_(std::move(path)), files_(list_event_fil
   }
   choose(kCells, {"cells"});
   choose(kSimHitMap, {"measurement-simhit-map"});
-  // The user names these two. The generator's particles come after the simulation's, as they lack the secondaries.
+  // Users choose these stems. The simulation's particles are preferred, as the generator's lack the secondaries.
   choose(kSimHits, {"hits", "simhits"}, "hits");
   choose(kParticles, {"particles_simulated", "particles_initial", "particles", "particles_generated"}, "particles");
   drop_partial_truth();

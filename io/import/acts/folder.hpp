@@ -22,16 +22,16 @@ class Folder {
   bool has(FileKind kind) const { return !stem(kind).empty(); }
   bool has_truth() const { return has(FileKind::kSimHits); }
   bool has_particles() const { return has(FileKind::kParticles); }
-  /// Empty unless the folder has that table.
+  /// The stem of a table's files, or an empty text if the folder lacks the table.
   const std::string& stem(FileKind kind) const { return stems_[static_cast<std::size_t>(kind)]; }
-  /// The folder must have the table. Refuses an event that lacks its file.
+  /// The path of an event's file for a table that the folder has. Refuses an event that lacks the file.
   const std::string& file(FileKind kind, std::int64_t event) const;
-  /// Of the table of surfaces, detectors.csv; empty if there is none.
+  /// The path of the table of surfaces, detectors.csv; empty if there is none.
   const std::string& surfaces() const { return surfaces_; }
 
-  /// Of all the files that may be read.
+  /// The paths of all the files that may be read.
   std::vector<std::string> paths() const;
-  /// The stems of the tables that are not among them.
+  /// The stems of the folder's tables that are not read.
   std::vector<std::string> unused_stems() const;
   /// Says what the folder lacks, if it has only a part of the truth.
   const std::string& lack_of_truth() const { return lack_of_truth_; }

@@ -1,4 +1,5 @@
-// A hit is a measurement, at its own global position, at its local one on a known surface, or at its space point's.
+// Makes a hit of each ACTS measurement. It takes the measurement's global position, or its local position on a known
+// surface, or else the position of its space point.
 #include <cmath>
 
 #include "io/events/check.hpp"
@@ -16,13 +17,13 @@ struct Point {
   GeometryId surface;
   std::optional<Vector3f> position{};
   float sigma_u = 0, sigma_v = 0;  ///< 0 if not measured
-  float sigma_r = 0, sigma_z = 0;  ///< of a space point
+  float sigma_r = 0, sigma_z = 0;  ///< given for a space point only
   bool is_space_point = false;
 };
 
 float length_in(CsvRow& csv, std::size_t column) { return static_cast<float>(csv.number(column, 1e30)); }
 
-/// The root of a column of variances; 0 without it.
+/// Returns the square root of the row's value in a column of variances, or 0 without the column.
 float sigma_in(CsvRow& csv, std::optional<std::size_t> column) {
   const double variance = column ? csv.number(*column) : 0;
   if (variance < 0) csv.reject_value(*column, "but a variance must not be negative");
@@ -68,7 +69,7 @@ class MeasurementReader {
   }
 
  private:
-  /// ACTS writes NaN or the origin where it knows none.
+  /// Returns the row's global position, or nothing: ACTS writes NaN or the origin where it knows none.
   std::optional<Vector3f> global_position() {
     if (global_.empty() || csv_.is_empty(global_[0]) || lower_case(csv_.text(global_[0])).ends_with("nan")) {
       return std::nullopt;
@@ -100,10 +101,10 @@ class MeasurementReader {
   CsvReader csv_;
   std::size_t id_, surface_;
   std::array<std::optional<std::size_t>, 2> local_, variance_;
-  std::vector<std::size_t> global_;  ///< empty in older files
+  std::vector<std::size_t> global_;  ///< the columns of the global position; empty in older files
 };
 
-/// One that is made of two strips takes the ID of the first.
+/// Reads the space points. One that is made of two strips takes the measurement ID of the first.
 std::vector<Point> read_space_points(EventSource& source) {
   CsvReader csv = source.open(FileKind::kSpacePoints, {{"x", "y", "z"}});
   const bool has_pairs = csv.has("measurement_id_1");
@@ -128,7 +129,7 @@ std::vector<Point> read_space_points(EventSource& source) {
   return points;
 }
 
-/// Places the measurements that have no position yet. They keep their own errors.
+/// Gives the measurements that have no position yet that of their space point. They keep their own errors.
 void use_space_points(EventSource& source, std::vector<Point>& measurements) {
   for (const Point& point : read_space_points(source)) {
     const auto own = std::ranges::lower_bound(measurements, point.id, {}, &Point::id);
@@ -172,7 +173,7 @@ class HitAdder {
     return fmt::format("{}:{}", source_.path(kind), point.line);
   }
 
-  /// Counts the point if that is kOutside.
+  /// Returns the point's layer, or else kOutside, in which case the point is counted in the tally.
   std::uint16_t layer_of(const Point& point) const {
     const bool is_by_name = has_names_ && point.surface.bits != 0;
     std::optional<std::uint32_t> layer;
@@ -229,7 +230,7 @@ std::vector<GeometryId> read_hits(EventSource& source, DraftEvent& event) {
 
 void read_cells(EventSource& source, DraftEvent& event) {
   CsvReader csv = source.open(FileKind::kCells, {{"channel1"}});
-  const std::size_t id_column = csv.require(csv.has("hit_id") ? "hit_id" : "measurement_id");  // older and newer
+  const std::size_t id_column = csv.require(csv.has("hit_id") ? "hit_id" : "measurement_id");  // older name first
   const std::size_t channel = csv.require("channel1");
   const std::vector<std::uint64_t>& ids = event.hits.hit_id;
   if (!event.hits.width.empty()) source.note_unused(csv);

@@ -8,8 +8,8 @@
 
 namespace twintrack::io::acts {
 
-/// From the top, it has 8 bits for the volume, 8 for a boundary, 12 for the layer, 8 for an approach surface, 20 for
-/// the sensitive module and 8 spare ones.
+/// From the most significant bit down, an ID has 8 bits for the volume, 8 for a boundary, 12 for the layer, 8 for an
+/// approach surface, 20 for the sensitive module and 8 spare ones.
 struct GeometryId {
   std::uint64_t bits = 0;  ///< 0 if unknown
 
@@ -34,12 +34,12 @@ class SurfaceTable {
   /// An empty path gives an empty table.
   SurfaceTable(const std::string& path, const ByteCounter& count_bytes);
 
-  /// Null if it is not listed.
+  /// Returns a surface, or null if it is not listed.
   const SensitiveSurface* find(GeometryId id) const;
 
  private:
   std::unordered_map<std::uint64_t, SensitiveSurface> surfaces_;
-  bool has_whole_ids_ = true;  ///< or else only volume, layer and module
+  bool has_whole_ids_ = true;  ///< false if the table gives only volume, layer and module
 };
 
 }  // namespace twintrack::io::acts

@@ -10,7 +10,7 @@ namespace {
 
 /// A particle's primary vertex, secondary vertex, number, generation and sub-particle.
 using Barcode = std::array<std::uint64_t, 5>;
-/// Before version 44, ACTS packed the five into one number, from its top, with so many bits for each.
+/// Before version 44, ACTS packed the five into one number, with these numbers of bits from the most significant down.
 constexpr std::array<unsigned, 5> kBarcodeBits{12, 12, 16, 8, 16};
 
 WantedHeader header_with_barcode() { return {{"particle_id_pv"}, {"particle_id"}}; }
@@ -42,7 +42,7 @@ class BarcodeColumns {
   std::vector<std::size_t> columns_;
 };
 
-/// A particle's ID is its packed barcode. Barcodes that do not fit are counted up under the last primary vertex, 4095.
+/// A particle's ID is its packed barcode. Barcodes that do not fit get serial numbers under the last vertex, 4095.
 class ParticleIds {
  public:
   std::uint64_t of(const Barcode& barcode) {
@@ -67,7 +67,8 @@ void read_particles(EventSource& source, ParticleIds& ids, DraftEvent& event) {
   CsvReader csv = source.open(FileKind::kParticles, header_with_barcode());
   const BarcodeColumns barcodes(csv);
   const ParticleColumns columns(csv, 1);
-  // ACTS gives times in mm. Versions from before both of these signs may have ns, and nothing tells which.
+  // ACTS gives times in mm. Old versions may use ns, so the time is read only if the barcode's form or the file's name
+  // shows a newer one.
   const bool has_time_in_mm =
       !barcodes.is_packed() || source.folder.stem(FileKind::kParticles) == "particles_simulated";
   const auto time = has_time_in_mm ? csv.find("vt", {Quantity::kTime, 1 / kLightSpeed}) : std::nullopt;
@@ -85,7 +86,7 @@ void read_particles(EventSource& source, ParticleIds& ids, DraftEvent& event) {
 struct SimHit {
   std::uint64_t particle;
   GeometryId surface;
-  double energy;  ///< of the particle [GeV]
+  double energy;  ///< the particle's energy [GeV]
 };
 
 std::vector<SimHit> read_sim_hits(EventSource& source, ParticleIds& ids) {
@@ -102,7 +103,7 @@ std::vector<SimHit> read_sim_hits(EventSource& source, ParticleIds& ids) {
   return hits;
 }
 
-/// A row of the map.
+/// A row of the map from measurements to simulated hits.
 struct SimHitLink {
   std::size_t hit;
   bool is_off_surface;
@@ -112,7 +113,7 @@ struct SimHitLink {
   auto operator<=>(const SimHitLink&) const = default;
 };
 
-/// In their order, the first link of each hit is the one that counts.
+/// Returns the links sorted, so that the first link of each hit is the one that gives its particle.
 std::vector<SimHitLink> read_links(const EventSource& source, const std::vector<std::uint64_t>& ids,
                                    std::span<const GeometryId> surfaces, const std::vector<SimHit>& sim_hits) {
   CsvReader csv = source.open(FileKind::kSimHitMap, {{"measurement_id", "hit_id"}});
