@@ -1,5 +1,5 @@
-// Maximises the likelihood of the innovations by Fisher's scoring. The path's unknowns are a linear least-squares
-// problem, and those of the noise are variance components.
+// Maximises the likelihood of the Kalman filter's innovations by Fisher scoring. The unknowns of the mean path form a
+// linear least-squares problem, and those of the noise are variance components.
 #include "validation/calibration/calibration.hpp"
 
 #include <Eigen/Cholesky>
@@ -17,7 +17,7 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// In standard deviations. The first gate lets in the tracks of a description that is far off.
+/// The gates on innovations, in standard deviations. The first is wide, to admit tracks if the description is far off.
 constexpr double kFirstGate = 30, kLastGate = 3.5;
 /// A described value within this many errors of the fitted one is not contradicted.
 constexpr double kCompatible = 3;
@@ -26,7 +26,7 @@ MatrixXd inverse_of(const MatrixXd& matrix) {
   return matrix.ldlt().solve(MatrixXd::Identity(matrix.rows(), matrix.cols()));
 }
 
-/// The gradient of the logarithm of the likelihood, and Fisher's information.
+/// The gradient of the log-likelihood, and the Fisher information.
 struct Score {
   VectorXd gradient;
   MatrixXd information;
@@ -36,11 +36,12 @@ struct Score {
 
 /// One pass over the tracks.
 struct Pass {
-  Score path, noise;  ///< the latter for relative changes
+  Score path, noise;  ///< the noise's score is for relative changes
   std::vector<std::size_t> layer_hits;
-  std::vector<std::size_t> departures;  ///< the tracks that go on from each layer to another
+  std::vector<std::size_t> departures;  ///< for each layer, the tracks that go on from it to another
   std::size_t tracks = 0, ended_early = 0;
-  double gated_variance;  ///< of a unit Gaussian inside the gate; expecting it keeps the cut from biasing the noise
+  /// The variance of a unit Gaussian inside the gate. Expecting it keeps the cut from biasing the noise.
+  double gated_variance;
 
   Pass(std::span<const TrueTrack> all, const Model& model, double gate)
       : path(kPathUnknowns),
@@ -95,13 +96,13 @@ struct Pass {
 struct PathFit {
   std::vector<int> terms;
   VectorXd path = VectorXd::Zero(kPathUnknowns);
-  double error = 0;  ///< of the first term
-  double cost = 0;   ///< the chi2 up to a constant, with a price for each term
+  double error = 0;  ///< error of the first term
+  double cost = 0;   ///< the chi2 up to a constant, with a penalty for each term
 };
 
 PathFit fit_path(const Score& score, const Model& model, std::vector<int> terms) {
   constexpr double kTermPrice = 12;  // a term must be significant at 3.5 standard deviations
-  // Loose priors hold what the tracks leave open: terms near zero, and the loss factor near 1.
+  // Loose priors constrain what the tracks leave open: the terms to near zero, and the loss factor to near 1.
   constexpr double kTermPrior = 3, kLossPrior = 0.5;
   const VectorXd target = score.gradient + score.information.lazyProduct(model.path);
   std::vector<int> free = terms;
@@ -115,18 +116,18 @@ PathFit fit_path(const Score& score, const Model& model, std::vector<int> terms)
 
   const MatrixXd covariance = inverse_of(information);
   VectorXd solution = covariance.lazyProduct(right);
-  solution += covariance.lazyProduct(VectorXd(right - information.lazyProduct(solution)));  // removes the rounding
+  solution += covariance.lazyProduct(VectorXd(right - information.lazyProduct(solution)));  // iterative refinement
   PathFit fit{std::move(terms)};
   fit.path(free) = solution;
   fit.error = std::sqrt(covariance(0, 0));
   fit.cost = kTermPrice * static_cast<double>(last) - right.dot(solution);
-  if (fit.terms[0] == kDescribedMap) fit.cost -= kTermPrice;  // it stays unless another field is clearly better
+  if (fit.terms[0] == kDescribedMap) fit.cost -= kTermPrice;  // keep it unless another is clearly better
   return fit;
 }
 
 /// Chooses among a uniform field, the described map and expansions of every order.
 PathFit choose_field(const Score& score, const Model& model, const std::vector<int>& terms_so_far) {
-  constexpr double kLoyalty = 2;  // in chi2, so that the choice does not swing from pass to pass
+  constexpr double kLoyalty = 2;  // chi2 bonus for the last choice, so that it does not flip between passes
   PathFit best = fit_path(score, model, terms_so_far);
   best.cost -= kLoyalty;
   const auto consider = [&](std::vector<int> terms) {
@@ -147,7 +148,7 @@ PathFit choose_field(const Score& score, const Model& model, const std::vector<i
   return best;
 }
 
-/// The median ratio of the field that bends the tracks to their events' nominal one.
+/// Estimates the true field over the events' nominal one, as the median over circles through the vertex and two hits.
 double rough_field_share(std::span<const TrueTrack> tracks) {
   std::vector<double> shares;
   for (const TrueTrack& track : tracks) {
@@ -164,7 +165,7 @@ double rough_field_share(std::span<const TrueTrack> tracks) {
   return shares.empty() ? 1 : shares[shares.size() / 2];
 }
 
-/// It starts from the description, but never from so little noise that no track would pass the gate.
+/// The starting model. It takes the description's values, but never so little noise that no track would pass the gate.
 Model first_model(const Detector& detector, std::span<const TrueTrack> tracks) {
   constexpr float kLeastSigma = 0.005F, kLeastThickness = 0.001F;
   Model model{detector, 0, VectorXd::Zero(kPathUnknowns), VectorXd(kNoiseKinds * detector.layers.size() + 1)};
@@ -183,7 +184,8 @@ Model first_model(const Detector& detector, std::span<const TrueTrack> tracks) {
   return model;
 }
 
-/// `fitted` is the described quantity to the given power, and has this relative error.
+/// Turns a fitted noise term into an Estimate. `fitted` is the described quantity to the given power, and has this
+/// relative error.
 Estimate noise_estimate(double described, double fitted, double relative_error, double power) {
   constexpr double kLargestError = 0.4;
   const double value = std::pow(fitted, 1 / power), error = value * relative_error / power;
@@ -194,7 +196,8 @@ Estimate noise_estimate(double described, double fitted, double relative_error, 
   return {described, described, error, Outcome::kKept};
 }
 
-/// Samples the field, over its value at the origin, as far as the hits reach. Nothing is known of it beyond them.
+/// Samples the fitted field on a grid, scaled to `field` at the origin. The grid ends with the hits, as nothing is
+/// known of the field beyond them.
 FittedMap sample_map(const Model& model, std::span<const TrueTrack> tracks, double field) {
   constexpr double kMostCellsInZ = 30, kMostCellsInR = 10, kLeastShare = 0.02, kMostShare = 5;
   FittedMap map{1, -1, 1, {}, {}};
@@ -220,7 +223,7 @@ FittedMap sample_map(const Model& model, std::span<const TrueTrack> tracks, doub
   return map;
 }
 
-/// `nominal` is the field of the events for which the description is written.
+/// Fills in the result's field. `nominal` is the field of the events for which the description is written.
 void describe_field(const Model& model, const PathFit& fit, std::span<const TrueTrack> tracks, double nominal,
                     Calibration& result) {
   const double described = model.detector.field;
@@ -253,7 +256,8 @@ void describe_noise(const Model& model, const Pass& pass, const VectorXd& errors
     result.layers.push_back({pass.layer_hits[i], estimate(layer.sigma_u, noise_index(i, kVarianceU), 2),
                              estimate(layer.sigma_v, noise_index(i, kVarianceV), 2),
                              estimate(layer.x_over_x0, noise_index(i, kThickness), 1)});
-    // The kinks between overlapping sensors alone miss the layer's supports, and are too close for a thin scatterer.
+    // Kinks between overlapping sensors alone cannot measure the thickness: they miss the layer's supports, and the
+    // sensors are too close for the thin-scatterer model.
     if (pass.departures[i] < kLeastDepartures) result.layers.back().x_over_x0 = {layer.x_over_x0, layer.x_over_x0};
   }
   Estimate& pipe = result.beam_pipe = estimate(model.detector.beam_pipe.x_over_x0, model.pipe_index(), 1);
@@ -263,11 +267,11 @@ void describe_noise(const Model& model, const Pass& pass, const VectorXd& errors
   }
 }
 
-/// `nominal` as for describe_field.
+/// Iterates the fit until it settles. `nominal` is the field of the events for which the description is written.
 Calibration maximise(const Detector& detector, std::span<const TrueTrack> tracks, double nominal,
                      const std::string& origin) {
   constexpr int kMostPasses = 40;
-  constexpr double kSettled = 0.2;                                      // the last step, in errors
+  constexpr double kSettled = 0.2;  // the largest step that counts as converged, in errors
   constexpr double kLeastStep = -0.8, kMostStep = 100, kLargeStep = 2;  // relative changes of the noise
   Model model = first_model(detector, tracks);
   const VectorXd first_noise = model.noise;
@@ -275,7 +279,7 @@ Calibration maximise(const Detector& detector, std::span<const TrueTrack> tracks
   double gate = kFirstGate;
   for (int number = 1;; ++number) {
     Pass pass(tracks, model, gate);
-    // A prior as strong as two measurements keeps each unknown positive, and holds one that nothing measures.
+    // A prior as strong as two measurements keeps each unknown positive, and fixes one that nothing measures.
     pass.noise.gradient.array() += (first_noise - model.noise).array() / (first_noise + model.noise).array();
     pass.noise.information.diagonal().array() += 1;
     const MatrixXd covariance = inverse_of(pass.noise.information);
@@ -319,7 +323,7 @@ Calibration calibrate(const Detector& detector, std::span<const TrueTrack> track
     example = std::ranges::find_if(tracks, [](const TrueTrack& track) { return track.field != 0; });
   }
   if (example != tracks.end()) return maximise(detector, tracks, example->field, origin);
-  // No multiple of a nominal field of zero could show that there is one after all.
+  // The field is fitted as a multiple of the nominal one. If that is zero, use 1 T, so that a field can still show.
   std::vector<TrueTrack> in_one_tesla(tracks.begin(), tracks.end());
   for (TrueTrack& track : in_one_tesla) track.field = 1;
   return maximise(detector, in_one_tesla, 1, origin);

@@ -1,4 +1,4 @@
-// Fits the layers' resolutions and material, and the field, to tracks with truth. See docs/calibration.md.
+// Fits the layers' resolutions and material, and the field, to tracks with truth. See docs/own-detector.md.
 #pragma once
 
 #include <span>
@@ -17,7 +17,7 @@ enum class Outcome {
 
 struct Estimate {
   double described = 0;
-  double value = 0;  ///< the described one if that is kept
+  double value = 0;  ///< equals `described` if the outcome is kKept
   double error = 0;
   Outcome outcome = Outcome::kKept;
 };
@@ -36,18 +36,19 @@ struct FittedMap {
 enum class FieldForm { kUniform, kDescribedMap, kFittedMap };
 
 struct Calibration {
-  std::size_t tracks = 0;       ///< that gave at least two hits
-  std::size_t ended_early = 0;  ///< of those, before their last hit
+  std::size_t tracks = 0;       ///< tracks that gave at least two hits
+  std::size_t ended_early = 0;  ///< those of them that could not be followed to their last hit
   bool converged = false;
   std::vector<LayerEstimates> layers;
-  Estimate beam_pipe;  ///< its x_over_x0, which is kept unless the tracks contradict it
+  Estimate beam_pipe;  ///< the pipe's x_over_x0, which is kept unless the tracks contradict it
   Estimate field;      ///< Bz at the origin, or the nominal one of a described map [T]
   FieldForm field_form = FieldForm::kUniform;
   int field_terms = 1;
-  FittedMap map;  ///< for FieldForm::kFittedMap
+  FittedMap map;  ///< filled only for FieldForm::kFittedMap
 };
 
-/// Throws InputError if the hits do not follow the truth. `origin` names the events in that message.
+/// Fits the detector to the tracks. Throws InputError if the hits do not follow the truth; `origin` names the events in
+/// that message.
 Calibration calibrate(const Detector& detector, std::span<const TrueTrack> tracks, const std::string& origin);
 
 }  // namespace twintrack::calibration

@@ -24,7 +24,7 @@ struct Range {
 
 /// The hits of one layer.
 struct HitCloud {
-  bool is_numbered = false;  ///< by the column `layer`, which is then `layer_id`
+  bool is_numbered = false;  ///< named by the column `layer`, whose value is then in `layer_id`
   std::uint32_t volume_id = 0, layer_id = 0;
   Range r, z;
   double radius_sum = 0;
@@ -39,7 +39,7 @@ struct HitCloud {
   }
 };
 
-/// In the order of their IDs. As in `import`, the column `layer` comes before the others.
+/// Reads the hits of each layer, in the order of the layers' IDs. As in `import`, the column `layer` takes precedence.
 std::vector<HitCloud> read_clouds(const DraftOptions& options) {
   constexpr std::size_t kMostClouds = 1000;
   constexpr std::string_view kHint = "; a draft needs 'volume_id' and 'layer_id', or 'layer'";
@@ -81,10 +81,10 @@ struct Envelope {
   bool is_disc;
   Range r, z;
 
-  /// `margin` is a share of the usual one, which leaves room for the hits of other events.
+  /// `margin` is a fraction of the usual margin, which leaves room for the hits of other events.
   Envelope(const HitCloud& cloud, double margin) : is_disc(cloud.is_disc()) {
-    constexpr double kAcross = 0.1, kAlong = 0.01;            // shares of the hits' span
-    constexpr double kLeast = 0.002, kLeastHalfLength = 0.1;  // the first covers the rounding of the text [mm]
+    constexpr double kAcross = 0.1, kAlong = 0.01;            // margins, as fractions of the hits' span
+    constexpr double kLeast = 0.002, kLeastHalfLength = 0.1;  // kLeast covers the rounding of the text [mm]
     const auto room = [&](const Range& range, bool is_across) {
       return kLeast + margin * (is_across ? kAcross * range.span() + kLeastHalfLength : kAlong * range.span());
     };
@@ -98,7 +98,7 @@ struct Envelope {
   bool meets(const Envelope& other) const { return r.widened(Layer::kRounding).meets(other.r) && z.meets(other.z); }
 };
 
-/// With the widest margin that keeps it clear of all other layers.
+/// Returns a layer's envelope with the widest margin that keeps it clear of all other layers.
 Envelope envelope_of(const HitCloud& cloud, const std::vector<HitCloud>& all) {
   const HitCloud* obstacle = nullptr;
   for (const double margin : {1.0, 0.3, 0.1, 0.0}) {
@@ -127,7 +127,7 @@ std::string layer_table(const HitCloud& cloud, const Envelope& envelope) {
 }  // namespace
 
 io::Description draft_description(const DraftOptions& options) {
-  constexpr double kPipeShare = 0.7, kLeastRadius = 1;  // of the innermost hit's radius, and that radius [mm]
+  constexpr double kPipeShare = 0.7, kLeastRadius = 1;  // pipe over innermost radius; least such radius [mm]
   std::vector<HitCloud> clouds = read_clouds(options);
   if (clouds.empty()) io::refuse("there are no hits in {}", io::join(options.hits));
   const HitCloud innermost = std::ranges::min(clouds, {}, [](const HitCloud& cloud) { return cloud.r.low; });

@@ -26,7 +26,7 @@ struct Obstacle {
 
   bool is_disc() const { return surface.shape == Shape::kDisc; }
 
-  /// The share of a step at which it crosses the surface, or infinity. The ends are given as (r, z).
+  /// Returns the fraction of a step at which it crosses the surface, or infinity. The step's ends are given as (r, z).
   double crossing(const Eigen::Vector2d& from, const Eigen::Vector2d& to) const {
     const int across = is_disc() ? 1 : 0, along = 1 - across;
     const double share = (surface.position - from[across]) / (to[across] - from[across]);
@@ -54,7 +54,8 @@ std::vector<Obstacle> obstacles_of(const TrueTrack& track, const Model& model) {
   return obstacles;
 }
 
-/// In place of a covariance, the filter keeps the derivatives of its state's error by every source of noise.
+/// The Kalman filter for one track. In place of a covariance, it keeps the derivatives of its state's error with
+/// respect to every source of noise.
 class Follower {
  public:
   Follower(const TrueTrack& track, const Model& model, double gate)
@@ -90,7 +91,7 @@ class Follower {
  private:
   int columns() const { return kPathUnknowns + static_cast<int>(result_.sources.size()); }
 
-  /// Returns its column.
+  /// Adds a source of noise, and returns its column.
   int add_source(int unknown, double power) {
     result_.sources.push_back({unknown, power, static_cast<int>(result_.values.size())});
     return columns() - 1;
@@ -115,7 +116,7 @@ class Follower {
     return {x + s * d + s * s / 6 * (k1 + k2 + k3), (d + s / 6 * (k1 + 2 * k2 + 2 * k3 + k4)).normalized()};
   }
 
-  /// Ends a step of the length s. The errors follow a helix in the field at its middle.
+  /// Moves to the end of a step of the length s. The errors are propagated along a helix in the field at its middle.
   void move_to(const Ray& end, double s) {
     const Model::FieldTerms terms = curvature() * model_.field_terms((ray_.position + end.position) / 2);
     const Vector3d field = terms.lazyProduct(model_.path.head<kFieldTerms>());
@@ -135,7 +136,7 @@ class Follower {
     ray_ = end;
   }
 
-  /// Takes a step, or the part of it up to the first obstacle. False if the particle ends there.
+  /// Takes a step, or the part of it up to the first obstacle. Returns false if the particle ends there.
   bool advance(double s) {
     const Ray end = stepped(s);
     const auto rz = [](const Vector3d& point) { return Eigen::Vector2d(point.head<2>().norm(), point.z()); };
@@ -158,10 +159,10 @@ class Follower {
                           obstacle.surface.loss_ratio);
   }
 
-  /// Moves to the plane through a hit. False if the particle does not get there.
+  /// Moves to the plane through a hit. Returns false if the particle does not get there.
   bool reach(const Vector3d& hit, const Vector3d& normal) {
-    constexpr double kLongestTurn = 0.15, kLongestShare = 0.1;  // of one step, in radians and of the detector's size
-    constexpr double kArrived = 0.2;                            // the rest is as good as straight [mm]
+    constexpr double kLongestTurn = 0.15, kLongestShare = 0.1;  // step limits: [rad], and fraction of Model::length
+    constexpr double kArrived = 0.2;                            // a shorter distance counts as straight [mm]
     const double longest = std::min(kLongestShare * model_.length,
                                     kLongestTurn / std::abs(curvature() * model_.field(ray_.position).norm()));
     for (std::size_t steps_left = 40 + obstacles_.size(); steps_left > 0; --steps_left) {
@@ -177,7 +178,7 @@ class Follower {
     return false;
   }
 
-  /// False if the particle loses so much that its momentum is no longer known.
+  /// Applies scattering and energy loss. Returns false if the particle loses so much that its momentum is uncertain.
   bool cross_material(double x_over_x0, const Vector3d& normal, int unknown, double loss_ratio = 1) {
     constexpr double kMostLoss = 0.1, kNudge = 1.05;
     const double path = x_over_x0 / std::max(std::abs(normal.dot(ray_.direction)), kLeastCosine), mass = track_.mass;
@@ -192,7 +193,7 @@ class Follower {
     return share < kMostLoss;
   }
 
-  /// The Kalman update with one coordinate. False if it lies beyond the gate.
+  /// Does the Kalman update with one coordinate. Returns false if that lies beyond the gate.
   bool measure(const TrueHit& hit, const Vector3d& normal, NoiseKind kind) {
     const Vector3d axis = to_eigen(kind == kVarianceU ? hit.plane.u : hit.plane.v);
     const double own_error = kind == kVarianceU ? hit.sigma_u : hit.sigma_v;
@@ -219,11 +220,11 @@ class Follower {
   const TrueTrack& track_;
   const Model& model_;
   double gate_;
-  std::vector<Obstacle> obstacles_;  ///< those not yet crossed
+  std::vector<Obstacle> obstacles_;  ///< the obstacles not yet crossed
   Ray ray_;
   double momentum_ = 0;    ///< [GeV]
-  double lost_share_ = 0;  ///< of the momentum so far, at a loss factor of 1
-  /// The true position and direction less `ray_`, with the columns of Innovations::derivatives.
+  double lost_share_ = 0;  ///< fraction of the momentum lost so far, at a loss factor of 1
+  /// The true position and direction minus `ray_`, as derivatives with the columns of Innovations::derivatives.
   Eigen::Matrix<double, 6, Eigen::Dynamic> errors_;
   Innovations result_;
 };

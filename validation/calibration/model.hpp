@@ -10,11 +10,12 @@ namespace twintrack::calibration {
 /// The field is a sum of terms. Term n, up to kHighestOrder, is the axially symmetric solution of Maxwell's equations
 /// whose Bz on the axis is (z / length)^n. The last term is the description's own map.
 inline constexpr int kHighestOrder = 10, kDescribedMap = kHighestOrder + 1, kFieldTerms = kDescribedMap + 1;
-/// A factor on silicon's mean energy loss. It is fitted so that another loss does not pass for a field that varies.
+/// The index of a factor on silicon's mean energy loss. It is fitted so that a wrong loss does not mimic a varying
+/// field.
 inline constexpr int kLossFactor = kFieldTerms;
 inline constexpr int kPathUnknowns = kLossFactor + 1;
 
-/// A layer's unknowns of noise: the variances of its hits [mm^2], and its x_over_x0.
+/// A layer's noise unknowns: the variances of its hits in u and v [mm^2], and its x_over_x0.
 enum NoiseKind : int { kVarianceU, kVarianceV, kThickness, kNoiseKinds };
 
 inline int noise_index(std::size_t layer, NoiseKind kind) { return static_cast<int>(layer) * kNoiseKinds + kind; }
@@ -32,7 +33,7 @@ struct Model {
   int pipe_index() const { return static_cast<int>(noise.size()) - 1; }
 
   FieldTerms field_terms(const Eigen::Vector3d& point) const {
-    // With Legendre's polynomials of the polar angle's cosine, `axial` is rho^n P_n and `radial` is rho^(n-1) P_n'.
+    // `axial` is rho^n P_n and `radial` is rho^(n-1) P_n', with the Legendre polynomials P_n of cos(theta).
     const Eigen::Vector3d scaled = point / length;
     const double rho2 = scaled.squaredNorm();
     double axial = 1, previous = 0, radial = 0;
@@ -49,7 +50,7 @@ struct Model {
     return terms;
   }
 
-  /// As a share of the event's nominal Bz.
+  /// The field at a point, in units of the event's nominal Bz.
   Eigen::Vector3d field(const Eigen::Vector3d& point) const {
     return field_terms(point).lazyProduct(path.head<kFieldTerms>());
   }

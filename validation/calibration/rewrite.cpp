@@ -54,12 +54,12 @@ class TomlEditor {
     std::string text;
   };
 
-  /// Lines count from 1.
+  /// Erases the lines from `first` to `last` inclusive, which count from 1.
   void erase_lines(std::size_t first, std::size_t last) {
     for (std::size_t line = first; line <= last; ++line) edits_[line_starts_[line - 1]] = {line_starts_[line], ""};
   }
 
-  /// Columns count the characters of UTF-8 from 1.
+  /// Returns the byte offset of a position, whose column counts UTF-8 characters from 1.
   std::size_t offset_of(toml::source_position position) const {
     std::size_t offset = line_starts_[position.line - 1];
     for (std::size_t column = 1; column < position.column; ++column) {
@@ -72,7 +72,7 @@ class TomlEditor {
   std::string text_;
   toml::table root_;
   std::vector<std::size_t> line_starts_{0};
-  std::map<std::size_t, Edit> edits_;  ///< by their beginnings
+  std::map<std::size_t, Edit> edits_;  ///< by the offset at which each begins
 };
 
 std::string matrix_text(const char* name, const std::vector<std::vector<double>>& rows, double field) {
@@ -119,14 +119,14 @@ bool is_found(const io::NumberTable& table, const std::string& name, const std::
   try {
     return io::csv_tables_in(folder)(table.kind, name)->columns == table.columns;
   } catch (const InputError&) {
-    return false;  // it is another file of that name
+    return false;  // a different file has that name
   }
 }
 
 }  // namespace
 
 Rewritten rewrite(const io::Description& description, const Calibration& calibration, const std::string& path) {
-  constexpr double kLeastSigma = 1e-4, kMostSigmaU = 100, kMostSigmaV = 1000;  // that a description takes [mm]
+  constexpr double kLeastSigma = 1e-4, kMostSigmaU = 100, kMostSigmaV = 1000;  // a description's limits [mm]
   TomlEditor editor(description.text);
   const toml::table& root = editor.root();
   const auto set = [&](toml::node_view<const toml::node> node, const Estimate& estimate, double low, double high) {
@@ -141,7 +141,7 @@ Rewritten rewrite(const io::Description& description, const Calibration& calibra
   }
   set(root["beam_pipe"]["x_over_x0"], calibration.beam_pipe, 0, 1);
 
-  // A map's values belong to `field`, so one that stays is scaled with it.
+  // A map's values belong to the nominal `field`, so a map that is kept is rescaled with it.
   const Estimate& field = calibration.field;
   const bool map_stays = calibration.field_form == FieldForm::kDescribedMap;
   const double field_scale = map_stays ? field.value / field.described : 1;

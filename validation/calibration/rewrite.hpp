@@ -19,7 +19,7 @@ struct Rewritten {
   std::vector<TextFile> tables;
 };
 
-/// `path` is where the new description will be.
+/// Returns the calibrated description's text and tables. `path` is where the new description will be written.
 Rewritten rewrite(const io::Description& description, const Calibration& calibration, const std::string& path);
 
 }  // namespace twintrack::calibration

@@ -10,7 +10,7 @@
 namespace twintrack::calibration {
 namespace {
 
-/// The track without its hits, if the particle is of use.
+/// Returns a track without hits for the particle, or nothing if a calibration cannot use it.
 std::optional<TrueTrack> track_of(Particle particle, float field, double min_pt) {
   namespace pdg = simulation::pdg;
   const std::int32_t code = particle.pdg == 0 ? pdg::kPion : particle.pdg;
@@ -44,7 +44,7 @@ SensorPlane plane_of(const Detector& detector, const Events& events, std::uint64
 
 void collect_tracks(const Detector& detector, const Events& events, const Truth& truth, const Selection& selection,
                     std::vector<TrueTrack>& tracks) {
-  // Only a particle that curls up has more, and it is not followed that far.
+  // Only a looper has more hits than this, and it is not followed that far.
   const std::size_t most_hits = 4 * detector.layers.size();
   for (std::size_t event = 0; event < events.size(); ++event) {
     std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> hits_of;

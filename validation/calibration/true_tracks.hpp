@@ -25,7 +25,7 @@ struct TrueTrack {
   Particle particle;          ///< its charge is 1 or -1
   double mass;                ///< [GeV]
   float field;                ///< the nominal Bz of its event [T]
-  std::vector<TrueHit> hits;  ///< at least two, by distance from the vertex
+  std::vector<TrueHit> hits;  ///< at least two, in order of distance from the vertex
 };
 
 /// Appends the primary muons, pions, kaons and protons, until there are `max_tracks`. A charged particle of unknown

@@ -13,7 +13,7 @@
 namespace twintrack::compare {
 namespace {
 
-/// Stands in for a sigma that neither side gives. These are typical of a silicon tracker at 1 GeV.
+/// Returns a stand-in for a sigma that neither side gives. The values are typical of a silicon tracker at 1 GeV.
 double assumed_sigma(unsigned position, double size) {
   using namespace io::value;
   switch (position) {
@@ -36,7 +36,7 @@ double assumed_sigma(unsigned position, double size) {
     case kChi2:
       return std::sqrt(2 * size + 1);
     default:
-      return 0.1 * size;  // of dE/dx, and of a sigma itself
+      return 0.1 * size;  // for dE/dx, and for a sigma itself
   }
 }
 
@@ -134,7 +134,8 @@ class Comparer {
                                a.values[worst], b.values[worst], largest));
   }
 
-  /// The pull, unless the values are equal. It is infinite if only one of them is known.
+  /// Records the change of one value and returns its pull: nothing if the two are equal, and infinite if one is
+  /// unknown.
   std::optional<double> add_value(const io::TrackValues& a, const io::TrackValues& b, ValueChanges& changes) const {
     const unsigned i = changes.position;
     const auto single_a = static_cast<float>(a[i]), single_b = static_cast<float>(b[i]);

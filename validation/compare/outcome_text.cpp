@@ -24,9 +24,9 @@ std::string describe_value(const ValueChanges& value) {
                      value.unequal, value.pairs, value.largest_ulps);
 }
 
-/// The stretch of bins whose excess of differing tracks is the most significant. Empty if no track there differs.
+/// Describes the range of bins with the most significant excess of differing tracks. Returns "" if none differs.
 std::string describe_map(const DifferenceMap& map) {
-  constexpr double kSigmas = 4;  // some hundred stretches are tried
+  constexpr double kSigmas = 4;  // high, as about a hundred ranges are tried
   const auto sum = [](const scoring::Spectrum& of, std::size_t first, std::size_t last) {
     return std::accumulate(of.counts.data() + first, of.counts.data() + last, 0.0);
   };

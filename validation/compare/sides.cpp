@@ -174,7 +174,7 @@ void Sides::use_events(const Side& side, const Events& event, std::vector<Track>
 std::array<std::vector<Track>, 2> Sides::take(std::int64_t event) {
   Events hits;
   if (events_) {
-    // One event on each side is the same event, whatever its number.
+    // If each side has just one event, they are taken as the same event, whatever their numbers.
     const bool is_the_one = ids_.size() == 1 && events_->event_count() == 1;
     if (!is_the_one && !event_positions_.contains(event)) io::refuse("{} has no event {}", events_->path(), event);
     events_->read_event(is_the_one ? 0 : event_positions_.at(event), hits);

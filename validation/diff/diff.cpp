@@ -22,7 +22,7 @@ using io::hdf5::Dataset;
 using io::hdf5::InputFile;
 using io::hdf5::Unwritten;
 
-/// Other groups of an events file are the user's own, and may hold text or arrays of any shape.
+/// Whether a dataset is one of ours. Other groups of an events file are the user's, and may hold anything.
 bool is_events_dataset(const std::string& name) {
   const std::string group = name.substr(0, name.find('/'));
   return group == "hits" || group == "events" || group == "particles" || group == "vertices";
@@ -95,7 +95,7 @@ bool holds_checksums(const InputFile& file, const std::string& table) {
   return table.starts_with("stages/") && file.has(table + "/checksum") && file.has(table + "/row_count");
 }
 
-/// The rows that a table, or its checksums, have for the events first, ..., last - 1.
+/// Counts the rows that a table has for the events first, ..., last - 1, also if it stores only checksums.
 std::uint64_t count_rows(const InputFile& file, const std::string& table, std::uint64_t first, std::uint64_t last) {
   std::vector<std::uint64_t> values;
   const Dataset offsets = file.open(table + "/offsets");
@@ -188,7 +188,7 @@ void compare_attributes(const InputFile& a, const InputFile& b, Comparison& resu
   warn_unless_same("settings", "the files were not made with the same settings");
 }
 
-/// Causes come before their effects.
+/// A key that sorts tables in the order in which they are made, so that a difference's cause comes before its effects.
 auto causal_order(const std::string& table) {
   return std::pair(table == "events" ? 0 : table.starts_with("stages/") ? 1 : table == "tracks" ? 3 : 2, table);
 }

@@ -8,7 +8,7 @@
 namespace twintrack::diff {
 namespace {
 
-/// Hits go by their IDs, or by their positions if either file is lean.
+/// Returns each track's sorted hits, named by their IDs, or by their positions if either file is lean.
 std::vector<HitSet> sorted_hits(const EventTracks& tracks, const EventTracks& other) {
   const bool has_ids = !tracks.part.hit_ids.empty() && !other.part.hit_ids.empty();
   const std::vector<std::uint32_t>& hit_index = tracks.part.results["track_hits"]["hit_index"].words;

@@ -13,8 +13,8 @@ namespace twintrack::diff {
 using HitSet = std::vector<std::uint64_t>;
 inline constexpr std::size_t kNoPartner = SIZE_MAX;
 
-/// The partner in `b` of each track in `a`: one with the same hits, or else the one that shares the most, if that is
-/// more than half of the hits of each. A tie goes to the first.
+/// Returns the partner in `b` of each track in `a`: one with the same hits, or else the one that shares the most, if
+/// that is more than half of the hits of each. A tie goes to the first.
 std::vector<std::size_t> pair_by_hits(const std::vector<HitSet>& a, const std::vector<HitSet>& b);
 
 struct ColumnPair {
@@ -22,7 +22,7 @@ struct ColumnPair {
   const Column *a, *b;
 };
 
-/// The columns with a row for each track that both have, without those that depend on the other tracks.
+/// Lists the per-track columns that both results have, except those whose values depend on the other tracks.
 std::vector<ColumnPair> common_columns(const Results& a, const Results& b);
 
 enum class TrackFate {
@@ -34,11 +34,11 @@ enum class TrackFate {
 
 struct PairedTracks {
   std::vector<TrackFate> in_a, in_b;
-  double largest_pt_change = 0;    ///< of a pair, relative
+  double largest_pt_change = 0;    ///< the largest relative change within a pair
   std::uint64_t charge_flips = 0;  ///< pairs with opposite charges
 };
 
-/// One event of a part.
+/// The tracks of one event in a TracksPart.
 struct EventTracks {
   const io::TracksPart& part;
   std::size_t event;
@@ -51,13 +51,13 @@ struct EventTracks {
 
 PairedTracks pair_tracks(const EventTracks& a, const EventTracks& b);
 
-/// From the first file to the second.
+/// Counts of how the tracks change from the first file to the second.
 struct TrackChanges {
   std::uint64_t same = 0, refitted = 0, other_hits = 0, lost = 0, gained = 0, charge_flips = 0;
   double largest_pt_change = 0;
 };
 
-/// Pairs events by their IDs.
+/// Counts the changes between two tracks files, whose events are paired by their IDs.
 TrackChanges count_track_changes(const io::TracksReader& a, const io::TracksReader& b);
 
 }  // namespace twintrack::diff

@@ -10,7 +10,7 @@
 
 namespace twintrack::diff {
 
-/// Nothing unless both are finite. -0 is one step below +0.
+/// Returns nothing unless both are finite. -0 is one step below +0.
 template <class Float>
 std::optional<std::uint64_t> ulps_between(Float a, Float b) {
   using Bits = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;

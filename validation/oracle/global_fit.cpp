@@ -13,7 +13,7 @@ namespace {
 using Matrix = Eigen::MatrixXd;
 
 constexpr int kTrackParameters = 5;
-constexpr int kDeviates = 3;  // of a scatterer: two angles and the energy loss, in standard deviations
+constexpr int kDeviates = 3;  // for each scatterer: two angles and the energy loss, in standard deviations
 constexpr Vector3 kAlongZ{0, 0, 1};
 
 Vector3 horizontal(double azimuth) { return {std::cos(azimuth), std::sin(azimuth), 0}; }
@@ -32,7 +32,7 @@ Particle particle_at_perigee(const Vector3& beam, const Parameters& parameters) 
           std::sin(theta) * horizontal(phi) + std::cos(theta) * kAlongZ, q_over_p};
 }
 
-/// Where the particle crosses the plane.
+/// Returns the parameters where the particle crosses the plane.
 Parameters parameters_on(Plane plane, const Particle& start, const Field& field) {
   const Vector3 axis = horizontal(plane.alpha), left = left_of(axis);
   const auto [position, direction, q_over_p] = follow(start, {plane.x * axis, left, kAlongZ}, field);
@@ -41,7 +41,7 @@ Parameters parameters_on(Plane plane, const Particle& start, const Field& field)
           q_over_p / sin_theta};
 }
 
-/// Turns and slows the particle by the deviates from `first`.
+/// Scatters and slows the particle by the three deviates that start at `first` among the unknowns.
 Particle kink(const Particle& before, Scatterer scatterer, const Matrix& unknowns, Eigen::Index first) {
   return {before.position,
           tilted(before.direction, scatterer.width * unknowns(first), scatterer.width * unknowns(first + 1)),
@@ -52,7 +52,7 @@ Field uniform(double field) {
   return [field](const Vector3&) { return field * kAlongZ; };
 }
 
-/// The unknowns are a column: the five parameters, then the deviates of the scatterers.
+/// Extracts the track parameters. The unknowns are a column of the five parameters, and then the scatterers' deviates.
 Parameters parameters_in(const Matrix& unknowns) {
   return {unknowns(0), unknowns(1), unknowns(2), unknowns(3), unknowns(4)};
 }
@@ -72,7 +72,7 @@ Matrix covariance_from(const Estimate& estimate, Eigen::Index deviates) {
   return covariance;
 }
 
-/// By central differences, for a function that returns a container of doubles.
+/// Returns the Jacobian by central differences, for a function that returns a container of doubles.
 template <class Function>
 Matrix derivatives(const Function& function, const Matrix& unknowns) {
   Matrix result(function(unknowns).size(), unknowns.rows());
@@ -88,7 +88,7 @@ Matrix derivatives(const Function& function, const Matrix& unknowns) {
   return result;
 }
 
-/// The value of `function` with the unknowns' covariance carried through it.
+/// Returns the value of `function`, with the unknowns' covariance propagated through it.
 template <class Function>
 Estimate estimate_of(const Function& function, const Matrix& unknowns, const Matrix& covariance, Plane plane) {
   const Matrix jacobian = derivatives(function, unknowns);

@@ -32,24 +32,24 @@ Estimate transport(const Estimate& start, Plane target, double field);
 struct Scatterer {
   double width = 0;          ///< of each of the two Gaussian scattering angles
   double momentum_kept = 1;  ///< ratio of the momenta after and before
-  double straggling = 0;     ///< the relative standard deviation of that ratio
+  double straggling = 0;     ///< relative standard deviation of momentum_kept
 };
 
 Estimate cross(const Estimate& before, Scatterer scatterer);
 
-/// A surface on a track's way. A sensor's centre is the measured point.
+/// A surface that a track crosses. For a sensor, the surface's centre is the measured point.
 struct Station {
   Surface surface;
-  double x_over_x0 = 0;             ///< crossed head-on
+  double x_over_x0 = 0;             ///< thickness at normal incidence
   double sigma_u = 0, sigma_v = 0;  ///< 0 for a coordinate that is not measured [mm]
 };
 
 struct Setup {
   Field field;
-  std::function<Scatterer(double)> scatterer;  ///< for a path in radiation lengths
+  std::function<Scatterer(double)> scatterer;  ///< the material's effect for a path in radiation lengths
   Vector3 beam;                                ///< [mm]
-  Plane inner, outer;                          ///< on which the two ends are wanted
-  bool holds_momentum = false;                 ///< keeps q/p near its guess, as there is no field
+  Plane inner, outer;                          ///< the planes on which the track's two ends are wanted
+  bool holds_momentum = false;                 ///< keeps q/p near its guess, for a fit without a field
 };
 
 struct Fit {

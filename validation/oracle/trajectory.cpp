@@ -6,7 +6,7 @@
 namespace twintrack::oracle {
 namespace {
 
-/// One classical step of fourth order over a path [mm].
+/// Takes one classical fourth-order Runge-Kutta step over a path [mm].
 Particle step(const Particle& start, double path, const Field& field) {
   const auto turning = [&](const Vector3& position, const Vector3& direction) {
     return 0.299792458e-3 * start.q_over_p * cross(direction, field(position));

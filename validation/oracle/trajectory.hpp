@@ -24,7 +24,7 @@ struct Surface {
   double radius = 0;  ///< [mm]
 
   Vector3 normal_at(const Vector3& point) const;
-  /// Along the normal [mm].
+  /// A point's signed distance from the surface, along the normal [mm].
   double distance_to(const Vector3& point) const;
 };
 

@@ -30,7 +30,7 @@ Figure tracks_per_event(const scoring::Score& score) {
   return {"tracks_per_event", tracks / events, scoring::Interval{(tracks - error) / events, (tracks + error) / events}};
 }
 
-/// Occupancy is left out, as whole events share its bins.
+/// Collects the efficiency and fake rate in pT, eta and phi. Occupancy is left out, as whole events share its bins.
 std::vector<BinnedShares> binned_shares(const scoring::Score& score) {
   std::vector<BinnedShares> all;
   for (const scoring::Axis& axis : std::span(score.axes).first(3)) {

@@ -10,7 +10,7 @@
 
 namespace twintrack::regress {
 
-/// Such as "efficiency_pt". A baseline file has no edges, as the bins are fixed.
+/// A binned efficiency or fake rate, named like "efficiency_pt". A baseline file has no edges, as the bins are fixed.
 struct BinnedShares {
   std::string name;
   std::vector<scoring::Share> shares{};
@@ -32,23 +32,23 @@ struct Baseline {
   std::vector<TableFingerprint> tables;
   scoring::Profile profile{};
   std::vector<scoring::Figure> figures;
-  // A baseline of release 0.1.0 lacks the rest.
+  // A baseline of release 0.1.0 lacks the members below.
   std::vector<scoring::Figure> pulls;
   std::vector<BinnedShares> bins;
   std::vector<NamedCounts> paired;
 };
 
-/// Of a complete tracks file that has stage checksums.
+/// Makes a baseline from a complete tracks file that has stage checksums.
 Baseline summarise_run(const std::string& events_path, const std::string& tracks_path, const scoring::Profile& profile);
 
 std::string to_json(const Baseline& baseline);
-/// Throws InputError.
+/// Reads a baseline file. Throws InputError.
 Baseline load_baseline(const std::string& path);
 
-/// A check for each stage and result, in running order.
+/// Compares the checksums, with a check for each stage and result in running order.
 std::vector<verdict::Check> compare_bits(const Baseline& recorded, const Baseline& current);
-/// Checks of the figures, the pulls, the bins and, on the same events, the paired counts. One fails if it is worse by
-/// more than `sigmas` standard errors.
+/// Compares the figures, the pulls, the bins and, on the same events, the paired counts. A check fails if the current
+/// run is worse by more than `sigmas` standard errors.
 std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Baseline& current, double sigmas,
                                             bool has_same_events);
 

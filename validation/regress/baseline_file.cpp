@@ -27,7 +27,8 @@ std::uint64_t parse_checksum(const std::string& text) {
   return value;
 }
 
-/// The library's own message does not name the key, and it would wrap a negative count around.
+/// Reads a member and checks its type. The JSON library's own message would not name the key, and it would wrap a
+/// negative count around.
 template <class T>
 T member(const Json& object, const char* key) {
   const Json& value = object.at(key);
@@ -40,14 +41,14 @@ T member(const Json& object, const char* key) {
              io::quote(value.dump(-1, ' ', false, Json::error_handler_t::replace)));
 }
 
-/// Copying and printing a value recurse.
+/// Limits the depth while parsing, as copying and printing a JSON value are recursive and could overflow the stack.
 bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
   constexpr int kMostDepth = 16;
   if (depth > kMostDepth) io::refuse("not a baseline: it is nested deeper than the limit of {}", kMostDepth);
   return true;
 }
 
-/// Lists of counts are text, so that each takes one line of a file that is committed.
+/// Reads a list of counts. It is stored as a string, so that it takes one line of the committed file.
 std::vector<std::uint64_t> counts_from(const Json& object, const char* key) {
   const auto text = member<std::string>(object, key);
   std::istringstream words(text);

@@ -11,7 +11,7 @@
 namespace twintrack::regress {
 
 std::uint64_t checksum_of_words(std::span<const std::uint32_t> words);
-/// What a device gives for a stage with these rows.
+/// Returns the checksum that a device computes for a stage with these rows.
 std::uint64_t checksum_of_rows(const Table& table, std::size_t event);
 
 struct TableFingerprint {

@@ -27,7 +27,8 @@ std::string describe_loss(double loss, Better better) {
                                                 : "better");
 }
 
-/// The worst of many comparisons. Its limit grows with their number, so that all give about one check's false alarms.
+/// Judges the worst of many comparisons. The limit grows with their number, so that together they give about as many
+/// false alarms as one check (the look-elsewhere effect).
 verdict::Check judge_family(const char* group, const std::string& name, const std::vector<Change>& changes,
                             double sigmas) {
   const Change& worst = *std::ranges::max_element(changes, {}, &Change::loss);
@@ -88,7 +89,8 @@ void judge_bins(const Baseline& recorded, const Baseline& current, double sigmas
   }
 }
 
-/// If a change is as likely to gain as to lose, the sum of the groups' differences has their squares for its variance.
+/// A paired test. If a change is as likely to gain as to lose, the variance of the groups' summed differences is the
+/// sum of their squares.
 verdict::Check judge_pairs(const NamedCounts& before, const NamedCounts& now, double sigmas) {
   double total = 0, sum = 0, squares = 0;
   for (std::size_t i = 0; i < now.counts.sums.size(); ++i) {
@@ -104,7 +106,7 @@ verdict::Check judge_pairs(const NamedCounts& before, const NamedCounts& now, do
           fmt::format("from {:.0f} to {:.0f}, {}", total, total + sum, describe_loss(loss, now.better))};
 }
 
-/// The particles that are found, findable or not, as far as a baseline of release 0.1.0 tells their number.
+/// Estimates the found particles per event, findable or not, from the figures that a baseline of release 0.1.0 has.
 std::optional<Figure> found_per_event(const Baseline& run) {
   const Figure *const tracks = find_named(run.figures, "tracks_per_event"), *const fake =
                                                                                 find_named(run.figures, "fake");
@@ -126,7 +128,7 @@ std::vector<verdict::Check> compare_physics(const Baseline& recorded, const Base
   const bool has_efficiency = find_named(recorded.figures, "efficiency") != nullptr;
   for (const Figure& before : recorded.figures) {
     const Figure* const now = find_named(current.figures, before.name);
-    // A figure that has no better side would fail an improvement, so it judges only where efficiency cannot.
+    // A figure with no better direction would fail an improvement, so it is judged only if there is no efficiency.
     if (has_efficiency && now != nullptr && now->better == Better::kNeither) continue;
     judge(compare_figure(before, now));
   }

@@ -13,10 +13,10 @@ namespace {
 
 using HitList = std::vector<Index>;
 
-// These keep a page below a few megabytes. It says what was left out.
+// These limits keep a page below a few megabytes. The page says what was left out.
 constexpr std::size_t kMostHits = 20'000, kMostLines = 2'000, kMostPointsInLine = 16;
 
-/// Evenly spread, with both ends.
+/// Returns at most `most` of the items, evenly spread and including both ends.
 template <class T>
 std::vector<T> thinned(const std::vector<T>& items, std::size_t most) {
   if (items.size() <= most) return items;
@@ -96,7 +96,7 @@ class Display {
   }
 
  private:
-  /// A chamber's clusters have no frame.
+  /// Whether a hit is a chamber's cluster, which has no readout frame.
   bool is_cluster(Index hit) const { return events_.layer[hit] >= detector_.layers.size(); }
 
   std::uint32_t choose_frame() const {
@@ -111,7 +111,7 @@ class Display {
     return static_cast<std::uint32_t>(std::ranges::max_element(hits) - hits.begin());
   }
 
-  /// x, y and z of each hit in turn. A hit with a time has its drift coordinate for z.
+  /// Returns a JSON list of x, y and z of each hit in turn. A hit with a time has its drift coordinate for z.
   std::string points(const HitList& hits) const {
     std::string text;
     for (const Index hit : hits) {

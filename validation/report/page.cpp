@@ -26,7 +26,7 @@ std::string table_row(const char* cell, const std::vector<std::string>& texts, c
   return row + "</tr>\n";
 }
 
-/// The script reads this element's text, so nothing in it can become markup or code.
+/// Embeds JSON as a hidden element's text, which the script reads. Nothing in it can thus become markup or code.
 std::string data_element(std::string_view kind, std::string_view label, std::string_view json) {
   return fmt::format("<div hidden class=\"{}-data\" data-label=\"{}\">{}</div>\n", kind, escape_markup(label),
                      escape_markup(json));
@@ -230,7 +230,7 @@ class Page {
     if (!events_) return "";
     std::optional<std::int64_t> id = request_.event;
     if (!id && request_.comparison) {
-      // Differing tracks show more than a differing stage.
+      // Prefer an event whose tracks differ, as it shows more than one in which only a stage differs.
       for (const diff::TableSummary& table : request_.comparison->tables) {
         if (table.first_event && (!id || table.name == "tracks")) id = table.first_event;
       }

@@ -1,4 +1,4 @@
-// The report: one HTML page that needs nothing else. Its style is page.css, and its script is in script/.
+// The report: one self-contained HTML page. Its style is page.css, and its script is in script/.
 #pragma once
 
 #include <cstdint>
@@ -17,14 +17,14 @@ struct Side {
 };
 
 struct Request {
-  std::string events;  ///< may be empty if there is a pairing
+  std::string events;  ///< path of the events file; may be empty if there is a `pairing`
   Side tested;
   std::optional<Side> baseline;
   scoring::Profile profile;
-  std::optional<std::int64_t> event{};           ///< to display; by default the first that differs, or the first
-  std::optional<diff::Comparison> comparison{};  ///< of the baseline with the tested file, if both are tracks files
+  std::optional<std::int64_t> event{};  ///< the event to display; by default the first that differs, or the first
+  std::optional<diff::Comparison> comparison{};  ///< the baseline against the tested file, if both are tracks files
   std::string findings{};                        ///< lines that follow the comparison's
-  std::optional<compare::Outcome> pairing{};     ///< of the baseline with the tested tracks
+  std::optional<compare::Outcome> pairing{};     ///< the baseline's tracks paired with the tested ones
 
   const char* verdict() const {
     return comparison ? comparison->verdict() : pairing ? pairing->verdict() : "not compared";

@@ -1,5 +1,5 @@
-// The figures of finding against pT, eta, phi and occupancy. The bins are fixed, so that any two scores can be
-// overlaid.
+// Efficiency, fake rate and residuals against pT, eta, phi and occupancy. The bins are fixed, so that any two scores
+// can be overlaid.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ namespace twintrack::scoring {
 
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
-/// Of a track or a particle.
+/// Where a track or a particle lies on the axes of the bins.
 struct Coordinates {
   double pt = kUnknown;  ///< [GeV]
   double eta = kUnknown;

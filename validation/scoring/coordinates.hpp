@@ -7,16 +7,18 @@
 
 namespace twintrack::scoring {
 
-/// At the first of three hits, which are positions in the hit columns of `events`.
+/// Returns pT, eta and phi of the helix through three hits, at the first. They are positions in the columns of
+/// `events`.
 Coordinates helix_through(const Events& events, std::size_t event, const std::array<std::size_t, 3>& hits);
 
 class EventCoordinates {
  public:
   EventCoordinates(const Events& events, std::size_t event, const io::StoredValues& values);
 
-  /// Where it was made. The particle must be listed and have hits.
+  /// A particle's coordinates at its production. It must be listed in the truth and have hits.
   Coordinates of(const Fate& fate) const;
-  /// By its values. What those lack comes from the helix through its first, middle and last hits.
+  /// A track's coordinates from its fitted values. Any that it lacks come from the helix through its first, middle and
+  /// last hits.
   Coordinates of(const TrackMatch& track) const;
 
  private:

@@ -4,9 +4,9 @@ namespace twintrack::scoring {
 namespace {
 
 constexpr double kSmallestSize = 1e-12, kBinsPerFactorE = 200;
-constexpr double kWithinOneSigma = 0.682689;  // of a Gaussian
+constexpr double kWithinOneSigma = 0.682689;  // a Gaussian's probability within one sigma
 
-/// Bin i holds the values between the places i - 0.5 and i + 0.5.
+/// Maps a value to the histogram's axis, on which bin i reaches from i - 0.5 to i + 0.5.
 double place_of(double value) { return kBinsPerFactorE * std::asinh(value / kSmallestSize); }
 double value_at(double place) { return kSmallestSize * std::sinh(place / kBinsPerFactorE); }
 
@@ -40,8 +40,8 @@ std::optional<double> Distribution::core_width() const {
 
 std::optional<Interval> Distribution::core_width_interval() const {
   if (count() < 2) return std::nullopt;
-  // The share within the true range is binomial. Few entries can lie close by chance, so a Gaussian's error is the
-  // least.
+  // The fraction within the true range is binomial. A few entries can lie close together by chance, so the error is at
+  // least that for a Gaussian.
   const auto n = static_cast<double>(count());
   const double step = std::sqrt(kWithinOneSigma * (1 - kWithinOneSigma) / n), width = *core_width();
   const double error =

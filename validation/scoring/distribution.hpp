@@ -7,7 +7,7 @@
 
 namespace twintrack::scoring {
 
-/// It counts its values in bins that are 0.5% of their size wide, so it needs to know no scale beforehand.
+/// A histogram whose bins are 0.5% of their value wide, so that it needs to know no scale beforehand.
 class Distribution : public Moments {
  public:
   /// The value must be finite.
@@ -25,7 +25,7 @@ class Distribution : public Moments {
   double quantile(double share) const;
   double half_range(double central_share) const;
 
-  std::map<int, std::uint64_t> counts_;  ///< the bins rise with their values, and bin 0 holds zero
+  std::map<int, std::uint64_t> counts_;  ///< entries by bin; the index rises with the value, and bin 0 holds zero
 };
 
 }  // namespace twintrack::scoring

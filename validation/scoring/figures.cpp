@@ -20,7 +20,7 @@ std::vector<Figure> figures_of(const Score& score) {
   };
   const auto core = [&](const char* name, const char* tails, const Distribution& of) {
     figures.push_back({name, of.core_width(), of.core_width_interval(), Better::kLower});
-    // A narrower core leaves more in the tails, so they have no better side.
+    // A narrower core leaves more in the tails, so neither more nor fewer tails count as better.
     share(tails, of.tails(), Better::kNeither);
   };
 

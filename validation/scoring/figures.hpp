@@ -14,17 +14,17 @@ enum class Better { kHigher, kLower, kNearerZero, kNearerOne, kNeither };
 struct Figure {
   std::string name;
   std::optional<double> value;
-  std::optional<Interval> interval{};  ///< of 68%
+  std::optional<Interval> interval{};  ///< 68% confidence interval
   Better better = Better::kNeither;
   bool is_count = false;
 };
 
-/// Without truth, only the figures that need none.
+/// Lists a score's figures. Without truth, it lists only those that need none.
 std::vector<Figure> figures_of(const Score& score);
 /// The median, the core width and the tails of each pull at the perigee.
 std::vector<Figure> pull_figures_of(const Score& score);
 
-/// One sentence each, with the numbers of the profile.
+/// These describe the profile's matching rule and its findable particles, in one sentence each.
 std::string describe_matching(const Profile& profile);
 std::string describe_findable(const Profile& profile);
 

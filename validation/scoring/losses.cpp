@@ -17,7 +17,7 @@ std::string_view pass_of(std::string_view stage) {
   return stage.starts_with("pass") || stage.starts_with("upc_") ? stage.substr(0, stage.find('_')) : "";
 }
 
-/// A `state` of gbts's paths. After the bidding, one that is still bidding or accepted lives on.
+/// Whether a path of gbts survives the bidding for hits: its `state` is still bidding or accepted.
 bool is_live_path(Index state) { return state == 1 || state == 3; }
 
 class LossFinder {
@@ -51,7 +51,7 @@ class LossFinder {
   struct Stage {
     std::string name;
     const Table* table;
-    std::vector<std::set<Index>> held{};  ///< each missed particle's hits; empty if the rows are no candidates
+    std::vector<std::set<Index>> held{};  ///< hits held, by missed particle; empty if the rows are not candidates
   };
 
   /// A candidate holds a particle if three quarters of its hits, and at least two, are that particle's.
@@ -71,7 +71,7 @@ class LossFinder {
     }
   }
 
-  /// The columns say what kind of candidates a stage has. A `rank` judges the rows of the stage before it.
+  /// Reads a stage's candidates, whose kind its columns tell. A column `rank` refers to the rows of the stage before.
   void read_candidates(const Table& table, const Table* earlier) {
     const auto column = [&](const char* name) { return find_named(table.columns, name); };
     const Column *hits = column("hits"), *const rank = column("rank"), *const state = column("state");
@@ -117,7 +117,7 @@ class LossFinder {
     return stages_[stage].name;
   }
 
-  /// For a particle that no stage holds: the first search, or the vertices that it starts from.
+  /// Names the stage to blame for a particle that no stage holds: the first search, or the vertices that seed it.
   std::string first_loser(std::size_t loss) const {
     constexpr float kVertexWindow = 1;  // [mm]
     const float origin = event_.matching.fates[losses_[loss].fate].particle->vz;

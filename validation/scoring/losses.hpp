@@ -16,7 +16,7 @@ struct Loss {
   std::string trail{};  ///< how many of its hits each stage's candidates hold, as in "pass0_tracklets:7 pass0_cells:3"
 };
 
-/// One for each findable particle that no track matches.
+/// Returns a Loss for each findable particle that no track matches.
 std::vector<Loss> find_losses(const MatchedEvent& event, const Profile& profile);
 
 }  // namespace twintrack::scoring

@@ -8,7 +8,7 @@
 
 namespace twintrack::scoring {
 
-/// A hash deals the particles or hits out among groups, and each group sums its counts. What two runs agree on then
+/// A hash assigns each particle or hit to a group, and each group sums its counts. Whatever two runs agree on then
 /// cancels in each group's difference.
 struct PairedCounts {
   static constexpr std::size_t kGroups = 128;
@@ -23,8 +23,8 @@ struct PairedCounts {
 };
 
 namespace paired {
-/// Findable particles that are found; all others that are; their hits on their best tracks; tracks without a particle;
-/// further tracks of a particle; and, which needs no truth, all tracks and their hits.
+/// The paired counts, in order: findable particles found; other particles found; the particles' hits on their best
+/// tracks; tracks without a particle; further tracks of a particle; and, without truth, all tracks and their hits.
 enum Name : unsigned { kFound, kOthersFound, kHitsFound, kFakes, kClones, kTracks, kTrackHits, kCount };
 }  // namespace paired
 

@@ -20,7 +20,7 @@ class ParameterErrors {
 
   const Distribution& residual() const { return residual_; }
   const Distribution& pull() const { return pull_; }
-  /// The end bins also hold what lies beyond the limit.
+  /// A histogram of the pulls. Its end bins also hold what lies beyond the limit.
   const std::array<std::uint64_t, kPullBins>& pull_counts() const { return pull_counts_; }
   std::optional<double> pull_core_width() const { return pull_.core_width(); }
   Share pull_tails() const { return pull_.share_outside(-3, 3); }

@@ -9,15 +9,15 @@
 
 namespace twintrack::scoring {
 
-/// (fitted - true) / sigma, indexed by Parameter. A right fit has mean 0 and width 1.
+/// The pulls (fitted - true) / sigma, indexed by Parameter. A correct fit has mean 0 and width 1.
 struct Pulls {
   std::array<Moments, kParameterCount> inner;
   std::array<Moments, kParameterCount> outer;
 };
 
-/// Covers the matched tracks of findable particles. The truth is the particle as it arrives at the track's first hit,
-/// and as it leaves the last, if it does. q/pT has no entries without a field. Throws InputError if the sample has no
-/// crossings.
+/// Computes pulls for the matched tracks of findable particles. The truth is the particle as it arrives at the track's
+/// first hit, and as it leaves the last, if it does. q/pT has no entries without a field. Throws InputError if the
+/// sample has no crossings.
 Pulls compute_pulls(const simulation::Sample& sample, const Results& results, const Profile& profile);
 
 }  // namespace twintrack::scoring

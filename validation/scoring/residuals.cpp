@@ -19,14 +19,15 @@ struct Kink {
   double width;
 };
 
-/// The way from where a particle was made to the plane of a state.
+/// Propagates a particle from its production to the plane of a fitted state.
 struct Approach {
   const simulation::MagneticField& field;
   const simulation::Surfaces& passive;
-  Vector3 normal;  ///< of the plane, away from the beam
+  Vector3 normal;  ///< the plane's normal, pointing away from the beam
   double x;
 
-  /// The parameters on the plane, unless the particle stops or turns away before. Lists the material in `kinks`.
+  /// Returns the parameters on the plane, unless the particle stops or turns away before. Lists the material in
+  /// `kinks`.
   std::optional<Parameters> follow(Flight flight, std::vector<Kink>& kinks) const {
     constexpr int kMostLegs = 10000;  // tens of metres in a field map
     std::vector<simulation::Surfaces::Stop> stops;
@@ -53,7 +54,8 @@ struct Approach {
                       dot(flight.momentum, left_of(normal)) / pt, flight.momentum.z / pt, flight.species.charge / pt};
   }
 
-  /// Each kink is turned by its width in two planes, and followed to the end.
+  /// Returns the variances from scattering, by turning each kink by its width in two planes and following it to the
+  /// end.
   std::optional<Parameters> scattering_variances(const std::vector<Kink>& kinks, const Parameters& unscattered) const {
     Parameters variances{};
     std::vector<Kink> later;
@@ -70,7 +72,7 @@ struct Approach {
   }
 };
 
-/// A looper's hit of least radius may be on any turn, and `first_turn` describes only the first.
+/// Whether a state at this z is on a later turn of a looper than `first_turn`. The hit of least radius may be on any.
 bool is_on_later_turn(const Parameters& first_turn, double z, double field) {
   constexpr double kLeastAdvance = 20;  // far above any error of a fit [mm]
   const double advance = (z - first_turn[kZ]) * std::copysign(1.0, first_turn[kTanLambda]);
@@ -78,7 +80,7 @@ bool is_on_later_turn(const Parameters& first_turn, double z, double field) {
   return advance > kLeastAdvance && advance * curvature > std::numbers::pi * std::abs(first_turn[kTanLambda]);
 }
 
-/// [GeV]; a pion's for any other code.
+/// Returns the mass for a PDG code, or a pion's for an unlisted one [GeV].
 double mass_by_code(std::int32_t pdg) {
   constexpr std::pair<int, double> kMasses[] = {{11, 0.000511}, {13, 0.10566}, {321, 0.49368}, {2212, 0.93827}};
   for (const auto& [code, mass] : kMasses) {

@@ -1,4 +1,4 @@
-// Compares a track's innermost state with the path of its particle, for truth that knows only where that was made.
+// Compares a track's innermost state with its particle's path, for truth that gives only the particle's production.
 #pragma once
 
 #include "validation/scoring/matching.hpp"
@@ -7,8 +7,9 @@
 
 namespace twintrack::scoring {
 
-/// Covers the matched tracks of findable particles that start at their particle's innermost hit. The truth follows the
-/// field and takes the mean energy loss in `passive`. A pull's variance is the fit's plus that of the scattering there.
+/// Scores the matched tracks of findable particles that start at their particle's innermost hit. The true particle is
+/// propagated through the field, with the mean energy loss in `passive`. A pull's variance is the fit's plus that of
+/// the scattering in that material.
 void score_residuals(const Matching& matching, const Table& tracks, const simulation::MagneticField& field,
                      const simulation::Surfaces& passive, Score& score);
 

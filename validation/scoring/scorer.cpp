@@ -41,7 +41,7 @@ void score_finding(const Matching& matching, Score& score) {
   }
 }
 
-/// Tracks enter at their own coordinates, and particles at their true ones.
+/// Fills the bins. Tracks enter at their fitted coordinates, and particles at their true ones.
 void score_bins(const Matching& matching, const EventCoordinates& coordinates, Score& score) {
   std::vector<bool> counted(matching.fates.size());
   for (const TrackMatch& track : matching.tracks) {

@@ -24,13 +24,13 @@
 namespace twintrack::scoring {
 
 enum class Rule {
-  kAlice,   ///< the particle gave the profile's share of the track's hits
+  kAlice,   ///< the particle gave at least Profile::purity of the track's hits
   kActs,    ///< they share at least half of the hits of each
   kTrackml  ///< they share more than half of the hits of each
 };
 
-/// What a profile judges where silicon lies in a chamber. With kBoth, the profile's own rules hold for the chamber's
-/// part of a track, and those of JudgedLayers for its silicon part.
+/// Which part a profile judges in a detector with both silicon and a chamber. With kBoth, the profile's own rules hold
+/// for the chamber's part of a track, and those of JudgedLayers for its silicon part.
 enum class Part { kSilicon, kChamber, kBoth };
 
 /// The values of a hit's `layer` that count.
@@ -38,7 +38,8 @@ struct JudgedLayers : Range {
   static constexpr double kSiliconPurity = 0.75;
   static constexpr std::uint32_t kSiliconHits = 4;
 
-  /// The layers below this one are a part of their own. A findable particle has hits on all of them.
+  /// The layers below this index are the silicon part, which is judged separately. A findable particle hits all of
+  /// them.
   Index end_of_silicon = 0;
 };
 
@@ -54,7 +55,7 @@ struct Profile {
   Part part = Part::kSilicon;
 
   JudgedLayers judged_layers(const Detector& detector) const;
-  /// Of a findable secondary, which may be made beyond the first layers.
+  /// The fewest layers of a findable secondary, which may be produced beyond the first layers.
   std::uint32_t min_secondary_layers() const { return std::max(min_hits, (min_layers + 1) / 2); }
 };
 
@@ -64,10 +65,11 @@ std::string rule_name(Rule rule);
 /// These throw InputError for an unknown name.
 Rule find_rule(std::string_view name);
 const Profile& find_profile(std::string_view name);
-/// Its cuts on layers and hits are lowered to what the detector has. Without a method, the detector's kind chooses.
+/// Returns a method's default profile, with its cuts on layers and hits lowered to what the detector has. Without a
+/// method, the kind of detector decides.
 Profile default_profile(std::string_view method, const Detector& detector = {});
 
-/// Findable particles of one kind, with their antiparticles.
+/// The score for the findable particles of one species, including their antiparticles.
 struct SpeciesScore {
   Share efficiency;
   Distribution pt_residual;
@@ -78,12 +80,12 @@ struct Score {
   Profile profile{};
   bool has_truth = true;
   std::uint64_t events = 0;
-  std::vector<std::int64_t> missing_events;  ///< that the tracks lack; they count in no figure
+  std::vector<std::int64_t> missing_events;  ///< IDs of events that the tracks lack; they count in no figure
   Moments hits_per_track;                    ///< counts all tracks
   Share efficiency;                          ///< its total is the number of findable particles
   Share efficiency_above_1gev;
   Share secondary_efficiency;
-  Share efficiency_of_all;  ///< of every particle with as many hits as a track needs
+  Share efficiency_of_all;  ///< counts every particle with as many hits as a track needs
   Share fake;
   Moments clone;
   Moments completeness;
@@ -97,11 +99,11 @@ struct Score {
   Share false_vertices, split_vertices, merged_vertices;
   std::array<Axis, 4> axes = make_axes();
   Axis secondaries = make_radius_axis();
-  std::map<std::int64_t, SpeciesScore> species;          ///< by the size of the PDG code
-  std::map<std::string, std::uint64_t> missed_by_stage;  ///< only if they were asked for
+  std::map<std::int64_t, SpeciesScore> species;          ///< by the absolute PDG code
+  std::map<std::string, std::uint64_t> missed_by_stage;  ///< filled only if it was asked for
   Spectra spectra;
   std::array<PairedCounts, paired::kCount> paired;
-  std::array<ParameterErrors, kParameterCount> parameters;  ///< of the innermost state
+  std::array<ParameterErrors, kParameterCount> parameters;  ///< errors of the innermost state
   std::array<ParameterErrors, kParameterCount> perigee;     ///< d0, z0, phi, theta and q/p
 };
 
@@ -113,13 +115,14 @@ class Scorer {
   /// The detector gives the field map, and the material before the first hit, for pulls.
   explicit Scorer(const Profile& profile, const Detector& detector = {});
 
-  /// `truth` covers all of `batch.events`, and `results` the batch alone. Throws InputError if they do not fit.
+  /// Scores a batch. `truth` covers all of `batch.events`, and `results` the batch alone. Throws InputError if they do
+  /// not belong together.
   void add(const Batch& batch, const Truth& truth, const Results& results);
   void add(const Events& events, const Truth& truth, const Results& results) {
     add(Batch{events, 0, events.size()}, truth, results);
   }
 
-  /// From now on, events with these IDs count in no figure.
+  /// Excludes the events with these IDs from every figure, in later calls of `add`.
   void leave_out(std::span<const std::int64_t> events);
   void listen(MatchListener listener) { listener_ = std::move(listener); }
 
@@ -133,11 +136,11 @@ class Scorer {
   Score score_;
 };
 
-/// The rules, and a line for each figure.
+/// Returns the rules, and a line for each figure.
 std::string to_text(const Score& score);
-/// A table for each axis, and for the secondaries and the species.
+/// Returns a table for each axis, and for the secondaries and the species.
 std::string bins_to_text(const Score& score);
-/// One object, with null for a figure that has no value.
+/// Returns one JSON object, with null for a figure that has no value.
 std::string to_json(const Score& score);
 
 }  // namespace twintrack::scoring

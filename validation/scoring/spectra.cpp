@@ -13,7 +13,7 @@ std::vector<double> log_edges(int first_power, int last_power, int bins_per_deca
   return edges;
 }
 
-/// Around whole numbers: one in each bin up to 20, and ever more beyond.
+/// Returns bin edges for whole numbers, with one number in each bin up to 20 and wider bins beyond.
 std::vector<double> count_edges(int most) {
   std::vector<double> edges;
   for (int count = 0; count < most; count += count < 20 ? 1 : count < 200 ? 5 : count / 4) edges.push_back(count - 0.5);

@@ -27,7 +27,7 @@ class Spectra {
   Spectra();
 
   void add_track(const io::TrackValues& values, std::size_t hits);
-  /// One event's rows of the tables "vertices" and "decays", where the results have them.
+  /// Adds one event's rows of the tables "vertices" and "decays", where the results have them.
   void add_vertices_and_decays(const Results& results, std::size_t event);
 
   const std::vector<Spectrum>& all() const { return all_; }

@@ -10,7 +10,7 @@ namespace twintrack::scoring {
 
 using Json = nlohmann::ordered_json;
 
-/// From its first bin with an entry to its last; null if there is none.
+/// Returns a spectrum from its first filled bin to its last, or null if it is empty.
 inline Json spectrum_json(const Spectrum& spectrum) {
   const std::vector<std::uint64_t>& counts = spectrum.counts;
   std::size_t first = 0, last = counts.size();
@@ -23,7 +23,7 @@ inline Json spectrum_json(const Spectrum& spectrum) {
   return json;
 }
 
-/// Those that have entries, by name.
+/// Returns the spectra that have entries, by name.
 inline Json spectra_json(const Spectra& spectra) {
   Json json = Json::object();
   for (const Spectrum& spectrum : spectra.all()) {

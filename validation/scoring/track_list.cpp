@@ -28,7 +28,7 @@ class TrackList final : public TrackSource {
     if (csv_.given().any()) part.results.tables[0].columns.push_back(io::listed_values_column(csv_.is_at_perigee()));
     for (std::size_t e = 0; e < events.size(); ++e) {
       part.event_ids.push_back(events.info[e].id);
-      // One event on each side is the same event, whatever its number.
+      // If each side has just one event, they are taken as the same event, whatever their numbers.
       const bool is_the_one = has_one_event_ && csv_.event_ids().size() == 1;
       for (const io::ListedTrack& track : csv_.take(is_the_one ? csv_.event_ids()[0] : events.info[e].id))
         append_track({events, e, e + 1}, track, part);

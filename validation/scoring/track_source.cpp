@@ -13,7 +13,7 @@ class StoredTracks final : public TrackSource {
  public:
   StoredTracks(const std::string& path, const io::EventsReader& events, io::StageTables stages)
       : reader_(path, stages), mismatch_(fmt::format("{} was not made from the events in {}", path, events.path())) {
-    // Nothing tells which events of such a file can be trusted.
+    // An incomplete file that does not list its missing events cannot be trusted for any event.
     if (const std::string gap = reader_.incompleteness(); !gap.empty() && reader_.missing_events().empty())
       io::refuse("{}", gap);
     if (events.event_count() != reader_.event_ids().size()) io::refuse("{}", mismatch_);
@@ -43,7 +43,7 @@ class StoredTracks final : public TrackSource {
   std::string mismatch_;
 };
 
-/// A pipe cannot be looked into, nor can it be an HDF5 file.
+/// Whether a file starts with HDF5's signature. A pipe is not read, as that would consume it and it cannot be HDF5.
 bool starts_as_hdf5(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;

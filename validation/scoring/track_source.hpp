@@ -12,28 +12,29 @@
 
 namespace twintrack::scoring {
 
-/// Every failure is an InputError.
+/// A source of tracks, event by event. Every failure is an InputError.
 class TrackSource {
  public:
   virtual ~TrackSource() = default;
 
-  /// Null for a CSV.
+  /// The tracks file's reader, or null for a CSV.
   virtual const io::TracksReader* file() const { return nullptr; }
   /// The tracks of `events`, which start at the position `first` of their file. Each event can be read once.
   virtual io::TracksPart read(const Events& events, std::size_t first) = 0;
-  /// Once all events are read: refuses tracks that were not made from them.
+  /// Refuses tracks that were not made from these events. Call it once all events are read.
   virtual void check_origin(const io::EventsReader& events) const = 0;
 };
 
-/// By its content, or by the ending .h5; anything else is taken for a CSV. Only a CSV may have values beside it.
+/// Recognises a tracks file by its content or by the ending .h5; anything else is taken for a CSV. Only a CSV may have
+/// a second file of fitted values.
 bool is_tracks_file(const io::TrackFiles& files);
 
 std::unique_ptr<TrackSource> open_tracks(const io::TrackFiles& files, const io::EventsReader& events,
                                          io::StageTables stages = io::StageTables::kSkip);
-/// A CSV's hits are ordered by radius.
+/// Opens a CSV of tracks, and orders each track's hits by radius.
 std::unique_ptr<TrackSource> open_track_list(const io::TrackFiles& files, const io::EventsReader& events);
 
-/// A track's hits among those of its event, by rising radius. The paths are for messages.
+/// Returns the positions of a track's hits in its event, by rising radius. The paths are for messages.
 std::vector<Index> positions_of(const io::ListedTrack& track, bool by_position, const Batch& event,
                                 const std::string& path, const std::string& events_path);
 

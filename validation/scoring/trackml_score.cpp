@@ -25,11 +25,11 @@ double weight_by_order(double progress) {
   return std::lerp(kShape[below], kShape[below + 1], place - static_cast<double>(below));
 }
 
-/// It is 0 below 0.05 GeV, and rises from 0.2 at 0.5 GeV to 1 at 3 GeV.
+/// The weight is 0 below 0.05 GeV, 0.2 up to 0.5 GeV, and then rises linearly to 1 at 3 GeV.
 double weight_by_pt(double pt) { return pt < 0.05 ? 0 : std::lerp(0.2, 1.0, std::clamp((pt - 0.5) / 2.5, 0.0, 1.0)); }
 
-/// The weights of the challenge's first phase. It orders the hits by their true distance in z from the particle's
-/// origin. The distance in space stands in for that, as the strips measure z too coarsely.
+/// Sets the hit weights of the challenge's first phase. The challenge orders the hits by their true distance in z from
+/// the particle's origin. The distance in space stands in for that here, as the strips measure z too coarsely.
 void weigh(const Particle& particle, std::span<ScoredHit> hits) {
   constexpr std::size_t kLeastHits = 4, kMostHits = 20;
   if (hits.size() < kLeastHits) return;

@@ -9,7 +9,8 @@
 
 namespace twintrack::scoring {
 
-/// None for an event whose hits have no weight. The arguments are those of `match_event`, which must have taken them.
+/// Returns an event's score, or nothing if its hits have no weight. `match_event` must have accepted the same
+/// arguments.
 std::optional<double> trackml_score(const Batch& batch, std::size_t event, const Truth& truth, const Results& results);
 
 }  // namespace twintrack::scoring

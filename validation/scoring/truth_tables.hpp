@@ -9,7 +9,7 @@
 
 namespace twintrack::scoring {
 
-/// One row for each track, with its particle.
+/// Writes one row for each track, with its particle.
 class MatchTable {
  public:
   explicit MatchTable(const std::string& path);
@@ -21,7 +21,7 @@ class MatchTable {
   io::TextOutput file_;
 };
 
-/// One row for each findable particle that no track matches, with the stage that lost it.
+/// Writes one row for each findable particle that no track matches, with the stage that lost it.
 class MissedTable {
  public:
   static constexpr const char* kUnknownStage = "unknown";

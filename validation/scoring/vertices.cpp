@@ -9,7 +9,7 @@
 namespace twintrack::scoring {
 namespace {
 
-constexpr std::uint32_t kLeastVertexParticles = 3;  // findable ones, in a collision that ought to be found
+constexpr std::uint32_t kLeastVertexParticles = 3;  // findable particles that make a collision findable
 constexpr double kVertexWindow = 1;                 // largest distance in z of a matching vertex [mm]
 
 struct TrueCollision {
@@ -81,7 +81,7 @@ void score_positions(const std::vector<TrueCollision>& collisions, const Table& 
 void score_contents(const std::vector<TrueCollision>& collisions, const Column& z, Range rows, Score& score) {
   struct Contents {
     const TrueCollision* owner = nullptr;
-    Index tracks = 0;  ///< of the owner
+    Index tracks = 0;  ///< tracks that come from the owner
     bool is_main = false, is_merged = false;
   };
   std::vector<Contents> vertices(rows.size());

@@ -5,7 +5,7 @@
 
 namespace twintrack::scoring {
 
-/// `rows` are the event's among the table "vertices".
+/// Scores one event, whose rows of the table "vertices" are `rows`.
 void score_vertices(const Matching& matching, const Results& results, Range rows, Score& score);
 
 }  // namespace twintrack::scoring

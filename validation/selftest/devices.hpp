@@ -7,7 +7,7 @@
 namespace twintrack::selftest {
 
 Examination examine_reference();
-/// For one of offload::list_devices.
+/// Examines one of the devices of offload::list_devices.
 Examination examine_offload(const DeviceInfo& device);
 
 }  // namespace twintrack::selftest

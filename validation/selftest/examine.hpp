@@ -24,9 +24,9 @@ struct DescribeArithmetic {
                         ColumnSpec::real("sin"),      ColumnSpec::real("cos")};
     }
   };
-  const Index* random;  ///< below 2^24
+  const Index* random;  ///< random integers below 2^24
 
-  /// From -4 to 4, without any rounding that a flag could change.
+  /// Returns an argument from -4 to 4. It is exact, so no compiler flag can change it.
   float argument(Index i) const {
     return static_cast<float>(static_cast<std::int32_t>(random[i]) - (1 << 23)) * 0x1p-21F;
   }
@@ -93,7 +93,7 @@ void examine_arithmetic(Executor& executor, Examination& examination) {
   examination.arithmetic = output.results().tables.front();
 }
 
-/// `largest` is the most items that a primitive gets.
+/// Runs all checks on an executor. `largest` is the most items that a primitive gets.
 template <class Executor>
 Examination examine(Executor& executor, Index largest) {
   Examination examination;

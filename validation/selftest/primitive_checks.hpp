@@ -114,7 +114,7 @@ void check_group(Executor& executor, Index size, Index key_count) {
   expect(fetch(executor, groups.offsets, key_count + 1) == offsets, "group", size);
 }
 
-/// The compaction runs over a count that only the device knows.
+/// Checks `expand` and `compact`. The compaction runs over a count that only the device knows.
 template <class Executor>
 void check_lists(Executor& executor, Index size, Index most_repeats) {
   const Indices repeats = random_keys<Index>(size, most_repeats + 1);
@@ -145,7 +145,7 @@ void check_atomics(Executor& executor, Index size) {
   expect(fetch(executor, reinterpret_cast<const Index*>(least), 2) == expected, "atomics", size);
 }
 
-/// Sizes straddle those of warps, teams and chunks.
+/// Checks every primitive, at sizes around those of warps, teams and chunks.
 template <class Executor>
 void check_primitives(Executor& executor, Index largest) {
   Output output;

@@ -67,7 +67,7 @@ struct TrialSample {
     return golden_line(method + "/" + table.name, table.checksums.front());
   }
 
-  /// Uneven batches in two streams, as a real run has them.
+  /// Tracks the sample in uneven batches and two streams, as a real run would.
   std::vector<regress::TableFingerprint> track(const Subject& subject) const {
     regress::Fingerprint fingerprint(sample.events.size());
     Tracker(job, subject.open_backend(), {.batch_events = 2, .streams = 2})

@@ -1,4 +1,4 @@
-// Holds a backend to the golden checksums that are compiled in from data/golden/selftest.txt.
+// Checks a backend against the golden checksums that are compiled in from data/golden/selftest.txt.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,7 @@ struct Subject {
   std::function<std::unique_ptr<Backend>()> open_backend;
 };
 
-/// The first subject is the reference, whose values show where another's arithmetic goes wrong.
+/// Runs the checks. The first subject must be the reference, whose values show where another's arithmetic goes wrong.
 std::vector<verdict::Check> run_checks(const std::vector<Subject>& subjects);
 
 /// The golden file that is compiled in. It changes whenever a method's results do.

@@ -11,7 +11,7 @@ namespace {
 constexpr double kClusterEfficiency = 0.97;
 /// Noise clusters per area of a row, in y and z [1/mm^2].
 constexpr double kClusterNoise = 3e-6;
-/// Their mean deposit is Landau's xi over this path, which is about a track's deposit on one row [mm].
+/// A noise cluster's mean deposit is Landau's xi over this path, which is about a track's deposit on one row [mm].
 constexpr double kNoisePath = 100;
 
 double cluster_sigma(const ClusterError& error, double pitch, double slope2, double drift_share) {
@@ -23,10 +23,10 @@ double cluster_sigma(const ClusterError& error, double pitch, double slope2, dou
 /// Landau's xi over a path through the gas at the speed of light, for Z / A = 1/2 [keV].
 double landau_scale(const Chamber& chamber, double path) { return 7.677 * chamber.gas_density * path; }
 
-/// The energy left along a path, from Landau's distribution for a gas like neon [keV].
+/// Draws the energy deposited along a path, from Landau's distribution for a gas like neon [keV].
 double draw_ionisation(const Chamber& chamber, const Flight& flight, double path, Random random) {
   constexpr double kElectronMass = 511, kExcitation = 0.137;  // [keV]
-  constexpr double kHardest = 100;                            // a faster electron leaves its cluster [keV]
+  constexpr double kHardest = 100;                            // a harder delta electron escapes from its cluster [keV]
   if (chamber.gas_density == 0) return 0;
   const double beta_gamma2 = dot(flight.momentum, flight.momentum) / (flight.species.mass * flight.species.mass);
   const double z2 = flight.species.charge * flight.species.charge;
@@ -106,7 +106,7 @@ void DriftChamber::add_cluster(const Flight& flight, std::uint32_t sector, std::
     z += second * cluster_sigma(chamber_.sigma_z, pitch, dip * dip / cos2, drift);
   }
   if (std::abs(y) > pad_half_width(row) || std::abs(z) > length) return;
-  // The deposit has a stream of its own, so that the other draws are the same without it.
+  // The deposit has its own random stream, so that the other draws are the same without it.
   const double path = chamber_.rows[row].pitch * norm(flight.momentum) / (pt * std::sqrt(cos2));
   const double ionisation = effects_.deposits ? draw_ionisation(chamber_, flight, path, random.fork(hits_.size())) : 0;
   read_out({chamber_.rows[row].x * axis + y * across + Vector3{0, 0, z},
@@ -119,7 +119,7 @@ void DriftChamber::add_cluster(const Flight& flight, std::uint32_t sector, std::
 }
 
 void DriftChamber::read_out(Hit hit, double y, double ionisation) {
-  constexpr double kMinimumPerXi = 11;  // the truncated mean of a minimum-ionising particle
+  constexpr double kMinimumPerXi = 11;  // the truncated mean of a minimum-ionising particle, in units of xi
   for (const DeadPads& pads : chamber_.dead) {
     if (pads.sector == hit.sector && pads.touches(hit.layer - silicon_layers_, static_cast<float>(y), 0)) return;
   }

@@ -30,12 +30,12 @@ class DriftChamber {
 
   /// The azimuthal sector of a position, searched from `guess`.
   std::uint32_t sector_at(const Vector3& position, std::uint32_t guess) const;
-  /// Along the sector's axis, across its rows [mm].
+  /// The coordinate along the sector's axis, which crosses its rows [mm].
   double local_x(const Vector3& position, std::uint32_t sector) const { return dot(position, axes_[sector]); }
 
   struct Stop {
     double reach = kNever;
-    std::optional<std::uint16_t> row{};  ///< none at a sector's edge
+    std::optional<std::uint16_t> row{};  ///< the pad row; empty at a sector's edge
   };
   /// Where a helix next meets a row's plane or an edge of its sector.
   Stop next_stop(const Helix& helix, std::uint32_t sector) const;
@@ -56,7 +56,7 @@ class DriftChamber {
   Effects effects_;
   std::vector<Hit>& hits_;
   std::vector<Vector3> axes_;   ///< each azimuthal sector's local x
-  std::vector<Vector3> edges_;  ///< normals of their clockwise edges, pointing into them
+  std::vector<Vector3> edges_;  ///< inward normal of each sector's clockwise edge
   double edge_slope_;
 };
 

@@ -10,8 +10,8 @@ struct Effects {
   bool smearing = true;
   bool inefficiency = true;
   bool noise = true;
-  bool straggling = true;  ///< of the energy loss about its mean
-  bool deposits = true;    ///< of a chamber's clusters; otherwise the events have no such column
+  bool straggling = true;  ///< fluctuations of the energy loss about its mean
+  bool deposits = true;    ///< ionisation in a chamber's clusters; otherwise the events have no such column
 
   /// Perfect helices and perfect sensors.
   static constexpr Effects none() { return {false, false, false, false, false, false, false, false}; }

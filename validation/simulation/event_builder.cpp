@@ -11,7 +11,7 @@
 namespace twintrack::simulation {
 namespace {
 
-/// Where a particle is given up.
+/// The limits at which a particle is given up: its pT, and the angle through which it has turned.
 struct Patience {
   double least_pt;  ///< [GeV]
   double longest_turn;
@@ -123,7 +123,7 @@ bool EventBuilder::is_lost(const Flight& flight, std::uint32_t sector) const {
 EventBuilder::Arrival EventBuilder::advance(Flight& flight, std::uint32_t sector, double longest_path) {
   // A step goes this far beyond a row or a sector's edge, so that the next one knows its side of it [mm].
   constexpr double kOvershoot = 1e-4;
-  // A reach is a little more than its transverse path, so a few legs close in on the end of the path.
+  // A Helix's reach is a little more than its transverse path, so the end of the path is approached in a few legs.
   const double longest_reach = longest_path * transverse(flight.momentum) / norm(flight.momentum);
   Arrival arrival;
   arrival.leg = field_.advance(flight, [&](const Helix& helix, double limit) {
@@ -153,7 +153,7 @@ std::vector<Flight> EventBuilder::cross(const Passage& passage, const Course& co
   if (effects.secondaries && course.may_interact) products = interact(flight, passage.thickness, random);
   if (!products.empty()) flight.momentum = {};
   if (!products.empty() || flight.species.charge == 0 || passage.thickness == 0) return products;
-  // To a nucleus, material is thicker by the square of its charge.
+  // Scattering and energy loss scale as if the material were thicker by the square of the particle's charge.
   const double z2 = flight.species.charge * flight.species.charge;
   if (effects.scattering) scatter(flight, z2 * passage.thickness, z2 * passage.whole, random);
   if (effects.energy_loss && effects.straggling) {

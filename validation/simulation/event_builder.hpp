@@ -12,12 +12,12 @@
 
 namespace twintrack::simulation {
 
-/// Particles end at this radius [mm].
+/// The radius beyond which particles are not followed [mm].
 double envelope_radius(const Detector& detector, const Surfaces& surfaces);
 
 class EventBuilder {
  public:
-  /// The event is added to `sample`, which is whole again after finish().
+  /// The event is added to `sample`, which is consistent again only after finish().
   EventBuilder(const Detector& detector, const Surfaces& surfaces, const Settings& settings, const Preset& preset,
                const EventInfo& info, Sample& sample);
   EventBuilder(const EventBuilder&) = delete;
@@ -41,7 +41,7 @@ class EventBuilder {
   };
   /// What is settled about a particle's flight before it starts.
   struct Course {
-    double path = kNever;  ///< that is left until it decays [mm]
+    double path = kNever;  ///< path left until the particle decays [mm]
     bool may_interact = true;
 
     bool has_ended() const { return path < 1e-4; }
@@ -49,17 +49,17 @@ class EventBuilder {
   /// A piece of material along a path, in radiation lengths.
   struct Passage {
     double thickness;
-    double whole;       ///< the body that it is a part of, to which Highland's logarithm belongs
-    double as_silicon;  ///< silicon of the same mass
+    double whole;       ///< thickness of the whole body, which goes into Highland's logarithm
+    double as_silicon;  ///< thickness of silicon with the same mass per area
   };
 
-  /// Returns the particles made where this one ends.
+  /// Follows one particle, and returns the particles made where it ends.
   std::vector<Flight> fly(Flight flight, std::uint64_t id, double time, Random& random);
   /// Moves a particle until it is lost, interacts or ends its course. Returns the products of an interaction.
   std::vector<Flight> transport(Flight& flight, Course& course, std::uint64_t id, double time, Random& random);
   bool is_lost(const Flight& flight, std::uint32_t sector) const;
   Arrival advance(Flight& flight, std::uint32_t sector, double longest_path);
-  /// Returns the particles made if this one ends there, and then leaves it no momentum.
+  /// Crosses material. If the particle interacts there, its momentum becomes zero and the products are returned.
   std::vector<Flight> cross(const Passage& passage, const Course& course, Flight& flight, Random& random) const;
   Passage through_gas(double length) const;
   bool has_frames() const { return !detector_.layers.empty() && (settings_.continuous || !detector_.chamber.exists()); }

@@ -18,7 +18,7 @@ class MagneticField {
   MagneticField(double nominal, FieldShape shape) : nominal_(nominal), shape_(shape) {}
 
   double nominal() const { return nominal_; }
-  /// [T]
+  /// The field at a position [T].
   Vector3 at(const Vector3& position) const;
 
   /// Moves a particle with a transverse momentum to its next stop, but by at most a quarter turn, or by one step of the
@@ -48,13 +48,13 @@ class MagneticField {
   struct Step {
     double length;  ///< [mm]
     Vector3 shift, momentum;
-    double error;  ///< a generous estimate, of the position [mm]
+    double error;  ///< a generous estimate of the position's error [mm]
   };
   /// A step, and the helix through its two ends, on which surfaces are sought.
   struct Arc {
     Step step;
     Helix helix;
-    double reach;  ///< of the step's end
+    double reach;  ///< the helix's reach at the step's end
 
     double length_at(double other) const { return step.length * helix.path(other) / helix.path(reach); }
   };

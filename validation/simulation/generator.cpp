@@ -8,13 +8,13 @@
 namespace twintrack::simulation {
 namespace {
 
-/// With the Poisson draw that follows, a negative binomial of shape 2.
+/// Draws dN/deta for pp. With the Poisson draw that follows, the multiplicity is a negative binomial of shape 2.
 double pp_dndeta(Random& random) { return 3.5 * random.gamma(2); }
 
-/// With the secondaries, as many pixel hits as a TrackML event has.
+/// Draws dN/deta for pile-up, scaled so that with the secondaries an event has as many pixel hits as one of TrackML.
 double pileup_dndeta(Random& random) { return 2 * random.gamma(2); }
 
-/// A cubic in the centrality percentile, from 3 in the most peripheral collisions to 2051 in the most central.
+/// Draws dN/deta for Pb-Pb: a cubic in the centrality percentile, from 3 (most peripheral) to 2051 (most central).
 double pbpb_dndeta(Random& random) {
   const double overlap = random.uniform();
   return 3 + 2048 * overlap * overlap * overlap;

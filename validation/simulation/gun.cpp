@@ -53,8 +53,8 @@ Species draw_jet_hadron(Random& random) {
 /// D(z) = n (1 - z)^(n - 1) / z. The hadrons' momenta add up to the jet's.
 void fragment(const Vector3& jet, Random& random, std::vector<SourceParticle>& hadrons) {
   constexpr double kSoftness = 5;   // n, the number of hadrons for each factor e in momentum
-  constexpr double kLeastPt = 0.5;  // a hadron that would leave less takes it all [GeV]
-  constexpr double kKick = 0.4;     // across the jet, on each of two axes [GeV]
+  constexpr double kLeastPt = 0.5;  // a hadron that would leave less pT takes all the rest [GeV]
+  constexpr double kKick = 0.4;     // typical momentum across the jet, on each of two axes [GeV]
   const Vector3 left = left_of(jet), up = cross(unit(jet), left);
   const std::size_t first = hadrons.size();
   std::vector<double> shares;

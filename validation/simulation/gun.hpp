@@ -11,7 +11,7 @@
 
 namespace twintrack::simulation {
 
-/// The two may be equal.
+/// A range of values, whose ends may be equal.
 struct Bounds {
   double low, high;
 };
@@ -24,10 +24,10 @@ struct Aim {
   bool is_flat_in_log_pt = false;
 };
 
-/// Each collision has `count` particles, and each of them is any one of `species`.
+/// Makes a gun whose collisions have `count` particles, each of a random one of `species`.
 std::shared_ptr<Source> make_gun(std::vector<Species> species, std::uint32_t count, const Aim& aim);
 
-/// Each collision has `count` independent jets.
+/// Makes a source whose collisions have `count` independent jets.
 std::shared_ptr<Source> make_jets(std::uint32_t count, const Aim& aim);
 
 }  // namespace twintrack::simulation

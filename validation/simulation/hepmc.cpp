@@ -23,10 +23,10 @@ namespace {
 
 enum Status { kFinal = 1, kDecayed = 2 };
 
-/// Two places that are nearer than this are the same, as those within a collision are [mm].
+/// Vertices closer than this count as the same place, such as those within one collision [mm].
 constexpr double kSamePlace = 1e-3;
 
-/// Neutrinos, and the codes for gravitons, dark matter, sneutrinos, the lightest neutralino and the gravitino.
+/// Whether a PDG code is a neutrino, graviton, dark matter, sneutrino, the lightest neutralino or the gravitino.
 bool is_invisible(int code) {
   constexpr std::array kCodes{12, 14, 16, 18, 39, 51, 52, 53, 1000012, 1000014, 1000016, 1000022, 1000039, 5000039};
   return std::ranges::any_of(kCodes, [code](int own) { return code == own || code == -own; });
@@ -75,12 +75,12 @@ class GeneratedEvent {
   }
 
  private:
-  /// The other statuses are those of the beams and of the generator's own history.
+  /// Whether a particle is final or decayed. The other statuses are those of the beams and of the generator's history.
   static bool is_real(const HepMC3::GenParticle& particle) {
     return particle.status() == kFinal || particle.status() == kDecayed;
   }
 
-  /// The library gives a particle without a vertex one of the ID 0.
+  /// HepMC3 gives a particle without a vertex a dummy one with the ID 0.
   static bool has_vertex(const HepMC3::GenParticle& particle) {
     return particle.production_vertex() && particle.production_vertex()->id() != 0;
   }
@@ -90,7 +90,7 @@ class GeneratedEvent {
   }
 
   Vector3 momentum_of(const HepMC3::GenParticle& particle) const {
-    constexpr double kMost = 1e7;  // over ten times that of a lead nucleus in the LHC [GeV]
+    constexpr double kMost = 1e7;  // over ten times the momentum of a lead nucleus in the LHC [GeV]
     const HepMC3::FourVector& own = particle.momentum();
     const Vector3 momentum = record_.gev_per_unit * Vector3{own.px(), own.py(), own.pz()};
     if (!(norm(momentum) <= kMost)) refuse(fmt::format("a particle has {:g} GeV; check the units", norm(momentum)));

@@ -13,8 +13,8 @@
 
 namespace twintrack::simulation {
 
-/// The library loses a vertex without incoming particles, as a gun's is. So each vertex that may be one gets a particle
-/// with this code.
+/// HepMC3 drops a vertex without incoming particles, such as a gun's. So each vertex that may be one gets a placeholder
+/// particle with this PDG code.
 inline constexpr int kPlaceholder = 0;
 
 struct HepmcRecord {
@@ -22,7 +22,7 @@ struct HepmcRecord {
   std::string place;  ///< "FILE:LINE" of its start
   bool is_version_2 = false;
   double gev_per_unit = 1, mm_per_unit = 1;
-  std::size_t final_particles = 0;  ///< those of status 1
+  std::size_t final_particles = 0;  ///< number of particles with status 1
 };
 
 class HepmcText {
@@ -34,32 +34,32 @@ class HepmcText {
   HepmcRecord next();
 
  private:
-  /// How many of each the event announces, or how many lines have come.
+  /// The numbers of vertices and particles that an event announces, or that have been read.
   struct Counts {
     std::int64_t vertices = 0, particles = 0;
   };
 
   /// Reads the next line with any text into `fields_`; false at the end of the file.
   bool read_line();
-  /// Passes the header and the lines about the run.
+  /// Skips the header and the lines about the run.
   void seek_event();
   void add_event_line(HepmcRecord& record);
   void add_vertex_line(HepmcRecord& record);
   void add_particle_line(HepmcRecord& record);
   void set_units(HepmcRecord& record) const;
-  /// Checks the fields after the first: 'i' is an integer, 'r' any finite number and '.' anything. Adds these and the
-  /// tail.
+  /// Checks the fields after the first against `kinds`, where 'i' is an integer, 'r' any finite number and '.'
+  /// anything. Appends them and `tail` to the record.
   void copy_fields(std::string_view kinds, HepmcRecord& record, std::string_view tail = "") const;
-  /// The same for a line of version 3 that may end in "@ x y z t".
+  /// Does the same for a line of version 3, which may end in "@ x y z t".
   void copy_with_position(std::string_view kinds, HepmcRecord& record) const;
   std::int32_t integer(std::string_view text) const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
   io::LineReader lines_;
   std::vector<std::string_view> fields_;
-  std::optional<int> version_;  ///< within a listing
+  std::optional<int> version_;  ///< the format's version; empty outside a listing
   Counts announced_, seen_;
-  std::int64_t placeholders_ = 0;  ///< of this event, in version 3
+  std::int64_t placeholders_ = 0;  ///< placeholder particles added to this event, in version 3
   bool at_end_ = false;
 };
 

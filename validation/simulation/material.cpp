@@ -24,8 +24,8 @@ double density_correction(double beta_gamma) {
   return asymptote + kFactor * portable::exp(kPower * portable::log(kSaturation - decades));
 }
 
-/// A particle's collisions with the electrons of silicon. In a path x, those that transfer the energy T number
-/// x scale (1 - beta^2 T / largest_transfer) dT / T^2.
+/// A particle's collisions with the electrons of silicon. In a path x, the number that transfer the energy T is x scale
+/// (1 - beta^2 T / largest_transfer) dT / T^2.
 struct Collisions {
   double beta_gamma, beta2;
   double largest_transfer;  ///< [GeV]
@@ -56,7 +56,8 @@ double kinetic_after(const Flight& flight, double thickness) {
   return kinetic;
 }
 
-/// A loss less its mean [GeV]. The few hardest collisions are drawn one by one, and the many others sum to a Gaussian.
+/// Draws the energy loss minus its mean [GeV]. The few hardest collisions are drawn one by one, and the many others sum
+/// to a Gaussian.
 double straggling(const Flight& flight, double thickness, Random& random) {
   constexpr double kHardCollisions = 4;  // enough for Landau's peak and width
   const Collisions collisions(norm(flight.momentum), flight.species.mass);

@@ -10,8 +10,8 @@ namespace {
 /// The half width of an ideal cylinder or disc, which has no edge in u [mm].
 constexpr double kEndless = 1e30;
 
-/// The ends of the strip through `point`, from that point. Strips lie in rows of equal height, centred on the sensor.
-/// The first and the last row reach to its edges.
+/// Returns the ends of the strip through `point`, relative to that point. Strips lie in rows of equal height, centred
+/// on the sensor. The first and the last row reach to its edges.
 Span strip_ends(const Outline& outline, Local point, Local along, double length) {
   const bool runs_along_u = std::abs(along.u) > std::abs(along.v) && outline.min_half_u < kEndless;
   const double half = runs_along_u ? outline.widest_half_u() : outline.half_v;
@@ -47,7 +47,7 @@ Vector3 measured_position(const Layer& layer, const Surfaces::Stop& surface, con
   const double middle = (extent.low + extent.high) / 2, radius = transverse(position);
   const double v = (layer.is_disc() ? radius : position.z) - middle;
   const Local moved = measured_within({kEndless, kEndless, extent.high - middle}, layer, {0, v}, error);
-  // On a curved surface, u and v are those at the hit, as nothing else is known to a fit.
+  // On a curved surface, u and v are the axes at the measured hit, as a fit knows no others.
   const double sin = std::clamp(moved.u / radius, -1.0, 1.0), cos = std::sqrt(1 - sin * sin);
   const Vector3 outwards = (cos / radius) * Vector3{position.x, position.y, 0} + sin * left_of(position);
   if (!layer.is_disc()) return layer.radius * outwards + Vector3{0, 0, middle + moved.v};

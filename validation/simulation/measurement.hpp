@@ -6,7 +6,7 @@
 namespace twintrack::simulation {
 
 /// Moves a point of the surface by `error` along the layer's u and v, which its stereo angle turns, but not over the
-/// sensor's edge. Strips of one coordinate ignore the error in v, and report their middle [mm].
+/// sensor's edge. Strips that measure one coordinate ignore the error in v, and report their middle [mm].
 Vector3 measured_position(const Layer& layer, const Surfaces::Stop& surface, const Vector3& position, Local error);
 
 }  // namespace twintrack::simulation

@@ -30,7 +30,7 @@ constexpr std::array kChannels{Channel{pdg::kKaonShort, 26.84, 0.692, pdg::kPion
                                Channel{pdg::kOmega, 24.61, 0.236, pdg::kXi0, -pdg::kPion},
                                Channel{pdg::kOmega, 24.61, 0.086, pdg::kXiMinus, pdg::kPi0}};
 
-/// A collinear pair that shares the energy at random.
+/// Converts a photon into a collinear electron-positron pair that shares the energy at random.
 std::vector<Flight> convert_photon(const Flight& photon, Random& random) {
   const Species electron = find_species(pdg::kElectron);
   const double kinetic = photon.energy() - 2 * electron.mass;
@@ -42,7 +42,7 @@ std::vector<Flight> convert_photon(const Flight& photon, Random& random) {
       {find_species(-pdg::kElectron), photon.position, momentum_at((1 - share) * kinetic, electron.mass) * direction}};
 }
 
-/// Up to four pions and knocked-out protons, each with a random share of the kinetic energy still left.
+/// Produces up to four pions and knocked-out protons, each with a random share of the kinetic energy still left.
 std::vector<Flight> break_nucleus(const Flight& hadron, Random& random) {
   constexpr double kKick = 0.25;  // typical momentum across the hadron's path, per axis [GeV]
   std::vector<Flight> products;

@@ -18,10 +18,10 @@ struct Decay {
   double path_per_momentum;  ///< [mm/GeV]
 };
 
-/// Nothing for the neutral channels of K0s and Lambda, which are not followed.
+/// Draws a decay. Returns nothing for the neutral channels of K0s and Lambda, which are not followed.
 std::optional<Decay> draw_decay(const Species& parent, Random& random);
 
-/// An isotropic decay at the parent's position.
+/// Returns the daughters of an isotropic decay at the parent's position.
 std::vector<Flight> daughters_of(const Flight& parent, const Decay& fate, Random& random);
 
 /// Flies a neutral particle to its decay, and returns its daughters.

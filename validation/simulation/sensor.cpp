@@ -22,7 +22,7 @@ std::vector<FlatSensor> staves_of(const Layer& layer) {
 }
 
 Outline outline_among(const FlatSensor& sensor, const std::vector<FlatSensor>& all, const Layer& layer) {
-  constexpr double kOverlap = 1.1;     // of the halfway distance, so that tilt and stagger leave no gaps
+  constexpr double kOverlap = 1.1;     // a factor on the halfway distance, so that tilt and stagger leave no gaps
   constexpr double kMostSkew = 0.3;    // the tangent of the angle between an axis and a neighbour along it
   constexpr double kLeastSpacing = 1;  // [mm]
   double half_u = layer.max_radius;
@@ -34,7 +34,7 @@ Outline outline_among(const FlatSensor& sensor, const std::vector<FlatSensor>& a
     if (along < std::max(kLeastSpacing, std::abs(dot(step, sensor.normal)) / 2)) continue;
     if (std::min(u, v) > kMostSkew * along) continue;
     double& half = u > v ? half_u : half_v;
-    half = std::min(half, kOverlap * dot(step, step) / (2 * along));  // where the axis is as far from both centres
+    half = std::min(half, kOverlap * dot(step, step) / (2 * along));  // the point of the axis equidistant from both
   }
   // A module whose v points away from the beam widens with the radius.
   const double radial = sensor.centre.x * sensor.v.x + sensor.centre.y * sensor.v.y;

@@ -41,7 +41,7 @@ struct FlatSensor {
 
   Local local(const Vector3& position) const { return {dot(position - centre, u), dot(position - centre, v)}; }
   Vector3 global(Local point) const { return centre + point.u * u + point.v * v; }
-  /// In their order around the outline.
+  /// The corners, in their order around the outline.
   std::array<Vector3, 4> corners() const;
 };
 

@@ -33,7 +33,7 @@ void SensorTree::build(std::size_t node, std::size_t first, std::size_t last) {
   const Vector3 size = centres.high - centres.low;
   double Vector3::* longest = size.x >= size.y ? &Vector3::x : &Vector3::y;
   if (size.z > size.*longest) longest = &Vector3::z;
-  // The key is total, as the sensors' order decides which random numbers each one gets for its noise.
+  // The key leaves no ties, as the sensors' order decides which random numbers each one gets for its noise.
   std::ranges::sort(own, {}, [longest](const FlatSensor& sensor) {
     const Vector3 &centre = sensor.centre, &u = sensor.u;
     return std::tuple(centre.*longest, centre.x, centre.y, centre.z, u.x, u.y, u.z);
@@ -49,7 +49,7 @@ Meeting SensorTree::meet(const FlatSensor& sensor, const Helix& helix, const Pie
   const double before = dot(piece.from - sensor.centre, sensor.normal);
   const double after = dot(piece.to - sensor.centre, sensor.normal);
   if ((before < 0) == (after < 0)) return {};
-  // Newton's method, which halves the bracket where it would leave it.
+  // Newton's method, with bisection where a step would leave the bracket.
   auto [low, high] = piece.reaches;
   double reach = low + (high - low) * before / (before - after);
   for (int step = 1;; ++step) {

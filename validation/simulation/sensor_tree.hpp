@@ -12,7 +12,7 @@ namespace twintrack::simulation {
 /// Where a helix meets a surface.
 struct Meeting {
   double reach = kNever;
-  const FlatSensor* sensor = nullptr;  ///< null on a cylinder or a disc
+  const FlatSensor* sensor = nullptr;  ///< null on an ideal cylinder or disc
 };
 
 class SensorTree {
@@ -21,8 +21,8 @@ class SensorTree {
   explicit SensorTree(std::vector<FlatSensor> sensors);
 
   const std::vector<FlatSensor>& sensors() const { return sensors_; }
-  /// The first meeting between two finite reaches. A helix that enters a sensor's plane and leaves it again within a
-  /// turn of 0.05 may pass unseen.
+  /// Finds the first meeting between two finite reaches. A helix that crosses a sensor's plane and back within a turn
+  /// of 0.05 rad may pass unseen.
   Meeting first_meeting(const Helix& helix, Span reaches) const;
 
  private:
@@ -39,7 +39,8 @@ class SensorTree {
     Box box;
   };
 
-  /// The sensors first, ..., last - 1 are halved at each node. Its lower half is the next node.
+  /// Builds the subtree for the sensors first, ..., last - 1. Each node halves them, and its lower half is the next
+  /// node.
   void build(std::size_t node, std::size_t first, std::size_t last);
   void search(std::size_t node, std::size_t first, std::size_t last, const Helix& helix, const Piece& piece,
               Meeting& nearest) const;

@@ -16,7 +16,7 @@ struct Settings {
   std::uint64_t seed = 1;
   std::optional<std::uint32_t> frames;   ///< readout frames in an event; by default the preset's
   std::optional<double> dndeta;          ///< the same charged multiplicity per unit of eta for every collision
-  bool one_collision_per_frame = false;  ///< instead of Poisson arrivals
+  bool one_collision_per_frame = false;  ///< exactly one, instead of Poisson arrivals
   bool continuous = false;               ///< reads a chamber out without a trigger; otherwise an event is one collision
   std::optional<float> field;            ///< Bz; by default the detector's [T]
   float beam_x = 0;                      ///< [mm]
@@ -26,9 +26,9 @@ struct Settings {
   Effects effects;
   bool record_crossings = false;  ///< fills Sample::crossings
 
-  std::shared_ptr<Source> source;       ///< of the collisions; by default the preset's are made
-  std::uint32_t source_collisions = 1;  ///< in each frame
-  std::optional<Vector3> origin;        ///< of the source's coordinates; by default in the luminous region [mm]
+  std::shared_ptr<Source> source;       ///< supplies the collisions; by default they come from the preset
+  std::uint32_t source_collisions = 1;  ///< collisions from the source in each frame
+  std::optional<Vector3> origin;        ///< where the source's origin lies; by default in the luminous region [mm]
   bool embed = false;                   ///< keeps the preset's collisions, and puts each of the source's on one of them
 };
 

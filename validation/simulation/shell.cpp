@@ -18,7 +18,7 @@ Meeting meet_cylinder(const Shell& shell, const Helix& helix, double limit) {
   return {};
 }
 
-/// Plane 0 holds the even wedges, and plane 1 the odd ones.
+/// Whether a position lies on one of a disc's wedges. Plane 0 holds the even wedges, and plane 1 the odd ones.
 bool lies_on_wedge(const Shell& disc, unsigned plane, const Vector3& position) {
   if (disc.wedges == 0) return true;
   // Twice the arctangent of the half angle's tangent covers the whole circle.
@@ -68,7 +68,7 @@ Meeting Shell::first_meeting(const Helix& helix, double limit) const {
 }
 
 double Shell::thickness(const Flight& flight, const FlatSensor* sensor) const {
-  // No surface is both flat and infinitely wide, so a grazing path through it is not infinitely long.
+  // No real surface is flat and infinitely wide, so the path at grazing incidence is capped.
   constexpr double kLeastCosine = 0.02;
   Vector3 normal{0, 0, 1};
   if (sensor != nullptr) {

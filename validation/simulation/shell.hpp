@@ -8,22 +8,22 @@
 
 namespace twintrack::simulation {
 
-/// Flat sensors if it has any, or else a cylinder or a disc. A disc's wedges alternate between its lowest and its
-/// highest z.
+/// A shell consists of flat sensors if it has any, and is otherwise a cylinder or a disc. A disc's wedges alternate
+/// between its lowest and its highest z.
 struct Shell {
-  /// Keeps bounds clear of what they hold, despite rounding [mm].
+  /// Widens the bounds, so that rounding cannot put a sensor outside them [mm].
   static constexpr double kMargin = 1e-3;
 
   Shape shape = Shape::kBarrel;
-  Span radii{}, z{};  ///< all of it lies within these [mm]
+  Span radii{}, z{};  ///< bounds that enclose the whole shell [mm]
   double x_over_x0 = 0;
-  std::optional<std::uint16_t> layer{};  ///< none if it is passive
+  std::optional<std::uint16_t> layer{};  ///< the layer's index; empty for passive material
   SensorTree tree{};
   std::uint32_t wedges = 0;  ///< 0 for a whole disc
-  double wedge_angle = 0;    ///< the azimuth that each covers
+  double wedge_angle = 0;    ///< the range of azimuth that each wedge covers [rad]
   double loss_ratio = 1;     ///< as in MaterialSurface
 
-  /// The first meeting before a finite reach.
+  /// Finds the first meeting before the finite reach `limit`.
   Meeting first_meeting(const Helix& helix, double limit) const;
   /// Radiation lengths along the path of a particle that is on the shell.
   double thickness(const Flight& flight, const FlatSensor* sensor) const;

@@ -15,14 +15,14 @@ float azimuth_of(const Vector3& vector) {
   return math::atan2(static_cast<float>(vector.y), static_cast<float>(vector.x));
 }
 
-/// Only a module whose outline was guessed can reach beyond them.
+/// Whether a position is within its layer's limits. Only a module whose outline was guessed can reach beyond them.
 bool is_within_limits(const Layer& layer, const Vector3& position) {
   const double radius = transverse(position);
   return radius >= layer.min_radius - Layer::kRounding && radius <= layer.max_radius + Layer::kRounding &&
          std::abs(static_cast<float>(position.z) - layer.z) <= layer.z_reach();
 }
 
-/// [mm^2]
+/// The area of a sensor, a cylinder or a disc [mm^2].
 double area_of(const Surfaces::Stop& surface) {
   if (surface.sensor != nullptr) return surface.sensor->outline.area();
   const Span radii = surface.shell->radii, z = surface.shell->z;

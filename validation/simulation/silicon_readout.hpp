@@ -18,7 +18,7 @@ class SiliconReadout {
                  std::vector<Hit>& hits)
       : detector_(detector), surfaces_(surfaces), settings_(settings), noise_density_(noise_density), hits_(hits) {}
 
-  /// How many frames the layer with the most needs, to cover `frames` of the detector's. Throws InputError if that is
+  /// Returns how many frames the fastest layer needs to cover `frames` of the detector's. Throws InputError if that is
   /// too many.
   std::uint32_t frames_to_cover(std::uint32_t frames) const;
   std::uint32_t frame_of(const Hit& hit) const;

@@ -12,7 +12,7 @@ namespace {
 constexpr double kMaxDndeta = 1e5;
 constexpr double kMaxShotMomentum = 1e6;  // [GeV]
 
-/// A frame's random streams. They are apart so that switching an effect leaves the primaries as they are.
+/// A frame's random streams. They are separate so that switching an effect leaves the primaries as they are.
 enum RandomStream : std::uint64_t { kCollisionStream, kTransportStream, kReadoutStream, kSourceStream };
 
 const Preset& chosen_preset(const Settings& settings, const Detector& detector) {
@@ -21,7 +21,7 @@ const Preset& chosen_preset(const Settings& settings, const Detector& detector) 
 }
 
 std::uint32_t chosen_frames(const Settings& settings, const Detector& detector, const Preset& preset) {
-  constexpr double kChamberSpan = 2.4e5;  // a few drift times, and a few million clusters [ns]
+  constexpr double kChamberSpan = 2.4e5;  // a few drift times, which give a few million clusters [ns]
   if (!detector.chamber.exists()) {
     if (settings.continuous) throw InputError("--continuous is for a chamber; silicon is always read out in frames");
     return settings.frames.value_or(settings.source ? 1 : preset.frames);
@@ -80,7 +80,7 @@ void Simulator::check_source() const {
 }
 
 bool Simulator::is_inside(const Vector3& position) const {
-  constexpr double kFarthest = 1e6;  // along z [mm]
+  constexpr double kFarthest = 1e6;  // largest |z| [mm]
   return transverse(position) < envelope_radius(detector_, surfaces_) && std::abs(position.z) < kFarthest;
 }
 

@@ -13,7 +13,7 @@ namespace twintrack::simulation {
 struct SourceParticle {
   Flight flight;
   bool is_primary = true;
-  std::optional<double> decay_path{};  ///< if the source has decayed it, and lists its daughters too [mm]
+  std::optional<double> decay_path{};  ///< set if the source has decayed it and lists its daughters [mm]
 };
 
 struct Collision {
@@ -25,7 +25,7 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// Only a file has an end.
+  /// Whether the collisions have run out, which happens only with a file.
   virtual bool at_end() const { return false; }
   virtual Collision next(Random& random) = 0;
   /// About how many particles a collision has; 0 if that is not known.

@@ -24,13 +24,14 @@ struct Species {
   double mass;  ///< [GeV]
 };
 
-/// Nothing for a code that is neither listed above nor that of a nucleus.
+/// Returns the species for a code, or nothing if it is neither listed above nor a nucleus.
 std::optional<Species> known_species(std::int32_t code);
-/// Throws InputError for such a code.
+/// Returns the species for a code. Throws InputError if it is not known.
 Species find_species(std::int32_t code);
-/// For a name such as "mu-", a name without its sign for both charges, or a code. Throws InputError for other words.
+/// Returns the species for a name such as "mu-", for a name without its sign (both charges), or for a PDG code. Throws
+/// InputError for other words.
 std::vector<Species> species_named(std::string_view word);
-/// A photon, pi0, K0s or K0L is its own.
+/// Returns the antiparticle. A photon, pi0, K0s or K0L is its own.
 Species antiparticle(const Species& species);
 
 struct Flight {

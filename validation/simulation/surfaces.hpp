@@ -12,7 +12,7 @@ class Surfaces {
  public:
   /// Throws InputError if the description makes no sense.
   explicit Surfaces(const Detector& detector);
-  /// The beam pipe, a chamber's walls and the other passive material alone.
+  /// Returns only the passive surfaces: the beam pipe, a chamber's walls and the other passive material.
   static Surfaces passive_of(const Detector& detector);
 
   const std::vector<Shell>& shells() const { return shells_; }
@@ -24,7 +24,7 @@ class Surfaces {
 
   struct Stop {
     const Shell* shell;
-    const FlatSensor* sensor;  ///< null on a cylinder or a disc
+    const FlatSensor* sensor;  ///< null on an ideal cylinder or disc
   };
   /// The reach of the first surface before a finite `limit`, or else the limit. `stops` then holds that surface, and
   /// any that coincide with it there.

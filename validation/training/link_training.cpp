@@ -14,7 +14,7 @@
 namespace twintrack::training {
 namespace {
 
-/// The layer that is this one's image in z, or kNone. A barrel is its own.
+/// Returns the layer that is this one's mirror image in z, or kNone. A barrel is its own.
 Index mirror_layer(const Detector& detector, Index layer) {
   const Layer& own = detector.layers[layer];
   if (!own.is_disc()) return layer;

@@ -13,15 +13,15 @@
 namespace twintrack::training {
 
 struct Settings {
-  double min_pt = 0.9;       ///< of the primary particles that count [GeV]
-  double min_share = 0.002;  ///< of the particles that leave a link's inner layer
-  bool mirror = false;       ///< a step also counts for its image in z
+  double min_pt = 0.9;       ///< least pT of the primary particles that count [GeV]
+  double min_share = 0.002;  ///< least fraction of the particles that leave a link's inner layer
+  bool mirror = false;       ///< a step also counts for its mirror image in z
 };
 
 struct LearntLink {
   seeding::LayerPair layers;
   std::uint64_t steps;
-  double share;  ///< of the steps that leave the inner layer
+  double share;  ///< fraction of the steps that leave the inner layer
 };
 
 struct LinkTable {
@@ -49,7 +49,7 @@ class LinkTrainer {
   std::uint64_t particles_ = 0;
 };
 
-/// A settings file for both methods.
+/// Returns the table as a settings file for both methods.
 std::string to_toml(const LinkTable& table);
 
 }  // namespace twintrack::training

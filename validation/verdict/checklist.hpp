@@ -17,7 +17,7 @@ struct Check {
 
 struct Checklist {
   std::string title;
-  std::vector<std::pair<std::string, std::string>> facts{};  ///< such as the device
+  std::vector<std::pair<std::string, std::string>> facts{};  ///< named facts about the run, such as the device
   std::vector<Check> checks{};
   std::vector<std::string> warnings{};
   std::vector<std::string> findings{};  ///< lines that follow the checks
@@ -25,7 +25,7 @@ struct Checklist {
   bool passed() const;
 };
 
-/// Ends with the verdict, whose first word is `passed` or `failed`.
+/// Returns the checks as text. It ends with the verdict, whose first word is `passed` or `failed`.
 std::string to_text(const Checklist& list);
 std::string to_junit(const Checklist& list);
 std::string to_markdown(const Checklist& list);
