@@ -29,7 +29,7 @@ void end_if_addresses_ran_out(int /*signal*/) {
 void mind_address_limit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
-  // Each arena reserves 64 MiB, so these take an eighth of the limit.
+  // Each of malloc's arenas reserves 64 MiB, so this many take an eighth of the limit.
   mallopt(M_ARENA_MAX, static_cast<int>(std::clamp<rlim_t>(limit.rlim_cur >> 29U, 1, 64)));
   struct sigaction action{};
   action.sa_handler = end_if_addresses_ran_out;

@@ -31,7 +31,8 @@ CLI::Option* add_text(CLI::App& command, const char* name, const char* kind, con
   });
 }
 
-/// Every tracker reads the settings anew, and a pipe gives its text only once. So that text moves to a file in memory.
+/// Copies settings from a pipe into a file in memory, and returns the path to use. Every tracker reads the settings
+/// anew, and a pipe gives its text only once.
 std::string rereadable_settings(const std::string& path) {
   if (std::error_code unknown; !std::filesystem::is_other(path, unknown)) return path;
   const std::string text = io::read_toml_file(path);

@@ -10,20 +10,20 @@
 
 namespace twintrack::cli {
 
-/// Never Backend::kAuto.
+/// Returns the backend that the options select, which is never Backend::kAuto.
 v1::Backend choose_backend(const std::string& backend, const std::string& device);
 
-/// For a command that vouches for a device. Throws DeviceError if "auto" would take the host in place of a GPU that is
-/// there.
+/// Throws DeviceError if "auto" would take the host although a GPU is present. It serves commands that test a device.
 void refuse_host_in_place_of_gpu(const std::string& device);
 
-/// The method and the detector of the events file give the default. `method` is empty for another program's tracks.
+/// Returns the scoring profile, whose default depends on the method and on the events file's detector. `method` is
+/// empty for another program's tracks.
 scoring::Profile choose_profile(const ScoringArguments& arguments, const std::string& method,
                                 const std::string& events);
 
-/// Of the first side that is a tracks file; empty if none is.
+/// Returns the method of the first side that is a tracks file, or "" if none is.
 std::string method_of(const std::vector<io::TrackFiles>& sides);
-/// Says which events the tracks files lack, which makes the status that of bad input.
+/// Says which events the tracks files lack. Returns kBadInput if they lack any.
 ExitStatus status_after_scoring(const std::vector<io::TrackFiles>& sides);
 
 /// A file in $TMPDIR that is never committed, so that it vanishes however the command ends.
@@ -36,7 +36,7 @@ class ScratchFile {
   io::PendingFile file_;
 };
 
-/// Copies what comes from a pipe to scratch files, where a command reads it more than once.
+/// Copies what comes from a pipe to scratch files, for a command that reads it more than once.
 class Rereadable {
  public:
   explicit Rereadable(bool is_needed) : is_needed_(is_needed) {}

@@ -23,7 +23,7 @@ enum ExitStatus { kDone = 0, kDifferent = 1, kBadInput = 2, kNoResources = 3, kI
 struct SimulateArguments {
   std::string detector;
   std::optional<std::uint32_t> events;
-  simulation::Settings settings;  ///< without its source, which follows from the next five
+  simulation::Settings settings;  ///< all but `source`, which is made from the next five members
   std::vector<simulation::Species> gun;
   std::uint32_t gun_count = 1;
   std::uint32_t jets = 0;
@@ -38,7 +38,7 @@ struct ImportArguments {
   std::string output;
 };
 
-/// For `run`, `validate` and `regress`.
+/// The arguments of `run`, `validate` and `regress`.
 struct RunArguments {
   std::string method;
   std::string events;
@@ -46,7 +46,7 @@ struct RunArguments {
   std::string backend;  ///< empty for the build's default
   std::string device = "auto";
   io::SettingsOverrides overrides;
-  v1::ColumnOptions options;  ///< those that the other members do not give
+  v1::ColumnOptions options;  ///< the options that the other members do not give
   bool dump_stages = false;
   bool checksum_stages = false;
   bool verbose = false;
@@ -58,7 +58,7 @@ struct RunArguments {
   MpiUse mpi = MpiUse::kWhereSafe;
 };
 
-/// What is not given comes from the profile, and that from the method.
+/// The scoring options. What is not given comes from the profile, whose default depends on the method.
 struct ScoringArguments {
   std::string profile;
   std::string matching;
@@ -141,8 +141,8 @@ struct CalibrateArguments {
   std::vector<std::string> inputs;  ///< an events file, or for a draft CSV files of hits
   calibration::Selection selection;
   bool draft = false;
-  float field = 0;         ///< of a draft [T]
-  double mm_per_unit = 1;  ///< of a draft's hits
+  float field = 0;         ///< Bz for a draft [T]
+  double mm_per_unit = 1;  ///< unit of the lengths in a draft's hits
   std::string output;
 };
 

@@ -1,4 +1,4 @@
-// How a TrackingReport is shown.
+// Formats a TrackingReport, as a line of text and as JSON.
 #include <sys/resource.h>
 
 #include <nlohmann/json.hpp>

@@ -7,7 +7,8 @@
 
 namespace {
 
-/// The buffers must last until the batch is tracked. So the submission, whose destructor waits, comes last.
+/// The buffers must last until the batch is tracked. The submission's destructor waits for that, so it is the last
+/// member and is destroyed first.
 struct Batch {
   twintrack::Buffer<float> x, y, z;
   twintrack::Buffer<std::uint16_t> layer;
@@ -16,7 +17,7 @@ struct Batch {
   std::optional<twintrack::Submission> submission;
 };
 
-/// A real source would write its hits straight into the buffers.
+/// Copies the events into lent buffers and submits them. A real source would write its hits straight into the buffers.
 void submit(twintrack::ColumnTracker& tracker, const std::vector<twintrack::Event>& events, std::size_t hits,
             Batch& batch) {
   batch = {tracker.lend<float>(hits),

@@ -6,7 +6,7 @@
 
 namespace {
 
-/// The fewest digits that give the same float again.
+/// Formats a float with the fewest digits that give the same float again.
 std::string digits(float value) {
   std::array<char, 32> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general).ptr};

@@ -8,7 +8,7 @@ namespace {
 
 /// Particle n comes from the origin with a pT of n / 2 GeV, and its hits have the IDs 100 n + layer.
 twintrack::Event make_event() {
-  constexpr float kColumn = 0.5F;  // [T]
+  constexpr float kColumn = 0.5F;  // Bz [T]
   twintrack::Event event;
   event.field = kColumn;
   for (int particle = 1; particle <= 12; ++particle) {

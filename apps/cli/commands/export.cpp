@@ -10,7 +10,7 @@
 namespace twintrack::cli {
 namespace {
 
-/// The events file as `run` was given it.
+/// Returns the path of the events file as `run` was given it.
 std::string events_of(const io::TracksReader& reader) {
   const std::string path = reader.provenance("input");
   std::error_code unknown;

@@ -23,7 +23,7 @@ ExitStatus import_command(const ImportArguments& arguments) {
   io::check_outputs({arguments.output}, inputs);
 
   options.threads = allowed_cores().size();
-  // Each block reuses the memory of the one before. Returning it to the system in between costs a fifth of the time.
+  // Let each block reuse the memory of the one before. Returning it to the system in between costs a fifth of the time.
   mallopt(M_MMAP_THRESHOLD, 1 << 22);
   mallopt(M_TRIM_THRESHOLD, 1 << 25);
 

@@ -22,7 +22,7 @@ class TwinRun {
     tested_path = arguments.output;
     tested = track_file(arguments, v1::Backend::kOffload, on_device);
 
-    // Batches, streams and the memory limit are under test too, so the reference keeps its own.
+    // Batches, streams and the memory limit are under test too, so the reference runs with its defaults.
     arguments.output = expected_path();
     arguments.options = {};
     arguments.left_out = io::TracksReader(tested_path).missing_events();
@@ -98,7 +98,7 @@ ExitStatus validate_command(const ValidateArguments& arguments) {
                     io::hdf5::with_linked_files({options.events, options.overrides.config_path}));
   const bool reports = !arguments.report.empty();
   if (!reports && arguments.scoring != ScoringArguments{}) io::refuse("scoring options apply only to --report");
-  // Chosen now, so that a wrong name does not cost the runs.
+  // Choose the profile first, so that a wrong name fails before the runs.
   const auto profile =
       reports ? std::optional(choose_profile(arguments.scoring, options.method, options.events)) : std::nullopt;
 

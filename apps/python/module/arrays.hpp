@@ -32,7 +32,7 @@ class GivenColumn {
 
   std::size_t size() const { return size_; }
 
-  /// Null unless the values are of this type.
+  /// Returns the values, or null unless they are of this type.
   template <class T>
   const T* as() const {
     return type_ == nb::dtype<T>() ? static_cast<const T*>(data_) : nullptr;
@@ -113,7 +113,7 @@ inline nb::object numpy_view(const void* data, nb::dlpack::dtype type, std::size
   return array.attr("view")(array.attr("dtype").attr("str"));
 }
 
-/// Such an array, which takes the values over.
+/// Makes a read-only numpy array that owns the values.
 template <class T>
 nb::object numpy_array(std::vector<T> values, std::size_t width = 1, nb::dlpack::dtype type = nb::dtype<T>()) {
   auto kept = std::make_unique<std::vector<T>>(std::move(values));

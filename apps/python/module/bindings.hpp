@@ -16,7 +16,7 @@ void bind_tracker(nb::module_& module);
 void bind_events_files(nb::module_& module);
 void bind_tracks_files(nb::module_& module);
 
-/// Lets other Python threads run meanwhile. `work` must touch no Python object.
+/// Runs `work` without the GIL, so that other Python threads run meanwhile. It must touch no Python object.
 template <class Work>
 auto without_gil(const Work& work) {
   const nb::gil_scoped_release release;

@@ -11,7 +11,7 @@
 namespace twintrack::python {
 namespace {
 
-/// Enough to keep a GPU's streams busy.
+/// The number of hits in a part of a file, which is enough to keep a GPU's streams busy.
 constexpr std::uint64_t kHitsInPart = 1U << 22U;
 
 /// A visitor that adds one member of all rows, as the array of its name.
@@ -44,7 +44,7 @@ class StoredEvents {
     datasets_ = file.datasets();
   }
 
-  /// The arrays are the same for every range, even an empty one.
+  /// Reads the events first, ..., last - 1. Every range gives the same set of arrays, even an empty one.
   nb::dict read(std::size_t first, std::size_t last, bool with_truth) {
     check_range(first, last, reader.event_count());
     Events events;
@@ -89,7 +89,7 @@ class StoredEvents {
   std::mutex reading_;
 };
 
-/// `parts` yields at least one set of Arrays, all with the same names.
+/// Writes an events file. `parts` yields at least one set of Arrays, all with the same names.
 void write_events(const std::filesystem::path& path, const v1::Detector& detector, const nb::iterable& parts) {
   const io::Description& description = v1::Access::description(detector);
   io::check_outputs({path.string()}, description.table_files());

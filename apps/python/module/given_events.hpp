@@ -12,7 +12,7 @@
 
 namespace twintrack::python {
 
-/// It keeps the arrays' addresses, and reads their hits only on demand. Any thread may use it, without the GIL.
+/// Keeps the arrays' addresses, and reads their hits only on demand. Any thread may use it, without the GIL.
 class GivenEvents {
  public:
   /// Throws InputError unless the arrays' lengths suit their offsets. Messages start with `origin`.
@@ -20,23 +20,23 @@ class GivenEvents {
 
   std::size_t size() const { return info_.size(); }
   const std::vector<std::uint64_t>& offsets() const { return offsets_; }
-  /// Null if it was not given.
+  /// Returns a column, or null if it was not given.
   const GivenColumn* find(const std::string& dataset) const;
   const GivenColumn* hit_column(const char* name) const { return find(fmt::format("hits/{}", name)); }
 
-  /// Of the events first, ..., last - 1. Without `has_frame_counts`, a frame_count does not yet cover the hits.
+  /// The headers of the events first, ..., last - 1. Without `has_frame_counts`, a frame_count may not cover the hits.
   std::vector<v1::EventHeader> headers(std::size_t first, std::size_t last) const;
-  /// False if the column "hits/event", from which the offsets were guessed, changes within an event.
+  /// Confirms offsets that were guessed from the column "hits/event". Returns false if that changes within an event.
   bool are_grouped(std::size_t first, std::size_t last) const;
-  /// A checked copy, with each event's hits in order of ID, and with their layers and sectors.
+  /// Returns a checked copy of these events, with each one's hits in order of ID, and with their layers and sectors.
   Events gather(std::size_t first, std::size_t last) const;
-  /// For the hits of `gathered`, which start with the event `first`.
+  /// Returns the truth for the events in `gathered`, which start with the event `first`.
   Truth truth(std::size_t first, const Events& gathered) const;
 
   bool has_frame_counts() const { return find("events/frame_count") != nullptr; }
 
  private:
-  /// Checks the table's columns against them. A table that was not given has no rows.
+  /// Returns a table's offsets, and checks its columns against them. A table that was not given has no rows.
   std::vector<std::uint64_t> offsets_of(const std::string& table) const;
   void check_rows(const std::string& table, std::size_t rows) const;
   /// A visitor that fills one member of each row from the column of its name, if there is one.

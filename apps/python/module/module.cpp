@@ -7,7 +7,7 @@
 namespace twintrack::python {
 namespace {
 
-/// A message may quote bytes of a file that are not UTF-8.
+/// Raises a Python error. Bytes that are not UTF-8 are replaced, as a message may quote a file.
 void set_error(const char* type, std::string_view message) {
   const nb::object text =
       nb::steal(PyUnicode_DecodeUTF8(message.data(), static_cast<Py_ssize_t>(message.size()), "replace"));

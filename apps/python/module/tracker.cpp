@@ -88,7 +88,7 @@ class StagedHits {
 /// The output for consecutive events.
 struct OutputBatch {
   v1::Tables tables;
-  std::optional<v1::Buffer<std::uint64_t>> hit_ids{};  ///< for each row of "track_hits"
+  std::optional<v1::Buffer<std::uint64_t>> hit_ids{};  ///< the hit's ID for each row of "track_hits"
 
   /// Views of every dataset, which keep this batch alive.
   nb::dict arrays() const {
@@ -108,7 +108,7 @@ struct OutputBatch {
     return all;
   }
 
-  /// The position in the batch, the cause and the bytes that it needs, for each event that was left out.
+  /// Lists the events that were left out, each with its position in the batch, the cause and the bytes that it needs.
   std::vector<std::tuple<std::size_t, std::string, std::size_t>> omissions() const {
     std::vector<std::tuple<std::size_t, std::string, std::size_t>> all;
     all.reserve(tables.faults().size());
@@ -142,7 +142,7 @@ class ArrayTracker {
         workers_(library.streams() + library.streams() / 2 + 1) {
   }  // as many batches as ColumnTracker::run has in flight
 
-  /// Nothing if the offsets were guessed from the column "hits/event", and wrongly.
+  /// Tracks all events. Returns nothing if the offsets were wrongly guessed from the column "hits/event".
   std::optional<std::vector<OutputBatch>> run(const Arrays& arrays) {
     const GivenEvents given(arrays, detector_, std::string(api::kRunOrigin));
     const std::vector<std::size_t> cuts = library.cut_into_batches(given.headers(0, given.size()));
@@ -210,7 +210,7 @@ class ArrayTracker {
   Detector detector_;
   bool is_lean_;
   std::size_t devices_;
-  files::Workers workers_;  ///< the last member, so that they end first
+  files::Workers workers_;  ///< the last member, so that its threads end before the others are destroyed
 };
 
 using DeviceRow = std::tuple<const char*, std::string, std::string, bool, std::size_t>;

@@ -42,13 +42,13 @@ class StoredTracks {
 
   io::TracksReader reader;
   std::vector<std::int64_t> missing_events;
-  io::Provenance provenance;  ///< what stays true of any of its events
+  io::Provenance provenance;  ///< the entries that stay true of any selection of its events
 
  private:
   std::mutex reading_;
 };
 
-/// Arrays such as `read` gives, as the writer takes them.
+/// Presents arrays such as `read` gives in the form that the tracks writer takes.
 struct PartOfArrays {
   explicit PartOfArrays(const Arrays& arrays) {
     const Array& ids = arrays.at("events/id");
@@ -79,7 +79,7 @@ struct PartOfArrays {
   io::PartValues values;
 };
 
-/// `parts` yields at least one set of Arrays, all with the same names.
+/// Writes a tracks file. `parts` yields at least one set of Arrays, all with the same names.
 void write_tracks(const std::filesystem::path& path, const std::string& method, const io::Provenance& provenance,
                   const nb::iterable& parts) {
   constexpr std::uint64_t kChunkBytes = 1U << 14U;  // the number of rows is not known yet, and may be small
