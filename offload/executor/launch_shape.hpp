@@ -19,8 +19,7 @@ inline constexpr Index kSmallTeam = 64;
 /// The largest team for a kernel. A GPU starts only about one team per nanosecond, so light kernels get large teams,
 /// and each thread takes several items.
 /// A long kernel's code is several times larger than a multiprocessor's instruction cache, so fetching it limits the
-/// speed. The warps of a team start together and share each fetch, which outweighs having only 128 registers each
-/// thread.
+/// speed. The warps of a team start together and share each fetch, which outweighs the limit of 128 registers.
 template <class Kernel>
 inline constexpr Index kMostThreads = effort_of<Kernel>() == Effort::kLight      ? 256
                                       : effort_of<Kernel>() == Effort::kModerate ? 128

@@ -69,7 +69,7 @@ struct GivenVertex {
 /// One triggered collision or one time frame. Each column has a value for every hit, or is empty. The hits may come in
 /// any order. "Chamber" means a time projection chamber.
 struct Event {
-  std::vector<float> x{}, y{}, z{};     ///< global position; clusters with `time` omit z, or give 0 if silicon has it
+  std::vector<float> x{}, y{}, z{};     ///< global position; a cluster with a `time` needs no z (0 beside silicon hits)
   std::vector<std::uint64_t> hit_id{};  ///< unique in the event; if empty, 0, 1, 2, ...
   std::vector<std::uint16_t> layer{};   ///< silicon layer or pad row, from 0; if empty, found from the position
   std::vector<std::uint32_t> frame{};   ///< readout frame on the hit's layer; if empty, 0
