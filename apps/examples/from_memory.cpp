@@ -8,12 +8,12 @@ namespace {
 
 /// Particle n comes from the origin with a pT of n / 2 GeV, and its hits have the IDs 100 n + layer.
 twintrack::Event make_event() {
-  constexpr float kColumn = 0.5F;  // Bz [T]
+  constexpr float kField = 0.5F;  // Bz [T]
   twintrack::Event event;
-  event.field = kColumn;
+  event.field = kField;
   for (int particle = 1; particle <= 12; ++particle) {
     const double pt = 0.5 * particle, phi = 0.5 * particle, tan_lambda = 0.1 * (particle - 6.5);
-    const double charge = particle % 2 == 0 ? 1 : -1, bend_radius = pt / (0.299792458e-3 * kColumn);  // [mm]
+    const double charge = particle % 2 == 0 ? 1 : -1, bend_radius = pt / (0.299792458e-3 * kField);  // [mm]
     int layer = 0;
     for (const double radius : {23.4, 31.41, 39.19, 196.21, 245.6, 343.88, 393.33}) {
       const double half_turn = std::asin(radius / (2 * bend_radius));

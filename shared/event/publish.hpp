@@ -36,7 +36,7 @@ struct WriteColumns {
   template <std::size_t kColumn, Index kFirstWord>
   void write_from(Index row, const std::array<std::uint32_t, kRowWords>& values) const {
     if constexpr (kColumn == kColumnCount<Row>) {
-      static_assert(kFirstWord == kRowWords, "fields() must list every member of the row, which has no padding");
+      static_assert(kFirstWord == kRowWords, "columns() must list every member of the row, which has no padding");
     } else {
       constexpr Index kWidth = kColumnWidth<Row, kColumn>;
       if (kColumn == columns) return;

@@ -1,4 +1,4 @@
-// The tpc method against simulated truth. With --log_level=message it prints the figures of docs/tpc.md.
+// The tpc method against simulated truth. With --log_level=message it prints its figures.
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 

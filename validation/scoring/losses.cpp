@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "io/base/messages.hpp"
+#include "shared/finding/gbts/proposal.hpp"
 #include "validation/diff/diff.hpp"
 
 namespace twintrack::scoring {
@@ -17,8 +18,11 @@ std::string_view pass_of(std::string_view stage) {
   return stage.starts_with("pass") || stage.starts_with("upc_") ? stage.substr(0, stage.find('_')) : "";
 }
 
-/// Whether a path of gbts survives the bidding for hits: its `state` is still bidding or accepted.
-bool is_live_path(Index state) { return state == 1 || state == 3; }
+/// Whether a path of gbts survives the bidding for edges.
+bool is_live_path(Index state) {
+  const auto ambiguity = static_cast<gbts::Ambiguity>(state);
+  return ambiguity == gbts::Ambiguity::kBidding || ambiguity == gbts::Ambiguity::kAccepted;
+}
 
 class LossFinder {
  public:

@@ -38,11 +38,11 @@ class OutermostHit {
   /// Counts the layers further out on which a track through this cluster should have left a hit.
   Index count_missed_outside() const {
     constexpr float kEdge = 0.95F;  // a straight line from the collisions gives only a rough z
-    const float nearest = c_.z > 0 ? min_z_ : max_z_, slope = (c_.z - nearest) / radius_c_;
+    const float far_end = c_.z > 0 ? min_z_ : max_z_, slope = (c_.z - far_end) / radius_c_;
     Index missed = 0;
     for (Index layer = layer_c_ + 1; layer < clusters_.layer_count; ++layer) {
       const Layer& outer = clusters_.layers[layer];
-      if (!frame_.excuses(layer) && math::abs(math::fma(slope, outer.radius, nearest)) < kEdge * outer.half_length)
+      if (!frame_.excuses(layer) && math::abs(math::fma(slope, outer.radius, far_end)) < kEdge * outer.half_length)
         ++missed;
     }
     return missed;
