@@ -1,5 +1,7 @@
 #include "offload/plugin.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <atomic>
 #include <utility>
@@ -28,6 +30,10 @@ class OffloadBackend final : public Backend {
     return std::make_unique<ExecutorStream<Executor, Device>>(
         budget, options, found_.number, found_.info.is_gpu(),
         found_.info.is_gpu() ? found_devices().back().number : found_.number);
+  }
+  /// OMP_NUM_THREADS limits the host device. A GPU's threads mostly wait, so it does not limit those.
+  std::size_t usable_cores(std::size_t cores) const override {
+    return found_.info.is_gpu() ? cores : std::min<std::size_t>(cores, omp_get_max_threads());
   }
   std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t cores) override {
     // A thread is occupied by a GPU's kernel or transfer until that has ended, so extra threads let a batch's transfers

@@ -89,7 +89,7 @@ Sequence::Sequence(Chain& chain, int device, bool is_gpu)
       memory_(device),
       on_device_(reinterpret_cast<OnDevice*>(memory_.acquire(sizeof(OnDevice)))) {
   if (on_device_ == nullptr) throw OutOfMemory(sizeof(OnDevice));
-  omp_target_memcpy(on_device_, &tickets_, sizeof(Tickets), 0, 0, device, omp_get_initial_device());
+  if (is_gpu) omp_target_memcpy(on_device_, &tickets_, sizeof(Tickets), 0, 0, device, omp_get_initial_device());
 }
 
 Sequence::~Sequence() { memory_.release(reinterpret_cast<std::byte*>(on_device_), sizeof(OnDevice)); }

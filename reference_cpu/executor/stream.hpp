@@ -126,6 +126,8 @@ class Backend {
   virtual const DeviceInfo& device() const = 0;
   /// The stream draws on `budget`, which must outlive it.
   virtual std::unique_ptr<Stream> open_stream(MemoryBudget& budget, const StreamOptions& options) = 0;
+  /// How many of the host's `cores` the backend may keep busy.
+  virtual std::size_t usable_cores(std::size_t cores) const { return cores; }
   /// Opens the lanes for `count` streams, which together may keep `cores` of the host's cores busy.
   virtual std::unique_ptr<Lanes> open_lanes(std::size_t count, std::size_t /*cores*/) {
     return open_thread_lanes(count);

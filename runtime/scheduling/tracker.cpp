@@ -54,7 +54,7 @@ class Tracker::Scheduler {
   Scheduler(Job own_job, Backends own_backends, const RunOptions& options)
       : job(std::move(own_job)), backends(std::move(own_backends)) {
     std::visit([&](const auto& settings) { settings.check(job.detector); }, job.settings);
-    const std::size_t cores = options.cores != 0 ? options.cores : allowed_cores().size();
+    const std::size_t cores = backends.at(0)->usable_cores(options.cores != 0 ? options.cores : allowed_cores().size());
     batching = batching_for(backends.at(0)->device(), cores / backends.size());
     // its-tpc launches the kernels of two methods, and its events are large, so on a GPU it gets larger batches.
     if (backends[0]->device().is_gpu() && std::holds_alternative<matching::Settings>(job.settings))

@@ -25,7 +25,7 @@ forbid("#include <(thread|mutex|atomic|future)>" "the core has no threads" share
 forbid("__NVPTX__|__AMDGCN__|__CUDA_ARCH__|_OPENMP" "the core does not branch on the backend" shared)
 forbid("#pragma omp|<omp.h>" "OpenMP belongs in offload/" shared reference_cpu io runtime validation apps)
 
-# Each folder uses only those above it in the README's table, and programs track only through the public interface.
+# Each folder uses only those above it in the table of docs/architecture.md, and programs track only through the public interface.
 forbid("#include \"(offload|io|runtime|validation|apps)/" "this folder lies above that one" reference_cpu)
 forbid("#include \"(io|runtime|validation|apps)/" "this folder lies above that one" offload)
 forbid("#include \"(runtime|validation|apps)/" "this folder lies above that one" io)

@@ -61,11 +61,20 @@ BOOST_FIXTURE_TEST_CASE(a_thread_that_cannot_start_is_a_lack_of_resources, WithJ
 
 #ifdef TWINTRACK_STAND_INS
 BOOST_FIXTURE_TEST_CASE(so_is_one_of_llvm_which_aborts, WithJob) {
-  const std::string run = "ulimit -v 1000000; OMP_STACKSIZE=16M OMP_NUM_THREADS=100 " + kRun + "--device host";
+  const std::string run = "ulimit -v 4000000; OMP_STACKSIZE=4G " + kRun + "--device host";
   check_contains(shell(run, 3), "raise the job's limit (ulimit -v)");
   BOOST_TEST(listing().find("partial") == std::string::npos);
 }
 #endif
+#endif
+
+#ifdef TWINTRACK_STAND_INS
+BOOST_FIXTURE_TEST_CASE(omp_num_threads_limits_the_host_device, WithJob) {
+  // With room for the stack of only one more of OpenMP's threads, a second one would end the run.
+  shell("ulimit -v 8000000; OMP_STACKSIZE=4G OMP_NUM_THREADS=1 " + kRun + "--device host --timing timing.json");
+  BOOST_TEST(timing()["streams"] == 2);
+  check_tracks_are_expected();
+}
 #endif
 
 BOOST_AUTO_TEST_CASE(every_launcher_seats_its_ranks) {

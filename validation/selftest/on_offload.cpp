@@ -1,6 +1,4 @@
 // This file is compiled into the offload library.
-#include <omp.h>
-
 #include <future>
 
 #include "offload/device.hpp"
@@ -18,7 +16,8 @@ extern "C" void twintrack_examine_device(std::size_t position, twintrack::selfte
     return selftest::examine(executor, found.info.is_gpu() ? 3'000'017 : 150'001);
   });
   // In a lane, tasks are deferred and the host device has several threads, as when it tracks.
-  offload::TaskLanes lanes(1, omp_get_num_procs());
+  constexpr std::size_t kTaskThreads = 4;
+  offload::TaskLanes lanes(1, kTaskThreads);
   lanes.start([&](std::size_t /*lane*/) { examine(); });
   lanes.join();
   examination = examine.get_future().get();

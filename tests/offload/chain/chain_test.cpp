@@ -103,14 +103,14 @@ BOOST_AUTO_TEST_CASE(free_threads_help_with_the_parts_of_one_task) {
   std::atomic<int> arrived = 0, met = 0;
   run_lanes(1, 2, [&](std::size_t) {
     offload::TaskLanes::call_whole_team();
-    offload::Chain chain(offload::found_devices().back().number);
-    chain.then([&] {
+    TestStream stream(offload::found_devices().back());
+    stream.then([&] {
       offload::Chain::share_out(2, [&](unsigned) {
         ++arrived;
         met += eventually([&] { return arrived == 2; }) ? 1 : 0;
       });
     });
-    chain.wait();
+    stream.wait();
   });
   BOOST_TEST(met.load() == 2);
 }
@@ -119,15 +119,17 @@ BOOST_AUTO_TEST_CASE(copies_take_turns_only_while_another_lane_has_work) {
   char own = 0;
   std::set<char*> alone, in_company;
   std::atomic<bool> may_go = false;
+  std::atomic<int> met = 0;
   run_lanes(2, 2, [&](std::size_t lane) {
     for (int copy = 0; copy < 20; ++copy)
       (lane == 0 ? alone : in_company).insert(offload::TaskLanes::next_copier(&own));
     if (lane == 1) may_go = true;
     offload::TaskLanes::call_whole_team();
-    offload::Chain chain(offload::found_devices().back().number);
-    chain.then([&] { eventually([&] { return may_go.load(); }); });
-    chain.wait();
+    TestStream stream(offload::found_devices().back());
+    stream.then([&] { met += eventually([&] { return may_go.load(); }) ? 1 : 0; });
+    stream.wait();
   });
+  BOOST_TEST(met.load() == 2);
   BOOST_TEST((alone == std::set{&own}));
   BOOST_TEST(in_company.size() == 4U);
 }
