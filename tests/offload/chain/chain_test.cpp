@@ -8,7 +8,6 @@
 #include <set>
 #include <thread>
 
-#include "offload/chain.hpp"
 #include "offload/task_lanes.hpp"
 #include "tests/offload/chain/kernels/increment.hpp"
 
@@ -105,7 +104,7 @@ BOOST_AUTO_TEST_CASE(free_threads_help_with_the_parts_of_one_task) {
     offload::TaskLanes::call_whole_team();
     TestStream stream(offload::found_devices().back());
     stream.then([&] {
-      offload::Chain::share_out(2, [&](unsigned) {
+      TestStream::share_out(2, [&](unsigned) {
         ++arrived;
         met += eventually([&] { return arrived == 2; }) ? 1 : 0;
       });

@@ -39,6 +39,10 @@ std::unique_ptr<BlockSource> TestStream::open_staging() { return impl_->open_sta
 
 void TestStream::then(const std::function<void()>& work) { impl_->chain().then(work); }
 
+void TestStream::share_out(unsigned parts, const std::function<void(unsigned)>& part) {
+  offload::Chain::share_out(parts, part);
+}
+
 void TestStream::to_device(Index* staged, Index count, const Index* from) {
   impl_->chain().to_device(reinterpret_cast<std::byte*>(staged), count * sizeof(Index), from);
 }

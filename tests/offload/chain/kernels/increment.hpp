@@ -21,6 +21,7 @@ class TestStream {
   std::unique_ptr<BlockSource> open_staging();
   /// As in offload::Chain.
   void then(const std::function<void()>& work);
+  static void share_out(unsigned parts, const std::function<void(unsigned)>& part);
   void to_device(Index* staged, Index count, const Index* from);
   void to_host(Index* staged, Index count);
   void wait();
