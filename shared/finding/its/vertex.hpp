@@ -37,7 +37,8 @@ struct Vertex {
 struct Vertices {
   const Vertex* items;
   Count count;
-  const Index* first_of_frame;  ///< where each frame's vertices start, followed by the total
+  const Index* first_of_frame;           ///< where each frame's vertices start, followed by the total
+  const Index* central_lines = nullptr;  ///< by frame; see EstimateDensity
 
   const Vertex& operator[](Index i) const { return items[i]; }
   Range of(Index frame) const { return during({frame, frame + 1}); }
@@ -48,6 +49,13 @@ struct Vertices {
   Index largest(Range some) const {
     Index most = 0;
     for (Index i = some.first; i < some.last; ++i) most = math::max(most, items[i].contributors);
+    return most;
+  }
+
+  /// Returns the most `central_lines` in a range of frames on kVertexLayer.
+  Index density(Range frames) const {
+    Index most = 0;
+    for (Index frame = frames.first; frame < frames.last; ++frame) most = math::max(most, central_lines[frame]);
     return most;
   }
 };

@@ -25,9 +25,9 @@ struct FindTracklets {
     const Index inner = cluster_of(i);
     if (!clusters.is_free(inner)) return;
     const Index frame = clusters.frame[inner];
-    const Range in_time = vertices.during(clusters.nearest(frame, clusters.layer[inner], kVertexLayer));
-    if (!cuts.settings.suits(vertices.largest(in_time))) return;
-    for (Index vertex : metered(in_time, work)) {
+    const Range in_time = clusters.nearest(frame, clusters.layer[inner], kVertexLayer);
+    if (!cuts.settings.suits(vertices.density(in_time))) return;
+    for (Index vertex : metered(vertices.during(in_time), work)) {
       const VertexSource source = vertices[vertex].source;
       if ((source == VertexSource::kUpcRound) != upc) continue;
       // The beam line is the same at all times, so an event's first such vertex stands for those of all its frames.

@@ -61,9 +61,9 @@ struct StartSeedSearches {
     // In a dense frame the search is expensive and finds mostly fakes. There it starts only from clusters that may
     // belong to a jet.
     const PassSettings& settings = around.cuts.settings;
-    const Index largest = around.vertices.largest(around.vertices_during(cluster));
-    if (settings.suits(largest) || ends_crowded_road[cluster] != 0 || around.is_in_clump(cluster)) return true;
-    if (largest > settings.max_contributors && layer + 1 == clusters.layer_count)
+    const Index density = around.vertices.density(frames);
+    if (settings.suits(density) || ends_crowded_road[cluster] != 0 || around.is_in_clump(cluster)) return true;
+    if (density > settings.max_contributors && layer + 1 == clusters.layer_count)
       Atomics::store(&omissions[clusters.origin(cluster).event].is_unfollowed, 1);
     return false;
   }

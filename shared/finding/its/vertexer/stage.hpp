@@ -7,6 +7,7 @@
 
 #include "shared/finding/its/output/stage_dumps.hpp"
 #include "shared/finding/its/vertexer/fit_vertices.hpp"
+#include "shared/finding/its/vertexer/frame_density.hpp"
 #include "shared/finding/its/vertexer/gather_vertices.hpp"
 
 namespace twintrack::its {
@@ -39,25 +40,11 @@ class Vertexer {
   Vertices run(const IndexedBatch& batch, const FieldShape& field_shape) {
     batch_ = batch;
     field_shape_ = field_shape;
-    ex_.stage("frame_masks");
-    const Mask when_quiet = settings_.upc.enabled ? Mask::kUpc : Mask::kOff;
-    if (first_given_ != nullptr) {
-      masks_ = ex_.template allocate<FrameMask>(batch.frame_count);
-      ex_.for_each(batch.frame_count,
-                   CutByMultiplicity{batch.clusters, settings_.frames, when_quiet, given_, first_given_, masks_});
-    }
-    if (dump_) dump_stage(ex_, batch.events.count, batch.frame_count, DescribeFrame{batch.clusters.frames, masks_});
-    if (settings_.mode == Mode::kNoVertex) {
-      return listed(MarkBeamLine{batch.clusters.frames, {masks_, Mask::kRegular}, settings_.beam_line});
-    }
-    const Vertices regular = find(settings_.vertexer, Mask::kRegular, "");
-    if (masks_ == nullptr) return regular;
-    const Index least =
-        math::max(settings_.frames.min_contributors, settings_.upc.enabled ? settings_.upc.max_contributors + 1 : 0);
-    ex_.for_each(batch.frame_count,
-                 CutByContributors{regular, least, settings_.frames.max_contributors, when_quiet, masks_});
-    const Vertices upc = settings_.upc.enabled ? find(settings_.upc.vertexer, Mask::kUpc, "upc_") : Vertices{};
-    return listed(GatherVertices{masks_, regular, upc, given_, given_count_});
+    Vertices vertices = find_in_all_rounds();
+    auto* const central_lines = ex_.template allocate<Index>(batch.frame_count);
+    ex_.for_each(batch.frame_count, EstimateDensity{vertices, batch.clusters.layers, central_lines});
+    vertices.central_lines = central_lines;
+    return vertices;
   }
 
   bool has_given() const { return given_count_ > 0; }
@@ -71,6 +58,28 @@ class Vertexer {
 
  private:
   bool masks_frames() const { return settings_.frames.any() || settings_.upc.enabled; }
+
+  Vertices find_in_all_rounds() {
+    ex_.stage("frame_masks");
+    const Mask when_quiet = settings_.upc.enabled ? Mask::kUpc : Mask::kOff;
+    if (first_given_ != nullptr) {
+      masks_ = ex_.template allocate<FrameMask>(batch_.frame_count);
+      ex_.for_each(batch_.frame_count,
+                   CutByMultiplicity{batch_.clusters, settings_.frames, when_quiet, given_, first_given_, masks_});
+    }
+    if (dump_) dump_stage(ex_, batch_.events.count, batch_.frame_count, DescribeFrame{batch_.clusters.frames, masks_});
+    if (settings_.mode == Mode::kNoVertex) {
+      return listed(MarkBeamLine{batch_.clusters.frames, {masks_, Mask::kRegular}, settings_.beam_line});
+    }
+    const Vertices regular = find(settings_.vertexer, Mask::kRegular, "");
+    if (masks_ == nullptr) return regular;
+    const Index least =
+        math::max(settings_.frames.min_contributors, settings_.upc.enabled ? settings_.upc.max_contributors + 1 : 0);
+    ex_.for_each(batch_.frame_count,
+                 CutByContributors{regular, least, settings_.frames.max_contributors, when_quiet, masks_});
+    const Vertices upc = settings_.upc.enabled ? find(settings_.upc.vertexer, Mask::kUpc, "upc_") : Vertices{};
+    return listed(GatherVertices{masks_, regular, upc, given_, given_count_});
+  }
 
   template <class Kernel>
   Vertices listed(const Kernel& kernel) {
