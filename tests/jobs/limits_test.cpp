@@ -61,8 +61,12 @@ BOOST_FIXTURE_TEST_CASE(a_thread_that_cannot_start_is_a_lack_of_resources, WithJ
 
 #ifdef TWINTRACK_STAND_INS
 BOOST_FIXTURE_TEST_CASE(so_is_one_of_llvm_which_aborts, WithJob) {
-  const std::string run = "ulimit -v 4000000; OMP_STACKSIZE=4G " + kRun + "--device host";
-  check_contains(shell(run, 3), "raise the job's limit (ulimit -v)");
+  // The limit rises until everything before LLVM's threads fits.
+  const std::string said =
+      shell("for kb in $(seq 200000 20000 2000000); do said=$(ulimit -v $kb; OMP_STACKSIZE=60M " + kRun +
+                "--device host 2>&1); status=$?; case $said in *'OMP: Error'*) echo $said; exit $status; esac; done",
+            3);
+  check_contains(said, "raise the job's limit (ulimit -v)");
   BOOST_TEST(listing().find("partial") == std::string::npos);
 }
 #endif
