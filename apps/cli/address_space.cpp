@@ -34,7 +34,8 @@ void mind_address_limit() {
   struct sigaction action{};
   action.sa_handler = end_if_addresses_ran_out;
   action.sa_flags = SA_RESETHAND;
-  sigaction(SIGABRT, &action, nullptr);
+  // LLVM's runtime aborts when some of its allocations fail, and uses the null pointer from others.
+  for (const int signal : {SIGABRT, SIGSEGV}) sigaction(signal, &action, nullptr);
 }
 
 }  // namespace twintrack::cli

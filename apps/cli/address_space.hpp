@@ -3,7 +3,7 @@
 
 namespace twintrack::cli {
 
-/// Under such a limit, keeps malloc from reserving most of it, and turns an abort of OpenMP's runtime for lack of a
+/// Under such a limit, keeps malloc from reserving most of it, and turns a crash of OpenMP's runtime for lack of a
 /// thread or of memory into the usual exit for missing resources. Call it before any thread starts.
 void mind_address_limit();
 

@@ -61,11 +61,11 @@ BOOST_FIXTURE_TEST_CASE(a_thread_that_cannot_start_is_a_lack_of_resources, WithJ
 
 #ifdef TWINTRACK_STAND_INS
 BOOST_FIXTURE_TEST_CASE(so_is_one_of_llvm_which_aborts, WithJob) {
-  // The limit rises until everything before LLVM's threads fits.
+  // The limit rises until the run fits, and each run before must end with status 3.
   const std::string said =
-      shell("for kb in $(seq 200000 20000 2000000); do said=$(ulimit -v $kb; OMP_STACKSIZE=60M " + kRun +
-                "--device host 2>&1); status=$?; case $said in *'OMP: Error'*) echo $said; exit $status; esac; done",
-            3);
+      shell("for kb in $(seq 200000 5000 4000000); do (ulimit -v $kb; OMP_NUM_THREADS=2 OMP_STACKSIZE=60M " + kRun +
+            "--device host --no-checkpoint); status=$?; [ $status = 3 ] || exit $status; done");
+  check_contains(said, "OMP: Error");
   check_contains(said, "raise the job's limit (ulimit -v)");
   BOOST_TEST(listing().find("partial") == std::string::npos);
 }
