@@ -106,9 +106,9 @@ void Sequence::append(const Step* address, Index teams, const void* body, std::s
   widest_ = std::max(widest_, teams);
 }
 
-Step* Sequence::new_address(const char* kernel) {
+Step* Sequence::new_address(std::string_view signature) {
   if (addresses_.size() == kMostKernels) throw std::logic_error("a stream has met too many kernels");
-  const auto [entry, is_new] = addresses_.try_emplace(kernel, on_device_->addresses + addresses_.size());
+  const auto [entry, is_new] = addresses_.try_emplace(&signature.front(), on_device_->addresses + addresses_.size());
   return is_new ? entry->second : nullptr;
 }
 

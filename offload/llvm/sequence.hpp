@@ -85,7 +85,7 @@ class Sequence {
   /// Wraps a kernel so that its launch stores its address on the device. The result must be launched next.
   template <class Body>
   Introduced<Body> introduce(const Body& body) {
-    return {body, new_address(signature_of<Body>().data())};
+    return {body, new_address(signature_of<Body>())};
   }
 
   /// Launches the steps so far. Call it before anything else joins the chain.
@@ -104,7 +104,7 @@ class Sequence {
   };
 
   void append(const Step* address, Index teams, const void* body, std::size_t bytes);
-  Step* new_address(const char* kernel);
+  Step* new_address(std::string_view signature);
   template <std::size_t kWords>
   void launch();
 

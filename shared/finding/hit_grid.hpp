@@ -92,7 +92,7 @@ struct BinnedHits {
       return Range{bins[first_v], bins[end_v]};
     };
     // Most windows touch one or two rows. Taking two as one range makes the loops alike for both.
-    while (left > 0) {
+    while (left > 0) {  // NOLINT(bugprone-infinite-loop): next_row counts it down
       const Range first = next_row(), second = left > 0 ? next_row() : Range{0, 0};
       const Index gap = second.first - first.last;
       const auto hit = [&](Index place) { return place < first.last ? place : place + gap; };

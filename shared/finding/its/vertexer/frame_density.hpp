@@ -35,7 +35,7 @@ struct EstimateDensity {
       const float share = math::max(eta_span_of_lines(layers, vertices[i].z) / central_span, kLeastShare);
       most = math::max(most, static_cast<float>(vertices[i].contributors) / share);
     }
-    central_lines[frame] = static_cast<Index>(most + 0.5F);
+    central_lines[frame] = static_cast<Index>(most);
   }
 };
 
