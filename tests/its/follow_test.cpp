@@ -185,19 +185,19 @@ BOOST_AUTO_TEST_CASE(a_dense_frame_keeps_its_jet_and_short_tracks_and_says_that_
   BOOST_TEST(yield_of(sample, followed, kJet + kShort, kDisplaced).found > 0.9);
 }
 
-BOOST_AUTO_TEST_CASE(a_collision_is_as_dense_at_the_end_of_the_inner_layers_as_in_their_middle) {
+BOOST_AUTO_TEST_CASE(a_frame_is_as_dense_wherever_its_collisions_are_and_however_many) {
   for (const auto& [count, is_dense] : {std::pair<std::size_t, Index>{1500, 0}, {3500, 1}}) {
-    for (const double z : {0.0, 170.0, -170.0}) {
+    for (const std::vector<double>& zs : {std::vector{0.0}, {170.0}, {-170.0}, {-40.0, 0.0, 40.0}}) {
       Dice dice;
       std::vector<Shot> shots;
       for (std::size_t i = 0; i < count; ++i) {
         const double phi = dice.between(0, 6.283), eta = dice.between(-3, 3);
-        shots.push_back(pion(1, phi, std::sinh(eta), {0, 0, z}));
+        shots.push_back(pion(1, phi, std::sinh(eta), {0, 0, zs[i % zs.size()]}));
       }
       Sample sample = fire(shots);
       add_hit(sample, {its_job().detector.layers[6].radius, 0, 0}, 6);  // a free hit, from which a search could start
       const Results results = track(its_job(), sample.events);
-      BOOST_TEST(results["omissions"]["is_unfollowed"].words == std::vector<Index>{is_dense}, count << " at " << z);
+      BOOST_TEST(results["omissions"]["is_unfollowed"].words == std::vector<Index>{is_dense}, count << " at " << zs[0]);
     }
   }
 }

@@ -62,8 +62,8 @@ struct PassSettings {
   /// The most branches tried for a followed seed. If any pass has Search::kFollow, the automaton leaves to it each hit
   /// that has more branches than this.
   std::uint32_t max_branches = 32;
-  /// The pass works on the frames whose largest vertex has a number of lines in this range. In other frames, a pass
-  /// with Search::kFollow still looks for jets.
+  /// The pass works on the frames whose vertices together have a number of lines in this range; see EstimateDensity.
+  /// In other frames, a pass with Search::kFollow still looks for jets.
   std::uint32_t min_contributors = 0, max_contributors = kNoLimit;
 
   bool suits(std::uint32_t contributors) const {

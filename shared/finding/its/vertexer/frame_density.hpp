@@ -19,7 +19,7 @@ inline float eta_span_of_lines(const Layer* layers, float z) {
   return eta(highest) - eta(lowest);
 }
 
-/// Gives each frame the number of lines that its largest vertex would have at z = 0. A collision near the end of the
+/// Gives each frame the number of lines that its vertices would have together at z = 0. A collision near the end of the
 /// inner layers has far fewer lines, but fills the outer layers just as densely.
 struct EstimateDensity {
   Vertices vertices;
@@ -30,12 +30,12 @@ struct EstimateDensity {
     constexpr float kLeastShare = 0.25F;  // limits the correction where a few lines would stand for a multitude
     const float central_span = eta_span_of_lines(layers, 0);
     const Range own = vertices.of(frame);
-    float most = 0;
+    float lines = 0;
     for (Index i = own.first; i < own.last; ++i) {
       const float share = math::max(eta_span_of_lines(layers, vertices[i].z) / central_span, kLeastShare);
-      most = math::max(most, static_cast<float>(vertices[i].contributors) / share);
+      lines += static_cast<float>(vertices[i].contributors) / share;
     }
-    central_lines[frame] = static_cast<Index>(most);
+    central_lines[frame] = static_cast<Index>(lines);
   }
 };
 
