@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -128,13 +129,25 @@ class SerialExecutor : public ExecutorBase {
     using Item = typename Kernel::Item;
     const Index parents = count.value();
     auto* const offsets = allocate<Index>(std::size_t{parents} + 1);
+    // The items go straight to their place if the arena has room. Until it has grown, the rest wait in `spilled`. Only
+    // if they are too many for that does the kernel run again.
+    std::deque<Item> spilled;
+    constexpr std::size_t kMostSpilledBytes = 1U << 28U;
+    const std::size_t most_spilled = std::min(arena_.unclaimed_bytes() / 4, kMostSpilledBytes) / sizeof(Item);
+    const auto spill = [&](Item item) __attribute__((noinline, cold)) {
+      if (spilled.size() < most_spilled) spilled.push_back(item);
+    };
     const auto emit_into = [&](Item* items, std::size_t capacity, const Ledger ledger) {
       std::size_t total = 0;
       timed_here(signature_of<Kernel>(), [&] {
         const Kernel local = kernel;
         std::size_t next = 0;
         auto emit = [&](const Item& item) {
-          if (next < capacity) items[next] = item;
+          if (next < capacity) [[likely]] {
+            items[next] = item;
+          } else {
+            spill(item);
+          }
           ++next;
         };
         for (Index i = 0; i < parents && next <= kMaxListSize && !can_stop<Kernel>(ledger); ++i) {
@@ -145,14 +158,19 @@ class SerialExecutor : public ExecutorBase {
       });
       return total;
     };
-    // One pass is enough whenever the arena has room already.
     const std::span<std::byte> room = arena_.free_space();
-    auto* const in_place = reinterpret_cast<Item*>(room.data());
-    const std::size_t total = emit_into(in_place, room.size() / sizeof(Item), in_this_stage(ledger_));
+    const std::span in_place(reinterpret_cast<Item*>(room.data()), room.size() / sizeof(Item));
+    const std::size_t total = emit_into(in_place.data(), in_place.size(), in_this_stage(ledger_));
     check_work();
     if (total > kMaxListSize) throw OutOfMemory(total * sizeof(Item));
+    const bool is_whole = total <= in_place.size() + spilled.size();
+    if (!is_whole) spilled.clear();
     auto* const items = allocate<Item>(total);
-    if (items != in_place) emit_into(items, total, Ledger{});
+    if (!is_whole) {
+      emit_into(items, total, Ledger{});
+    } else if (items != in_place.data()) {
+      std::ranges::copy(spilled, std::copy_n(in_place.data(), total - spilled.size(), items));
+    }
     offsets[parents] = static_cast<Index>(total);
     return {items, offsets, offsets[parents]};
   }

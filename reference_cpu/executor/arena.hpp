@@ -47,6 +47,8 @@ class Arena {
 
   /// The bytes in use, with padding.
   std::size_t used() const { return top_ + spilled_bytes_; }
+  /// The bytes of the budget that no arena holds.
+  std::size_t unclaimed_bytes() const { return budget_.unclaimed(); }
 
  private:
   std::span<std::byte> try_acquire(std::size_t bytes);

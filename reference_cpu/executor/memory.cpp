@@ -38,6 +38,11 @@ std::size_t MemoryBudget::held() const {
   return held_;
 }
 
+std::size_t MemoryBudget::unclaimed() const {
+  const std::scoped_lock lock(mutex_);
+  return limit_ - std::min(held_, limit_);
+}
+
 std::size_t MemoryBudget::take_peak() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(peak_, held_);

@@ -24,6 +24,7 @@ class MemoryBudget {
   /// Returns the limit that held before.
   std::size_t set_limit(std::size_t limit);
   std::size_t held() const;
+  std::size_t unclaimed() const;
   /// Returns the most bytes held since the last call.
   std::size_t take_peak();
 
