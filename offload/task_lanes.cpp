@@ -11,8 +11,6 @@
 #include <thread>
 #include <utility>
 
-#include "shared/core/stopwatch.hpp"
-
 namespace twintrack::offload {
 namespace {
 
@@ -24,6 +22,15 @@ std::atomic<int> busy_threads = 0;
 
 constexpr int kSmallTeam = 2;
 constexpr std::size_t kStackBytes = 8U << 20U;  // as for a thread's stack; only the used part takes memory
+
+/// Waits until no thread of the last team still looks for its tasks. A thread may go on looking after its region has
+/// ended, and LLVM 19 aborts if a smaller team has begun meanwhile. An empty region needs all of them to come back.
+void recall_threads(int team_size) {
+#pragma omp parallel num_threads(team_size)
+  {
+    __asm__ volatile("");  // keeps the compiler from dropping the region
+  }
+}
 
 /// Threads that never end, and are reused. When a thread that created tasks ends, LLVM 19 frees memory that the threads
 /// which ran those tasks still refer to.
@@ -93,7 +100,7 @@ void TaskLanes::run() {
     // A team's threads spin, so no team is open while the lanes have nothing to do. Waking this thread would take a
     // tenth of a small batch's time, so it first spins briefly in case another batch comes.
     constexpr double kLookout = 5e-4;  // [s]
-    for (const Stopwatch spin; has_own_core_ && !may_resume_ && spin.seconds() < kLookout;) continue;
+    if (has_own_core_) spin_until(kLookout, [&] { return may_resume_.load(); });
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return std::ranges::any_of(lanes_, &Lane::is_woken); });
     lock.unlock();
@@ -102,7 +109,9 @@ void TaskLanes::run() {
 #pragma omp masked
     do {
       resume_next();
-    } while (has_whole_team_ ? waiting_ > 0 || has_woken_lane() : waiting_ > 0 && !needs_whole_team_);
+    } while (has_whole_team_ ? waiting_ > 0 || (!std::exchange(dismisses_team_, false) && has_woken_lane())
+                             : waiting_ > 0 && !needs_whole_team_);
+    if (has_whole_team_ && team_size_ > kSmallTeam) recall_threads(team_size_);
     lock.lock();
     if (waiting_ == 0 && std::ranges::none_of(lanes_, &Lane::is_woken) && std::exchange(is_busy_, false))
       --busy_threads;
@@ -121,8 +130,7 @@ void TaskLanes::enter_lane() {
 }
 
 void TaskLanes::resume_next() {
-  constexpr double kLongestSpin = 2e-3;  // [s]
-  for (const Stopwatch spin; has_own_core_ && waiting_ == 1 && !may_resume_ && spin.seconds() < kLongestSpin;) continue;
+  if (has_own_core_ && waiting_ == 1) spin_until(kLongestSpin, [&] { return may_resume_.load(); });
   std::unique_lock lock(mutex_);
   auto next = lanes_.end();
   const auto find_next = [&] { return (next = std::ranges::find_if(lanes_, &Lane::is_woken)) != lanes_.end(); };
@@ -190,7 +198,12 @@ void TaskLanes::wait_for([[maybe_unused]] char* link) {
   }
   if (++self->waiting_ > 1 && !self->has_whole_team_) self->needs_whole_team_ = true;
   while (!is_done) self->pause(lane);
-  --self->waiting_;
+  // A batch that is alone needed the whole team only for its transfers, which are now done.
+  if (--self->waiting_ == 0 && self->has_own_core_ && self->has_whole_team_ && !self->has_woken_lane()) {
+    self->dismisses_team_ = true;
+    self->wake(lane);
+    self->pause(lane);
+  }
 }
 
 }  // namespace twintrack::offload

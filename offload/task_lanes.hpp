@@ -19,10 +19,11 @@ namespace twintrack::offload {
 
 /// OpenMP defers a task only within a team, so a parallel region stays open while any chain has work. Its first thread
 /// runs the lanes, each on a stack of its own, and switches to another lane whenever one waits. The other threads only
-/// run tasks. A single small batch gets just one of them, as a kernel takes about 10 us longer when the thread changes.
+/// run tasks. A single batch gets just one of them, as a kernel takes 10 to 50 us longer when the thread changes.
 class TaskLanes final : public Lanes {
  public:
   /// With `has_own_core`, the first thread spins while a single batch runs, which spares it being woken at each wait.
+  /// That batch then also gives up the whole team at each wait.
   TaskLanes(std::size_t count, std::size_t task_threads, bool has_own_core = false);
 
   void start(std::function<void(std::size_t lane)> body) override;
@@ -60,7 +61,7 @@ class TaskLanes final : public Lanes {
   std::vector<Lane> lanes_;
   int team_size_;
   bool has_own_core_;
-  bool has_whole_team_ = false, needs_whole_team_ = false;
+  bool has_whole_team_ = false, needs_whole_team_ = false, dismisses_team_ = false;
   std::function<void(std::size_t)> body_;
   std::future<void> ended_;
   ucontext_t turns_{};             ///< the context of resume_next, to which a lane returns when it pauses

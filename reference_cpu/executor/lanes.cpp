@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "shared/core/stopwatch.hpp"
+
 namespace twintrack {
 namespace {
 
@@ -52,5 +54,10 @@ class ThreadLanes final : public Lanes {
 }  // namespace
 
 std::unique_ptr<Lanes> open_thread_lanes(std::size_t count) { return std::make_unique<ThreadLanes>(count); }
+
+void spin_until(double seconds, const std::function<bool()>& holds) {
+  // The thread that does the awaited work may need this core.
+  for (const Stopwatch watch; !holds() && watch.seconds() < seconds;) std::this_thread::yield();
+}
 
 }  // namespace twintrack

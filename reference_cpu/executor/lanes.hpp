@@ -25,4 +25,10 @@ class Lanes {
 /// Opens lanes that each have a thread, for streams that run their kernels on the calling thread.
 std::unique_ptr<Lanes> open_thread_lanes(std::size_t count);
 
+/// Polls until `holds()`, for at most `seconds`. A thread that slept instead would take some 50 us to wake.
+void spin_until(double seconds, const std::function<bool()>& holds);
+
+/// How long a thread polls for a single batch on a GPU, which covers one event of most methods [s].
+inline constexpr double kLongestSpin = 1e-2;
+
 }  // namespace twintrack

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <thread>
+#include <variant>
 
 namespace twintrack {
 
-Batching batching_for(const DeviceInfo& device, std::size_t cores) {
+Batching batching_for(const MethodSettings& method, const DeviceInfo& device, std::size_t cores) {
+  // its-tpc launches the kernels of two methods, and its events are large, so on a GPU it gets larger batches.
+  const std::size_t most_hits = std::holds_alternative<matching::Settings>(method) ? 4'000'000 : 2'000'000;
   // A GPU needs many streams to hide its launches. Their threads mostly wait, so two can share a core.
-  if (device.is_gpu()) return {std::clamp<std::size_t>(2 * cores, 4, 12), 250'000, 2'000'000};
+  if (device.is_gpu()) return {std::clamp<std::size_t>(2 * cores, 4, 12), 250'000, most_hits};
   // A core is fastest while its working set stays in the caches. The host device gives each core a batch of its own.
   return {device.kind == DeviceKind::kHost ? std::max<std::size_t>(cores, 2) : 1, 20'000, 40'000};
 }

@@ -17,8 +17,8 @@ struct Batching {
   std::size_t events = 0;  ///< fixed number of events in each batch; 0 to cut by the number of hits
 };
 
-/// Returns the default batching for a device that has `cores` of the host's cores to itself.
-Batching batching_for(const DeviceInfo& device, std::size_t cores);
+/// Returns the default batching of a method for a device that has `cores` of the host's cores to itself.
+Batching batching_for(const MethodSettings& method, const DeviceInfo& device, std::size_t cores);
 
 /// Returns the first event of each batch, and then the number of events. The batches have similar work, and their
 /// number keeps the streams evenly busy; there is always at least one. It reads only the events' info and offsets.

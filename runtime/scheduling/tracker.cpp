@@ -4,12 +4,10 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "runtime/scheduling/salvage.hpp"
 #include "shared/core/errors.hpp"
-#include "shared/core/stopwatch.hpp"
 
 namespace twintrack {
 namespace {
@@ -55,10 +53,7 @@ class Tracker::Scheduler {
       : job(std::move(own_job)), backends(std::move(own_backends)) {
     std::visit([&](const auto& settings) { settings.check(job.detector); }, job.settings);
     const std::size_t cores = backends.at(0)->usable_cores(options.cores != 0 ? options.cores : allowed_cores().size());
-    batching = batching_for(backends.at(0)->device(), cores / backends.size());
-    // its-tpc launches the kernels of two methods, and its events are large, so on a GPU it gets larger batches.
-    if (backends[0]->device().is_gpu() && std::holds_alternative<matching::Settings>(job.settings))
-      batching.max_hits *= 2;
+    batching = batching_for(job.settings, backends.at(0)->device(), cores / backends.size());
     batching.events = options.batch_events;
     batching.streams = (options.streams != 0 ? options.streams : batching.streams) * backends.size();
     for (const std::unique_ptr<Backend>& backend : backends)
@@ -276,11 +271,8 @@ void Tracker::run(const Request& all, const Sink& sink) {
       }
       std::future<TrackedBatch> first = std::move(in_flight.front());
       in_flight.pop_front();
-      // Spin for a single small batch: a GPU takes about a millisecond for it, and waking this thread would add 10%.
-      const double longest_spin = cuts.size() == 2 && device(0).is_gpu() ? 2e-3 : 0;  // [s]
-      for (const Stopwatch spin; spin.seconds() < longest_spin;) {
-        if (first.wait_for(std::chrono::seconds(0)) == std::future_status::ready) break;
-        std::this_thread::yield();
+      if (cuts.size() == 2 && device(0).is_gpu()) {
+        spin_until(kLongestSpin, [&] { return first.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
       }
       TrackedBatch tracked = first.get();
       sink(cuts[done], tracked);
