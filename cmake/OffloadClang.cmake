@@ -58,7 +58,14 @@ if(TWINTRACK_NVIDIA_ARCHITECTURES)
       if(TWINTRACK_LLVM_EXTENSIONS)
         # A team of 512 threads must fit a multiprocessor's registers, and Clang gives a bare kernel no launch bounds.
         list(APPEND link_flags "SHELL:-Xcuda-ptxas --maxrregcount=128")
-        if(llvm_version VERSION_LESS 20)  # which hands that flag to every image's linker
+        # Lower limits need a script in the place of ptxas, which Clang takes only from a folder that looks like CUDA's.
+        set(linking ${CMAKE_CURRENT_BINARY_DIR}/cuda)
+        configure_file(${CMAKE_CURRENT_LIST_DIR}/ptxas.sh ${linking}/bin/ptxas @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+        foreach(part bin/nvlink include lib64 nvvm)
+          file(CREATE_LINK ${cuda}/${part} ${linking}/${part} SYMBOLIC)
+        endforeach()
+        list(APPEND link_flags --cuda-path=${linking})
+        if(llvm_version VERSION_LESS 20)  # which hands the flag for ptxas to every image's linker
           list(APPEND link_flags "SHELL:-Xoffload-linker -Qunused-arguments")
         endif()
       endif()

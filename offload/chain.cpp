@@ -25,7 +25,6 @@ void Chain::share_out(unsigned parts, const std::function<void(unsigned)>& part)
 }
 
 void Chain::to_device(std::byte* staged, std::size_t bytes, const void* from) {
-  constexpr std::size_t kWorthOverlapping = 1U << 19U;  // [bytes]
   if (bytes >= kWorthOverlapping) TaskLanes::call_whole_team();
   char* const branch = next_branch();
   const int device = device_;
@@ -39,6 +38,8 @@ void Chain::to_device(std::byte* staged, std::size_t bytes, const void* from) {
 }
 
 void Chain::to_host([[maybe_unused]] std::byte* staged, std::size_t bytes) {
+  // A download needs no copy on the host, so it must be far longer than an upload to be worth the whole team.
+  if (bytes >= 32 * kWorthOverlapping) TaskLanes::call_whole_team();
   char* const branch = next_branch();
   const int device = device_;
   follow(branch, extend());

@@ -12,6 +12,9 @@ namespace twintrack::offload {
 /// task at once. Transfers run on branches of the chain, so that they overlap with its kernels and with each other.
 class Chain {
  public:
+  /// From this size on, an upload is worth waking the whole team, so that it overlaps with others [bytes].
+  static constexpr std::size_t kWorthOverlapping = 1U << 19U;
+
   explicit Chain(int device) : device_(device) {}
   Chain(const Chain&) = delete;
   Chain& operator=(const Chain&) = delete;
@@ -40,6 +43,8 @@ class Chain {
   void to_host(std::byte* staged, std::size_t bytes);
   /// Waits until all the chain's work is done. Meanwhile the thread serves its other lanes.
   void wait();
+  /// Whether no work has been given since the last `wait`.
+  bool is_idle() const { return is_idle_; }
 
  private:
   char* next_branch() { return &branches_[used_branches_++ % branches_.size()]; }
@@ -48,7 +53,7 @@ class Chain {
   bool is_idle_ = true;
   // These bytes hold no value. Their addresses name the chain and its branches in `depend` clauses.
   char link_ = 0;
-  std::array<char, 8> branches_{};
+  std::array<char, 16> branches_{};
   std::size_t used_branches_ = 0;
 };
 

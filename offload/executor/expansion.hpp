@@ -2,6 +2,7 @@
 // counts. Then it either runs the kernel again to fill the list, or moves in the items that the first run has held.
 #pragma once
 
+#include "offload/executor/wide_load.hpp"
 #include "shared/core/basic_kernels.hpp"
 
 namespace twintrack {
@@ -63,7 +64,7 @@ struct ListOutputs {
   void operator()(Index i, const Ledger& ledger = {}) const {
     Index next = fills ? offsets[i] : 0, full_stripes = 0;
     if (fills && next == offsets[i + 1]) return;
-    auto emit = [&](const Output& item) {
+    auto emit = [&]<class Given = Output>(const Given& item) {
       const bool holds = HasOrigin<Kernel> && holding.counters != nullptr;
       const Index place = holds ? holding.take_place({i, next}, full_stripes) : next;
       next = saturating_add(next, 1);
@@ -88,7 +89,7 @@ struct DeliverOutputs {
     if (place < Holding::kStripes) next_counters[place * Holding::kWordsPerCounter] = 0;
     if (!holding.is_taken(place)) return;
     const Holding::Address address = holding.addresses[place];
-    list[list.offsets[address.parent] + address.rank] = held[place];
+    list[list.offsets[address.parent] + address.rank] = wide_load(held[place]);
   }
 };
 

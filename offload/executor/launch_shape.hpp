@@ -46,10 +46,11 @@ struct GpuItems {
     return math::max(full, math::min(spread, extent.count.bound) * warp_size / threads + 1);
   }
 
-  template <Index kWarpSize>
+  /// With `kStrides`, each thread takes as many items as the number of teams requires.
+  template <Index kWarpSize, bool kStrides = effort_of<Kernel>() == Effort::kLight>
   [[gnu::always_inline, gnu::flatten]] void run(Seat seat) const {
     const Index size = extent.size(), own = seat.team * seat.threads + seat.thread;
-    if constexpr (effort_of<Kernel>() == Effort::kLight) {
+    if constexpr (kStrides) {
 #pragma nounroll
       for (Index i = own; i < size; i += seat.teams * seat.threads) kernel(i);
     } else if constexpr (effort_of<Kernel>() == Effort::kModerate) {

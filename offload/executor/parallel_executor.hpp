@@ -19,6 +19,7 @@
 #include "offload/executor/expansion.hpp"
 #include "offload/executor/primitive_steps.hpp"
 #include "offload/executor/size_history.hpp"
+#include "offload/executor/transfers.hpp"
 #include "reference_cpu/serial_executor.hpp"
 #include "shared/core/errors.hpp"
 
@@ -104,7 +105,8 @@ class ParallelExecutor : public ExecutorBase {
           for_kernels = reinterpret_cast<T*>(device_address(writable(in_staging)));
         },
         staged, on_device);
-    for (Range piece{0, 0}; piece.last < count;) {
+    Range piece{0, 0};
+    do {
       piece = {piece.last, std::min(count, piece.last + kPieceHits)};
       for_each_column(
           [&]<class T>(const char*, const T* given, const T* in_staging) {
@@ -114,7 +116,7 @@ class ParallelExecutor : public ExecutorBase {
           },
           batch.hits, staged);
       arrived(on_device, piece);
-    }
+    } while (piece.last < count);
     return on_device;
   }
 
@@ -179,7 +181,7 @@ class ParallelExecutor : public ExecutorBase {
   Index read(Count count) {
     if (count.on_device == nullptr) return count.bound;
     const auto position = static_cast<std::size_t>(count.on_device - device_counters_);
-    if (unchecked_ || !is_scan_total_[position]) fetch_counters();
+    if (unchecked_ || (has_launched_ && !is_scan_total_[position])) fetch_counters();
     return host_counters_[position];
   }
 
@@ -385,7 +387,7 @@ class ParallelExecutor : public ExecutorBase {
   void fetch_counters() {
     fetch(writable(host_counters_), used_counters_ * sizeof(Index));
     wait();
-    unchecked_ = false;
+    unchecked_ = has_launched_ = false;
     check_verdict(host_counters_, stages());
     if (host_counters_[Ledger::kHalt] != 0) throw Overflow{};
   }
@@ -413,14 +415,16 @@ class ParallelExecutor : public ExecutorBase {
   /// Sends staged bytes to the device. `from`, if given, is first copied to `staged`.
   void send(std::byte* staged, std::size_t bytes, const void* from = nullptr) {
     if (mirrored_) {
-      transfer("upload", bytes, statistics_.bytes_uploaded, [&] { device_.chain().to_device(staged, bytes, from); });
+      transfer("upload", bytes, statistics_.bytes_uploaded,
+               [&] { send_staged(device_, staged, bytes, from, !shares_device()); });
     } else if (from != nullptr) {
       enqueue("copy to staging", 0, [&] { device_.chain().then([=] { std::memcpy(staged, from, bytes); }); });
     }
   }
   void fetch(std::byte* staged, std::size_t bytes) {
     if (bytes == 0 || !mirrored_) return;
-    transfer("download", bytes, statistics_.bytes_downloaded, [&] { device_.chain().to_host(staged, bytes); });
+    transfer("download", bytes, statistics_.bytes_downloaded,
+             [&] { fetch_staged(device_, staged, bytes, !shares_device()); });
   }
   template <class Copy>
   void transfer(std::string_view action, std::size_t bytes, std::uint64_t& total, Copy copy) {
@@ -435,6 +439,7 @@ class ParallelExecutor : public ExecutorBase {
   void enqueue(std::string_view name, unsigned launches, Work work) {
     flush();
     statistics_.launches += launches;
+    has_launched_ = has_launched_ || launches > 0;
     if (on_host_) statistics_.host_launches += launches;
     timed(name, work, [&] { wait(); });
   }
@@ -459,6 +464,7 @@ class ParallelExecutor : public ExecutorBase {
   Index used_counters_ = 0;
   std::bitset<kCounters> is_scan_total_;  ///< marks the counters that hold a scan's total, which needs only one fetch
   bool unchecked_ = false;                ///< a scan or a metered kernel has run since the verdict was last read
+  bool has_launched_ = false;             ///< any kernel has run since the counters were last fetched
 };
 
 }  // namespace twintrack

@@ -15,7 +15,10 @@ struct Extent {
   Index batches = 1;  ///< batches that share the device at present, including this one
 
   bool is_alone() const { return batches == 1; }
-  Index size() const { return *overflow != 0 ? 0 : count.value(); }
+  Index size() const {
+    const Index listed = count.value();  // read first, so that the two loads overlap
+    return *overflow != 0 ? 0 : listed;
+  }
 };
 
 /// Scans and sorts cut their input into at most this many consecutive chunks.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "offload/executor/chunked_primitives.hpp"
+#include "offload/executor/staging_copy.hpp"
+#include "offload/llvm/team_copy.hpp"
 #include "offload/llvm/team_scan.hpp"
 #include "offload/llvm/team_sort.hpp"
 #include "offload/runtime.hpp"
@@ -33,6 +35,36 @@ template <class Body>
 void Device::launch_teams(const Extent& extent, Index teams, const Body& body) {
   static_assert(kPrimitiveThreads == kSequenceThreads);
   if (!join(extent, teams, body)) Launch::on_gpu(chain(), number_, teams, kPrimitiveThreads, sequence_.introduce(body));
+}
+
+std::byte* Device::mirror_for_step(std::byte* staged, std::size_t bytes, bool is_alone) const {
+  constexpr std::size_t kLongestStep = 1U << 20U;  // [bytes]
+  if (!is_alone || is_amd_ || bytes > kLongestStep) return nullptr;
+  auto* const mirror = static_cast<std::byte*>(runtime::mapped_address(staged, number_));
+  const auto offset_of = [](const std::byte* at) {
+    return reinterpret_cast<std::uintptr_t>(at) % sizeof(TeamCopy::Piece);
+  };
+  return offset_of(mirror) == offset_of(staged) ? mirror : nullptr;
+}
+
+void Device::copy_as_step(std::byte* to, const std::byte* from, std::size_t bytes, Sequence::Role role) {
+  const TeamCopy copy{to, from, static_cast<Index>(bytes)};
+  if (!is_gpu_) return launch_on_host(1, copy);
+  if (!sequence_.append(copy.teams(), copy, role))
+    Launch::on_gpu(chain(), number_, copy.teams(), kPrimitiveThreads, sequence_.introduce(copy));
+}
+
+void Device::to_device(std::byte* staged, std::size_t bytes, const void* from, bool is_alone) {
+  std::byte* const mirror = bytes < Chain::kWorthOverlapping ? mirror_for_step(staged, bytes, is_alone) : nullptr;
+  if (mirror == nullptr) return chain().to_device(staged, bytes, from);
+  // The pending steps do not read these bytes, so the copy to staging may come before them.
+  if (from != nullptr) chain_.then([=] { copy_past_caches(staged, static_cast<const std::byte*>(from), bytes); });
+  copy_as_step(mirror, staged, bytes, Sequence::Role::kUpload);
+}
+
+void Device::to_host(std::byte* staged, std::size_t bytes, bool is_alone) {
+  const std::byte* const mirror = mirror_for_step(staged, bytes, is_alone);
+  mirror == nullptr ? chain().to_host(staged, bytes) : copy_as_step(staged, mirror, bytes, Sequence::Role::kDownload);
 }
 
 void Device::scan(const ScanStep& step) {

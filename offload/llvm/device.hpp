@@ -9,11 +9,26 @@
 
 namespace twintrack::offload {
 
+/// The most registers of a moderate kernel in a launch of its own. A search mostly waits for loads, so it gains more
+/// from further warps than it loses by keeping some values in memory.
+inline constexpr Index kSearchRegisters = 80;
+
 template <class Kernel>
 struct OnGpu : GpuItems<Kernel> {
   [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
+#ifdef __NVPTX__
+    // cmake/ptxas.sh reads this comment.
+    if constexpr (effort_of<Kernel>() == Effort::kModerate)
+      __asm__ volatile("// most_registers %0" ::"n"(kSearchRegisters));
+#endif
 #ifdef TWINTRACK_GPU_IMAGE
     this->template run<team::kWarpSize>(seat);
+#endif
+  }
+  /// Each call of a step saves and restores most registers, so a team takes all its items in one call.
+  [[gnu::always_inline]] void as_step([[maybe_unused]] Seat seat) const {
+#ifdef TWINTRACK_GPU_IMAGE
+    this->template run<team::kWarpSize, true>(seat);
 #endif
   }
 };
@@ -41,16 +56,25 @@ class Device : public StreamMemory {
   void launch(const Extent& extent, const Kernel& kernel) {
     if (!on_gpu()) return launch_on_host(host_teams(extent, effort_of<Kernel>()), HostItems<Kernel>{extent, kernel});
     const OnGpu<Kernel> body{{extent, kernel}};
-    const Index threads = body.threads();
-    if constexpr (effort_of<Kernel>() == Effort::kLong) {
-      Launch::on_gpu(chain(), number_, body.teams(threads, warp_size()), threads, body);
+    const Index threads = body.threads(), teams = body.teams(threads, warp_size());
+    if constexpr (effort_of<Kernel>() != Effort::kLong) {
+      if (join(extent, math::min(body.teams(kSequenceThreads, warp_size()), kSequenceTeams), body)) return;
+    }
+    if constexpr (effort_of<Kernel>() == Effort::kModerate) {
+      // ptxas cannot limit the registers of a kernel that takes a step's address, so this one is introduced apart.
+      const auto introduction = sequence_.introduction<OnGpu<Kernel>>();
+      if (introduction.address != nullptr && !is_amd_) Launch::on_gpu(chain(), number_, 1, 1, introduction);
+    }
+    if constexpr (effort_of<Kernel>() == Effort::kLight) {
+      Launch::on_gpu(chain(), number_, teams, threads, sequence_.introduce(body));
     } else {
-      // As a step, a light kernel gets at most one part for each team of the sequence.
-      const Index parts = body.teams(kSequenceThreads, warp_size());
-      if (!join(extent, effort_of<Kernel>() == Effort::kLight ? math::min(parts, 2 * kMultiprocessors) : parts, body))
-        Launch::on_gpu(chain(), number_, body.teams(threads, warp_size()), threads, sequence_.introduce(body));
+      Launch::on_gpu(chain(), number_, teams, threads, body);
     }
   }
+
+  /// These do what Chain's do. A short transfer of a batch that is alone becomes a step, which spares it a wait.
+  void to_device(std::byte* staged, std::size_t bytes, const void* from, bool is_alone);
+  void to_host(std::byte* staged, std::size_t bytes, bool is_alone);
 
   void scan(const ScanStep& step);
   StepCost radix_cost(Index items) const;
@@ -71,6 +95,10 @@ class Device : public StreamMemory {
            sequence_.append(teams, body);
   }
 
+  /// Returns the mirror of staged bytes if their transfer should be a step, and otherwise null.
+  std::byte* mirror_for_step(std::byte* staged, std::size_t bytes, bool is_alone) const;
+  void copy_as_step(std::byte* to, const std::byte* from, std::size_t bytes, Sequence::Role role);
+
   template <class Body>
   void launch_teams(const Extent& extent, Index teams, const Body& body);
 
@@ -79,7 +107,7 @@ class Device : public StreamMemory {
     // In hybrid running the sequence belongs to the GPU, so host kernels cannot join it.
     if (!is_gpu_ && teams == 1 && sequence_.append(1, body)) return;
     Launch::on_host_device(chain(), is_gpu_ ? host_number_ : number_, teams,
-                           is_gpu_ ? Introduced<Body>{body, nullptr} : sequence_.introduce(body));
+                           is_gpu_ ? Introduced<Body>{body, {nullptr}} : sequence_.introduce(body));
   }
   static Index host_teams(const Extent& extent, Effort effort);
 

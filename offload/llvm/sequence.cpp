@@ -3,10 +3,10 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 #include <utility>
 
+#include "offload/llvm/team_copy.hpp"
 #include "shared/core/errors.hpp"
 
 namespace twintrack::offload {
@@ -14,70 +14,97 @@ namespace {
 
 using Head = Sequence::Head;
 constexpr Index kHeadWords = sizeof(Head) / sizeof(std::uint64_t);
-/// The steps are passed as the launch's arguments, which a GPU limits to 4 kB. Each word costs the host time even if it
-/// is unused, so launches come in two sizes.
-constexpr std::size_t kFewWords = 112, kMostWords = 448;
+/// The most words of one launch, which each team keeps in its shared memory.
+constexpr Index kMostWords = 2048;
+/// Steps take a whole number of pieces, in which they are copied.
+using Piece = TeamCopy::Piece;
+constexpr Index kPieceWords = sizeof(Piece) / sizeof(std::uint64_t);
 
-#ifdef __NVPTX__
-inline void order_accesses() { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
-
-/// Draws tickets and runs their parts until none is left. Every team of the launch calls it.
-void take_turns(const std::uint64_t* step, Index parts, Sequence::Tickets* tickets, Index taken_before,
-                Index done_before) {
-  TWINTRACK_TEAM_SHARED Index drawn;
-  const bool leads = team::thread() == 0;
-  for (Index earlier = 0;;) {
-    if (leads) drawn = __atomic_fetch_add(&tickets->taken, 1, __ATOMIC_RELAXED) - taken_before;
-    team::barrier();
-    const Index ticket = drawn;
-    if (ticket >= parts) return;
-    Head head{};
-    for (;; earlier += head.teams, step += head.words) {
-      head = *reinterpret_cast<const Head*>(step);
-      if (ticket < earlier + head.teams) break;
-    }
-    const Step run = *head.address;
-    if (leads) {
-      while (__atomic_load_n(&tickets->done, __ATOMIC_RELAXED) - done_before < earlier) continue;
-      order_accesses();  // also drops what this multiprocessor has cached
-    }
-    team::barrier();
-    run(step + kHeadWords, ticket - earlier, head.teams);
-    team::barrier();
-    if (leads) {
-      order_accesses();
-      __atomic_fetch_add(&tickets->done, 1, __ATOMIC_RELAXED);
-    }
-  }
-}
-#endif
-
-template <std::size_t kWords>
+/// The body of a sequence's launch.
 struct Steps {
-  std::array<std::uint64_t, kWords> words;
+  const std::uint64_t* listed;  ///< the steps in the host's memory
+  std::uint64_t* mirror;        ///< room for them on the device
+  Index words;
   Sequence::Tickets* tickets;
   Index parts, taken_before, done_before;
 
-  [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
+  [[gnu::always_inline]] void operator()(Seat /*seat*/) const {
 #ifdef __NVPTX__
-    // Kernel arguments cannot be indexed at run time, so each warp copies its share of them to shared memory.
-    constexpr std::size_t kPerWarp = kWords / (kSequenceThreads / team::kWarpSize);
-    alignas(16) TWINTRACK_TEAM_SHARED std::uint64_t shared[kWords];
-#pragma unroll
-    for (std::size_t first = 0; first < kWords; first += kPerWarp) {
-      if (seat.thread != first / kPerWarp * team::kWarpSize) continue;
-#pragma unroll
-      for (std::size_t i = first; i < first + kPerWarp; ++i) shared[i] = words[i];
+    // The first ticket is for fetching the steps, so that they cross the bus only once.
+    alignas(Piece) TWINTRACK_TEAM_SHARED std::uint64_t shared[kMostWords];
+    Index ticket = draw();
+    if (ticket == 0) {
+      copy_steps(mirror, listed);
+      report_done();
+      ticket = draw();
     }
-    take_turns((const std::uint64_t*)shared, parts, tickets, taken_before, done_before);
+    if (ticket > parts) return;
+    wait_for(0);
+    copy_steps((std::uint64_t*)shared, mirror);
+    team::barrier();
+    const auto* step = (const std::uint64_t*)shared;
+    for (Index first = 1; ticket <= parts; ticket = draw()) {
+      Head head{};
+      for (;; first += head.teams, step += head.words) {
+        head = *reinterpret_cast<const Head*>(step);
+        if (ticket < first + head.teams) break;
+      }
+      const Step run = *head.address;
+      wait_for(head.after);
+      run(step + kHeadWords, ticket - first, head.teams);
+      report_done();
+    }
 #elif !defined(TWINTRACK_GPU_IMAGE)
     Head head{};
-    for (Index done = 0, word = 0; done < parts; done += head.teams, word += head.words) {
-      std::memcpy(&head, &words[word], sizeof(head));
-      for (Index team = 0; team < head.teams; ++team) (*head.address)(&words[word + kHeadWords], team, head.teams);
+    for (Index word = 0; word < words; word += head.words) {
+      std::memcpy(&head, listed + word, sizeof(head));
+      for (Index team = 0; team < head.teams; ++team) (*head.address)(listed + word + kHeadWords, team, head.teams);
     }
 #endif
   }
+
+#ifdef __NVPTX__
+  /// Also drops what this multiprocessor has cached.
+  static void order_accesses() { __asm__ volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+  Index draw() const {
+    TWINTRACK_TEAM_SHARED Index drawn;
+    if (team::thread() == 0) drawn = __atomic_fetch_add(&tickets->taken, 1, __ATOMIC_RELAXED) - taken_before;
+    team::barrier();
+    return drawn;
+  }
+
+  /// Waits until the steps have been fetched, and this many of their parts are done.
+  void wait_for(Index earlier) const {
+    if (team::thread() == 0) {
+      while (__atomic_load_n(&tickets->done, __ATOMIC_RELAXED) - done_before <= earlier) continue;
+      order_accesses();
+    }
+    team::barrier();
+  }
+
+  void report_done() const {
+    team::barrier();
+    if (team::thread() != 0) return;
+    order_accesses();
+    __atomic_fetch_add(&tickets->done, 1, __ATOMIC_RELAXED);
+  }
+
+  /// All loads come before the stores, so that their latencies overlap.
+  [[gnu::always_inline]] void copy_steps(std::uint64_t* to, const std::uint64_t* from) const {
+    constexpr Index kPerThread = kMostWords / kPieceWords / kSequenceThreads;
+    const auto word_of = [](Index k) { return (k * kSequenceThreads + team::thread()) * kPieceWords; };
+    Piece pieces[kPerThread]{};
+#pragma unroll
+    for (Index k = 0; k < kPerThread; ++k) {
+      if (word_of(k) < words) pieces[k] = *reinterpret_cast<const Piece*>(from + word_of(k));
+    }
+#pragma unroll
+    for (Index k = 0; k < kPerThread; ++k) {
+      if (word_of(k) < words) *reinterpret_cast<Piece*>(to + word_of(k)) = pieces[k];
+    }
+  }
+#endif
 };
 
 }  // namespace
@@ -87,20 +114,35 @@ Sequence::Sequence(Chain& chain, int device, bool is_gpu)
       device_(device),
       is_gpu_(is_gpu),
       memory_(device),
-      on_device_(reinterpret_cast<OnDevice*>(memory_.acquire(sizeof(OnDevice)))) {
-  if (on_device_ == nullptr) throw OutOfMemory(sizeof(OnDevice));
+      on_device_(reinterpret_cast<OnDevice*>(memory_.acquire(sizeof(OnDevice)))),
+      staging_(device),
+      list_(reinterpret_cast<std::uint64_t*>(on_device_ != nullptr ? staging_.acquire(kListWords * sizeof(*list_))
+                                                                   : nullptr)) {
+  if (list_ == nullptr) {
+    memory_.release(reinterpret_cast<std::byte*>(on_device_), sizeof(OnDevice));
+    throw OutOfMemory(sizeof(OnDevice) + kListWords * sizeof(*list_));
+  }
+  mirror_ = reinterpret_cast<std::uint64_t*>(staging_.device_address(reinterpret_cast<std::byte*>(list_)));
   if (is_gpu) omp_target_memcpy(on_device_, &tickets_, sizeof(Tickets), 0, 0, device, omp_get_initial_device());
 }
 
-Sequence::~Sequence() { memory_.release(reinterpret_cast<std::byte*>(on_device_), sizeof(OnDevice)); }
+Sequence::~Sequence() {
+  staging_.release(reinterpret_cast<std::byte*>(list_), kListWords * sizeof(*list_));
+  memory_.release(reinterpret_cast<std::byte*>(on_device_), sizeof(OnDevice));
+}
 
-void Sequence::append(const Step* address, Index teams, const void* body, std::size_t bytes) {
-  const Head head{address, teams, static_cast<Index>(kHeadWords + (bytes + 7) / 8)};
-  if (words_.size() + head.words > kMostWords) flush();
-  const std::size_t first = words_.size();
-  words_.resize(first + head.words);
-  std::memcpy(&words_[first], &head, sizeof(head));
-  std::memcpy(&words_[first + kHeadWords], body, bytes);
+void Sequence::append(const Step* address, Index teams, Role role, const void* body, std::size_t bytes) {
+  const auto words = static_cast<std::uint16_t>(kHeadWords + (bytes + sizeof(Piece) - 1) / sizeof(Piece) * kPieceWords);
+  if (pending_.size() + words > kMostWords) flush();
+  if (pending_.empty() && (chain_.is_idle() || pending_.last + kMostWords > kListWords)) {
+    chain_.wait();
+    pending_ = {0, 0};
+  }
+  if (std::exchange(last_role_, role) != Role::kDownload && role != Role::kUpload) last_after_ = parts_;
+  const Head head{address, last_after_, static_cast<std::uint16_t>(teams), words};
+  std::memcpy(list_ + pending_.last, &head, sizeof(head));
+  std::memcpy(list_ + pending_.last + kHeadWords, body, bytes);
+  pending_.last += words;
   ++totals_.steps;
   parts_ += teams;
   widest_ = std::max(widest_, teams);
@@ -113,23 +155,21 @@ Step* Sequence::new_address(std::string_view signature) {
 }
 
 void Sequence::flush() {
-  if (words_.empty()) return;
-  words_.size() <= kFewWords ? launch<kFewWords>() : launch<kMostWords>();
+  if (pending_.empty()) return;
+  const Steps steps{list_ + pending_.first, mirror_,      pending_.size(), &on_device_->tickets, parts_,
+                    tickets_.taken,         tickets_.done};
+  if (is_gpu_) {
+    // One more part fetches the steps, and each team ends on drawing a ticket beyond the last.
+    const Index teams = std::min(widest_, kSequenceTeams);
+    Launch::on_gpu(chain_, device_, teams, kSequenceThreads, steps);
+    tickets_.taken += parts_ + 1 + teams;
+    tickets_.done += parts_ + 1;
+  } else {
+    Launch::on_host_device(chain_, device_, 1, steps);
+  }
   ++totals_.launches;
-  words_.clear();
-  parts_ = widest_ = 0;
-}
-
-template <std::size_t kWords>
-void Sequence::launch() {
-  Steps<kWords> steps{{}, &on_device_->tickets, parts_, tickets_.taken, tickets_.done};
-  std::ranges::copy(words_, steps.words.begin());
-  if (!is_gpu_) return Launch::on_host_device(chain_, device_, 1, steps);
-  // A multiprocessor has the registers for two teams. Each team ends on drawing a ticket beyond the last.
-  const Index teams = std::min(widest_, 2 * kMultiprocessors);
-  Launch::on_gpu(chain_, device_, teams, kSequenceThreads, steps);
-  tickets_.taken += parts_ + teams;
-  tickets_.done += parts_;
+  pending_.first = pending_.last;
+  parts_ = widest_ = last_after_ = 0;
 }
 
 }  // namespace twintrack::offload

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "offload/device_memory.hpp"
 #include "offload/llvm/launch.hpp"
@@ -16,6 +15,8 @@ namespace twintrack::offload {
 
 /// The number of threads in each team of a sequence on a GPU.
 inline constexpr Index kSequenceThreads = 256;
+/// The most teams of a sequence. A multiprocessor has the registers for two.
+inline constexpr Index kSequenceTeams = 2 * kMultiprocessors;
 
 /// A kernel as a function on the device. It takes the kernel's body.
 using Step = void (*)(const void* body, Index team, Index teams);
@@ -25,24 +26,39 @@ template <class Body>
                                 [[maybe_unused]] Index teams) {
 #ifdef __NVPTX__
   __builtin_assume(__nvvm_isspacep_shared(body));
-  (*static_cast<const Body*>(body))({team, teams, team::thread(), kSequenceThreads});
+  const Seat seat{team, teams, team::thread(), kSequenceThreads};
+  if constexpr (requires { &Body::as_step; }) {
+    static_cast<const Body*>(body)->as_step(seat);
+  } else {
+    (*static_cast<const Body*>(body))(seat);
+  }
 #elif !defined(TWINTRACK_GPU_IMAGE)
   const Body local = *static_cast<const Body*>(body);  // a copy that no store can alias stays in registers
   local({team, teams});
 #endif
 }
 
-/// A kernel in a launch of its own, which also introduces it for use as a step. The host cannot know the address of a
-/// function on the device, so the first such launch stores it there for later sequences.
+/// Introduces a kernel for use as a step. The host cannot know the address of a function on the device, so the device
+/// stores it for later sequences.
 template <class Body>
-struct Introduced {
-  Body body;
-  Step* address;  ///< where to store the step's address; null in later launches
+struct Introduction {
+  Step* address;  ///< where to store the step's address; null if that has been done
 
-  [[gnu::always_inline]] void operator()(Seat seat) const {
+  [[gnu::always_inline]] void operator()([[maybe_unused]] Seat seat) const {
 #ifndef __AMDGCN__
     if (address != nullptr && seat.team == 0 && seat.thread == 0) *address = &run_step<Body>;
 #endif
+  }
+};
+
+/// A kernel in a launch of its own, which also introduces it.
+template <class Body>
+struct Introduced {
+  Body body;
+  Introduction<Body> introduction;
+
+  [[gnu::always_inline]] void operator()(Seat seat) const {
+    introduction(seat);
 #ifdef TWINTRACK_GPU_IMAGE
     body(seat);
 #else
@@ -57,11 +73,14 @@ class Sequence {
   /// The header that precedes the words of each step's body.
   struct Head {
     const Step* address;
-    Index teams;
-    Index words;  ///< length of the step in 64-bit words, including this header
+    Index after;  ///< the number of the launch's parts that must be done before this step starts
+    std::uint16_t teams;
+    std::uint16_t words;  ///< length of the step in 64-bit words, including this header
   };
+  /// As on a Chain, an upload does not wait for the step before it, and no step waits for the download before it.
+  enum class Role { kKernel, kUpload, kDownload };
   /// Orders the steps within a launch. Teams draw tickets in the order of the steps, each for one team's part of one
-  /// step. A part waits until all parts of the earlier steps are done. Those parts belong to teams that are already
+  /// step. A part waits until the parts of the earlier steps are done. Those parts belong to teams that are already
   /// running, so there is no deadlock, however few teams fit on the device. Neither count is reset between launches.
   struct Tickets {
     alignas(128) Index taken;
@@ -75,17 +94,21 @@ class Sequence {
 
   /// Appends a step and returns true, unless the kernel has not been introduced to the device yet.
   template <class Body>
-  bool append(Index teams, const Body& body) {
+  bool append(Index teams, const Body& body, Role role = Role::kKernel) {
     static_assert(alignof(Body) <= alignof(std::uint64_t));
     const auto known = addresses_.find(signature_of<Body>().data());
-    if (known != addresses_.end()) append(known->second, teams, &body, sizeof(Body));
+    if (known != addresses_.end()) append(known->second, teams, role, &body, sizeof(Body));
     return known != addresses_.end();
   }
 
-  /// Wraps a kernel so that its launch stores its address on the device. The result must be launched next.
+  /// The results of these two must be launched next, unless the introduction's address is null.
+  template <class Body>
+  Introduction<Body> introduction() {
+    return {new_address(signature_of<Body>())};
+  }
   template <class Body>
   Introduced<Body> introduce(const Body& body) {
-    return {body, new_address(signature_of<Body>())};
+    return {body, introduction<Body>()};
   }
 
   /// Launches the steps so far. Call it before anything else joins the chain.
@@ -103,10 +126,11 @@ class Sequence {
     Step addresses[kMostKernels];
   };
 
-  void append(const Step* address, Index teams, const void* body, std::size_t bytes);
+  /// The room for the steps of all launches that have not ended [words].
+  static constexpr std::size_t kListWords = 1U << 15U;
+
+  void append(const Step* address, Index teams, Role role, const void* body, std::size_t bytes);
   Step* new_address(std::string_view signature);
-  template <std::size_t kWords>
-  void launch();
 
   Chain& chain_;
   int device_;
@@ -114,9 +138,16 @@ class Sequence {
   DeviceMemory memory_;
   OnDevice* on_device_;
   std::unordered_map<const char*, Step*> addresses_;  ///< where the device keeps each step's address, by signature
-  std::vector<std::uint64_t> words_;
+  /// The steps are listed in pinned memory, from which a launch fetches its own. As arguments, a GPU would take only
+  /// 4 kB of them, and each word would cost the host time.
+  StagingMemory staging_;
+  std::uint64_t* list_;
+  std::uint64_t* mirror_ = nullptr;
+  Range pending_{0, 0};           ///< the words of `list_` that have not been launched
   Index parts_ = 0, widest_ = 0;  ///< the sum and the largest of the steps' teams
-  Tickets tickets_{};             ///< the counts at the start of the next launch
+  Index last_after_ = 0;          ///< Head::after of the last step
+  Role last_role_ = Role::kKernel;
+  Tickets tickets_{};  ///< the counts at the start of the next launch
   Totals totals_;
 };
 

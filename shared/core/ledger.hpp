@@ -154,8 +154,8 @@ template <class Kernel, class... Emit>
     if constexpr (sizeof...(Emit) == 0) {
       return kernel(i, work);
     } else {
-      auto pay_and_emit = [&](const typename Kernel::Item& item) {
-        if (work.spend(steps_to_list(sizeof(item)))) (emit(item), ...);
+      auto pay_and_emit = [&]<class Given = typename Kernel::Item>(const Given& item) {
+        if (work.spend(steps_to_list(sizeof(typename Kernel::Item)))) (emit(item), ...);
       };
       return kernel(i, pay_and_emit, work);
     }

@@ -34,6 +34,14 @@ struct List {
   Range of(Index parent) const { return {offsets[parent], offsets[parent + 1]}; }
 };
 
+/// An item for `emit` that `make()` computes only if it is stored, and not in a pass that merely counts.
+template <class Make>
+struct Deferred {
+  Make make;
+
+  operator decltype(make())() const { return make(); }
+};
+
 /// The result of a stable sort.
 template <class Key>
 struct Sorted {

@@ -38,6 +38,18 @@ struct CountedSearch {
   }
 };
 
+struct DeferSquares {
+  using Item = Index;
+
+  Index* made;
+
+  template <class Emit>
+  void operator()(Index i, Emit& emit) const {
+    const auto square = [&] { return ++*made, i * i; };
+    emit(Deferred<decltype(square)>{square});
+  }
+};
+
 template <Effort kOwnEffort>
 struct CountCalls {
   static constexpr Effort kEffort = kOwnEffort;
@@ -103,6 +115,49 @@ BOOST_FIXTURE_TEST_CASE(a_search_runs_once_as_soon_as_its_list_can_be_foretold, 
   BOOST_TEST(calls_in_batch() == 3 * kParents);
 }
 
+BOOST_AUTO_TEST_CASE(the_serial_search_runs_twice_only_if_memory_is_short) {
+  constexpr Index kParents = 3000, kMany = 100'000;
+  HostMemory memory;
+  Output output;
+  const auto calls_with = [&](reference::SerialExecutor& executor, Index many) {
+    std::vector<Index> expected(many + kParents - 1);
+    for (Index k = 0; k < expected.size(); ++k) expected[k] = k < many ? k : (k - many + 1) * many;
+    Index calls = 0;
+    executor.run(kParents, output, [&] {
+      const List<Index> found = executor.expand(kParents, CountedSearch{0, many, &calls});
+      BOOST_TEST(std::ranges::equal(std::span(found.items, found.count.value()), expected));
+    });
+    return calls;
+  };
+  MemoryBudget ample, scant(2 * kMany * sizeof(Index));
+  reference::SerialExecutor roomy(memory, ample), cramped(memory, scant);
+  // The arena has no room at first, then enough, and then room for a part of the list.
+  for (const Index many : {kMany, kMany, 3 * kMany}) BOOST_TEST(calls_with(roomy, many) == kParents);
+  BOOST_TEST(calls_with(cramped, kMany) == 2 * kParents);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_deferred_item_is_not_computed_to_be_counted, Shuffled) {
+  Index made = 0;
+  executor.run(100, output, [&] {
+    const List<Index> squares = executor.expand(100, DeferSquares{&made});
+    BOOST_TEST(fetch(executor, squares.items, 100)[99] == 99U * 99U);
+  });
+  BOOST_TEST(made == 100U);
+}
+
+BOOST_FIXTURE_TEST_CASE(counters_are_fetched_again_only_after_a_launch, Shuffled) {
+  executor.run(1, output, [&] {
+    Index *const first = executor.counter(), *const second = executor.counter();
+    for (const Index value : {7, 8}) {
+      executor.for_each(2, Fill<Index>{first, value});
+      BOOST_TEST(executor.read({10, first}) == value);
+      executor.take_statistics();
+      BOOST_TEST(executor.read({10, second}) == value);
+      BOOST_TEST(executor.take_statistics().bytes_downloaded == 0U);
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(every_shape_of_a_launch_takes_each_item_once) {
   Index halt = 0;
   const auto check = [&]<Effort kEffort, Index kWarpSize>(Index size, Index batches) {
@@ -112,6 +167,11 @@ BOOST_AUTO_TEST_CASE(every_shape_of_a_launch_takes_each_item_once) {
     for (Index seat = 0; seat < teams * threads; ++seat)
       items.template run<kWarpSize>({seat / threads, teams, seat % threads, threads});
     BOOST_TEST(std::ranges::count(calls, 1U) == size);
+    if (kEffort == Effort::kLong) return;
+    // As a step, it may have fewer teams.
+    for (Index seat = 0; seat < 3 * threads; ++seat)
+      items.template run<kWarpSize, true>({seat / threads, 3, seat % threads, threads});
+    BOOST_TEST(std::ranges::count(calls, 2U) == size);
   };
   for (const Index batches : {1, 5}) {
     for (const Index size : {0, 1, 65, 1057, 20'011, 70'001, 1'200'003}) {

@@ -1,8 +1,12 @@
 // Staging by `nowait depend` tasks, on the host device and on every visible GPU.
+#include <sys/time.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <boost/test/unit_test.hpp>
 #include <chrono>
+#include <csignal>
 #include <deque>
 #include <numeric>
 #include <set>
@@ -96,6 +100,111 @@ BOOST_AUTO_TEST_CASE(short_kernels_share_a_launch_and_each_sees_all_that_the_one
     BOOST_TEST(sequenced->first <= 5U);
     BOOST_TEST(sequenced->second == kKernels - 1);  // the first has a launch of its own
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_lone_batchs_short_transfers_share_the_launch_of_its_kernels) {
+  constexpr Index kValues = 10'000;
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    Journey journey(device);
+    std::size_t launches = 0;
+    run_lanes(1, 1, [&](std::size_t) {
+      for (int round = 0; round < 2; ++round) {  // the first introduces the kernels
+        const auto before = journey.stream.sequenced().value_or(std::pair(0, 0));
+        journey.stream.to_device_alone(journey.block, kValues * sizeof(Index), journey.given.data());
+        journey.stream.increment(journey.on_device, kValues);
+        journey.stream.to_host_alone(journey.block, kValues * sizeof(Index));
+        journey.stream.wait();
+        const auto after = journey.stream.sequenced();
+        if (round == 1 && after && after->second == before.second + 3) launches = after->first - before.first;
+      }
+    });
+    BOOST_TEST(std::count(journey.staged, journey.staged + kValues + 1, Journey::kGiven + 1) == kValues);
+    if (journey.stream.sequenced() && device.info.kind != DeviceKind::kAmd) BOOST_TEST(launches == 1U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_short_transfer_moves_its_bytes_and_no_others_at_any_alignment) {
+  constexpr std::size_t kRoom = 10'000;
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    Journey journey(device);
+    std::vector<std::byte> given(kRoom);
+    for (std::size_t i = 0; i < kRoom; ++i) given[i] = static_cast<std::byte>(i % 251 + 1);
+    int wrong = 0;
+    run_lanes(1, 1, [&](std::size_t) {
+      for (const std::size_t first : {0, 2, 15, 16}) {
+        for (const std::size_t bytes : {1, 14, 17, 4096, 8191}) {
+          std::vector<std::byte> expected(kRoom);
+          journey.stream.to_device_alone(journey.block, kRoom, expected.data());
+          journey.stream.wait();
+          journey.stream.to_device_alone(journey.block + first, bytes, given.data());
+          journey.stream.wait();
+          std::fill_n(journey.block, kRoom, std::byte{255});
+          journey.stream.to_host_alone(journey.block + 1, kRoom - 2);
+          journey.stream.wait();
+          std::copy_n(given.data(), bytes, expected.data() + first);
+          expected.front() = expected.back() = std::byte{255};
+          wrong += std::equal(expected.begin(), expected.end(), journey.block) ? 0 : 1;
+        }
+      }
+    });
+    BOOST_TEST(wrong == 0, device.info.name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(more_steps_than_their_list_holds_all_run_in_order) {
+  constexpr Index kValues = 100, kKernels = 10'000;
+  for (const offload::FoundDevice& device : offload::found_devices()) {
+    Journey journey(device);
+    std::iota(journey.given.begin(), journey.given.end(), 0);
+    run_lanes(1, 1, [&](std::size_t) {
+      journey.upload();
+      Index *from = journey.on_device, *to = from + kValues;
+      for (Index kernel = 0; kernel < kKernels; ++kernel, std::swap(from, to)) journey.stream.mirror(from, to, kValues);
+      journey.download();
+      journey.stream.wait();
+    });
+    BOOST_TEST(std::equal(journey.staged, journey.staged + kValues, journey.given.begin() + kKernels));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_lone_batch_gives_up_the_whole_team_when_it_waits) {
+  std::vector<bool> is_whole;
+  offload::TaskLanes runner(1, 3, true);
+  runner.start([&](std::size_t) {
+    TestStream stream(offload::found_devices().back());
+    for (int round = 0; round < 2; ++round) {
+      offload::TaskLanes::call_whole_team();
+      stream.then([&] { is_whole.push_back(TestStream::team_size() == 4); });
+      stream.wait();
+      is_whole.push_back(TestStream::team_size() == 4);
+    }
+  });
+  runner.join();
+  BOOST_TEST((is_whole == std::vector{true, false, true, false}));
+}
+
+BOOST_AUTO_TEST_CASE(the_team_can_shrink_while_one_of_its_threads_is_held_up) {
+  // A profiling timer stalls the running threads at random places, as other programs on their cores would.
+  constexpr int kRounds = 2500;
+  const itimerval often{{0, 100}, {0, 100}}, never{};
+  std::signal(SIGPROF, [](int) { usleep(200); });
+  setitimer(ITIMER_PROF, &often, nullptr);
+  int done = 0;
+  offload::TaskLanes runner(1, 30, true);
+  runner.start([&](std::size_t lane) {
+    TestStream stream(offload::found_devices().back());
+    for (int round = 0; round < kRounds; ++round) {
+      offload::TaskLanes::call_whole_team();
+      stream.then([&] { ++done, std::this_thread::sleep_for(std::chrono::microseconds(100)); });
+      stream.wait();
+      runner.wake(lane);
+      runner.pause(lane);  // a second small team starts
+      std::this_thread::sleep_for(std::chrono::microseconds(300));
+    }
+  });
+  runner.join();
+  setitimer(ITIMER_PROF, &never, nullptr);
+  BOOST_TEST(done == kRounds);
 }
 
 BOOST_AUTO_TEST_CASE(free_threads_help_with_the_parts_of_one_task) {

@@ -120,7 +120,7 @@ class TripletSearch : OutermostHit {
   }
 
   template <class Work>
-  void consider(Index index_a, Index index_b, BestSeeds& best, Work& work) const {
+  [[gnu::always_inline]] void consider(Index index_a, Index index_b, BestSeeds& best, Work& work) const {
     // About this share of the free hits are a track's outermost, and kUsualQOverPt is those tracks' median |q/pT|
     // [1/GeV].
     constexpr float kTracksPerHit = 0.3F, kUsualQOverPt = 5;

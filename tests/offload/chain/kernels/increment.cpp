@@ -1,5 +1,7 @@
 #include "tests/offload/chain/kernels/increment.hpp"
 
+#include <omp.h>
+
 #include "offload/device.hpp"
 
 namespace twintrack::test {
@@ -43,12 +45,22 @@ void TestStream::share_out(unsigned parts, const std::function<void(unsigned)>& 
   offload::Chain::share_out(parts, part);
 }
 
+int TestStream::team_size() { return omp_get_num_threads(); }
+
 void TestStream::to_device(Index* staged, Index count, const Index* from) {
   impl_->chain().to_device(reinterpret_cast<std::byte*>(staged), count * sizeof(Index), from);
 }
 
 void TestStream::to_host(Index* staged, Index count) {
   impl_->chain().to_host(reinterpret_cast<std::byte*>(staged), count * sizeof(Index));
+}
+
+void TestStream::to_device_alone(std::byte* staged, std::size_t bytes, const void* from) {
+  send_staged<offload::Device>(*impl_, staged, bytes, from, true);
+}
+
+void TestStream::to_host_alone(std::byte* staged, std::size_t bytes) {
+  fetch_staged<offload::Device>(*impl_, staged, bytes, true);
 }
 
 void TestStream::wait() { impl_->chain().wait(); }

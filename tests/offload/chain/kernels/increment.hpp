@@ -22,9 +22,14 @@ class TestStream {
   /// As in offload::Chain.
   void then(const std::function<void()>& work);
   static void share_out(unsigned parts, const std::function<void(unsigned)>& part);
+  /// The number of threads in the team that runs the caller.
+  static int team_size();
   void to_device(Index* staged, Index count, const Index* from);
   void to_host(Index* staged, Index count);
   void wait();
+  /// Transfers as a batch that has the device to itself does.
+  void to_device_alone(std::byte* staged, std::size_t bytes, const void* from);
+  void to_host_alone(std::byte* staged, std::size_t bytes);
   /// Launches a kernel that adds 1 to each value.
   void increment(Index* on_device, Index count);
   /// Launches a kernel that writes the values, each raised by 1, in the reverse order.
