@@ -22,6 +22,12 @@ struct Request {
   FittedVertices given{};  ///< the user's vertices, which replace all others in their frames
 };
 
+/// Whether anything reads the tracks' perigees, which the lean output leaves out.
+template <class Executor>
+bool needs_perigees(const Executor& ex, const Request& request) {
+  return request.settings.enabled || !ex.is_lean();
+}
+
 template <class Row>
 consteval Index perigee_word() {
   Index word = 0;

@@ -69,25 +69,18 @@ struct CopyFreeNodes {
   }
 };
 
-/// Finds the bin offsets of the free nodes, and counts those nodes over all phi. It runs once per event, layer and bin
-/// in v.
+/// Counts the free nodes over all phi. It runs once per event, layer and bin in v.
 struct CountFreeNodes {
-  Nodes all;
-  const Index* new_place;  ///< each hit's index among the free nodes; for a claimed hit, that of the next free one
-  Index* bin_offsets;
+  Nodes free;
   Index* counts;
 
   void operator()(Index i) const {
     const Index layers = i / kEtaBins;
-    const seeding::EventModel& event = all.events[layers / all.layer_count];
-    Index count = 0, bin = event.first_bin_of(layers % all.layer_count) + i % kEtaBins;
-    for (Index row = 0; row < event.phi_bins; ++row, bin += kEtaBins) {
-      const Index end = new_place[all.bin_offsets[bin + 1]];
-      bin_offsets[bin + 1] = end;
-      count += end - new_place[all.bin_offsets[bin]];
-    }
+    const seeding::EventModel& event = free.events[layers / free.layer_count];
+    const Index* const offsets = free.bin_offsets + event.first_bin_of(layers % free.layer_count) + i % kEtaBins;
+    Index count = 0;
+    for (Index row = 0; row < event.phi_bins; ++row) count += offsets[row * kEtaBins + 1] - offsets[row * kEtaBins];
     counts[i] = count;
-    if (i == 0) bin_offsets[0] = 0;
   }
 };
 

@@ -131,10 +131,11 @@ class Pipeline {
                              all.tau_limits != nullptr ? ex_.template allocate<seeding::Interval>(most) : nullptr};
     ex_.for_each(left.count, copy);
     auto* const offsets = ex_.template allocate<Index>(std::size_t{pass.model.bin_count} + 1);
-    ex_.for_each(events_ * all.nodes.layer_count * kEtaBins, CountFreeNodes{all.nodes, left.offsets, offsets, counts});
-    return {{pass.tables, copy.nodes, copy.positions, copy.hits, offsets, nullptr, copy.errors, all.nodes.error_bounds},
-            copy.limits,
-            seeding::Cuts(pass.seeds.search)};
+    ex_.for_each(pass.model.bin_count + 1, SpreadOffsets{all.nodes.bin_offsets, left.offsets, offsets});
+    const Nodes free{pass.tables, copy.nodes, copy.positions, copy.hits,
+                     offsets,     nullptr,    copy.errors,    all.nodes.error_bounds};
+    ex_.for_each(events_ * free.layer_count * kEtaBins, CountFreeNodes{free, counts});
+    return {free, copy.limits, seeding::Cuts(pass.seeds.search)};
   }
 
   void fit_and_publish(const Nodes& nodes, const float* usual_pts) {

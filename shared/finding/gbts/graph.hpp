@@ -23,9 +23,15 @@ struct Graph {
   Count edge_count, neighbour_count;
 };
 
-/// Lists each edge's neighbours among the edges already found. It runs once per edge.
-struct MatchEdges {
-  using Item = Index;
+/// Two listed edges that meet at a node.
+struct alignas(8) EdgePair {
+  Index inner, outer;
+};
+
+/// Pairs each edge with those further in whose slopes may agree with it. Few edges have any, so the costly test of a
+/// pair is left to a kernel of its own, in which no GPU thread is idle.
+struct PairEdges {
+  using Item = EdgePair;
 
   seeding::Search search;
   List<seeding::Edge> edges;
@@ -33,27 +39,47 @@ struct MatchEdges {
   Origin origin(Index edge) const { return search.nodes.origin(edges[edge].inner, edges[edge].outer); }
 
   template <class Emit, class Work>
-  void operator()(Index edge, Emit& emit, Work& work) const {
-    seeding::for_each_listed_match(search, edges, edge, work,
-                                   [&](Index neighbour, const seeding::Match&) { emit(neighbour); });
+  [[gnu::flatten]] void operator()(Index outer, Emit& emit, Work& work) const {
+    const seeding::Edge edge = edges[outer];
+    seeding::for_each_aligned_edge(search, edges, edge, work, [&](Index inner) { emit(EdgePair{inner, outer}); });
   }
 };
 
-/// Flags each edge that has a neighbour.
-struct FlagEdgesWithNeighbours {
-  List<Index> neighbours;
-  Index* flags;
+struct MatchEdges {
+  static constexpr Effort kEffort = Effort::kModerate;
 
-  void operator()(Index edge) const { flags[edge] = neighbours.of(edge).empty() ? 0 : 1; }
+  seeding::Search search;
+  const seeding::Edge* edges;
+  const EdgePair* pairs;
+
+  bool operator()(Index i) const {
+    seeding::Match match{};
+    return seeding::edges_match(search, edges[pairs[i].inner], edges[pairs[i].outer], match);
+  }
 };
 
-/// Flags each edge that is a neighbour. It runs once per entry in the list of neighbours.
+/// The pairs that match, grouped by their outer edge. The inner edge of each is a neighbour of the outer one.
+struct Matches {
+  List<EdgePair> pairs;
+  List<Index> matching;
+
+  EdgePair operator[](Index i) const { return pairs[matching[i]]; }
+  Range of(Index edge) const {
+    return {matching.offsets[pairs.offsets[edge]], matching.offsets[pairs.offsets[edge + 1]]};
+  }
+};
+
+/// Flags both edges of each match.
 template <class Atomics>
-struct FlagNeighbours {
-  const Index* neighbours;
+struct FlagMatchedEdges {
+  Matches matches;
   Index* flags;
 
-  void operator()(Index i) const { Atomics::store(flags + neighbours[i], 1); }
+  void operator()(Index i) const {
+    const EdgePair pair = matches[i];
+    Atomics::store(flags + pair.inner, 1);
+    Atomics::store(flags + pair.outer, 1);
+  }
 };
 
 /// Lists the inner nodes of the closing edges (see seeding::Link) that continue each kept edge.
@@ -81,7 +107,8 @@ struct FindClosingEdges {
 /// Writes each kept edge into the graph, followed by its closing edges, and renumbers its neighbours.
 struct CompactGraph {
   const seeding::Edge* edges;
-  List<Index> neighbours, closing;
+  Matches matches;
+  List<Index> closing;
   const Index *rank, *kept;
   Count kept_count;
   GraphEdge* graph_edges;
@@ -90,10 +117,11 @@ struct CompactGraph {
 
   void operator()(Index i) const {
     const seeding::Edge edge = edges[kept[i]];
-    const Range listed = neighbours.of(kept[i]), own = closing.of(i);
+    const Range listed = matches.of(kept[i]), own = closing.of(i);
     const Range all{listed.first + own.first, listed.last + own.last};
     graph_edges[place_of(i)] = {edge.inner, edge.outer, all};
-    for (Index k = listed.first; k < listed.last; ++k) graph_neighbours[k + own.first] = place_of(rank[neighbours[k]]);
+    for (Index k = listed.first; k < listed.last; ++k)
+      graph_neighbours[k + own.first] = place_of(rank[matches[k].inner]);
     for (Index k = own.first; k < own.last; ++k) {
       graph_edges[i + k + 1] = {closing[k], edge.inner, {all.last, all.last}};
       graph_neighbours[listed.last + k] = i + k + 1;

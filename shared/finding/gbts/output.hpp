@@ -49,11 +49,12 @@ struct DescribeTrack {
 template <class Executor>
 void publish_tracks(Executor& ex, const Nodes& nodes, seeding::NodeFit fit, const vertexing::Request& request,
                     const Tracks& tracks) {
-  fit.model.seeks_perigee = request.settings.enabled || !ex.is_lean();
+  fit.model.seeks_perigee = vertexing::needs_perigees(ex, request);
   auto* const seen = ex.template allocate<SiliconPrediction>(tracks.hit_count.bound);
   const Index* const order = order_by_length(ex, tracks.count, tracks);
+  const Index hit_count = ex.read(tracks.hit_count);  // before the fit, so that one wait brings both counts
   vertexing::publish_tracks(ex, request, tracks.count, DescribeTrack{nodes, fit, tracks, seen, order});
-  publish(ex, "track_hits", request.events, tracks.hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
+  publish(ex, "track_hits", request.events, hit_count, DescribeTrackHit<Nodes>{nodes, tracks.hits});
 }
 
 }  // namespace twintrack::gbts

@@ -17,16 +17,16 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
                   const std::string& prefix = "") {
   const List<seeding::Edge>& edges = batch.edges;
   ex.stage(prefix + "matching");
-  const List<Index> neighbours = ex.expand(edges.count, MatchEdges{batch.search, edges});
-  if (dump_stages) {
-    dump_stage(ex, batch.event_count, neighbours.count, DescribeMatch{batch.search.nodes, edges, neighbours});
-  }
+  const List<EdgePair> pairs = ex.expand(edges.count, PairEdges{batch.search, edges});
+  const Matches matches{pairs, ex.compact(pairs.count, MatchEdges{batch.search, edges.items, pairs.items})};
+  const Count match_count = matches.matching.count;
+  if (dump_stages)
+    dump_stage(ex, batch.event_count, match_count, DescribeMatch{batch.search.nodes, edges.items, matches});
 
   ex.stage(prefix + "graph");
-  auto* const rank = ex.template allocate<Index>(std::size_t{edges.count.bound} + 1);
-  ex.for_each(edges.count, FlagEdgesWithNeighbours{neighbours, rank});
-  ex.for_each(neighbours.count, FlagNeighbours<typename Executor::Atomics>{neighbours.items, rank});
-  const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * neighbours.count.bound));
+  Index* const rank = ex.filled(std::size_t{edges.count.bound} + 1, Index{0});
+  ex.for_each(match_count, FlagMatchedEdges<typename Executor::Atomics>{matches, rank});
+  const Count kept_count = ex.scan(rank, edges.count, std::min(edges.count.bound, 2 * match_count.bound));
   auto* const kept = ex.template allocate<Index>(kept_count.bound);
   ex.for_each(edges.count, ListFlagged{rank, kept});
   const std::size_t bytes = bytes_per_graph_edge(max_level);
@@ -35,12 +35,12 @@ Graph build_graph(Executor& ex, const seeding::LinkedBatch& batch, Index max_lev
                      : ex.expand(kept_count, FindClosingEdges<Form::kGeneral>{batch.search, edges.items, kept, bytes});
 
   const Index most_edges = kept_count.bound + closing.count.bound;
-  const Index most_neighbours = neighbours.count.bound + closing.count.bound;
+  const Index most_neighbours = match_count.bound + closing.count.bound;
   if (std::max(most_edges, most_neighbours) > kMaxListSize) throw OutOfMemory(most_edges * sizeof(GraphEdge));
   auto* const graph_edges = ex.template allocate<GraphEdge>(most_edges);
   auto* const graph_neighbours = ex.template allocate<Index>(most_neighbours);
   Index *const edge_count = ex.counter(), *const neighbour_count = ex.counter();
-  ex.for_each(kept_count, CompactGraph{edges.items, neighbours, closing, rank, kept, kept_count, graph_edges,
+  ex.for_each(kept_count, CompactGraph{edges.items, matches, closing, rank, kept, kept_count, graph_edges,
                                        graph_neighbours, edge_count, neighbour_count});
   return {graph_edges, graph_neighbours, {most_edges, edge_count}, {most_neighbours, neighbour_count}};
 }

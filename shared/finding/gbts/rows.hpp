@@ -32,16 +32,14 @@ struct DescribeMatch {
     }
   };
   Nodes nodes;
-  List<seeding::Edge> edges;
-  List<Index> neighbours;
+  const seeding::Edge* edges;
+  Matches matches;
 
   std::array<Index, 2> hits_of(Index edge) const {
     return {nodes.hit_index(edges[edge].inner), nodes.hit_index(edges[edge].outer)};
   }
-  Index event(Index i) const { return nodes.event_of(edges[neighbours[i]].outer); }
-  Row operator()(Index i) const {
-    return {hits_of(parent_of(i, neighbours.offsets, edges.count.value())), hits_of(neighbours[i])};
-  }
+  Index event(Index i) const { return nodes.event_of(edges[matches[i].outer].outer); }
+  Row operator()(Index i) const { return {hits_of(matches[i].outer), hits_of(matches[i].inner)}; }
 };
 
 struct DescribeGraphEdge {

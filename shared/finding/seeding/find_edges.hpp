@@ -71,25 +71,34 @@ struct FindEdges : Search {
     for (Index l = open_links.first; l < open_links.last; ++l) {
       const Link& link = nodes.links[l];
       const NodeErrors largest = own + nodes.largest_errors(node.event, link.inner_layer);
-      for_each_partner<kForm>(nodes, event, link, link_cuts(of_node, link, event, largest), work, [&](Index inner) {
-        const Node partner = nodes[inner];
-        NodeErrors errors = largest;
-        if (has_own_errors()) [[unlikely]] {
-          errors = own + nodes.errors(inner);
-          if (!link_cuts(of_node, link, event, errors).pass(partner)) return;
-        }
-        const Arc arc(partner, node);
-        const Slope slope = Slope::between(partner, node, arc, errors);
-        if (!widths_allow(inner, outer, slope.tau) || !has_few_holes<kForm>(*this, link, inner, outer)) return;
-        if (drops_duplicates) {
-          const DuplicateFilter::Heading heading{slope, 0.5F * node.r * arc.curvature(),
-                                                 errors.u * math::square(arc.inverse_length), link.inner_layer,
-                                                 nodes.layers[link.inner_layer].is_disc ? partner.z : partner.r};
-          const float inverse_pt = cuts.inverse_pt(arc.curvature(), inverse_share, event);
-          if (!duplicates.is_new(heading, layer.scattering * math::square(inverse_pt))) return;
-        }
-        emit(Edge{slope, inner, outer});
-      });
+      for_each_partner<kForm>(
+          nodes, event, link, link_cuts(of_node, link, event, largest), work,
+          [&](Index inner) __attribute__((always_inline, flatten)) {
+            const Node partner = nodes[inner];
+            NodeErrors errors = largest;
+            if (has_own_errors()) [[unlikely]] {
+              errors = own + nodes.errors(inner);
+              if (!link_cuts(of_node, link, event, errors).pass(partner)) return;
+            }
+            if (!has_few_holes<kForm>(*this, link, inner, outer)) return;
+            if (!drops_duplicates && tau_limits == nullptr) {
+              const auto edge = [&] {
+                return Edge{Slope::between(partner, node, Arc(partner, node), errors), inner, outer};
+              };
+              return emit(Deferred<decltype(edge)>{edge});
+            }
+            const Arc arc(partner, node);
+            const Slope slope = Slope::between(partner, node, arc, errors);
+            if (!widths_allow(inner, outer, slope.tau)) return;
+            if (drops_duplicates) {
+              const DuplicateFilter::Heading heading{slope, 0.5F * node.r * arc.curvature(),
+                                                     errors.u * math::square(arc.inverse_length), link.inner_layer,
+                                                     nodes.layers[link.inner_layer].is_disc ? partner.z : partner.r};
+              const float inverse_pt = cuts.inverse_pt(arc.curvature(), inverse_share, event);
+              if (!duplicates.is_new(heading, layer.scattering * math::square(inverse_pt))) return;
+            }
+            emit(Edge{slope, inner, outer});
+          });
     }
   }
 

@@ -27,13 +27,20 @@ inline Interval tau_limits(float width, const LayerModel& layer, const WidthSett
   return {math::max(low - settings.tolerance * (1 + low), 0.0F), high + settings.tolerance * (1 + high)};
 }
 
+/// All that the sorting needs of a hit, so that one scattered access fetches it.
+struct BinnedNode {
+  Node node;
+  Vector2 position;  ///< global x and y
+  Index bin;
+};
+
 /// Converts each hit into a node, and finds its bin.
 struct BinHits {
   Hits hits;
   const LayerModel* layers;
   const EventModel* events;
   Index event_count;
-  Node* unsorted;
+  BinnedNode* unsorted;
   Index* bins;
 
   void operator()(Index hit) const {
@@ -42,8 +49,9 @@ struct BinHits {
     const float x = hits.x[hit] - event.beam_x, y = hits.y[hit] - event.beam_y;
     const Node node{math::atan2(y, x), math::hypot(x, y), hits.z[hit], hits.layer[hit], number};
     const LayerModel& layer = layers[node.layer];
-    unsorted[hit] = node;
-    bins[hit] = event.first_bin_of(node.layer) + event.grid(layer).bin(layer.point_of(node));
+    const Index bin = event.first_bin_of(node.layer) + event.grid(layer).bin(layer.point_of(node));
+    unsorted[hit] = {node, {hits.x[hit], hits.y[hit]}, bin};
+    bins[hit] = bin;
   }
 };
 
@@ -54,29 +62,29 @@ struct GatherNodes {
   const LayerModel* layers;
   WidthSettings widths;
   Groups by_bin;
-  const Index* bins;
-  const Node* unsorted;
+  const BinnedNode* unsorted;
   Node* nodes;
   Vector2* positions;
   Index* hit_of_node;
   Interval* limits;
 
-  Origin origin(Index place) const { return unsorted[by_bin.order[place]].origin(); }
+  Origin origin(Index place) const { return unsorted[by_bin.order[place]].node.origin(); }
 
   template <class Work>
   void operator()(Index place, Work& work) const {
     const auto position_of = [&](Index other) {
-      const Index hit = by_bin.order[other];
-      return Vector3f{hits.x[hit], hits.y[hit], hits.z[hit]};
+      const BinnedNode& hit = unsorted[by_bin.order[other]];
+      return Vector3f{hit.position.x, hit.position.y, hit.node.z};
     };
-    order_in_bin(by_bin.of(bins[by_bin.order[place]]), place, work, position_of, [&](Index from, Index to, Range) {
-      const Index hit = by_bin.order[from];
-      const Node node = unsorted[hit];
-      nodes[to] = node;
-      positions[to] = {hits.x[hit], hits.y[hit]};
-      hit_of_node[to] = hit;
-      if (hits.width != nullptr) limits[to] = tau_limits(hits.width[hit], layers[node.layer], widths);
-    });
+    order_in_bin(by_bin.of(unsorted[by_bin.order[place]].bin), place, work, position_of,
+                 [&](Index from, Index to, Range) {
+                   const Index hit = by_bin.order[from];
+                   const auto [node, position, bin] = unsorted[hit];
+                   nodes[to] = node;
+                   positions[to] = position;
+                   hit_of_node[to] = hit;
+                   if (hits.width != nullptr) limits[to] = tau_limits(hits.width[hit], layers[node.layer], widths);
+                 });
   }
 };
 

@@ -154,11 +154,10 @@ class Junction {
   SlopeTest slopes_;
 };
 
-/// Calls `visit(inner edge, Match)` for each listed edge that continues edge `outer` inwards.
+/// Calls `visit(inner edge)` for each listed edge that ends where `edge` starts, and has a slope that may agree.
 template <class Work, class Visit>
-[[gnu::flatten]] void for_each_listed_match(const Search& search, const List<Edge>& edges, Index outer, Work& work,
-                                            Visit visit) {
-  const Edge edge = edges[outer];
+[[gnu::always_inline]] inline void for_each_aligned_edge(const Search& search, const List<Edge>& edges,
+                                                         const Edge& edge, Work& work, Visit visit) {
   const Range listed = edges.of(edge.inner);
   if (listed.empty()) return;
   const Node middle = search.nodes[edge.inner];
@@ -167,11 +166,23 @@ template <class Work, class Visit>
                               layer.kink_variance(layer.place(middle), edge.slope.tau, search.cuts.max_inverse_pt),
                               search.cuts.window);
   const auto may_agree = [&](Index i) { return at_least_pt.passes(edges[i].slope); };
-  visit_passing<4>(listed, work, may_agree, [&](Index i) __attribute__((flatten)) {
-    const Junction junction(search, edge);
-    const Index inner = edges[i].inner;
+  visit_passing<4>(listed, work, may_agree, visit);
+}
+
+/// Whether a listed edge continues `outer` inwards. If so, it describes their helix in `match`.
+[[gnu::flatten]] inline bool edges_match(const Search& search, const Edge& inner, const Edge& outer, Match& match) {
+  const Junction junction(search, outer);
+  return junction.matches(inner.inner, Arc(search.nodes[inner.inner], junction.middle()), inner.slope, match);
+}
+
+/// Calls `visit(inner edge, Match)` for each listed edge that continues edge `outer` inwards.
+template <class Work, class Visit>
+[[gnu::flatten]] void for_each_listed_match(const Search& search, const List<Edge>& edges, Index outer, Work& work,
+                                            Visit visit) {
+  const Edge edge = edges[outer];
+  for_each_aligned_edge(search, edges, edge, work, [&](Index i) __attribute__((flatten)) {
     Match match{};
-    if (junction.matches(inner, Arc(search.nodes[inner], middle), edges[i].slope, match)) visit(i, match);
+    if (edges_match(search, edges[i], edge, match)) visit(i, match);
   });
 }
 

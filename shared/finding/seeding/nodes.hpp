@@ -9,7 +9,7 @@
 
 namespace twintrack::seeding {
 
-/// A hit in cylindrical coordinates about the beam. A GPU reads it with one 16-byte load.
+/// A hit in cylindrical coordinates about the beam. It lies within one of a GPU's memory sectors.
 struct alignas(16) Node {
   float phi, r, z;
   Index layer : kLayerBits;

@@ -53,7 +53,7 @@ Search make_nodes(Executor& ex, const Job& job, const SearchSettings& settings, 
   const Hits hits{given.x, given.y, given.z, given.layer, has_widths ? given.width : nullptr};
   ex.stage("nodes");
   const auto event_count = static_cast<Index>(batch.size()), count = static_cast<Index>(batch.hit_count());
-  auto* const unsorted = ex.template allocate<Node>(count);
+  auto* const unsorted = ex.template allocate<BinnedNode>(count);
   auto* const bins = ex.template allocate<Index>(count);
   ex.for_each(count, BinHits{hits, tables.layers, tables.events, event_count, unsorted, bins});
   const Groups groups = ex.group(bins, count, model.bin_count);
@@ -61,8 +61,8 @@ Search make_nodes(Executor& ex, const Job& job, const SearchSettings& settings, 
   auto* const positions = ex.template allocate<Vector2>(count);
   auto* const order = ex.template allocate<Index>(count);
   auto* const limits = has_widths ? ex.template allocate<Interval>(count) : nullptr;
-  ex.for_each(count, GatherNodes{hits, tables.layers, settings.widths, groups, bins, unsorted, sorted, positions, order,
-                                 limits});
+  ex.for_each(count,
+              GatherNodes{hits, tables.layers, settings.widths, groups, unsorted, sorted, positions, order, limits});
   Nodes nodes{tables, sorted, positions, order, groups.offsets, nullptr, nullptr, nullptr};
   if (OwnSensor::is_given(given)) {
     auto* const sensors = ex.template allocate<OwnSensor>(count);
@@ -109,9 +109,9 @@ template <class Executor>
 LinkedBatch link_batch(Executor& ex, const Job& job, const SearchSettings& settings, const FitSettings& fit_settings,
                        const Model& model, const BatchView& batch, const char* edge_stage) {
   ex.limit_work(settings.work, batch);
+  const HitColumns given = load_batch(ex, job.detector, batch).hits;  // first, so that its copies overlap with the rest
   const ModelView tables = upload_model(ex, model);
   const NodeFit fit{upload_fit_model(ex, job.detector, fit_settings), settings.min_pt};
-  const HitColumns given = load_batch(ex, job.detector, batch).hits;
   const Search search = make_nodes(ex, job, settings, model, tables, fit.model.layers, given, batch);
 
   ex.stage(edge_stage);

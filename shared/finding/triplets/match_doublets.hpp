@@ -9,7 +9,8 @@ namespace twintrack::triplets {
 using seeding::Form;
 using seeding::Nodes;
 
-struct Triplet {
+/// Its alignment lets a GPU move it in two accesses instead of six.
+struct alignas(16) Triplet {
   Index inner, middle, outer;           ///< node indices
   float score;                          ///< the lower, the better
   float curvature, curvature_variance;  ///< the curvature in the nominal field [1/mm], and its variance

@@ -138,7 +138,7 @@ struct DescribeTriplet {
 template <class Executor>
 void publish_seeds(Executor& ex, const Seeds& seeds, seeding::NodeFit fit, vertexing::Request request,
                    bool with_covariance) {
-  fit.model.seeks_perigee = request.settings.enabled || !ex.is_lean();
+  fit.model.seeks_perigee = vertexing::needs_perigees(ex, request);
   const Index count = ex.read(seeds.kept.count);
   if (count > kMaxListSize / 3) throw OutOfMemory(count * sizeof(DescribeSeed::Row));
   if (request.settings.enabled) {
