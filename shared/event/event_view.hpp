@@ -47,10 +47,12 @@ struct LoadedBatch {
   HitColumns hits;
 };
 
+inline void ignore_piece(const LoadedBatch& /*batch*/, Range /*hits*/) {}
+
 /// Uploads a batch and checks its hits. Call it after `limit_work`. If a hit is bad, the executor throws BadHits no
-/// later than its next `read`.
-template <class Executor>
-LoadedBatch load_batch(Executor& ex, const Detector& detector, const BatchView& batch) {
+/// later than its next `read`. `checked` is called for each piece, and may launch kernels that read its hits.
+template <class Executor, class Checked = void (*)(const LoadedBatch&, Range)>
+LoadedBatch load_batch(Executor& ex, const Detector& detector, const BatchView& batch, Checked checked = ignore_piece) {
   if (batch.hit_count() > kMaxListSize / 2) throw OutOfMemory(batch.hit_count() * 3 * sizeof(float));
   std::vector<Index> first_hit;
   for (std::size_t e = 0; e <= batch.size(); ++e) first_hit.push_back(static_cast<Index>(batch.first_hit(e)));
@@ -59,6 +61,7 @@ LoadedBatch load_batch(Executor& ex, const Detector& detector, const BatchView& 
   const HitLimits limits = HitLimitTables(detector).limits([&](auto list) { return ex.upload(list); });
   return {events, ex.upload_hits(batch, [&](const HitColumns& hits, Range arrived) {
             ex.for_each(arrived.size(), CheckHits{events, hits, limits, arrived.first});
+            checked({events, hits}, arrived);
           })};
 }
 

@@ -39,13 +39,17 @@ struct OwnHits {
 
 /// Loads a batch as if it had only the hits of one kind, so that a cluster's `layer` is its pad row.
 /// `EventView::given_index` leads back to the input. All hits are checked, and they are copied only if the detector has
-/// both kinds. `loaded` points to the batch if it is already on the device, and is otherwise null.
-template <class Executor>
+/// both kinds. In that case `loaded` may point to the batch on the device; otherwise it is null.
+/// `arrived` is called as by load_batch, with pieces of the own hits.
+template <class Executor, class Arrived = void (*)(const LoadedBatch&, Range)>
 OwnHits load_own_hits(Executor& ex, const Detector& detector, const BatchView& batch, HitKind kind,
-                      const LoadedBatch* loaded) {
+                      const LoadedBatch* loaded, Arrived arrived = ignore_piece) {
+  if (!has_both_kinds(detector)) {
+    const LoadedBatch all = load_batch(ex, detector, batch, arrived);
+    return {all.events, all.hits, static_cast<Index>(batch.hit_count())};
+  }
   const LoadedBatch all = loaded != nullptr ? *loaded : load_batch(ex, detector, batch);
   OwnHits own{all.events, all.hits, static_cast<Index>(batch.hit_count())};
-  if (!has_both_kinds(detector)) return own;
 
   const auto silicon_layers = static_cast<Index>(detector.layers.size());
   const List<Index> chosen = ex.compact(own.count, IsOfKind{all.hits.layer, silicon_layers, kind});
@@ -64,6 +68,7 @@ OwnHits load_own_hits(Executor& ex, const Detector& detector, const BatchView& b
   own.events.first_hit = gather(chosen.offsets, all.events.first_hit, all.events.count + 1, 0);
   own.events.given_hit = chosen.items;
   own.events.first_given_hit = all.events.first_hit;
+  arrived({own.events, own.hits}, {0, own.count});
   return own;
 }
 

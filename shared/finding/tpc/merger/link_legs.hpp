@@ -31,6 +31,7 @@ struct LegLinks {
 
 /// Finds the end that best continues each end of a leg, and lets the two bid for each other. The outer apexes are
 /// matched in a launch before the inner ones, as a leg can return to the beam only if it has turned at an outer apex.
+/// The items run in the order of `by_w`, so that neighbouring GPU threads search the same apexes.
 template <class Atomics>
 struct MatchApexes {
   static constexpr Effort kEffort = Effort::kLong;
@@ -65,10 +66,14 @@ struct MatchApexes {
     return {start, partition_point({start, among.last}, [&](Index k) { return by_w.keys[k] <= last; })};
   }
 
-  Origin origin(Index i) const { return {apexes[i].group / 4, math::ordered_bits(apexes[i].radius)}; }
+  Origin origin(Index place) const {
+    const Apex& apex = apexes[by_w.order[place]];
+    return {apex.group / 4, math::ordered_bits(apex.radius)};
+  }
 
   template <class Work>
-  void operator()(Index i, Work& work) const {
+  void operator()(Index place, Work& work) const {
+    const Index i = by_w.order[place];
     const Apex& apex = apexes[i];
     if (apex.role == Apex::kLeavingBeam || (apex.role == Apex::kOuter) != takes_outer) return;
     if (apex.role == Apex::kReturningToBeam && links.partner(outer_end(ends[i] / 2)) == kNone) return;

@@ -77,9 +77,9 @@ struct ListMergedHits {
       const Index above = links.above(track);
       add_extrapolated(inner_end(track), kNone);
       const HitSpan hits = hits_of(sector.hits, track);
-      for (Index k = 0; k < hits.size; ++k) {
-        if (row_of[hits[k]] >= next_row) emit(hits[k]);
-      }
+      Index k = 0;
+      while (k < hits.size && row_of[hits[k]] < next_row) ++k;
+      for (; k < hits.size; ++k) emit(hits[k]);
       next_row = sector.tracks[track].rows.last;
       add_extrapolated(outer_end(track), above == kNone ? kNone : sector.tracks[above].rows.first);
       track = above;

@@ -24,12 +24,13 @@ struct RowExtent {
   std::int32_t off_plane = 0;  ///< the largest distance from the row's plane, in Geometry::x_unit
 };
 
-/// Packs each hit of the input, and adds it to its row's extent.
+/// Packs each hit of the input from `first` on, and adds it to its row's extent.
 template <class Atomics>
 struct PackHits {
   Geometry geometry;
   EventView events;
   InputHits input;
+  Index first;
   PackedHit* packed;
   Index* grid_of_hit;
   RowExtent* extents;
@@ -38,8 +39,8 @@ struct PackHits {
     return math::clamp(steps + math::copysign(0.5F, steps), -limit, limit);
   }
 
-  void operator()(Index i) const {
-    const Index sector = input.sector[i], row = input.row[i];
+  void operator()(Index item) const {
+    const Index i = first + item, sector = input.sector[i], row = input.row[i];
     const Axes axes = geometry.sector_axes[sector];
     const float x = math::fma(input.x[i], axes.cos_alpha, input.y[i] * axes.sin_alpha);
     const float y = math::fma(input.y[i], axes.cos_alpha, -input.x[i] * axes.sin_alpha);

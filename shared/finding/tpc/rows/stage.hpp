@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "shared/core/basic_kernels.hpp"
 #include "shared/core/errors.hpp"
 #include "shared/event/own_hits.hpp"
 #include "shared/finding/tpc/rows/binning.hpp"
@@ -46,17 +47,23 @@ PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& f
   geometry.dead_count = static_cast<Index>(chamber.dead.size());
   const std::size_t all_grids = batch.size() * geometry.slices_per_event() * geometry.row_count;
   if (all_grids > kMaxListSize / 2) throw OutOfMemory(all_grids * sizeof(RowGrid));
-  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kCluster, loaded);
-  const InputHits input{given.x, given.y, continuous ? given.time : given.z, given.layer, given.sector};
+  const auto grid_count = static_cast<Index>(all_grids);
+  auto* const unsorted = ex.template allocate<PackedHit>(batch.hit_count());
+  auto* const keys = ex.template allocate<Index>(batch.hit_count());
+  auto* const extents = ex.template allocate<RowExtent>(grid_count);
+  // Each piece of a long time frame is packed while the next ones are on their way.
+  const auto pack = [&](const LoadedBatch& own, Range piece) {
+    if (piece.first == 0) ex.for_each(grid_count, Fill<RowExtent>{extents, {}});
+    const HitColumns& hits = own.hits;
+    const InputHits input{hits.x, hits.y, continuous ? hits.time : hits.z, hits.layer, hits.sector};
+    ex.for_each(piece.size(), PackHits<typename Executor::Atomics>{geometry, own.events, input, piece.first, unsorted,
+                                                                   keys, extents});
+  };
+  const auto [events, given, hit_count] = load_own_hits(ex, detector, batch, HitKind::kCluster, loaded, pack);
 
   ex.stage("packed_rows");
-  const auto grid_count = static_cast<Index>(all_grids);
-  auto* const unsorted = ex.template allocate<PackedHit>(hit_count);
-  auto* const keys = ex.template allocate<Index>(hit_count);
   auto* const grids = ex.template allocate<RowGrid>(grid_count);
   auto* const first_bins = ex.template allocate<Index>(grid_count + 1);
-  RowExtent* const extents = ex.filled(grid_count, RowExtent{});
-  ex.for_each(hit_count, PackHits<typename Executor::Atomics>{geometry, events, input, unsorted, keys, extents});
   ex.for_each(grid_count, SizeRowGrids{geometry, extents, grids, first_bins});
   const Count bin_count = ex.scan(first_bins, grid_count, hit_count + grid_count);
   ex.for_each(grid_count, PlaceRowGrids{first_bins, grids});
@@ -65,7 +72,7 @@ PackedRows pack_rows(Executor& ex, const Detector& detector, const FieldShape& f
 
   auto* const hits = ex.template allocate<PackedHit>(hit_count);
   auto* const row_of = ex.template allocate<std::uint16_t>(hit_count);
-  ex.for_each(hit_count, GatherPackedHits{bins.order, unsorted, input.row, hits, row_of});
+  ex.for_each(hit_count, GatherPackedHits{bins.order, unsorted, given.layer, hits, row_of});
   Index* const dropped = ex.filled(std::size_t{events.count} * 2 * geometry.sectors, Index{0});
   const PackedRows rows{geometry, events, hit_count, hits, row_of, grids, bins, given.deposit, dropped};
   if (max_neighbours > 0) {

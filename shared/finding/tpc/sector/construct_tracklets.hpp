@@ -9,8 +9,8 @@
 namespace twintrack::tpc {
 
 struct Tracklet {
-  const Index* hit_of_row;  ///< each row's hit or kNone; valid only within `rows`
-  Range rows;               ///< empty if the tracklet is too short
+  Index* hit_of_row;  ///< each row's hit or kNone; valid only within `rows`
+  Range rows;         ///< empty if the tracklet is too short
   Index event;
   Index slice;
   float weight;  ///< rises with each hit, and falls with chi2
@@ -107,20 +107,39 @@ struct ConstructTracklets {
   }
 };
 
+/// Cuts each tracklet's rows into stretches, as items of a kernel. GPU threads then read neighbouring memory, and none
+/// has a long chain of loads.
+struct RowStretches {
+  enum : Index { kRows = 16 };
+
+  const Tracklet* tracklets;
+  Index per_tracklet;
+
+  RowStretches(const Tracklet* all, Index row_count) : tracklets(all), per_tracklet((row_count + kRows - 1) / kRows) {}
+
+  /// Calls `visit(tracklet's index, its entry of hit_of_row)` for each hit in a stretch.
+  template <class Visit>
+  void for_each_hit(Index stretch, Visit visit) const {
+    const Index i = stretch / per_tracklet, first = stretch % per_tracklet * kRows;
+    const Range rows = common(tracklets[i].rows, {first, first + kRows});
+    Index* const hits = tracklets[i].hit_of_row;
+    for (Index row = rows.first; row < rows.last; ++row) {
+      if (hits[row] != kNone) visit(i, hits[row]);
+    }
+  }
+};
+
 /// Lets each tracklet of a pass bid for its hits with its weight. Tracklets are numbered through all passes.
 template <class Atomics>
 struct ClaimHits {
-  const Tracklet* tracklets;
+  RowStretches stretches;
   Index first_number;
   Auction claims;
 
-  void operator()(Index i) const {
-    const Tracklet tracklet = tracklets[i];
-    const Bid bid = bid_of(greatest_first(tracklet.weight), first_number + i);
-    for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
-      const Index hit = tracklet.hit_of_row[row];
-      if (hit != kNone) claims.place<Atomics>(bid, hit);
-    }
+  void operator()(Index stretch) const {
+    stretches.for_each_hit(stretch, [&](Index i, Index hit) {
+      claims.place<Atomics>(bid_of(greatest_first(stretches.tracklets[i].weight), first_number + i), hit);
+    });
   }
 };
 

@@ -25,13 +25,27 @@ struct CollectTracklets {
   }
 };
 
+/// The bit that marks a hit in `hit_of_row` which another tracklet has won. No hit's index has it.
+inline constexpr Index kLostHit = 1U << 31U;
+
+/// Marks the hits that each tracklet has lost, so that later kernels need not look up the scattered claims.
+struct MarkLostHits {
+  RowStretches stretches;
+  Auction claims;
+
+  void operator()(Index stretch) const {
+    stretches.for_each_hit(stretch, [&](Index tracklet, Index& hit) {
+      if (claims.winner(hit) != tracklet) hit |= kLostHit;
+    });
+  }
+};
+
 /// Cuts each tracklet into sector tracks. The items run in the order of the tracklets' slices.
 struct SelectTracks {
   using Item = SectorTrack;
 
   const Tracklet* tracklets;
   const Index* order;
-  Auction claims;
   Index min_hits;
   Index max_gap;  ///< a track ends after more than this many consecutive hits that others own
 
@@ -47,7 +61,7 @@ struct SelectTracks {
     for (Index row = tracklet.rows.first; row < tracklet.rows.last; ++row) {
       const Index hit = tracklet.hit_of_row[row];
       if (hit == kNone) continue;
-      if (claims.winner(hit) == track.tracklet) {
+      if ((hit & kLostHit) == 0) {
         track.rows = {track.own_hits++ == 0 ? row : track.rows.first, row + 1};
         foreign = 0;
       } else if (++foreign > max_gap) {
@@ -64,7 +78,6 @@ struct ListSectorTrackHits {
 
   const SectorTrack* tracks;
   const Tracklet* tracklets;
-  Auction claims;
   float max_shared;
 
   template <class Emit>
@@ -77,10 +90,10 @@ struct ListSectorTrackHits {
     for (Index row = track.rows.first; row < track.rows.last; ++row) {
       const Index hit = tracklet.hit_of_row[row];
       if (hit == kNone) continue;
-      const bool is_shared = claims.winner(hit) != track.tracklet;
+      const bool is_shared = (hit & kLostHit) != 0;
       if (is_shared && may_share == 0) continue;
       if (is_shared) --may_share;
-      emit(hit);
+      emit(hit & ~kLostHit);
     }
   }
 };
@@ -90,18 +103,31 @@ struct SectorTracks {
   List<Index> hits;
 };
 
-/// Records each sector track as the owner of the hits that its tracklet has won.
-struct MarkOwners {
-  SectorTracks sector;
+/// Notes which sector tracks each tracklet has given. The items run in the order of the tracklets' slices.
+struct FindTracksOfTracklets {
+  const Index* order;
+  List<SectorTrack> tracks;
+  Range* of_tracklet;
+
+  void operator()(Index i) const { of_tracklet[order[i]] = tracks.of(i); }
+};
+
+/// Finds each hit's owner, which is the sector track that the winning tracklet has in the hit's row.
+struct FindOwners {
+  const std::uint16_t* row_of;
   Auction claims;
+  const Range* of_tracklet;
+  const SectorTrack* tracks;
   Index* owners;  ///< the sector track of each hit, or kNone
 
-  void operator()(Index i) const {
-    const Index number = sector.tracks[i].tracklet;
-    const HitSpan hits = hits_of(sector.hits, i);
-    for (Index k = 0; k < hits.size; ++k) {
-      if (claims.winner(hits[k]) == number) owners[hits[k]] = i;
+  void operator()(Index hit) const {
+    const Index tracklet = claims.winner(hit), row = row_of[hit];
+    const Range candidates = tracklet != kNone ? of_tracklet[tracklet] : Range{0, 0};
+    Index owner = kNone;
+    for (Index i = candidates.first; i < candidates.last; ++i) {
+      if (row >= tracks[i].rows.first && row < tracks[i].rows.last) owner = i;
     }
+    owners[hit] = owner;
   }
 };
 

@@ -88,7 +88,8 @@ class SectorTracker {
     }
 
     stage("hit_weights");
-    ex_.for_each(count, ClaimHits<Atomics>{tracklets, tracklet_count_, claims_});
+    const RowStretches stretches(tracklets, rows_.geometry.row_count);
+    ex_.for_each(count_of(stretches, count), ClaimHits<Atomics>{stretches, tracklet_count_, claims_});
     dump(hit_count_, DescribeHitWeight{rows_, claims_});
     passes_.push_back({tracklets, count});
     tracklet_count_ += count;
@@ -103,15 +104,19 @@ class SectorTracker {
       ex_.for_each(pass.count, CollectTracklets{pass.items, tracklets + first, slices + first});
       first += pass.count;
     }
+    const RowStretches stretches(tracklets, rows_.geometry.row_count);
+    ex_.for_each(count_of(stretches, tracklet_count_), MarkLostHits{stretches, claims_});
     const Groups by_slice = ex_.group(slices, tracklet_count_, rows_.events.count * rows_.geometry.slices_per_event());
-    const List<SectorTrack> tracks = ex_.expand(
-        tracklet_count_,
-        SelectTracks{tracklets, by_slice.order, claims_, settings_.selector.min_hits, settings_.follow.max_gap});
+    const List<SectorTrack> tracks =
+        ex_.expand(tracklet_count_,
+                   SelectTracks{tracklets, by_slice.order, settings_.selector.min_hits, settings_.follow.max_gap});
     const List<Index> hits =
-        ex_.expand(tracks.count, ListSectorTrackHits{tracks.items, tracklets, claims_, settings_.selector.max_shared});
+        ex_.expand(tracks.count, ListSectorTrackHits{tracks.items, tracklets, settings_.selector.max_shared});
     dump(hits.count, DescribeHitOfTrack{rows_, hits, tracks.count});
-    ex_.for_each(hit_count_, Fill<Index>{per_hit_, kNone});
-    ex_.for_each(tracks.count, MarkOwners{{tracks, hits}, claims_, per_hit_});
+    const auto scratch = ex_.scratch();
+    auto* const of_tracklet = ex_.template allocate<Range>(tracklet_count_);
+    ex_.for_each(tracklet_count_, FindTracksOfTracklets{by_slice.order, tracks, of_tracklet});
+    ex_.for_each(hit_count_, FindOwners{rows_.row_of, claims_, of_tracklet, tracks.items, per_hit_});
     return {tracks, hits};
   }
 
@@ -128,6 +133,12 @@ class SectorTracker {
                                                     gas_, settings_.follow, settings_.merger, ends});
     dump(tracks, DescribeSectorTrack{rows_, sector, ends.of_end});
     return {sector, tracks, open_ends, ends};
+  }
+
+  static Index count_of(const RowStretches& stretches, Index tracklets) {
+    const std::size_t count = std::size_t{tracklets} * stretches.per_tracklet;
+    if (count > kMaxListSize) throw OutOfMemory(count * RowStretches::kRows * sizeof(Index));
+    return static_cast<Index>(count);
   }
 
   void stage(const char* name) { ex_.stage("pass" + std::to_string(pass_) + "_" + name); }
