@@ -16,7 +16,8 @@ namespace twintrack::cli {
 namespace {
 
 void end_if_addresses_ran_out(int /*signal*/) {
-  constexpr std::size_t kRoomToGoOn = 64U << 20U;  // [bytes]
+  // An allocation may have failed while another thread briefly held 128 MiB to open an arena of malloc.
+  constexpr std::size_t kRoomToGoOn = 192U << 20U;  // [bytes]
   if (mmap(nullptr, kRoomToGoOn, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) return;
   constexpr std::string_view kMessage = "twintrack: error: out of host memory; raise the job's limit (ulimit -v)\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());

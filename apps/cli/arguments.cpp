@@ -393,7 +393,7 @@ class CommandLine {
     app_.require_subcommand(1);
     app_.footer(
         "Exit status: 0 done or identical, 1 different or regressed, 2 bad input or usage, 3 no device, no memory or "
-        "too much work.");
+        "too much work, 70 a fault in twintrack itself.");
     add("simulate", "Simulate events with truth", define_simulate, simulate_command);
     add("import", "Turn CSV files of hits into an events file", define_import, import_command);
     add("run", "Find the tracks of an events file", define_run, run_command);
