@@ -27,7 +27,6 @@ void require_whole(std::size_t /*first_event*/, const v1::Tables& tables) {
 
 v1::ColumnTracker open_tracker(const Subject& subject) {
   v1::ColumnOptions options = subject.options;
-  options.lean = !subject.has_full_output;
   if (subject.device == "cuda") {
 #ifdef TWINTRACK_CUDA_BASELINE
     std::vector<std::unique_ptr<Backend>> backends;

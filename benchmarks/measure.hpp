@@ -13,8 +13,7 @@ struct Subject {
   v1::Detector detector;
   std::string method;
   std::string device;  ///< "reference", "cuda" for the baseline, or as for --device
-  v1::ColumnOptions options{};
-  bool has_full_output = false;  ///< instead of the lean one
+  v1::ColumnOptions options{{}, /*lean=*/true};
 };
 
 /// Every iteration uploads and tracks all events afresh. The label has the device and a checksum of the output.

@@ -27,7 +27,7 @@ void register_method(const Arguments& arguments) {
           Subject subject{detector, method, device};
           subject.options.batch_events = batch;
           subject.options.streams = streams;
-          subject.has_full_output = arguments.counts("full").front() != 0;
+          subject.options.lean = arguments.counts("full").front() == 0;
           if (arguments.named.contains("set")) subject.options.settings = io::split_list(arguments.named.at("set"));
           for (const auto& [kind, time] :
                {std::pair("/whole", &measure), {"/lent", &measure_lent}, {"/stages", &measure_stages}}) {
