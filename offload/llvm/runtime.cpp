@@ -23,6 +23,9 @@ void prepare() {
   // The team of TaskLanes runs the tasks. LLVM's helper threads would add 10 us to every launch, and
   // crash when many streams' threads come and go.
   kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
+  // LLVM 19 would still keep their places in its table of threads, count those as free, and abort once the rest is
+  // full.
+  kmp_set_defaults("LIBOMP_NUM_HIDDEN_HELPER_THREADS=0");
 }
 
 std::optional<DeviceKind> ask_kind(int device) {

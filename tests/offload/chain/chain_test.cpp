@@ -185,15 +185,16 @@ BOOST_AUTO_TEST_CASE(a_lone_batch_gives_up_the_whole_team_when_it_waits) {
 
 BOOST_AUTO_TEST_CASE(the_team_can_shrink_while_one_of_its_threads_is_held_up) {
   // A profiling timer stalls the running threads at random places, as other programs on their cores would.
-  constexpr int kRounds = 2500;
+  // With up to eight cores, the team also needs the places that LLVM's table of threads keeps for its helpers.
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   const itimerval often{{0, 100}, {0, 100}}, never{};
   std::signal(SIGPROF, [](int) { usleep(200); });
   setitimer(ITIMER_PROF, &often, nullptr);
-  int done = 0;
-  offload::TaskLanes runner(1, 30, true);
+  int rounds = 0, done = 0;
+  offload::TaskLanes runner(1, 33, true);
   runner.start([&](std::size_t lane) {
     TestStream stream(offload::found_devices().back());
-    for (int round = 0; round < kRounds; ++round) {
+    for (; rounds == 0 || std::chrono::steady_clock::now() < end; ++rounds) {
       offload::TaskLanes::call_whole_team();
       stream.then([&] { ++done, std::this_thread::sleep_for(std::chrono::microseconds(100)); });
       stream.wait();
@@ -204,7 +205,7 @@ BOOST_AUTO_TEST_CASE(the_team_can_shrink_while_one_of_its_threads_is_held_up) {
   });
   runner.join();
   setitimer(ITIMER_PROF, &never, nullptr);
-  BOOST_TEST(done == kRounds);
+  BOOST_TEST(done == rounds);
 }
 
 BOOST_AUTO_TEST_CASE(free_threads_help_with_the_parts_of_one_task) {
