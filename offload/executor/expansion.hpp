@@ -2,7 +2,7 @@
 // counts. Then it either runs the kernel again to fill the list, or moves in the items that the first run has held.
 #pragma once
 
-#include "offload/executor/wide_load.hpp"
+#include "offload/executor/wide_copy.hpp"
 #include "shared/core/basic_kernels.hpp"
 
 namespace twintrack {
@@ -89,7 +89,7 @@ struct DeliverOutputs {
     if (place < Holding::kStripes) next_counters[place * Holding::kWordsPerCounter] = 0;
     if (!holding.is_taken(place)) return;
     const Holding::Address address = holding.addresses[place];
-    list[list.offsets[address.parent] + address.rank] = wide_load(held[place]);
+    wide_copy(held[place], list[list.offsets[address.parent] + address.rank]);
   }
 };
 
