@@ -127,6 +127,7 @@ BOOST_AUTO_TEST_CASE(a_short_transfer_moves_its_bytes_and_no_others_at_any_align
   constexpr std::size_t kRoom = 10'000;
   for (const offload::FoundDevice& device : offload::found_devices()) {
     Journey journey(device);
+    if (journey.on_device == journey.staged) continue;  // without a mirror, nothing moves
     std::vector<std::byte> given(kRoom);
     for (std::size_t i = 0; i < kRoom; ++i) given[i] = static_cast<std::byte>(i % 251 + 1);
     int wrong = 0;
