@@ -59,6 +59,19 @@ void run_lanes(std::size_t lanes, std::size_t task_threads, const std::function<
   runner.join();
 }
 
+/// Runs an even number of kernels, each of which needs all that the one before it wrote, and checks their result.
+void check_mirrors_in_turn(Journey& journey, Index values, Index kernels) {
+  std::iota(journey.given.begin(), journey.given.end(), 0);
+  run_lanes(1, 1, [&](std::size_t) {
+    journey.upload();
+    Index *from = journey.on_device, *to = from + values;
+    for (Index kernel = 0; kernel < kernels; ++kernel, std::swap(from, to)) journey.stream.mirror(from, to, values);
+    journey.download();
+    journey.stream.wait();
+  });
+  BOOST_TEST(std::equal(journey.staged, journey.staged + values, journey.given.begin() + kernels));
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(every_call_returns_before_its_work_is_done) {
@@ -86,15 +99,7 @@ BOOST_AUTO_TEST_CASE(short_kernels_share_a_launch_and_each_sees_all_that_the_one
   constexpr Index kValues = 100'000, kKernels = 200;
   for (const offload::FoundDevice& device : offload::found_devices()) {
     Journey journey(device);
-    std::iota(journey.given.begin(), journey.given.end(), 0);
-    run_lanes(1, 1, [&](std::size_t) {
-      journey.upload();
-      Index *from = journey.on_device, *to = from + kValues;
-      for (Index kernel = 0; kernel < kKernels; ++kernel, std::swap(from, to)) journey.stream.mirror(from, to, kValues);
-      journey.download();
-      journey.stream.wait();
-    });
-    BOOST_TEST(std::equal(journey.staged, journey.staged + kValues, journey.given.begin() + kKernels));
+    check_mirrors_in_turn(journey, kValues, kKernels);
     const auto sequenced = journey.stream.sequenced();
     if (!sequenced || device.info.kind == DeviceKind::kAmd) continue;
     BOOST_TEST(sequenced->first <= 5U);
@@ -156,15 +161,7 @@ BOOST_AUTO_TEST_CASE(more_steps_than_their_list_holds_all_run_in_order) {
   constexpr Index kValues = 100, kKernels = 10'000;
   for (const offload::FoundDevice& device : offload::found_devices()) {
     Journey journey(device);
-    std::iota(journey.given.begin(), journey.given.end(), 0);
-    run_lanes(1, 1, [&](std::size_t) {
-      journey.upload();
-      Index *from = journey.on_device, *to = from + kValues;
-      for (Index kernel = 0; kernel < kKernels; ++kernel, std::swap(from, to)) journey.stream.mirror(from, to, kValues);
-      journey.download();
-      journey.stream.wait();
-    });
-    BOOST_TEST(std::equal(journey.staged, journey.staged + kValues, journey.given.begin() + kKernels));
+    check_mirrors_in_turn(journey, kValues, kKernels);
   }
 }
 
